@@ -1,0 +1,19 @@
+package dev.sluice.api;
+
+/** What became of a task. Each task given to a pool has exactly one ending. */
+public enum Ending {
+    /** It ran and returned. */
+    COMPLETED,
+    /** It threw, or a decorator or hook kept it from running. */
+    FAILED,
+    /** Its future was cancelled, or it was taken out with {@code remove}. */
+    CANCELLED,
+    /** Its submitter got an exception, or false from {@code tryExecute}. */
+    REJECTED,
+    /** A reject handler dropped it, or evicted it from the queue. */
+    DISCARDED,
+    /** A reject handler passed it to another executor, or a user's JDK handler took it over. */
+    FORWARDED,
+    /** {@code shutdownNow()} returned it. */
+    HANDED_BACK
+}

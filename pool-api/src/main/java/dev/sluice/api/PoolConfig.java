@@ -1,0 +1,131 @@
+package dev.sluice.api;
+
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The settings of a pool that can change while it runs. Immutable; {@link PoolSettings} describes each one. */
+public final class PoolConfig {
+
+    /** The {@link #queueCapacity()} of a queue with no bound. */
+    public static final int UNBOUNDED = Integer.MAX_VALUE;
+
+    private final int coreThreads;
+    private final int maxThreads;
+    private final Duration keepAlive;
+    private final boolean coreThreadsTimeOut;
+    private final int queueCapacity;
+    private final Growth growth;
+    private final RejectHandler rejectHandler;
+
+    PoolConfig(
+            int coreThreads,
+            int maxThreads,
+            Duration keepAlive,
+            boolean coreThreadsTimeOut,
+            int queueCapacity,
+            Growth growth,
+            RejectHandler rejectHandler) {
+        this.coreThreads = coreThreads;
+        this.maxThreads = maxThreads;
+        this.keepAlive = keepAlive;
+        this.coreThreadsTimeOut = coreThreadsTimeOut;
+        this.queueCapacity = queueCapacity;
+        this.growth = growth;
+        this.rejectHandler = rejectHandler;
+    }
+
+    /** Starts from the defaults. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** Starts from these settings. */
+    public Builder toBuilder() {
+        return builder()
+                .coreThreads(coreThreads)
+                .maxThreads(maxThreads)
+                .keepAlive(keepAlive)
+                .coreThreadsTimeOut(coreThreadsTimeOut)
+                .queueCapacity(queueCapacity)
+                .growth(growth)
+                .onReject(rejectHandler);
+    }
+
+    /** How many threads stay when idle. */
+    public int coreThreads() {
+        return coreThreads;
+    }
+
+    /** The most threads that the pool may have. */
+    public int maxThreads() {
+        return maxThreads;
+    }
+
+    /** How long a surplus thread stays idle before it exits. */
+    public Duration keepAlive() {
+        return keepAlive;
+    }
+
+    /** Whether core threads also exit after the keep-alive. */
+    public boolean coreThreadsTimeOut() {
+        return coreThreadsTimeOut;
+    }
+
+    /** How many tasks may wait: 0 for direct hand-off, or {@link #UNBOUNDED}. */
+    public int queueCapacity() {
+        return queueCapacity;
+    }
+
+    /** Whether a busy pool queues first or starts threads first. */
+    public Growth growth() {
+        return growth;
+    }
+
+    /** What happens to a task that the pool cannot take. */
+    public RejectHandler rejectHandler() {
+        return rejectHandler;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof PoolConfig that && values().equals(that.values());
+    }
+
+    @Override
+    public int hashCode() {
+        return values().hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return "PoolConfig[coreThreads=" + coreThreads + ", maxThreads=" + maxThreads + ", keepAlive=" + keepAlive
+                + ", coreThreadsTimeOut=" + coreThreadsTimeOut
+                + ", queueCapacity=" + (queueCapacity == UNBOUNDED ? "unbounded" : queueCapacity)
+                + ", growth=" + growth + ", onReject=" + rejectHandler + "]";
+    }
+
+    private List<Object> values() {
+        return List.of(coreThreads, maxThreads, keepAlive, coreThreadsTimeOut, queueCapacity, growth, rejectHandler);
+    }
+
+    /** Settings being edited, as {@link Pool#reconfigure} offers them. */
+    public static final class Builder extends PoolSettings<Builder> {
+
+        private Builder() {}
+
+        /**
+         * Returns the settings.
+         *
+         * @throws IllegalArgumentException if they contradict each other
+         */
+        public PoolConfig build() {
+            return toConfig();
+        }
+
+        @Override
+        protected Builder self() {
+            return this;
+        }
+    }
+}

@@ -1,0 +1,10 @@
+import org.jspecify.annotations.NullMarked;
+
+/** The types that users of Sluice program against and plug into. */
+@NullMarked
+module dev.sluice.api {
+    requires transitive com.google.common;
+    requires static transitive org.jspecify;
+
+    exports dev.sluice.api;
+}
