@@ -1,0 +1,43 @@
+package dev.sluice;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.CharMatcher;
+import dev.sluice.api.Growth;
+import dev.sluice.api.PoolConfig;
+import dev.sluice.internal.pool.JdkHandlers;
+
+/** The checks on a pool's name, and on settings that the JDK's pool accepts though they cannot do what they say. */
+final class Rules {
+
+    private Rules() {}
+
+    static String checkName(String name) {
+        requireNonNull(name, "name is null. Name the pool for its work, such as \"orders\".");
+        checkArgument(
+                !name.isBlank() && name.chars().noneMatch(Character::isISOControl),
+                "name is \"%s\", but must not be blank or hold control characters. Name the pool for its work, such as"
+                        + " \"orders\".",
+                CharMatcher.javaIsoControl().replaceFrom(name, '?'));
+        return name;
+    }
+
+    static PoolConfig checkStrictly(PoolConfig config) {
+        checkArgument(
+                config.growth() != Growth.QUEUE_FIRST
+                        || config.queueCapacity() != PoolConfig.UNBOUNDED
+                        || config.maxThreads() <= Math.max(1, config.coreThreads()),
+                "maxThreads is %s, but can never be reached: under QUEUE_FIRST a pool grows past coreThreads (%s) only"
+                        + " when its queue is full, and this queue is unbounded. Use growth(THREADS_FIRST), set a"
+                        + " queueCapacity, or use threads(n).",
+                config.maxThreads(),
+                config.coreThreads());
+        checkArgument(
+                config.queueCapacity() > 0 || !JdkHandlers.evictsOldest(config.rejectHandler()),
+                "onReject is %s, but queueCapacity is 0, so there is never an oldest task to discard. Raise"
+                        + " queueCapacity, or use discard().",
+                config.rejectHandler());
+        return config;
+    }
+}

@@ -1,0 +1,182 @@
+package dev.sluice;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.primitives.Ints;
+import dev.sluice.internal.queue.Channel;
+import dev.sluice.internal.queue.Cursor;
+import dev.sluice.internal.queue.SlotQueue;
+import dev.sluice.internal.wait.Platform;
+import java.util.AbstractQueue;
+import java.util.Collection;
+import java.util.Iterator;
+import java.util.Spliterator;
+import java.util.Spliterators;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A first-in, first-out {@link BlockingQueue} that offers and polls without a lock. Its capacity is exact, and its
+ * memory follows what it holds, not what it could hold.
+ *
+ * <p>With a capacity of 0 it hands elements over directly: an offer succeeds only if a consumer is waiting for it.
+ * Iterators are weakly consistent. Null is not allowed.
+ *
+ * @param <E> the type of the elements
+ */
+public final class SluiceQueue<E> extends AbstractQueue<E> implements BlockingQueue<E> {
+
+    private final Channel<E> channel;
+
+    /** Makes a queue that holds at most {@code capacity} elements. {@code Integer.MAX_VALUE} means no bound. */
+    public SluiceQueue(int capacity) {
+        this(capacity, SlotQueue.LONGEST_SEGMENT, Platform.system());
+    }
+
+    SluiceQueue(int capacity, int longestSegment, Platform platform) {
+        checkArgument(
+                capacity >= 0,
+                "capacity is %s, but must not be negative. Use 0 for direct hand-off, or SluiceQueue.unbounded().",
+                capacity);
+        channel = new Channel<>(capacity, longestSegment, platform);
+    }
+
+    /** Makes a queue with no bound. */
+    public static <E> SluiceQueue<E> unbounded() {
+        return new SluiceQueue<>(Integer.MAX_VALUE);
+    }
+
+    /** The inside of {@code queue}, if it is a {@code SluiceQueue} that no other pool has. */
+    static <E> @Nullable Channel<E> claim(BlockingQueue<E> queue) {
+        return queue instanceof SluiceQueue<E> own && own.channel.claim() ? own.channel : null;
+    }
+
+    /** How many elements {@code queue} can hold, as far as it will say. */
+    static int capacityOf(BlockingQueue<?> queue) {
+        return queue instanceof SluiceQueue<?> own
+                ? own.channel.slots().capacity()
+                : Ints.saturatedCast((long) queue.remainingCapacity() + queue.size());
+    }
+
+    @Override
+    public boolean offer(E element) {
+        return channel.offer(requireNonNull(element));
+    }
+
+    @Override
+    public boolean offer(E element, long timeout, TimeUnit unit) throws InterruptedException {
+        requireNonNull(element);
+        return channel.offer(element, nanosUnlessInterrupted(timeout, unit));
+    }
+
+    @Override
+    public void put(E element) throws InterruptedException {
+        offer(element, Platform.FOREVER, TimeUnit.NANOSECONDS);
+    }
+
+    @Override
+    public @Nullable E poll() {
+        return channel.poll();
+    }
+
+    @Override
+    public @Nullable E poll(long timeout, TimeUnit unit) throws InterruptedException {
+        return channel.poll(nanosUnlessInterrupted(timeout, unit));
+    }
+
+    @Override
+    public E take() throws InterruptedException {
+        return requireNonNull(poll(Platform.FOREVER, TimeUnit.NANOSECONDS));
+    }
+
+    @Override
+    public @Nullable E peek() {
+        return channel.slots().peek();
+    }
+
+    @Override
+    public boolean isEmpty() {
+        return channel.isEmpty();
+    }
+
+    @Override
+    public int size() {
+        return Ints.saturatedCast(channel.slots().size());
+    }
+
+    @Override
+    public int remainingCapacity() {
+        int capacity = channel.slots().capacity();
+        return capacity == Integer.MAX_VALUE ? capacity : Math.max(0, capacity - size());
+    }
+
+    @Override
+    public boolean remove(@Nullable Object element) {
+        return element != null && channel.removeIf(element::equals, 1) > 0;
+    }
+
+    @Override
+    public boolean removeIf(Predicate<? super E> filter) {
+        return channel.removeIf(requireNonNull(filter), Long.MAX_VALUE) > 0;
+    }
+
+    @Override
+    public int drainTo(Collection<? super E> target) {
+        return drainTo(target, Integer.MAX_VALUE);
+    }
+
+    @Override
+    public int drainTo(Collection<? super E> target, int maxElements) {
+        checkArgument(requireNonNull(target) != this, "a queue cannot be drained into itself");
+        // Bounded by what is here now, or a busy producer could keep this going for ever.
+        int limit = Math.min(maxElements, Math.max(1, size()));
+        int drained = 0;
+        while (drained < limit) {
+            E element = poll();
+            if (element == null) {
+                break;
+            }
+            target.add(element);
+            drained++;
+        }
+        return drained;
+    }
+
+    @Override
+    public Iterator<E> iterator() {
+        Cursor<E> cursor = channel.slots().cursor();
+        return new Iterator<>() {
+            @Override
+            public boolean hasNext() {
+                return cursor.hasNext();
+            }
+
+            @Override
+            public E next() {
+                return cursor.next();
+            }
+
+            @Override
+            public void remove() {
+                channel.removeAt(cursor);
+            }
+        };
+    }
+
+    @Override
+    public Spliterator<E> spliterator() {
+        return Spliterators.spliterator(this, Spliterator.ORDERED | Spliterator.NONNULL | Spliterator.CONCURRENT);
+    }
+
+    /** An interrupt wins even when there is no need to wait, or a busy consumer could never be stopped. */
+    private static long nanosUnlessInterrupted(long timeout, TimeUnit unit) throws InterruptedException {
+        long nanos = unit.toNanos(timeout);
+        if (Thread.interrupted()) {
+            throw new InterruptedException();
+        }
+        return nanos;
+    }
+}

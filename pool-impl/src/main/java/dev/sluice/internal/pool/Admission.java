@@ -1,0 +1,94 @@
+package dev.sluice.internal.pool;
+
+import dev.sluice.api.Growth;
+import dev.sluice.api.PoolConfig;
+import dev.sluice.api.RejectReason;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides whether a task goes to the queue, to a new thread, or back to its submitter.
+ *
+ * <p>It takes no lock to queue a task. It reads the {@link Control} word before and after, and if the two differ, it
+ * repairs what a shutdown or a retirement in between may have missed.
+ */
+final class Admission {
+
+    private final Manager manager;
+    private final Control control;
+    private final WorkQueue queue;
+    private final Crew crew;
+
+    Admission(Manager manager) {
+        this.manager = manager;
+        control = manager.control();
+        queue = manager.queue();
+        crew = manager.crew();
+    }
+
+    Verdict admit(Runnable task) {
+        Throwable startFailure = null;
+        while (true) {
+            long seen = control.get();
+            PoolConfig config = manager.config();
+            int workers = Control.workers(seen);
+            if (!Control.isRunning(seen)) {
+                return new Verdict(RejectReason.SHUTDOWN, workers, null);
+            }
+            if (startFailure != null && workers == 0 && !manager.queuesWithoutThreads(startFailure)) {
+                return new Verdict(RejectReason.NO_THREAD, 0, startFailure);
+            }
+            boolean canGrow = startFailure == null && workers < config.maxThreads();
+            if (tryQueue(task, config, workers, canGrow)) {
+                return confirm(task, seen);
+            }
+            if (canGrow) {
+                try {
+                    if (crew.hire(task, workers)) {
+                        return Verdict.ACCEPTED;
+                    }
+                } catch (Crew.StartFailure failure) {
+                    startFailure = failure.reason();
+                }
+            } else if (stoodStill(seen)) {
+                return new Verdict(workers == 0 ? RejectReason.NO_THREAD : RejectReason.FULL, workers, startFailure);
+            } else {
+                crew.awaitResize(); // A worker may be retiring, which leaves a place for a new one.
+            }
+        }
+    }
+
+    private boolean tryQueue(Runnable task, PoolConfig config, int workers, boolean canGrow) {
+        if (canGrow && config.growth() == Growth.THREADS_FIRST) {
+            return queue.offerToFreeWorker(task);
+        }
+        return !(canGrow && workers < config.coreThreads()) && queue.offer(task);
+    }
+
+    private boolean stoodStill(long seen) {
+        return control.get() == seen && (!Control.isResizing(seen) || crew.isResizingOnThisThread());
+    }
+
+    /** Makes sure that a task which has just been queued will be run, or else takes it back. */
+    Verdict confirm(Runnable task, long seen) {
+        return Control.workers(seen) > 0 && stoodStill(seen) ? Verdict.ACCEPTED : repair(task);
+    }
+
+    private Verdict repair(Runnable task) {
+        long now = control.get();
+        // If a removal fails, a worker or shutdownNow has the task, and so it was accepted after all.
+        if (!Control.isRunning(now) && retract(task)) {
+            return new Verdict(RejectReason.SHUTDOWN, Control.workers(now), null);
+        }
+        @Nullable Throwable failure = crew.hireIfShort();
+        if (failure != null && !manager.queuesWithoutThreads(failure) && retract(task)) {
+            return new Verdict(RejectReason.NO_THREAD, 0, failure);
+        }
+        return Verdict.ACCEPTED;
+    }
+
+    private boolean retract(Runnable task) {
+        boolean removed = queue.remove(task);
+        manager.queueShrank();
+        return removed;
+    }
+}

@@ -1,0 +1,232 @@
+package dev.sluice.internal.pool;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.api.Growth;
+import dev.sluice.api.PoolConfig;
+import dev.sluice.api.PoolState;
+import java.lang.System.Logger.Level;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongPredicate;
+import java.util.function.LongToIntFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Starts and retires workers, one at a time.
+ *
+ * <p>Invariants:
+ *
+ * <ol>
+ *   <li>The worker count changes only under the lock, with the resizing bit set. A worker is counted only once its
+ *       thread has started, so no task is ever accepted on the strength of a thread that then fails to start.
+ *   <li>A retiring worker sets the bit and then looks at the queue; a submitter queues its task and then looks at the
+ *       bit. One of the two sees the other, and the worker stays or the submitter hires.
+ * </ol>
+ */
+final class Crew {
+
+    /** No thread could be started. Every count is as it was. */
+    static final class StartFailure extends Exception {
+        private static final long serialVersionUID = 1;
+
+        StartFailure(Throwable reason) {
+            super(null, reason, false, false);
+        }
+
+        Throwable reason() {
+            return requireNonNull(getCause());
+        }
+    }
+
+    /** The reason for a failure to start, when the factory returned null. */
+    static final class ThreadRefused extends IllegalStateException {
+        private static final long serialVersionUID = 1;
+
+        ThreadRefused() {
+            super("the thread factory returned null");
+        }
+    }
+
+    private final ReentrantLock lock = new ReentrantLock();
+    private final Manager manager;
+    private final Control control;
+    private final WorkQueue queue;
+    private volatile ThreadFactory factory;
+    private volatile Roster roster = Roster.EMPTY;
+
+    /** Whether the last start failed, so that a run of failures is logged once. */
+    private volatile boolean failing;
+
+    Crew(Manager manager, ThreadFactory factory) {
+        this.manager = manager;
+        this.factory = factory;
+        control = manager.control();
+        queue = manager.queue();
+    }
+
+    Roster roster() {
+        return roster;
+    }
+
+    ThreadFactory factory() {
+        return factory;
+    }
+
+    void setFactory(ThreadFactory factory) {
+        this.factory = factory;
+    }
+
+    /** Starts a worker, unless the pool has shut down or no longer has {@code expected} workers. */
+    boolean hire(@Nullable Runnable firstTask, int expected) throws StartFailure {
+        return hireIf(firstTask, word -> Control.isRunning(word) && Control.workers(word) == expected);
+    }
+
+    /** Starts workers for as long as queued tasks need them. Returns the failure, if that leaves the pool with none. */
+    @Nullable
+    Throwable hireIfShort() {
+        long seen = control.get();
+        int atLeast = Math.max(0, Control.workers(seen) - (Control.isResizing(seen) ? 1 : 0));
+        try {
+            boolean isShort = isShort(seen, atLeast);
+            while (isShort) {
+                isShort = hireIf(null, word -> isShort(word, Control.workers(word)));
+            }
+            return null;
+        } catch (StartFailure failure) {
+            return Control.workers(control.get()) == 0 && !isResizingOnThisThread() ? failure.reason() : null;
+        }
+    }
+
+    /** Whether the queued tasks are owed more than this many workers. */
+    private boolean isShort(long word, int workers) {
+        PoolConfig config = manager.config();
+        if (Control.isStopping(word) || Control.hasEnded(word) || workers >= config.maxThreads()) {
+            return false;
+        }
+        if (workers == 0) {
+            return !queue.asBlockingQueue().isEmpty();
+        }
+        boolean growsFirst = workers < config.coreThreads() || config.growth() == Growth.THREADS_FIRST;
+        return queue.backlog() > (growsFirst ? 0 : config.queueCapacity());
+    }
+
+    private boolean hireIf(@Nullable Runnable firstTask, LongPredicate wanted) throws StartFailure {
+        if (isResizingOnThisThread()) {
+            throw new StartFailure(new IllegalStateException("the thread factory submitted a task to its own pool"));
+        }
+        try {
+            return resize(word -> wanted.test(word) ? start(firstTask) : 0) > 0;
+        } catch (RuntimeException | Error thrown) {
+            if (!failing && !(thrown instanceof ThreadRefused)) {
+                failing = true;
+                Log.log(Level.WARNING, manager.name(), "could not start a thread", thrown);
+            }
+            throw new StartFailure(thrown);
+        } finally {
+            manager.crewChanged();
+        }
+    }
+
+    private int start(@Nullable Runnable firstTask) {
+        Worker worker = new Worker(manager, firstTask);
+        Thread thread = factory.newThread(worker);
+        if (thread == null) {
+            throw new ThreadRefused();
+        }
+        if (thread.getState() != Thread.State.NEW) {
+            throw new IllegalThreadStateException("the thread factory returned a thread that was already started");
+        }
+        Roster before = roster;
+        Roster withWorker = before.with(worker);
+        Roster withoutWorker = before.afterFalseStart(worker); // Made now: a failure may well be for want of memory.
+        worker.assign(thread);
+        roster = withWorker;
+        if (firstTask == null) {
+            queue.workerIdles();
+        }
+        try {
+            thread.start();
+        } catch (RuntimeException | Error thrown) {
+            if (worker.revoke()) {
+                if (firstTask == null) {
+                    queue.workerLeaves();
+                }
+                roster = withoutWorker;
+                throw thrown;
+            }
+        }
+        failing = false;
+        return 1;
+    }
+
+    /** Whether an idle worker that has read {@code word} should try to retire. */
+    boolean isSurplus(long word, boolean expired) {
+        return Control.isStopping(word)
+                || Control.workers(word) > manager.config().maxThreads()
+                || (expired && mayExpire(Control.workers(word)))
+                || (Control.state(word) == PoolState.SHUTDOWN
+                        && queue.asBlockingQueue().isEmpty());
+    }
+
+    boolean mayExpire(int workers) {
+        PoolConfig config = manager.config();
+        return config.coreThreadsTimeOut() || workers > config.coreThreads();
+    }
+
+    /** Retires an idle worker, unless it turns out to be needed. */
+    boolean tryRetire(Worker worker, boolean expired) {
+        return resize(word -> {
+                    if (!isSurplus(word, expired)) { // Others may have retired while this one waited for the lock.
+                        return 0;
+                    }
+                    queue.workerLeaves();
+                    if (isShort(word, Control.workers(word) - 1)) { // Invariant 2.
+                        queue.workerStays();
+                        return 0;
+                    }
+                    return remove(worker);
+                })
+                < 0;
+    }
+
+    /** Replaces an idle worker whose loop has thrown, as it can on a faulty queue or with no memory left. */
+    void replace(Worker worker) {
+        resize(word -> {
+            queue.workerLeaves();
+            return remove(worker);
+        });
+        hireIfShort();
+    }
+
+    private int remove(Worker worker) {
+        manager.termination().expectExit(Thread.currentThread());
+        roster = roster.without(worker);
+        return -1;
+    }
+
+    /** Runs {@code change}, which is given the control word and returns how many workers it gained. */
+    int resize(LongToIntFunction change) {
+        lock.lock();
+        int gained = 0;
+        long word = control.beginResize();
+        try {
+            gained = change.applyAsInt(word);
+            return gained;
+        } finally {
+            control.endResize(gained);
+            lock.unlock();
+        }
+    }
+
+    @SuppressWarnings("LockNotBeforeTry") // Taking the lock is the wait.
+    void awaitResize() {
+        lock.lock();
+        lock.unlock();
+    }
+
+    /** True only inside the thread factory, for a task that the factory itself submits. */
+    boolean isResizingOnThisThread() {
+        return lock.isHeldByCurrentThread();
+    }
+}

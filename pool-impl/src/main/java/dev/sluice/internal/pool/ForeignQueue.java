@@ -1,0 +1,209 @@
+package dev.sluice.internal.pool;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.sluice.internal.queue.Arrival;
+import dev.sluice.internal.task.TaskFuture;
+import dev.sluice.internal.wait.Platform;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A pool on any other {@code BlockingQueue}. Workers block inside the queue, so they are woken by interrupt.
+ *
+ * <p>A worker still counts as free for a moment after it has got a task, and a submitter may count on it. So each
+ * worker, once it no longer counts, checks whether the pool is short of one.
+ */
+final class ForeignQueue implements WorkQueue {
+
+    /** How long a blocked submitter can take to notice a shutdown, or a thread that it may start. */
+    private static final long OFFER_SLICE = MILLISECONDS.toNanos(10);
+
+    private final Manager manager;
+    private final BlockingQueue<Runnable> queue;
+    private final Platform platform;
+    private final AtomicInteger freeWorkers = new AtomicInteger();
+    private volatile boolean timing;
+
+    ForeignQueue(Manager manager, BlockingQueue<Runnable> queue, Platform platform) {
+        this.manager = manager;
+        this.queue = queue;
+        this.platform = platform;
+    }
+
+    @Override
+    public BlockingQueue<Runnable> asBlockingQueue() {
+        return queue;
+    }
+
+    @Override
+    public void setTiming(boolean on) {
+        timing = on;
+    }
+
+    @Override
+    public boolean offer(Runnable task) {
+        if (timing && task instanceof TaskFuture<?> future) {
+            future.setArrival(Arrival.stamp(platform.nanoTime()));
+        }
+        return queue.offer(task);
+    }
+
+    @Override
+    public boolean offerToFreeWorker(Runnable task) {
+        return backlog() < 0 && offer(task);
+    }
+
+    @Override
+    public @Nullable Verdict awaitRoom(Runnable task, long nanos) throws InterruptedException {
+        long start = platform.startOfWait(nanos);
+        while (true) {
+            long seen = manager.control().get();
+            Verdict verdict = manager.admission().admit(task).unlessFull();
+            long remaining = platform.remaining(start, nanos);
+            if (verdict != null || remaining <= 0) {
+                return verdict;
+            }
+            if (queue.offer(task, Math.min(remaining, OFFER_SLICE), NANOSECONDS)) {
+                return manager.admission().confirm(task, seen);
+            }
+        }
+    }
+
+    @Override
+    public @Nullable Runnable poll(Worker worker) {
+        return noteArrival(worker, queue.poll());
+    }
+
+    @Override
+    public @Nullable Runnable await(Worker worker, long nanos) {
+        Runnable task = block(worker, nanos);
+        if (task != null) {
+            freeWorkers.decrementAndGet();
+            manager.crew().hireIfShort();
+        }
+        return noteArrival(worker, task);
+    }
+
+    private @Nullable Runnable block(Worker worker, long nanos) {
+        worker.doorbell().connect();
+        try {
+            if (worker.hasNews()) { // It may have come just before the doorbell was connected.
+                return null;
+            }
+            return nanos == Platform.FOREVER ? queue.take() : queue.poll(nanos, NANOSECONDS);
+        } catch (InterruptedException e) {
+            return null;
+        } finally {
+            worker.doorbell().disconnect(platform);
+        }
+    }
+
+    private @Nullable Runnable noteArrival(Worker worker, @Nullable Runnable task) {
+        if (timing && task instanceof TaskFuture<?> future) {
+            worker.arrival().set(future.arrival());
+        }
+        return task;
+    }
+
+    @Override
+    public long backlog() {
+        return (long) queue.size() - freeWorkers.get();
+    }
+
+    @Override
+    public int handedOver(int size) {
+        return 0;
+    }
+
+    @Override
+    public void workerIdles() {
+        freeWorkers.incrementAndGet();
+    }
+
+    @Override
+    public void workerLeaves() {
+        freeWorkers.decrementAndGet();
+    }
+
+    @Override
+    public void workerStays() {
+        workerIdles();
+    }
+
+    /** The queue cannot say whether it has just given a task to a worker, so each is called to the door. */
+    @Override
+    public boolean isDrained(Roster roster) {
+        if (!queue.isEmpty()) {
+            return false;
+        }
+        for (Worker worker : roster.workers()) {
+            int visits = worker.doorbell().visits();
+            while (worker.doorbell().visits() == visits) {
+                if (!worker.tally().isIdle() || manager.crew().roster() != roster) {
+                    return false;
+                }
+                worker.doorbell().ring();
+                platform.giveWay();
+            }
+        }
+        return true;
+    }
+
+    @Override
+    public void wakeWorkers(Roster roster) {
+        roster.workers().forEach(worker -> worker.doorbell().ring());
+    }
+
+    @Override
+    public void wakeSubmitters() {} // They look again after each slice.
+
+    @Override
+    public void signalRoom() {}
+
+    @Override
+    @SuppressWarnings("CollectionIncompatibleType")
+    public boolean remove(Runnable task) {
+        return queue.remove(new SameAs(task));
+    }
+
+    @Override
+    public boolean withdraw(TaskFuture<?> future) {
+        return queue.remove(future);
+    }
+
+    @Override
+    public long removeIf(Predicate<Runnable> filter) {
+        LongAdder removed = new LongAdder();
+        queue.removeIf(task -> {
+            boolean matches = filter.test(task);
+            removed.add(matches ? 1 : 0);
+            return matches;
+        });
+        return removed.sum();
+    }
+
+    @Override
+    public void resize(int capacity) {
+        throw new IllegalArgumentException("queueCapacity is " + capacity + ", but the capacity of a "
+                + queue.getClass().getName() + " cannot be changed. Build the pool with queueCapacity(...) instead.");
+    }
+
+    /** {@code BlockingQueue.remove(o)} is specified to ask {@code o.equals(element)}, so this removes by identity. */
+    private record SameAs(Runnable task) {
+        @Override
+        @SuppressWarnings("EqualsBrokenForNull")
+        public boolean equals(@Nullable Object element) {
+            return element == task;
+        }
+
+        @Override
+        public int hashCode() {
+            return task.hashCode();
+        }
+    }
+}

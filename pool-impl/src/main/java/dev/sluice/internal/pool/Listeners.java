@@ -1,0 +1,98 @@
+package dev.sluice.internal.pool;
+
+import com.google.common.collect.ImmutableList;
+import dev.sluice.api.PoolListener;
+import dev.sluice.api.PoolState;
+import dev.sluice.api.RejectReason;
+import dev.sluice.internal.task.Wrapper;
+import java.lang.System.Logger.Level;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Passes each event to the users' listeners, with the task as they submitted it, and contains their failures. */
+final class Listeners {
+
+    private final String poolName;
+    private final Consumer<Boolean> timingSwitch;
+    private volatile ImmutableList<PoolListener> all = ImmutableList.of();
+    private volatile ImmutableList<PoolListener> timing = ImmutableList.of();
+
+    Listeners(String poolName, Consumer<Boolean> timingSwitch) {
+        this.poolName = poolName;
+        this.timingSwitch = timingSwitch;
+    }
+
+    void add(PoolListener listener) {
+        boolean times = listener.timesTasks();
+        synchronized (this) {
+            all = with(all, listener);
+            timing = times ? with(timing, listener) : timing;
+            timingSwitch.accept(isTiming());
+        }
+    }
+
+    synchronized void remove(PoolListener listener) {
+        all = without(all, listener);
+        timing = without(timing, listener);
+        timingSwitch.accept(isTiming());
+    }
+
+    boolean isTiming() {
+        return !timing.isEmpty();
+    }
+
+    void taskStarted(Object task, long waitedNanos) {
+        tell(timing, listener -> listener.taskStarted(Wrapper.unwrap(task), waitedNanos));
+    }
+
+    void taskFinished(Object task, long ranNanos) {
+        tell(timing, listener -> listener.taskFinished(Wrapper.unwrap(task), ranNanos));
+    }
+
+    void taskFailed(Object task, Throwable failure) {
+        tell(all, listener -> listener.taskFailed(Wrapper.unwrap(task), failure));
+    }
+
+    void taskRejected(Object task, RejectReason reason) {
+        tell(all, listener -> listener.taskRejected(Wrapper.unwrap(task), reason));
+    }
+
+    void threadStarted() {
+        tell(all, listener -> listener.threadStarted(Thread.currentThread()));
+    }
+
+    void threadRetired() {
+        tell(all, listener -> listener.threadRetired(Thread.currentThread()));
+    }
+
+    void stateChanged(PoolState state) {
+        tell(all, listener -> listener.stateChanged(state));
+    }
+
+    private void tell(List<PoolListener> listeners, Consumer<PoolListener> event) {
+        for (int i = 0; i < listeners.size(); i++) { // By index, so that no listeners means no allocation.
+            try {
+                event.accept(listeners.get(i));
+            } catch (Throwable thrown) {
+                Log.log(
+                        Level.WARNING,
+                        poolName,
+                        "listener " + listeners.get(i).getClass().getName() + " threw",
+                        thrown);
+            }
+        }
+    }
+
+    private static ImmutableList<PoolListener> with(List<PoolListener> listeners, PoolListener added) {
+        return ImmutableList.<PoolListener>builder()
+                .addAll(listeners)
+                .add(added)
+                .build();
+    }
+
+    private static ImmutableList<PoolListener> without(List<PoolListener> listeners, PoolListener removed) {
+        return listeners.stream()
+                .filter(listener -> !listener.equals(removed))
+                .collect(ImmutableList.toImmutableList());
+    }
+}

@@ -1,0 +1,387 @@
+package dev.sluice.internal.pool;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.common.base.Throwables;
+import dev.sluice.api.Ending;
+import dev.sluice.api.PoolConfig;
+import dev.sluice.api.PoolListener;
+import dev.sluice.api.PoolState;
+import dev.sluice.api.PoolStats;
+import dev.sluice.internal.queue.Arrival;
+import dev.sluice.internal.queue.Channel;
+import dev.sluice.internal.task.DecoratedRunnable;
+import dev.sluice.internal.task.FutureHost;
+import dev.sluice.internal.task.TaskFuture;
+import dev.sluice.internal.wait.Platform;
+import dev.sluice.internal.wait.Spinner;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Future;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
+/**
+ * A pool's state and settings, and the parts that act on them.
+ *
+ * <pre>
+ *   RUNNING  --shutdown()----&gt; SHUTDOWN     takes no task; the queue drains
+ *   either   --shutdownNow()-&gt; STOP         interrupts the workers; hands the queue back
+ *   either   -----------------&gt; TERMINATED   once it has no task and no thread
+ * </pre>
+ */
+public final class Manager implements FutureHost {
+
+    private final String name;
+    private final Platform platform;
+    private final boolean jdkRules;
+    private final ThreadPoolExecutor face;
+    private final Hooks hooks;
+    private final Control control = new Control();
+    private final Ledger ledger = new Ledger();
+    private final Spinner resultSpinner;
+    private final WorkQueue queue;
+    private final Listeners listeners;
+    private final Crew crew;
+    private final Admission admission;
+    private final Quiescence quiescence;
+    private final Termination termination;
+    private final Intake intake;
+
+    /** Calls of {@link #shutdownNow} under way. The pool does not end until they have counted their tasks. */
+    private final AtomicInteger handingBack = new AtomicInteger();
+
+    private volatile PoolConfig config;
+
+    public Manager(Blueprint blueprint, ThreadPoolExecutor face, Hooks hooks) {
+        this.face = face;
+        this.hooks = hooks;
+        name = blueprint.name();
+        platform = blueprint.platform();
+        jdkRules = blueprint.jdkRules();
+        config = blueprint.config();
+        resultSpinner = new Spinner(platform);
+        Channel<Runnable> channel = blueprint.channel();
+        queue = channel == null
+                ? new ForeignQueue(this, blueprint.queue(), platform)
+                : new NativeQueue(this, blueprint.queue(), channel);
+        listeners = new Listeners(name, queue::setTiming);
+        crew = new Crew(this, blueprint.threadFactory());
+        admission = new Admission(this);
+        quiescence = new Quiescence(this);
+        termination = new Termination(this);
+        intake = new Intake(this, blueprint.decorator());
+        if (channel != null) {
+            channel.demand().include(() -> crew.roster().turns());
+            channel.includeRoom(() -> Control.workers(control.get()) < config.maxThreads());
+        }
+        if (!blueprint.spinning()) {
+            resultSpinner.disable();
+            if (channel != null) {
+                channel.notEmpty().disableSpinning();
+                channel.notFull().disableSpinning();
+            }
+        }
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public Intake intake() {
+        return intake;
+    }
+
+    public PoolConfig config() {
+        return config;
+    }
+
+    /** Applies {@code change} to the settings in force, all at once or, if anything throws, not at all. */
+    public void reconfigure(UnaryOperator<PoolConfig> change) {
+        checkState(!crew.isResizingOnThisThread(), "a thread factory cannot reconfigure its own pool");
+        PoolConfig before;
+        do {
+            before = config;
+        } while (!replaceConfig(before, change.apply(before)));
+        wakeWorkers();
+        queue.wakeSubmitters();
+        crew.hireIfShort();
+        crewChanged();
+    }
+
+    private boolean replaceConfig(PoolConfig expected, PoolConfig replacement) {
+        boolean[] replaced = {false};
+        try {
+            crew.resize(word -> {
+                if (config.equals(expected)) {
+                    if (replacement.queueCapacity() != expected.queueCapacity()) {
+                        queue.resize(replacement.queueCapacity());
+                    }
+                    config = replacement;
+                    replaced[0] = true;
+                }
+                return 0;
+            });
+        } finally {
+            termination.attempt();
+        }
+        return replaced[0];
+    }
+
+    public ThreadFactory threadFactory() {
+        return crew.factory();
+    }
+
+    public void setThreadFactory(ThreadFactory factory) {
+        crew.setFactory(factory);
+    }
+
+    public boolean prestartCoreThread() {
+        try {
+            long seen = control.get();
+            while (Control.isRunning(seen) && Control.workers(seen) < config.coreThreads()) {
+                if (crew.hire(null, Control.workers(seen))) {
+                    return true;
+                }
+                seen = control.get();
+            }
+            return false;
+        } catch (Crew.StartFailure failure) {
+            if (!(failure.reason() instanceof Crew.ThreadRefused)) {
+                Throwables.throwIfUnchecked(failure.reason());
+            }
+            return false;
+        }
+    }
+
+    /** Starts workers for tasks that were put in the queue behind the pool's back. */
+    public void serveQueue() {
+        crew.hireIfShort();
+    }
+
+    public void shutdown() {
+        advanceTo(PoolState.SHUTDOWN);
+        serveQueue();
+        termination.attempt();
+    }
+
+    public List<Runnable> shutdownNow() {
+        handingBack.incrementAndGet();
+        try {
+            advanceTo(PoolState.STOP);
+            crew.roster().workers().forEach(worker -> worker.thread().interrupt());
+            return handBack(drain());
+        } finally {
+            handingBack.decrementAndGet();
+            queueShrank();
+        }
+    }
+
+    private void advanceTo(PoolState state) {
+        if (control.advanceTo(state)) {
+            wakeWorkers();
+            queue.wakeSubmitters();
+            listeners.stateChanged(state);
+        }
+    }
+
+    private List<Runnable> drain() {
+        List<Runnable> tasks = new ArrayList<>();
+        queue.asBlockingQueue().drainTo(tasks);
+        // A delay queue drains only what is due.
+        for (Runnable task : queue.asBlockingQueue().toArray(new Runnable[0])) {
+            if (queue.remove(task)) {
+                tasks.add(task);
+            }
+        }
+        return tasks;
+    }
+
+    private List<Runnable> handBack(List<Runnable> drained) {
+        List<Runnable> unrun = new ArrayList<>(drained.size());
+        for (Runnable task : drained) {
+            Runnable back = task instanceof TaskFuture<?> future ? future.handBack() : DecoratedRunnable.original(task);
+            ledger.count(back == null ? Ending.CANCELLED : Ending.HANDED_BACK);
+            if (back != null) {
+                unrun.add(back);
+            }
+        }
+        return unrun;
+    }
+
+    public PoolState state() {
+        return termination.isComplete() ? PoolState.TERMINATED : Control.state(control.get());
+    }
+
+    public boolean awaitTermination(long nanos) throws InterruptedException {
+        return termination.await(nanos);
+    }
+
+    public boolean awaitIdle(long nanos) throws InterruptedException {
+        checkState(
+                !isWorkerThread(),
+                "awaitIdle was called from a task of pool \"%s\", which would wait for itself. Call it from outside.",
+                name);
+        return quiescence.await(nanos);
+    }
+
+    /** Whether termination would wait for the calling thread. */
+    public boolean isOwnThread() {
+        return isWorkerThread() || termination.awaits(Thread.currentThread());
+    }
+
+    private boolean isWorkerThread() {
+        return crew.roster().workers().stream().anyMatch(worker -> worker.thread() == Thread.currentThread());
+    }
+
+    public BlockingQueue<Runnable> blockingQueue() {
+        return queue.asBlockingQueue();
+    }
+
+    /** Takes a task out of the queue, so that it never runs. */
+    public boolean remove(Runnable task) {
+        boolean removed = queue.asBlockingQueue().remove(intake.queuedFormOf(task));
+        if (removed) {
+            countCancelled(1);
+            if (task instanceof TaskFuture<?> future) {
+                future.drop();
+            }
+        }
+        return removed;
+    }
+
+    /** Takes the cancelled futures out of the queue. */
+    public void purge() {
+        countCancelled(
+                queue.removeIf(task -> DecoratedRunnable.original(task) instanceof Future<?> f && f.isCancelled()));
+    }
+
+    @Override
+    public void withdraw(TaskFuture<?> cancelled) {
+        if (queue.withdraw(cancelled)) {
+            countCancelled(1);
+        }
+    }
+
+    private void countCancelled(long tasks) {
+        ledger.count(Ending.CANCELLED, tasks);
+        queueShrank();
+    }
+
+    public PoolStats stats() {
+        return ledger.read(state(), crew.roster(), queue);
+    }
+
+    public int threads() {
+        return crew.roster().size();
+    }
+
+    /** The tasks that workers are done with, however they ended: what the JDK calls completed. */
+    public long endedOnWorkers() {
+        Roster roster = crew.roster();
+        return IntStream.range(0, Tally.ENDINGS).mapToLong(roster::ended).sum();
+    }
+
+    public void addListener(PoolListener listener) {
+        listeners.add(listener);
+    }
+
+    public void removeListener(PoolListener listener) {
+        listeners.remove(listener);
+    }
+
+    @Override
+    public Platform platform() {
+        return platform;
+    }
+
+    @Override
+    public Spinner resultSpinner() {
+        return resultSpinner;
+    }
+
+    /** Called after a resize, outside the lock: any of these may have been waiting for it to finish. */
+    void crewChanged() {
+        queue.signalRoom();
+        queueShrank();
+    }
+
+    /** Called after a task has left the queue other than for a worker. */
+    void queueShrank() {
+        quiescence.signal();
+        termination.attempt();
+    }
+
+    /** Makes every worker look at the state again. The touch reaches one that is just about to sleep. */
+    void wakeWorkers() {
+        control.touch();
+        queue.wakeWorkers(crew.roster());
+    }
+
+    /** As the JDK documents, a factory that returns null leaves the task queued. */
+    boolean queuesWithoutThreads(Throwable startFailure) {
+        return jdkRules && startFailure instanceof Crew.ThreadRefused;
+    }
+
+    /** The arrival of a task that goes straight to a thread. */
+    Arrival arrivalNow() {
+        Arrival arrival = new Arrival();
+        if (listeners.isTiming()) {
+            arrival.set(Arrival.stamp(platform.nanoTime()));
+        }
+        return arrival;
+    }
+
+    public boolean followsJdkRules() {
+        return jdkRules;
+    }
+
+    boolean isHandingBack() {
+        return handingBack.get() > 0;
+    }
+
+    Control control() {
+        return control;
+    }
+
+    WorkQueue queue() {
+        return queue;
+    }
+
+    Crew crew() {
+        return crew;
+    }
+
+    Admission admission() {
+        return admission;
+    }
+
+    Quiescence quiescence() {
+        return quiescence;
+    }
+
+    Termination termination() {
+        return termination;
+    }
+
+    Ledger ledger() {
+        return ledger;
+    }
+
+    Listeners listeners() {
+        return listeners;
+    }
+
+    /** What a JDK reject handler is given as the executor. */
+    ThreadPoolExecutor face() {
+        return face;
+    }
+
+    Hooks hooks() {
+        return hooks;
+    }
+}

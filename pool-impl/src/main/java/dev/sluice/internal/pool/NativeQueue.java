@@ -1,0 +1,143 @@
+package dev.sluice.internal.pool;
+
+import dev.sluice.internal.queue.Channel;
+import dev.sluice.internal.queue.Demand;
+import dev.sluice.internal.task.TaskFuture;
+import java.util.concurrent.BlockingQueue;
+import java.util.function.LongPredicate;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** A pool on a {@code SluiceQueue}: workers and submitters sleep on its conditions, and its counts are exact. */
+final class NativeQueue implements WorkQueue {
+
+    /** Ends a worker's wait with no task. */
+    @SuppressWarnings("UnnecessaryLambda") // It is compared by identity.
+    private static final Runnable NEWS = () -> {};
+
+    private final Manager manager;
+    private final BlockingQueue<Runnable> face;
+    private final Channel<Runnable> channel;
+    private final Demand demand;
+    private final LongPredicate hasFreeWorker;
+    private final LongPredicate fitsBesideFreeWorkers;
+
+    NativeQueue(Manager manager, BlockingQueue<Runnable> face, Channel<Runnable> channel) {
+        this.manager = manager;
+        this.face = face;
+        this.channel = channel;
+        demand = channel.demand();
+        hasFreeWorker = position -> demand.admits(position, 0);
+        fitsBesideFreeWorkers =
+                position -> demand.admits(position, channel.slots().capacity());
+    }
+
+    @Override
+    public BlockingQueue<Runnable> asBlockingQueue() {
+        return face;
+    }
+
+    @Override
+    public void setTiming(boolean on) {
+        channel.slots().setStamping(on);
+    }
+
+    @Override
+    public boolean offer(Runnable task) {
+        // The queue may be full only because workers are still waking up, or are between two tasks.
+        return channel.offer(task) || channel.offer(task, fitsBesideFreeWorkers);
+    }
+
+    @Override
+    public boolean offerToFreeWorker(Runnable task) {
+        return channel.offer(task, hasFreeWorker);
+    }
+
+    @Override
+    public @Nullable Verdict awaitRoom(Runnable task, long nanos) throws InterruptedException {
+        return channel.notFull().await(() -> manager.admission().admit(task).unlessFull(), nanos);
+    }
+
+    @Override
+    public @Nullable Runnable poll(Worker worker) {
+        return channel.pollInTurn(worker.arrival());
+    }
+
+    @Override
+    public @Nullable Runnable await(Worker worker, long nanos) {
+        try {
+            Runnable task = channel.notEmpty().await(() -> worker.hasNews() ? NEWS : poll(worker), nanos);
+            return task == NEWS ? null : task;
+        } catch (InterruptedException e) {
+            return null; // The worker reads the pool's state next, which says whether it was meant.
+        }
+    }
+
+    @Override
+    public long backlog() {
+        return demand.backlogAtLeast();
+    }
+
+    @Override
+    public int handedOver(int size) {
+        int capacity = channel.slots().capacity();
+        return size <= capacity ? 0 : (int) Math.max(0, size - Math.max(capacity, backlog()));
+    }
+
+    @Override
+    public void workerIdles() {
+        signalRoom(); // A free worker is room. Its tally holds its turn already.
+    }
+
+    @Override
+    public void signalRoom() {
+        channel.notFull().signal();
+    }
+
+    @Override
+    public void workerLeaves() {
+        demand.giveUpTurn();
+    }
+
+    @Override
+    public void workerStays() {
+        demand.takeTurn();
+    }
+
+    @Override
+    public boolean isDrained(Roster roster) {
+        return demand.backlogAtMost() + roster.size() <= 0;
+    }
+
+    @Override
+    public void wakeWorkers(Roster roster) {
+        channel.notEmpty().signalAll();
+    }
+
+    @Override
+    public void wakeSubmitters() {
+        channel.notFull().signalAll();
+    }
+
+    @Override
+    public boolean remove(Runnable task) {
+        return task instanceof TaskFuture<?> future
+                ? withdraw(future)
+                : channel.removeIf(queued -> queued == task, 1) > 0;
+    }
+
+    @Override
+    public boolean withdraw(TaskFuture<?> future) {
+        return channel.remove(future);
+    }
+
+    @Override
+    public long removeIf(Predicate<Runnable> filter) {
+        return channel.removeIf(filter, Long.MAX_VALUE);
+    }
+
+    @Override
+    public void resize(int capacity) {
+        channel.slots().resize(capacity);
+    }
+}

@@ -1,0 +1,104 @@
+package dev.sluice.internal.pool;
+
+import dev.sluice.api.Ending;
+import dev.sluice.api.PoolListener;
+import dev.sluice.internal.queue.Arrival;
+import dev.sluice.internal.task.DecoratedRunnable;
+import dev.sluice.internal.task.Referee;
+import dev.sluice.internal.task.TaskFuture;
+import dev.sluice.internal.task.TrackedFutureTask;
+import dev.sluice.internal.wait.Platform;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Runs tasks on one thread, tells the listeners, and gives each task exactly one ending. */
+final class TaskRunner implements Referee {
+
+    private final Thread thread = Thread.currentThread();
+    private final Listeners listeners;
+    private final Platform platform;
+    private final Arrival arrival;
+    private final Consumer<Ending> scorer;
+    private boolean counted;
+    private boolean timed;
+    private long startedAt;
+
+    TaskRunner(Manager manager, Arrival arrival, Consumer<Ending> scorer) {
+        this.listeners = manager.listeners();
+        this.platform = manager.platform();
+        this.arrival = arrival;
+        this.scorer = scorer;
+    }
+
+    /** Returns what a plain task threw. A future keeps its failure to itself. */
+    @Nullable
+    Throwable run(Runnable task) {
+        // Tests for the two classes, not for OwnFuture: failing an interface test is slow on Java 17.
+        if (task instanceof TaskFuture<?> future) {
+            counted = false;
+            future.runFor(this);
+        } else if (task instanceof TrackedFutureTask<?> future) {
+            counted = false;
+            future.runFor(this);
+        } else {
+            return runPlain(task);
+        }
+        if (!counted) {
+            scorer.accept(Ending.CANCELLED);
+        }
+        return null;
+    }
+
+    private @Nullable Throwable runPlain(Runnable task) {
+        Throwable failure = null;
+        bodyStarts(task);
+        try {
+            task.run();
+        } catch (Throwable thrown) {
+            failure = thrown;
+        }
+        bodyEnded(task, failure);
+        scorer.accept(failure == null ? Ending.COMPLETED : Ending.FAILED);
+        return failure;
+    }
+
+    /** Ends a task that {@code cause} kept from running. */
+    void fail(Runnable task, Throwable cause) {
+        listeners.taskFailed(task, cause);
+        scorer.accept(Ending.FAILED);
+        DecoratedRunnable.abandon(task, cause);
+    }
+
+    @Override
+    public boolean watchesCurrentThread() {
+        return Thread.currentThread() == thread;
+    }
+
+    @Override
+    public void bodyStarts(Object work) {
+        if (listeners.isTiming()) {
+            timed = true;
+            startedAt = platform.nanoTime();
+            long arrived = arrival.take();
+            listeners.taskStarted(
+                    work, arrived == Arrival.UNKNOWN ? PoolListener.UNKNOWN_WAIT : Math.max(0, startedAt - arrived));
+        }
+    }
+
+    @Override
+    public void bodyEnded(Object work, @Nullable Throwable failure) {
+        if (timed) {
+            timed = false;
+            listeners.taskFinished(work, platform.nanoTime() - startedAt);
+        }
+        if (failure != null) {
+            listeners.taskFailed(work, failure);
+        }
+    }
+
+    @Override
+    public void count(Ending ending) {
+        counted = true;
+        scorer.accept(ending);
+    }
+}

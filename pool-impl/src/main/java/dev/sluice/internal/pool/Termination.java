@@ -1,0 +1,97 @@
+package dev.sluice.internal.pool;
+
+import dev.sluice.api.PoolState;
+import dev.sluice.internal.wait.Platform;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** The end of a pool: its last hooks have run, and every thread that it had is dead. */
+final class Termination {
+
+    private final Manager manager;
+    private final CountDownLatch hooksDone = new CountDownLatch(1);
+
+    /** Threads that have retired and may not have died yet. */
+    private final Queue<Thread> exiting = new ConcurrentLinkedQueue<>();
+
+    private volatile @Nullable Thread ending;
+
+    Termination(Manager manager) {
+        this.manager = manager;
+    }
+
+    void expectExit(Thread thread) {
+        // Threads die in about the order that they retire, so pruning from the front keeps this short.
+        for (Thread oldest = exiting.peek(); oldest != null && !oldest.isAlive(); oldest = exiting.peek()) {
+            exiting.remove(oldest);
+        }
+        exiting.add(thread);
+    }
+
+    /** Ends the pool if it can. Called after anything that could allow that. */
+    void attempt() {
+        Control control = manager.control();
+        while (true) {
+            long seen = control.get();
+            if (Control.isRunning(seen) || Control.hasEnded(seen) || Control.isResizing(seen)) {
+                return; // A resize is followed by another attempt.
+            }
+            if (Control.isStopping(seen)
+                    ? manager.isHandingBack()
+                    : !manager.queue().asBlockingQueue().isEmpty()) {
+                return;
+            }
+            if (Control.workers(seen) > 0) {
+                manager.wakeWorkers(); // Some may be asleep since before the last task was taken.
+                return;
+            }
+            if (control.tryEnd(seen)) {
+                end();
+                return;
+            }
+        }
+    }
+
+    private void end() {
+        ending = Thread.currentThread();
+        try {
+            manager.hooks().terminated();
+        } catch (Throwable thrown) {
+            Log.uncaught(manager.name(), thrown);
+        } finally {
+            manager.listeners().stateChanged(PoolState.TERMINATED);
+            ending = null;
+            hooksDone.countDown();
+        }
+    }
+
+    /** Whether {@code thread} is on its way out, or is running the last hooks. */
+    boolean awaits(Thread thread) {
+        return thread == ending || exiting.contains(thread);
+    }
+
+    boolean isComplete() {
+        return hooksDone.getCount() == 0
+                && exiting.stream().noneMatch(thread -> thread.isAlive() && thread != Thread.currentThread());
+    }
+
+    boolean await(long nanos) throws InterruptedException {
+        if (isComplete()) {
+            return true;
+        }
+        Platform clock = Platform.system();
+        long start = clock.startOfWait(nanos);
+        if (!hooksDone.await(nanos, TimeUnit.NANOSECONDS)) {
+            return false;
+        }
+        for (Thread thread : exiting) {
+            if (thread != Thread.currentThread()) {
+                TimeUnit.NANOSECONDS.timedJoin(thread, clock.remaining(start, nanos));
+            }
+        }
+        return isComplete();
+    }
+}

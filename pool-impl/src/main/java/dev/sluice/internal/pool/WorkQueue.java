@@ -1,0 +1,75 @@
+package dev.sluice.internal.pool;
+
+import dev.sluice.internal.task.TaskFuture;
+import java.util.concurrent.BlockingQueue;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** What the manager needs from a queue. One side is {@link NativeQueue}, the other {@link ForeignQueue}. */
+interface WorkQueue {
+
+    BlockingQueue<Runnable> asBlockingQueue();
+
+    /** Whether to note when each task arrives. */
+    void setTiming(boolean on);
+
+    // For submitters.
+
+    /** Queues the task if there is room, counting the workers that hold no task as room. */
+    boolean offer(Runnable task);
+
+    /** Queues the task if some worker is free to take it at once. */
+    boolean offerToFreeWorker(Runnable task);
+
+    /** Repeats the admission of {@code task} until it is not refused as full. Returns null if the time ran out. */
+    @Nullable
+    Verdict awaitRoom(Runnable task, long nanos) throws InterruptedException;
+
+    // For workers.
+
+    @Nullable
+    Runnable poll(Worker worker);
+
+    /** Waits for a task. Returns null when the time is up, or sooner if {@link Worker#hasNews} or on an interrupt. */
+    @Nullable
+    Runnable await(Worker worker, long nanos);
+
+    // For sizing.
+
+    /** Queued tasks less free workers. */
+    long backlog();
+
+    /** How many of {@code size} tasks are beyond the capacity only because a free worker is about to take them. */
+    int handedOver(int size);
+
+    /** A worker has run out of tasks, or is about to start with none. It is idle until {@link #await} gives it one. */
+    void workerIdles();
+
+    /** An idle worker is leaving, or failed to start. */
+    void workerLeaves();
+
+    /** Undoes {@link #workerLeaves}. */
+    void workerStays();
+
+    /** Given that all of {@code roster} look idle: whether no task is queued, or in hand and not yet counted. */
+    boolean isDrained(Roster roster);
+
+    void wakeWorkers(Roster roster);
+
+    void wakeSubmitters();
+
+    /** Tells a blocked submitter that the pool may have room for it. */
+    void signalRoom();
+
+    // For taking tasks out. Whoever gets a task out of the queue counts its ending.
+
+    /** Removes this very task, and not one that is merely equal to it. */
+    boolean remove(Runnable task);
+
+    /** Like {@link #remove}, but never searches a queue where a future knows its slot. */
+    boolean withdraw(TaskFuture<?> future);
+
+    long removeIf(Predicate<Runnable> filter);
+
+    void resize(int capacity);
+}

@@ -1,0 +1,204 @@
+package dev.sluice.internal.pool;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.internal.queue.Arrival;
+import dev.sluice.internal.wait.Platform;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/** One thread's loop: poll, run, count. While the queue has tasks, it writes nothing that another worker writes. */
+final class Worker implements Runnable {
+
+    /** How long a worker waits before it asks again, once told that a task which is not yet due needs it. */
+    private static final long PATIENCE = TimeUnit.SECONDS.toNanos(1);
+
+    private final Manager manager;
+    private final Control control;
+    private final WorkQueue queue;
+    private final Tally tally;
+    private final Arrival arrival;
+    private final Doorbell doorbell = new Doorbell();
+
+    /** Taken by the first call of {@link #run}, so a thread that a factory started by itself does nothing. */
+    private final AtomicBoolean permitToRun = new AtomicBoolean();
+
+    private @Nullable Thread thread;
+    private @Nullable Runnable firstTask;
+
+    /** The control word as of this worker's last look at the state and the settings. */
+    private long seen;
+
+    Worker(Manager manager, @Nullable Runnable firstTask) {
+        this.manager = manager;
+        this.firstTask = firstTask;
+        control = manager.control();
+        queue = manager.queue();
+        tally = new Tally(firstTask == null);
+        arrival = manager.arrivalNow();
+    }
+
+    void assign(Thread assigned) {
+        thread = assigned;
+        permitToRun.set(true);
+    }
+
+    /** Returns false if it is too late, because the worker is running. */
+    boolean revoke() {
+        return permitToRun.getAndSet(false);
+    }
+
+    @Override
+    public void run() {
+        if (!permitToRun.getAndSet(false)) {
+            return;
+        }
+        boolean retired = false;
+        try {
+            TaskRunner runner = new TaskRunner(manager, arrival, tally::taskEnded);
+            manager.listeners().threadStarted();
+            boolean working = runFirst(runner);
+            while (working) {
+                working = runNext(runner);
+            }
+            retired = true;
+        } finally {
+            if (!retired) {
+                becomeIdle();
+                manager.crew().replace(this);
+            }
+            Thread.interrupted(); // Listeners and the terminated hook are not tasks to be stopped.
+            manager.listeners().threadRetired();
+            manager.crewChanged();
+        }
+    }
+
+    // Each task is held only by the frame that runs it, so an idle worker keeps none alive.
+
+    private boolean runFirst(TaskRunner runner) {
+        Runnable task = firstTask;
+        firstTask = null;
+        if (task == null) {
+            return start(awaitTask(), runner);
+        }
+        resetInterrupt();
+        runWithHooks(task, runner);
+        return true;
+    }
+
+    private boolean runNext(TaskRunner runner) {
+        // Cleared before the word is read: shutdownNow changes the word and then interrupts, so its interrupt survives.
+        Thread.interrupted();
+        Runnable task = hasNews() && mustLeave() ? null : queue.poll(this);
+        return start(task != null ? task : awaitTask(), runner);
+    }
+
+    private boolean start(@Nullable Runnable task, TaskRunner runner) {
+        if (task == null) {
+            return false;
+        }
+        tally.taskStarted();
+        runWithHooks(task, runner);
+        return true;
+    }
+
+    private void runWithHooks(Runnable task, TaskRunner runner) {
+        Hooks hooks = manager.hooks();
+        try {
+            hooks.beforeExecute(Thread.currentThread(), task);
+        } catch (Throwable thrown) {
+            runner.fail(task, thrown);
+            Log.uncaught(manager.name(), thrown);
+            return;
+        }
+        Throwable failure = runner.run(task);
+        try {
+            hooks.afterExecute(task, failure);
+        } catch (Throwable thrown) {
+            Log.uncaught(manager.name(), thrown);
+        }
+        if (failure != null) {
+            Log.uncaught(manager.name(), failure);
+        }
+    }
+
+    private boolean mustLeave() {
+        seen = control.get();
+        return Control.isStopping(seen)
+                || Control.workers(seen) > manager.config().maxThreads();
+    }
+
+    /** Returns null once this worker has retired. */
+    private @Nullable Runnable awaitTask() {
+        Crew crew = manager.crew();
+        Platform platform = manager.platform();
+        boolean clockRunning = false;
+        long idleSince = 0;
+        while (true) {
+            becomeIdle();
+            seen = control.get();
+            long patience = Platform.FOREVER;
+            // A worker that has just been started may not be counted yet.
+            if (crew.mayExpire(Control.workers(seen) + (Control.isResizing(seen) ? 1 : 0))) {
+                long now = platform.nanoTime();
+                idleSince = clockRunning ? idleSince : now;
+                clockRunning = true;
+                patience = TimeUnit.NANOSECONDS.convert(manager.config().keepAlive()) - (now - idleSince);
+            }
+            boolean expired = patience <= 0;
+            if (crew.isSurplus(seen, expired)) {
+                if (crew.tryRetire(this, expired)) {
+                    return null;
+                }
+                manager.crewChanged();
+                if (mustLeave() || queue.asBlockingQueue().isEmpty()) {
+                    continue; // Whatever kept this worker has gone again.
+                }
+            }
+            Runnable task = queue.await(this, expired ? PATIENCE : patience);
+            if (task != null) {
+                tally.becomeBusy();
+                resetInterrupt();
+                return task;
+            }
+        }
+    }
+
+    private void becomeIdle() {
+        if (!tally.isIdle()) {
+            tally.becomeIdle();
+            queue.workerIdles();
+        }
+        manager.quiescence().signal();
+    }
+
+    /** Clears the flag, and sets it again if the pool is stopping, in case it was shutdownNow's that was cleared. */
+    private void resetInterrupt() {
+        Thread.interrupted();
+        if (Control.isStopping(control.get())) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** Whether the state, the workers or the settings have changed since this worker last looked. */
+    boolean hasNews() {
+        return control.get() != seen;
+    }
+
+    Thread thread() {
+        return requireNonNull(thread);
+    }
+
+    Tally tally() {
+        return tally;
+    }
+
+    Arrival arrival() {
+        return arrival;
+    }
+
+    Doorbell doorbell() {
+        return doorbell;
+    }
+}

@@ -1,0 +1,160 @@
+package dev.sluice.internal.queue;
+
+import dev.sluice.internal.wait.Platform;
+import dev.sluice.internal.wait.Waiters;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongPredicate;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link SlotQueue} that can be waited on: every change here signals {@code notEmpty} or {@code notFull}. */
+public final class Channel<E> {
+
+    private final SlotQueue<E> slots;
+    private final Demand demand;
+    private final Waiters notEmpty;
+    private final Waiters notFull;
+    private final LongPredicate hasConsumer;
+    private final AtomicBoolean claimed = new AtomicBoolean();
+    private volatile BooleanSupplier poolHasRoom = () -> false;
+
+    public Channel(int capacity, int longestSegment, Platform platform) {
+        slots = new SlotQueue<>(capacity, longestSegment, platform);
+        demand = new Demand(slots);
+        notEmpty = new Waiters(platform, Waiters.Order.NEWEST_FIRST, () -> !isEmpty());
+        notFull = new Waiters(platform, Waiters.Order.OLDEST_FIRST, this::hasRoom);
+        hasConsumer = position -> demand.admits(position, 0);
+    }
+
+    /** Reserves this queue for one pool, and returns false if another has it. */
+    public boolean claim() {
+        return claimed.compareAndSet(false, true);
+    }
+
+    /** Tells {@code notFull} of room that is the pool's, not the queue's: a thread that it may still start. */
+    public void includeRoom(BooleanSupplier roomInPool) {
+        poolHasRoom = roomInPool;
+    }
+
+    public SlotQueue<E> slots() {
+        return slots;
+    }
+
+    public Demand demand() {
+        return demand;
+    }
+
+    public Waiters notEmpty() {
+        return notEmpty;
+    }
+
+    public Waiters notFull() {
+        return notFull;
+    }
+
+    public boolean isEmpty() {
+        return slots.peek() == null;
+    }
+
+    /** Appends {@code element} if it fits or, with no capacity at all, if a consumer is free for it. */
+    public boolean offer(E element) {
+        return slots.capacity() == 0 ? offer(element, hasConsumer) : signalIfAdded(slots.offer(element));
+    }
+
+    public boolean offer(E element, LongPredicate room) {
+        return signalIfAdded(slots.offer(element, room));
+    }
+
+    public boolean offer(E element, long nanos) throws InterruptedException {
+        return offer(element) || notFull.await(() -> offer(element) ? true : null, nanos) != null;
+    }
+
+    /** Polls for a consumer that has taken its turn already. */
+    public @Nullable E pollInTurn(@Nullable Arrival arrival) {
+        E element = slots.poll(arrival);
+        if (element != null) {
+            notFull.signal();
+        }
+        return element;
+    }
+
+    public @Nullable E poll() {
+        E element = slots.poll(null);
+        if (element != null) {
+            demand.takeTurn();
+            notFull.signal();
+        }
+        return element;
+    }
+
+    public @Nullable E poll(long nanos) throws InterruptedException {
+        E element = poll();
+        if (element != null || nanos <= 0) {
+            return element;
+        }
+        return slots.capacity() == 0 ? awaitHandOff(nanos) : notEmpty.await(this::poll, nanos);
+    }
+
+    /** With no capacity, a consumer has to take its turn before anything can be offered. */
+    private @Nullable E awaitHandOff(long nanos) throws InterruptedException {
+        demand.takeTurn();
+        notFull.signal();
+        try {
+            E element = notEmpty.await(() -> pollInTurn(null), nanos);
+            return element != null ? element : giveUpHandOff();
+        } catch (InterruptedException e) {
+            E element = giveUpHandOff();
+            if (element == null) {
+                throw e;
+            }
+            Thread.currentThread().interrupt();
+            return element;
+        }
+    }
+
+    /** Returns the element that a producer handed over, counting on this consumer, just as it gave up. */
+    private @Nullable E giveUpHandOff() {
+        slots.fence(demand::giveUpTurn);
+        return poll();
+    }
+
+    public boolean remove(Ticket ticket) {
+        return signalIfRemoved(slots.remove(ticket));
+    }
+
+    /** Removes the element that {@code cursor} last returned, unless somebody else took it first. */
+    public boolean removeAt(Cursor<E> cursor) {
+        return signalIfRemoved(cursor.tryRemove());
+    }
+
+    /** Removes up to {@code limit} matching elements, oldest first, and returns how many. */
+    public long removeIf(Predicate<? super E> filter, long limit) {
+        long removed = 0;
+        for (Cursor<E> cursor = slots.cursor(); removed < limit && cursor.hasNext(); ) {
+            if (filter.test(cursor.next()) && removeAt(cursor)) {
+                removed++;
+            }
+        }
+        return removed;
+    }
+
+    private boolean hasRoom() {
+        int capacity = slots.capacity();
+        return slots.size() < capacity || demand.backlogAtLeast() < capacity || poolHasRoom.getAsBoolean();
+    }
+
+    private boolean signalIfAdded(boolean added) {
+        if (added) {
+            notEmpty.signal();
+        }
+        return added;
+    }
+
+    private boolean signalIfRemoved(boolean removed) {
+        if (removed) {
+            notFull.signal();
+        }
+        return removed;
+    }
+}

@@ -1,0 +1,67 @@
+package dev.sluice.internal.queue;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import java.util.Iterator;
+import java.util.NoSuchElementException;
+import org.jspecify.annotations.Nullable;
+
+/** A weakly consistent walk over a {@link SlotQueue}: it sees each element that stays queued, once and in order. */
+public final class Cursor<E> implements Iterator<E> {
+
+    private record Found<E>(Segment segment, int index, E element) {}
+
+    private final SlotQueue<E> queue;
+    private @Nullable Found<E> upcoming;
+    private @Nullable Found<E> returned;
+
+    Cursor(SlotQueue<E> queue) {
+        this.queue = queue;
+        upcoming = find(queue.headSegment(), 0);
+    }
+
+    @Override
+    public boolean hasNext() {
+        return upcoming != null;
+    }
+
+    @Override
+    public E next() {
+        Found<E> found = upcoming;
+        if (found == null) {
+            throw new NoSuchElementException();
+        }
+        returned = found;
+        upcoming = find(found.segment, found.segment.base + found.index + 1);
+        return found.element;
+    }
+
+    /** Removes the element last returned, and returns false if somebody else took it first. */
+    public boolean tryRemove() {
+        Found<E> found = returned;
+        checkState(found != null, "call next() before each remove()");
+        returned = null;
+        return queue.remove(found.segment, found.index, found.element);
+    }
+
+    @SuppressWarnings("unchecked") // Whatever is not a marker was offered as an E.
+    private @Nullable Found<E> find(Segment start, long from) {
+        long position = from;
+        Segment segment = start;
+        while (segment != null) {
+            for (int index = segment.indexOf(position); index < segment.length(); index++) {
+                Object slot = segment.getVolatile(index);
+                if (slot == null) {
+                    return null;
+                }
+                if (slot != SlotQueue.TAKEN && slot != SlotQueue.HOLE) {
+                    return new Found<>(segment, index, (E) slot);
+                }
+            }
+            position = Math.max(position, segment.end());
+            Segment next = segment.next;
+            segment = next == segment ? queue.headSegment() : next;
+        }
+        return null;
+    }
+}

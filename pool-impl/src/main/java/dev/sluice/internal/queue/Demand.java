@@ -1,0 +1,70 @@
+package dev.sluice.internal.queue;
+
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.LongSupplier;
+
+/**
+ * Knows whether an element would have a consumer of its own, even one that is not yet waiting for it.
+ *
+ * <p>A consumer takes a <em>turn</em> whenever it becomes free for one element, and gives its last turn up when it
+ * leaves. Each element that goes out uses one turn, or is removed. So
+ *
+ * <pre>  elements - free consumers = tail position - (turns + removed - given up)</pre>
+ *
+ * <p>A consumer that has taken an element but not yet said so changes neither side, which makes this exact where a
+ * count of idle threads is not. Every term only grows, so an old sum of turns is safe for saying yes.
+ */
+public final class Demand {
+
+    private final SlotQueue<?> slots;
+    private final LongAdder turns = new LongAdder();
+    private final AtomicLong givenUp = new AtomicLong();
+    private volatile LongSupplier workersTurns = () -> 0;
+    private volatile long lastSum;
+
+    Demand(SlotQueue<?> slots) {
+        this.slots = slots;
+    }
+
+    /** Adds the turns of a pool's workers, who count their own so that they share no counter. */
+    public void include(LongSupplier turnsOfWorkers) {
+        workersTurns = turnsOfWorkers;
+    }
+
+    public void takeTurn() {
+        turns.increment();
+    }
+
+    public void giveUpTurn() {
+        givenUp.incrementAndGet();
+    }
+
+    /** Whether an element at {@code position} would leave at most {@code waiting} elements without a consumer. */
+    public boolean admits(long position, int waiting) {
+        long needed = position + givenUp.get() - waiting;
+        if (needed < lastSum) {
+            return true;
+        }
+        long sum = sum();
+        if (sum != lastSum) {
+            lastSum = sum;
+        }
+        return needed < sum;
+    }
+
+    /** Elements less free consumers: at most what that was when this returned. */
+    public long backlogAtLeast() {
+        return slots.tailPosition() + givenUp.get() - sum();
+    }
+
+    /** Elements less free consumers: at least what that was when this was called. */
+    public long backlogAtMost() {
+        long sum = sum();
+        return slots.tailPosition() + givenUp.get() - sum;
+    }
+
+    private long sum() {
+        return slots.removed() + turns.sum() + workersTurns.getAsLong();
+    }
+}

@@ -1,0 +1,92 @@
+package dev.sluice.internal.queue;
+
+import dev.sluice.internal.wait.Handles;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
+
+/** A run of slots, each used once. {@link SlotQueue} states the invariants. */
+final class Segment {
+
+    private static final VarHandle SLOT = MethodHandles.arrayElementVarHandle(Object[].class);
+    private static final VarHandle NEXT = Handles.field(MethodHandles.lookup(), "next", Segment.class);
+    private static final VarHandle STAMPS = Handles.field(MethodHandles.lookup(), "stamps", long[].class);
+
+    final SlotQueue<?> queue;
+
+    /** The position of the first slot, counted from the queue's first ever. */
+    final long base;
+
+    private final @Nullable Object[] slots;
+
+    /** Points to this segment itself once it is out of the queue, so that a dead segment keeps no other alive. */
+    volatile @Nullable Segment next;
+
+    /** For unlinking, under the queue's lock. Cleared when this becomes the head, and then never read. */
+    @Nullable
+    Segment previous;
+
+    /** How many slots have become holes. Guarded by the queue's lock. */
+    int holes;
+
+    private volatile long @Nullable [] stamps;
+
+    Segment(SlotQueue<?> queue, @Nullable Segment previous, int length) {
+        this.queue = queue;
+        this.previous = previous;
+        this.base = previous == null ? 0 : previous.end();
+        this.slots = new Object[length];
+    }
+
+    int length() {
+        return slots.length;
+    }
+
+    long end() {
+        return base + slots.length;
+    }
+
+    /** The index of {@code position}: 0 if that lies before this segment, and the length if it lies after. */
+    int indexOf(long position) {
+        return (int) Math.max(0, Math.min(position - base, slots.length));
+    }
+
+    @Nullable
+    Object getVolatile(int index) {
+        return SLOT.getVolatile(slots, index);
+    }
+
+    boolean compareAndSet(int index, @Nullable Object expected, Object value) {
+        return SLOT.compareAndSet(slots, index, expected, value);
+    }
+
+    void setVolatile(int index, Object value) {
+        SLOT.setVolatile(slots, index, value);
+    }
+
+    /** Appends a segment unless there is one already. */
+    void extend(int length) {
+        if (next == null) {
+            NEXT.compareAndSet(this, null, new Segment(queue, this, length));
+        }
+    }
+
+    /**
+     * Notes a time of arrival, to be published by the CAS that fills the slot. A producer that loses that CAS may
+     * overwrite the winner's time with its own, which is as good: both arrived at once.
+     */
+    void stamp(int index, long time) {
+        long[] times = stamps;
+        if (times == null) {
+            STAMPS.compareAndSet(this, null, new long[slots.length]);
+            stamp(index, time);
+        } else {
+            times[index] = time;
+        }
+    }
+
+    long stampAt(int index) {
+        long[] times = stamps;
+        return times == null ? Arrival.UNKNOWN : times[index];
+    }
+}

@@ -1,0 +1,362 @@
+package dev.sluice.internal.queue;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.internal.wait.Handles;
+import dev.sluice.internal.wait.PaddedLongs;
+import dev.sluice.internal.wait.Platform;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.concurrent.locks.StampedLock;
+import java.util.function.LongPredicate;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A first-in, first-out queue in linked array segments, which never waits for room or for an element.
+ *
+ * <p>Every slot has a position, and changes state by one CAS, so a thread that is preempted while it offers or polls
+ * holds nobody up:
+ *
+ * <pre>
+ *   null --offer--&gt; element --poll--&gt; TAKEN
+ *                      '--remove--&gt; HOLE --sweep--&gt; TAKEN
+ * </pre>
+ *
+ * <p>Invariants:
+ *
+ * <ol>
+ *   <li>In order of position the slots are: TAKEN; then elements and holes; then null. The <em>head</em> is the first
+ *       that is not TAKEN, the <em>tail</em> the first null. Both only advance.
+ *   <li>A hint is never beyond what it hints at, though it may be stale or move backwards. It is written after the CAS
+ *       that makes it true, and the slot that is read next depends on it, so opaque access is enough.
+ *   <li>Holes come and go only under the lock, which readers validate and never take. So {@code head + holes}, the
+ *       number of slots that have been freed, can be read exactly. It only grows.
+ *   <li>A segment that holds only holes is unlinked if the slot before it is a hole too. A consumer must take the lock
+ *       to pass that hole, so it never enters an unlinked segment, and settles the gap as it crosses.
+ *   <li>The head and tail segments are never self-linked while they are the head or tail.
+ * </ol>
+ */
+public final class SlotQueue<E> {
+
+    /** Segments start small, for queues that stay quiet, and double up to this. */
+    public static final int LONGEST_SEGMENT = 1024;
+
+    private static final int FIRST_SEGMENT = 32;
+
+    static final Object TAKEN = new Object();
+    static final Object HOLE = new Object();
+
+    private static final VarHandle HEAD = Handles.field(MethodHandles.lookup(), "head", Segment.class);
+    private static final VarHandle TAIL = Handles.field(MethodHandles.lookup(), "tail", Segment.class);
+
+    private static final int POSITION = 0;
+    private static final int FREED = 1;
+
+    private final PaddedLongs consumerHints = new PaddedLongs(1);
+    private final PaddedLongs producerHints = new PaddedLongs(2);
+    private final StampedLock holeLock = new StampedLock();
+    private final LongPredicate withinCapacity = this::isWithinCapacity;
+    private final Platform platform;
+    private final int longestSegment;
+
+    private volatile Segment head;
+    private volatile Segment tail;
+    private volatile int capacity;
+    private volatile boolean stamping;
+
+    /** Holes between head and tail, unlinked ones included. */
+    private volatile long holes;
+
+    private volatile long holesEverMade;
+
+    public SlotQueue(int capacity, int longestSegment, Platform platform) {
+        this.capacity = capacity;
+        this.longestSegment = longestSegment;
+        this.platform = platform;
+        head = new Segment(this, null, Math.min(FIRST_SEGMENT, longestSegment));
+        tail = head;
+    }
+
+    /** Appends {@code element} unless the queue holds its capacity or more. */
+    public boolean offer(E element) {
+        return offer(element, withinCapacity);
+    }
+
+    /** Appends {@code element} if {@code room} admits the position that it would get. */
+    public boolean offer(E element, LongPredicate room) {
+        long now = stamping ? Arrival.stamp(platform.nanoTime()) : Arrival.UNKNOWN;
+        Segment segment = tail;
+        int index = segment.indexOf(producerHints.getOpaque(POSITION));
+        while (true) {
+            if (index == segment.length()) {
+                segment = advanceTail(segment);
+                index = segment.indexOf(producerHints.getOpaque(POSITION));
+            } else if (segment.getVolatile(index) != null) {
+                index++;
+            } else if (!room.test(segment.base + index)) { // Asked after the slot is found: see fence().
+                return false;
+            } else if (fill(segment, index, element, now)) {
+                producerHints.setOpaque(POSITION, segment.base + index + 1);
+                return true;
+            } else {
+                platform.giveWay();
+                index = Math.max(index, segment.indexOf(producerHints.getOpaque(POSITION)));
+            }
+        }
+    }
+
+    private static boolean fill(Segment segment, int index, Object element, long now) {
+        if (element instanceof Ticket ticket) {
+            ticket.segment = segment;
+            ticket.index = index;
+        }
+        if (now != Arrival.UNKNOWN) {
+            segment.stamp(index, now);
+        }
+        return segment.compareAndSet(index, null, element);
+    }
+
+    /** Takes the oldest element, and tells {@code arrival} when it came if that was noted. */
+    public @Nullable E poll(@Nullable Arrival arrival) {
+        return first(true, arrival);
+    }
+
+    public @Nullable E peek() {
+        return first(false, null);
+    }
+
+    @SuppressWarnings("unchecked") // Whatever is not a marker was offered as an E.
+    private @Nullable E first(boolean take, @Nullable Arrival arrival) {
+        Segment segment = head;
+        int index = segment.indexOf(consumerHints.getOpaque(POSITION));
+        while (true) {
+            if (index == segment.length()) {
+                if (segment.next == null) {
+                    return null;
+                }
+                segment = advanceHead(segment);
+                index = segment.indexOf(consumerHints.getOpaque(POSITION));
+                continue;
+            }
+            Object found = segment.getVolatile(index);
+            if (found == TAKEN) {
+                index++;
+            } else if (found == HOLE) {
+                sweep(segment, index);
+            } else if (found == null || !take) {
+                return (E) found;
+            } else if (segment.compareAndSet(index, found, TAKEN)) {
+                consumerHints.setOpaque(POSITION, segment.base + index + 1);
+                if (stamping && arrival != null) {
+                    arrival.set(segment.stampAt(index));
+                }
+                return (E) found;
+            } else {
+                platform.giveWay();
+                index = Math.max(index, segment.indexOf(consumerHints.getOpaque(POSITION)));
+            }
+        }
+    }
+
+    /** Removes an element that knows its slot, in constant time. Returns false if it is not in this queue. */
+    public boolean remove(Ticket ticket) {
+        Segment segment = ticket.segment;
+        int index = ticket.index;
+        return segment != null && segment.queue == this && index < segment.length() && remove(segment, index, ticket);
+    }
+
+    boolean remove(Segment segment, int index, Object element) {
+        if (segment.getVolatile(index) != element) {
+            return false;
+        }
+        long stamp = holeLock.writeLock();
+        try {
+            return makeHole(segment, index, element);
+        } finally {
+            holeLock.unlockWrite(stamp);
+        }
+    }
+
+    public int capacity() {
+        return capacity;
+    }
+
+    /** Changes the capacity. Elements beyond the new one stay. */
+    public void resize(int newCapacity) {
+        fence(() -> capacity = newCapacity);
+    }
+
+    /**
+     * Runs {@code change} and then spoils the tail slot. An offer that was told there is room before the change either
+     * lands before this returns, or loses its CAS and asks again.
+     */
+    void fence(Runnable change) {
+        long stamp = holeLock.writeLock();
+        try {
+            change.run();
+            Segment segment = tail;
+            int index = segment.indexOf(producerHints.getOpaque(POSITION));
+            while (index == segment.length() || !makeHole(segment, index, null)) {
+                if (index == segment.length()) {
+                    segment = advanceTail(segment);
+                    index = 0;
+                } else {
+                    index++;
+                }
+            }
+        } finally {
+            holeLock.unlockWrite(stamp);
+        }
+    }
+
+    /** Whether to note each element's time of arrival. */
+    public void setStamping(boolean on) {
+        stamping = on;
+    }
+
+    /** Exact at rest. The tail is read first, so that under load this errs low, and never exceeds the capacity. */
+    public long size() {
+        return Math.max(0, tailPosition() - freed());
+    }
+
+    public Cursor<E> cursor() {
+        return new Cursor<>(this);
+    }
+
+    Segment headSegment() {
+        return head;
+    }
+
+    /** How many slots have been filled. */
+    long tailPosition() {
+        Segment segment = tail;
+        int index = segment.indexOf(producerHints.getOpaque(POSITION));
+        while (true) {
+            while (index < segment.length() && segment.getVolatile(index) != null) {
+                index++;
+            }
+            if (index < segment.length() || segment.next == null) {
+                return segment.base + index;
+            }
+            segment = advanceTail(segment);
+            index = segment.indexOf(producerHints.getOpaque(POSITION));
+        }
+    }
+
+    /** How many slots have been freed other than by a poll. */
+    long removed() {
+        return readBetweenRemovals(() -> holesEverMade);
+    }
+
+    private boolean isWithinCapacity(long position) {
+        int limit = capacity;
+        if (position - producerHints.getOpaque(FREED) < limit) {
+            return true;
+        }
+        // Read after the position, so a refusal is true of this moment: the tail can only have advanced since.
+        long freed = freed();
+        if (freed != producerHints.getOpaque(FREED)) {
+            producerHints.setOpaque(FREED, freed);
+        }
+        return position - freed < capacity || capacity == Integer.MAX_VALUE;
+    }
+
+    private long freed() {
+        return readBetweenRemovals(() -> headPosition() + holes);
+    }
+
+    private long readBetweenRemovals(LongSupplier read) {
+        while (true) {
+            long stamp = holeLock.tryOptimisticRead();
+            long value = read.getAsLong();
+            if (holeLock.validate(stamp)) {
+                return value;
+            }
+            platform.giveWay();
+        }
+    }
+
+    private long headPosition() {
+        Segment segment = head;
+        while (true) {
+            int index = segment.indexOf(consumerHints.getOpaque(POSITION));
+            while (index < segment.length() && segment.getVolatile(index) == TAKEN) {
+                index++;
+            }
+            if (index < segment.length() || segment.next == null) {
+                return segment.base + index;
+            }
+            segment = advanceHead(segment);
+        }
+    }
+
+    /** Moves on from a segment whose slots are all filled, and returns the tail segment. */
+    private Segment advanceTail(Segment filled) {
+        filled.extend(Math.min(2 * filled.length(), longestSegment));
+        TAIL.compareAndSet(this, filled, filled.next); // Fails if self-linked, by invariant 5.
+        return tail;
+    }
+
+    /** Moves on from a segment that is all TAKEN and has a successor, and returns the head segment. */
+    private Segment advanceHead(Segment emptied) {
+        Segment next = requireNonNull(emptied.next);
+        TAIL.compareAndSet(this, emptied, next); // The producer that appended may not have got this far.
+        if (HEAD.compareAndSet(this, emptied, next)) {
+            next.previous = null;
+            emptied.next = emptied;
+        }
+        return head;
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Under the lock.
+    private boolean makeHole(Segment segment, int index, @Nullable Object expected) {
+        if (!segment.compareAndSet(index, expected, HOLE)) {
+            return false;
+        }
+        holes++;
+        holesEverMade++;
+        segment.holes++;
+        Segment next = segment.next;
+        if (next != null && index == segment.length() - 1) {
+            unlinkIfHollow(next); // It may have been waiting for this hole: invariant 4.
+        }
+        unlinkIfHollow(segment);
+        return true;
+    }
+
+    private void unlinkIfHollow(Segment segment) {
+        Segment previous = segment.previous;
+        if (segment.holes == segment.length()
+                && previous != null
+                && previous.getVolatile(previous.length() - 1) == HOLE) {
+            advanceTail(segment);
+            Segment next = requireNonNull(segment.next);
+            previous.next = next;
+            next.previous = previous;
+            segment.previous = null;
+            segment.next = segment;
+        }
+    }
+
+    /** Takes the head past the holes that start at {@code from}, as far as the end of the segment. */
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Under the lock.
+    private void sweep(Segment segment, int from) {
+        long stamp = holeLock.writeLock();
+        try {
+            // Read first: once the last slot is TAKEN, another consumer may self-link the segment.
+            Segment next = segment.next;
+            int index = from;
+            while (index < segment.length() && segment.getVolatile(index) == HOLE) {
+                segment.setVolatile(index++, TAKEN);
+            }
+            if (index > from) {
+                long gap = index == segment.length() && next != null ? next.base - segment.end() : 0;
+                holes -= index - from + gap;
+                consumerHints.setOpaque(POSITION, segment.base + index);
+            }
+        } finally {
+            holeLock.unlockWrite(stamp);
+        }
+    }
+}

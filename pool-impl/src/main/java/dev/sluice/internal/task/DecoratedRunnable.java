@@ -1,0 +1,47 @@
+package dev.sluice.internal.task;
+
+import dev.sluice.api.TaskDecorator;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/** What is queued in place of a plain {@code Runnable} when the pool has a decorator. */
+public final class DecoratedRunnable implements Runnable, Wrapper {
+
+    private final Runnable task;
+    private final Callable<@Nullable Void> work;
+
+    public DecoratedRunnable(Runnable task, TaskDecorator decorator) {
+        this.task = task;
+        this.work = new DecoratedWork<@Nullable Void>(Work.<@Nullable Void>of(task, null), decorator);
+    }
+
+    /** The {@code Runnable} that was given to {@code execute}. */
+    public static Runnable original(Runnable queued) {
+        return queued instanceof DecoratedRunnable decorated ? decorated.task : queued;
+    }
+
+    @Override
+    public void run() {
+        try {
+            work.call();
+        } catch (Throwable thrown) {
+            abandon(task, thrown);
+            throw DecoratedWork.unchecked(thrown);
+        }
+    }
+
+    /** Ends the future, if {@code task} is one, of a task that {@code cause} kept from running. */
+    public static void abandon(Runnable task, Throwable cause) {
+        if (task instanceof OwnFuture<?> own) {
+            own.fail(cause);
+        } else if (task instanceof Future<?> foreign) {
+            foreign.cancel(false);
+        }
+    }
+
+    @Override
+    public Object wrapped() {
+        return task;
+    }
+}

@@ -1,0 +1,73 @@
+package dev.sluice.internal.task;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Throwables;
+import dev.sluice.api.TaskDecorator;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+
+/** Work that runs inside a user's decorator, which can neither hide a failure nor skip the work unnoticed. */
+public final class DecoratedWork<T extends @Nullable Object> implements Callable<T>, Wrapper {
+
+    private final Callable<T> work;
+    private final Runnable decorated;
+    private volatile boolean over;
+    private volatile boolean ran;
+    private @Nullable T result;
+    private @Nullable Throwable failure;
+
+    /** Calls the decorator, and so throws whatever that throws. */
+    public DecoratedWork(Callable<T> work, TaskDecorator decorator) {
+        this.work = work;
+        this.decorated = requireNonNull(decorator.decorate(this::runWork), "the task decorator returned null");
+    }
+
+    @Override
+    @SuppressWarnings("NullAway") // The result is null only if the work returned null.
+    public T call() throws Exception {
+        try {
+            decorated.run();
+        } catch (CompletionException e) {
+            if (e.getCause() != failure || failure == null) {
+                throw e;
+            }
+        } finally {
+            over = true;
+        }
+        if (!ran) {
+            throw new IllegalStateException("the task decorator returned without running the task");
+        }
+        if (failure != null) {
+            Throwables.throwIfInstanceOf(failure, Exception.class);
+            throw unchecked(failure);
+        }
+        return result;
+    }
+
+    @Override
+    public Object wrapped() {
+        return work;
+    }
+
+    private void runWork() {
+        if (over) {
+            return; // The decorator kept the task for later, and it has been reported as failed.
+        }
+        try {
+            result = work.call();
+            failure = null;
+        } catch (Throwable thrown) {
+            failure = thrown;
+            throw unchecked(thrown);
+        } finally {
+            ran = true;
+        }
+    }
+
+    static CompletionException unchecked(Throwable thrown) {
+        Throwables.throwIfUnchecked(thrown);
+        return new CompletionException(thrown);
+    }
+}

@@ -1,0 +1,135 @@
+package dev.sluice.internal.task;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.internal.wait.Platform;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RunnableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** {@code invokeAll} and {@code invokeAny}, queueing only futures that the pool can end if it drops them. */
+public final class Invocations {
+
+    private final Executor executor;
+    private final Platform platform;
+
+    public Invocations(Executor executor, Platform platform) {
+        this.executor = executor;
+        this.platform = platform;
+    }
+
+    public <T extends @Nullable Object> List<Future<T>> all(
+            Collection<? extends Callable<T>> tasks, Function<Callable<T>, TaskFuture<T>> newFuture, long nanos)
+            throws InterruptedException {
+        long start = platform.startOfWait(nanos);
+        List<TaskFuture<T>> futures = new ArrayList<>(tasks.size());
+        for (Callable<T> task : tasks) {
+            futures.add(newFuture.apply(task));
+        }
+        boolean allDone = false;
+        try {
+            allDone = submitAll(futures, start, nanos) && awaitAll(futures, start, nanos);
+            return new ArrayList<>(futures);
+        } finally {
+            if (!allDone) {
+                cancelAll(futures);
+            }
+        }
+    }
+
+    private boolean submitAll(List<? extends TaskFuture<?>> futures, long start, long nanos) {
+        for (TaskFuture<?> future : futures) {
+            if (platform.remaining(start, nanos) <= 0) {
+                return false;
+            }
+            if (!future.isDone()) { // It is, if its decorator threw.
+                executor.execute(future);
+            }
+        }
+        return true;
+    }
+
+    /** Last first: that one tends to finish last, so the caller sleeps once. */
+    private boolean awaitAll(List<? extends TaskFuture<?>> futures, long start, long nanos)
+            throws InterruptedException {
+        for (int i = futures.size() - 1; i >= 0; i--) {
+            TaskFuture<?> future = futures.get(i);
+            if (!future.isDone() && !future.await(platform.remaining(start, nanos))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    public <T extends @Nullable Object> T any(
+            Collection<? extends Callable<T>> tasks, Function<Callable<T>, RunnableFuture<T>> newFuture, long nanos)
+            throws InterruptedException, ExecutionException, TimeoutException {
+        checkArgument(!tasks.isEmpty(), "tasks is empty, but invokeAny needs at least one task");
+        long start = platform.startOfWait(nanos);
+        BlockingQueue<Future<T>> ended = new LinkedBlockingQueue<>();
+        List<Future<T>> futures = new ArrayList<>(tasks.size());
+        Iterator<? extends Callable<T>> unsubmitted = tasks.iterator();
+        ExecutionException lastFailure = null;
+        try {
+            for (int failures = 0; failures < futures.size() || unsubmitted.hasNext(); failures++) {
+                // One at a time: an early result, as under caller-runs, saves submitting the rest.
+                while (ended.isEmpty() && unsubmitted.hasNext()) {
+                    RunnableFuture<T> future = newFuture.apply(requireNonNull(unsubmitted.next(), "task"));
+                    futures.add(future);
+                    submitReporting(future, ended);
+                }
+                Future<T> next = ended.poll(platform.remaining(start, nanos), TimeUnit.NANOSECONDS);
+                if (next == null) {
+                    throw new TimeoutException("no task succeeded in time");
+                }
+                try {
+                    return next.get();
+                } catch (ExecutionException e) {
+                    lastFailure = e;
+                } catch (CancellationException e) {
+                    lastFailure = lastFailure == null ? new ExecutionException(e) : lastFailure;
+                }
+            }
+            throw requireNonNull(lastFailure);
+        } finally {
+            cancelAll(futures);
+        }
+    }
+
+    private <T extends @Nullable Object> void submitReporting(
+            RunnableFuture<T> future, BlockingQueue<Future<T>> ended) {
+        // A subclass's newTaskFor may make any kind of future, so that goes inside one of ours.
+        OwnFuture<?> queued = future instanceof OwnFuture<T> own ? own : new TrackedFutureTask<>(Work.of(future, true));
+        queued.whenDone(() -> {
+            future.cancel(false);
+            ended.add(future);
+        });
+        if (!queued.isDone()) {
+            executor.execute(queued);
+        }
+    }
+
+    /** Those that wait go first, or an interrupted worker would start one of them. */
+    private static void cancelAll(List<? extends Future<?>> futures) {
+        for (Future<?> future : futures) {
+            if (future instanceof TaskFuture<?> own) {
+                own.cancelIfWaiting();
+            }
+        }
+        futures.forEach(future -> future.cancel(true));
+    }
+}

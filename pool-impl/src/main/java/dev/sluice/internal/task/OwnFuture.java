@@ -1,0 +1,21 @@
+package dev.sluice.internal.task;
+
+import java.util.concurrent.RunnableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** A future that Sluice made. It is the one that its caller waits on, so ending it releases that caller. */
+public sealed interface OwnFuture<T extends @Nullable Object> extends RunnableFuture<T>
+        permits TaskFuture, TrackedFutureTask {
+
+    /** Like {@link #run}, reporting to {@code referee} unless the task has been cancelled or run already. */
+    void runFor(Referee referee);
+
+    /** Fails a task that has not started. */
+    void fail(Throwable cause);
+
+    /** Cancels a task that is in no queue and has not started. */
+    void drop();
+
+    /** Runs {@code action} once this is done. Call it at most once, before submitting. */
+    void whenDone(Runnable action);
+}

@@ -1,0 +1,20 @@
+package dev.sluice.internal.task;
+
+import dev.sluice.api.Ending;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Watches one thread run tasks. A future reports here from inside its {@code run}, so that its task is counted, and its
+ * worker is free, before anybody can have the result.
+ */
+public interface Referee {
+
+    /** Whether the calling thread is the one being watched, and not another that got hold of the same future. */
+    boolean watchesCurrentThread();
+
+    void bodyStarts(Object work);
+
+    void bodyEnded(Object work, @Nullable Throwable failure);
+
+    void count(Ending ending);
+}

@@ -1,0 +1,344 @@
+package dev.sluice.internal.task;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.util.concurrent.ListenableFuture;
+import com.google.common.util.concurrent.MoreExecutors;
+import dev.sluice.api.Ending;
+import dev.sluice.internal.queue.Ticket;
+import dev.sluice.internal.wait.Handles;
+import dev.sluice.internal.wait.Platform;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A task and its future in one object.
+ *
+ * <pre>
+ *   WAITING --run--&gt; the running Thread --&gt; SETTLING --&gt; SUCCEEDED or FAILED
+ *      |                  |--cancel(true)--&gt; INTERRUPTING --&gt; CANCELLED
+ *      '------------------'--cancel----------------------------^
+ * </pre>
+ *
+ * <p>The CAS to SETTLING decides the ending, and the result is published only after that has been counted. So the
+ * pool's counts agree with the future, and include it by the time {@code get} returns.
+ */
+public sealed class TaskFuture<T extends @Nullable Object> extends Ticket
+        implements OwnFuture<T>, ListenableFuture<T>, Wrapper permits PromisedTask {
+
+    private enum Stage {
+        SETTLING,
+        SUCCEEDED,
+        FAILED,
+        INTERRUPTING,
+        CANCELLED
+    }
+
+    private static final @Nullable Object WAITING = null;
+    private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", Object.class);
+    private static final VarHandle WATCHERS = Handles.field(MethodHandles.lookup(), "watchers", Watcher.class);
+
+    private final FutureHost host;
+    private volatile @Nullable Object state;
+    private volatile @Nullable Watcher watchers;
+
+    /** Owned by whoever takes the state out of WAITING. */
+    private @Nullable Callable<T> work;
+
+    /** The result or failure, published by the write to {@link #state}. */
+    private @Nullable Object outcome;
+
+    private @Nullable Referee referee;
+
+    /** The time of arrival, on a queue that cannot keep it. */
+    private long arrival;
+
+    public TaskFuture(Callable<T> work, FutureHost host) {
+        this.work = requireNonNull(work, "task");
+        this.host = host;
+    }
+
+    @Override
+    public final void runFor(Referee watching) {
+        referee = watching;
+        run(); // Through the public method, which is where tracing agents restore their context.
+    }
+
+    @Override
+    public final void run() {
+        Referee watching = referee;
+        referee = null;
+        Thread self = Thread.currentThread();
+        if (!STATE.compareAndSet(this, WAITING, self)) {
+            return;
+        }
+        boolean watched = watching != null && watching.watchesCurrentThread();
+        runBody(requireNonNull(work), self, watched ? watching : null);
+    }
+
+    private void runBody(Callable<T> body, Thread self, @Nullable Referee watching) {
+        if (watching != null) {
+            watching.bodyStarts(body);
+        }
+        T result = null;
+        Throwable failure = null;
+        try {
+            result = body.call();
+        } catch (Throwable thrown) {
+            failure = thrown;
+        }
+        release();
+        if (watching != null) {
+            watching.bodyEnded(body, failure == null || isCancelled() ? null : failure);
+        }
+        if (STATE.compareAndSet(this, self, Stage.SETTLING)) {
+            if (watching != null) {
+                watching.count(failure == null ? Ending.COMPLETED : Ending.FAILED);
+            }
+            publish(failure == null ? Stage.SUCCEEDED : Stage.FAILED, failure == null ? result : failure);
+        }
+        // A canceller's interrupt must land before this returns, or it would hit the worker's next task.
+        while (state == Stage.INTERRUPTING) {
+            host.platform().giveWay();
+        }
+    }
+
+    @Override
+    public final boolean cancel(boolean mayInterruptIfRunning) {
+        if (cancelIfWaiting()) {
+            return true;
+        }
+        if (!(state instanceof Thread runner)
+                || !STATE.compareAndSet(this, runner, mayInterruptIfRunning ? Stage.INTERRUPTING : Stage.CANCELLED)) {
+            return false;
+        }
+        try {
+            if (mayInterruptIfRunning) {
+                runner.interrupt();
+            }
+        } finally {
+            publish(Stage.CANCELLED, null);
+        }
+        return true;
+    }
+
+    final boolean cancelIfWaiting() {
+        if (!STATE.compareAndSet(this, WAITING, Stage.CANCELLED)) {
+            return false;
+        }
+        host.withdraw(this);
+        release();
+        finish();
+        return true;
+    }
+
+    @Override
+    public final void fail(Throwable cause) {
+        if (STATE.compareAndSet(this, WAITING, Stage.SETTLING)) {
+            release();
+            publish(Stage.FAILED, cause);
+        }
+    }
+
+    @Override
+    public final void drop() {
+        surrender();
+    }
+
+    /** Cancels this future, which is in no queue, and returns a fresh one of its work; or null if it had ended. */
+    public final @Nullable Runnable handBack() {
+        Callable<T> unrun = surrender();
+        return unrun == null ? null : new FutureTask<>(unrun);
+    }
+
+    private @Nullable Callable<T> surrender() {
+        if (!STATE.compareAndSet(this, WAITING, Stage.CANCELLED)) {
+            return null;
+        }
+        Callable<T> unrun = work;
+        release();
+        finish();
+        return unrun;
+    }
+
+    private void release() {
+        work = null;
+        forgetSlot();
+    }
+
+    private void publish(Stage stage, @Nullable Object value) {
+        outcome = value;
+        state = stage;
+        finish();
+    }
+
+    /** Runs once, after the final state is set. A watcher that is added later sees that state, and notifies itself. */
+    void finish() {
+        if (watchers != null) {
+            notifyWatchers();
+        }
+    }
+
+    private void notifyWatchers() {
+        Watcher.notifyAll((Watcher) WATCHERS.getAndSet(this, (Watcher) null), host.platform());
+    }
+
+    @Override
+    public final void addListener(Runnable listener, Executor executor) {
+        watch(Watcher.listener(requireNonNull(listener, "listener"), requireNonNull(executor, "executor")));
+    }
+
+    @Override
+    public final void whenDone(Runnable action) {
+        addListener(action, MoreExecutors.directExecutor());
+    }
+
+    private void watch(Watcher watcher) {
+        Watcher top;
+        do {
+            top = watchers;
+            watcher.stackOn(top);
+        } while (!WATCHERS.compareAndSet(this, top, watcher));
+        if (isPublished()) { // finish() may have looked just before the CAS.
+            notifyWatchers();
+        }
+    }
+
+    @Override
+    public final T get() throws InterruptedException, ExecutionException {
+        if (!isPublished()) {
+            await(Platform.FOREVER);
+        }
+        return outcome();
+    }
+
+    @Override
+    public final T get(long timeout, TimeUnit unit) throws InterruptedException, ExecutionException, TimeoutException {
+        long nanos = unit.toNanos(timeout);
+        if (!isPublished() && !await(nanos)) {
+            throw new TimeoutException("not done after " + timeout + " " + unit + ": " + this);
+        }
+        return outcome();
+    }
+
+    /** Waits for the outcome, and returns false if the time ran out. */
+    public final boolean await(long nanos) throws InterruptedException {
+        Platform platform = host.platform();
+        long start = platform.startOfWait(nanos);
+        if (nanos > 0 && !isPublished()) {
+            spinUntil(() -> isPublished() ? this : null);
+        }
+        Watcher self = null;
+        try {
+            while (!isPublished()) {
+                long remaining = platform.remaining(start, nanos);
+                if (isDone()) {
+                    awaitPublication();
+                } else if (Thread.interrupted()) {
+                    throw new InterruptedException();
+                } else if (remaining <= 0) {
+                    return false;
+                } else if (self == null) {
+                    self = Watcher.sleeper();
+                    watch(self);
+                } else {
+                    platform.park(this, remaining);
+                }
+            }
+            return true;
+        } finally {
+            if (self != null) {
+                self.abandon();
+            }
+        }
+    }
+
+    final void spinUntil(Supplier<@Nullable Object> done) {
+        host.resultSpinner().spin(done);
+    }
+
+    /** Once this future has said that it is done, waits the moment that its outcome may take. */
+    final void awaitPublication() {
+        while (!isPublished()) {
+            host.platform().giveWay();
+        }
+    }
+
+    @SuppressWarnings({"unchecked", "NullAway"}) // After SUCCEEDED, the outcome is what the work returned.
+    private T outcome() throws ExecutionException {
+        Object stage = state;
+        if (stage == Stage.SUCCEEDED) {
+            return (T) outcome;
+        }
+        if (stage == Stage.FAILED) {
+            throw new ExecutionException((Throwable) outcome);
+        }
+        throw new CancellationException("the task was cancelled");
+    }
+
+    /** What the work threw, once this future has failed. */
+    final @Nullable Throwable failure() {
+        return state == Stage.FAILED ? (Throwable) outcome : null;
+    }
+
+    /** What the work returned, once this future has succeeded. */
+    @SuppressWarnings({"unchecked", "NullAway"})
+    final T result() {
+        return (T) outcome;
+    }
+
+    private boolean isPublished() {
+        Object stage = state;
+        return stage instanceof Stage && stage != Stage.SETTLING;
+    }
+
+    @Override
+    public final boolean isDone() {
+        return state instanceof Stage;
+    }
+
+    @Override
+    public final boolean isCancelled() {
+        Object stage = state;
+        return stage == Stage.CANCELLED || stage == Stage.INTERRUPTING;
+    }
+
+    public final void setArrival(long stamp) {
+        arrival = stamp;
+    }
+
+    public final long arrival() {
+        return arrival;
+    }
+
+    @Override
+    public final Object wrapped() {
+        Object inside = work;
+        return inside == null ? this : inside;
+    }
+
+    @Override
+    public final String toString() {
+        return describe(this);
+    }
+
+    /** Names the task by its class: its own {@code toString} may throw, or print this future. */
+    static String describe(Future<?> future) {
+        String stage = future.isCancelled()
+                ? "cancelled"
+                : future.isDone()
+                        ? "done"
+                        : "pending " + Wrapper.unwrap(future).getClass().getName();
+        return "Future@" + Integer.toHexString(System.identityHashCode(future)) + "[" + stage + "]";
+    }
+}

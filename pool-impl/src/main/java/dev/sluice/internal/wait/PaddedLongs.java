@@ -1,0 +1,50 @@
+package dev.sluice.internal.wait;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+
+/**
+ * A few longs with a cache line of their own, so that writing them slows no reader of a neighbouring object. They
+ * sit in the middle of an array, since the JVM may reorder fields but not elements.
+ */
+public final class PaddedLongs {
+
+    private static final VarHandle CELL = MethodHandles.arrayElementVarHandle(long[].class);
+
+    /** 128 bytes with the array's header: processors fetch 64-byte lines in pairs. */
+    private static final int PAD = 14;
+
+    private final long[] cells;
+
+    public PaddedLongs(int count) {
+        cells = new long[PAD + count + PAD];
+    }
+
+    public long getVolatile(int index) {
+        return (long) CELL.getVolatile(cells, PAD + index);
+    }
+
+    public long getOpaque(int index) {
+        return (long) CELL.getOpaque(cells, PAD + index);
+    }
+
+    public void setVolatile(int index, long value) {
+        CELL.setVolatile(cells, PAD + index, value);
+    }
+
+    public void setRelease(int index, long value) {
+        CELL.setRelease(cells, PAD + index, value);
+    }
+
+    public void setOpaque(int index, long value) {
+        CELL.setOpaque(cells, PAD + index, value);
+    }
+
+    public boolean compareAndSet(int index, long expected, long value) {
+        return CELL.compareAndSet(cells, PAD + index, expected, value);
+    }
+
+    public long getAndAdd(int index, long delta) {
+        return (long) CELL.getAndAdd(cells, PAD + index, delta);
+    }
+}

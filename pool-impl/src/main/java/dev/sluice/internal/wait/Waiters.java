@@ -1,0 +1,200 @@
+package dev.sluice.internal.wait;
+
+import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A condition without a lock: threads wait here until an attempt of theirs succeeds, and are woken as seldom as
+ * possible.
+ *
+ * <p>At most one waiter is the <em>searcher</em>, which is awake or on its way. While there is one, {@link #signal}
+ * does nothing. No signal is lost, because of three rules:
+ *
+ * <ol>
+ *   <li>A signaller makes its change with a volatile write, and only then reads the state.
+ *   <li>A waiter enlists and stops searching, and only then makes its last attempt before sleep. So either it sees the
+ *       change, or the signaller sees a sleeper and no searcher.
+ *   <li>A waiter that leaves, for whatever reason, stops searching and then signals if there is more to be had. That
+ *       passes on the signals that were skipped on its account.
+ * </ol>
+ */
+public final class Waiters {
+
+    /** Which sleeper a signal wakes. */
+    public enum Order {
+        /** Caches stay warm, and surplus threads stay asleep until they expire. */
+        NEWEST_FIRST,
+        /** Nobody starves. */
+        OLDEST_FIRST
+    }
+
+    private enum Status {
+        ASLEEP,
+        WOKEN_TO_SEARCH,
+        DISMISSED
+    }
+
+    private record Sleeper(Thread thread, AtomicReference<Status> status) {
+
+        boolean isAsleep() {
+            return status.get() == Status.ASLEEP;
+        }
+    }
+
+    private static final int STATE = 0;
+    private static final long SEARCHER = 1;
+    private static final long SLEEPER = 2;
+
+    /** The searcher bit, and above it a count that is never less than the number of sleepers. */
+    private final PaddedLongs state = new PaddedLongs(1);
+
+    private final Deque<Sleeper> sleepers = new ConcurrentLinkedDeque<>();
+    private final Platform platform;
+    private final Spinner spinner;
+    private final Order order;
+    private final BooleanSupplier moreToBeHad;
+
+    public Waiters(Platform platform, Order order, BooleanSupplier moreToBeHad) {
+        this.platform = platform;
+        this.spinner = new Spinner(platform);
+        this.order = order;
+        this.moreToBeHad = moreToBeHad;
+    }
+
+    public void disableSpinning() {
+        spinner.disable();
+    }
+
+    /** Makes sure that some waiter, if there is any, makes another attempt. */
+    public void signal() {
+        if (needsSearcher(state.getVolatile(STATE))) {
+            wakeSearcher();
+        }
+    }
+
+    /** Makes sure that every waiter makes another attempt. */
+    public void signalAll() {
+        if (state.getVolatile(STATE) >= SLEEPER) {
+            // A copy, or those who wake and enlist again could keep this loop going.
+            for (Sleeper sleeper : sleepers.toArray(new Sleeper[0])) {
+                if (settle(sleeper, Status.DISMISSED)) {
+                    sleepers.removeFirstOccurrence(sleeper);
+                    platform.unpark(sleeper.thread);
+                }
+            }
+        }
+    }
+
+    /** Repeats {@code attempt} until it gives a result, or returns null once {@code nanos} have passed. */
+    public <T> @Nullable T await(Supplier<@Nullable T> attempt, long nanos) throws InterruptedException {
+        if (nanos <= 0) {
+            return attempt.get();
+        }
+        long start = platform.startOfWait(nanos);
+        boolean searching = tryStartSearching();
+        try {
+            while (true) {
+                T result = attempt.get();
+                if (result == null && searching) {
+                    result = spinner.spin(attempt);
+                }
+                if (result != null) {
+                    return result;
+                }
+                Sleeper self = new Sleeper(Thread.currentThread(), new AtomicReference<>(Status.ASLEEP));
+                state.getAndAdd(STATE, SLEEPER);
+                sleepers.addLast(self);
+                if (searching) {
+                    stopSearching();
+                }
+                try {
+                    result = attempt.get(); // Rule 2.
+                    if (result != null || !sleep(self, start, nanos)) {
+                        return result;
+                    }
+                } finally {
+                    searching = withdraw(self, result != null);
+                }
+            }
+        } finally {
+            if (searching) {
+                stopSearching();
+            }
+            if (needsSearcher(state.getVolatile(STATE)) && moreToBeHad.getAsBoolean()) { // Rule 3.
+                wakeSearcher();
+            }
+        }
+    }
+
+    /** Returns false if the time ran out. */
+    private boolean sleep(Sleeper self, long start, long nanos) throws InterruptedException {
+        while (true) {
+            if (Thread.interrupted()) {
+                throw new InterruptedException();
+            }
+            long remaining = platform.remaining(start, nanos);
+            if (remaining <= 0) {
+                return false;
+            }
+            if (!self.isAsleep()) {
+                return true;
+            }
+            platform.park(this, remaining);
+        }
+    }
+
+    /** Leaves the list, and returns whether a signaller had made this waiter the searcher. */
+    private boolean withdraw(Sleeper self, boolean justEnlisted) {
+        if (!settle(self, Status.DISMISSED)) {
+            return self.status.get() == Status.WOKEN_TO_SEARCH;
+        }
+        if (justEnlisted) {
+            sleepers.removeLastOccurrence(self);
+        } else {
+            sleepers.removeFirstOccurrence(self);
+        }
+        return false;
+    }
+
+    private void wakeSearcher() {
+        // The list is read again after each stopSearching: a signal may have been skipped while we held the bit.
+        while (!sleepers.isEmpty() && tryStartSearching()) {
+            Sleeper sleeper = order == Order.NEWEST_FIRST ? sleepers.pollLast() : sleepers.pollFirst();
+            if (sleeper != null && settle(sleeper, Status.WOKEN_TO_SEARCH)) {
+                platform.unpark(sleeper.thread);
+                return;
+            }
+            stopSearching();
+        }
+    }
+
+    /** Ends a sleep. Of a signaller and the sleeper itself, exactly one succeeds. */
+    private boolean settle(Sleeper sleeper, Status outcome) {
+        if (sleeper.isAsleep() && sleeper.status.compareAndSet(Status.ASLEEP, outcome)) {
+            state.getAndAdd(STATE, -SLEEPER);
+            return true;
+        }
+        return false;
+    }
+
+    private boolean tryStartSearching() {
+        for (long seen = state.getVolatile(STATE); (seen & SEARCHER) == 0; seen = state.getVolatile(STATE)) {
+            if (state.compareAndSet(STATE, seen, seen | SEARCHER)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void stopSearching() {
+        state.getAndAdd(STATE, -SEARCHER);
+    }
+
+    private static boolean needsSearcher(long state) {
+        return state >= SLEEPER && (state & SEARCHER) == 0;
+    }
+}

@@ -1,0 +1,9 @@
+import org.jspecify.annotations.NullMarked;
+
+/** The Sluice thread pool and its queue. */
+@NullMarked
+module dev.sluice {
+    requires transitive dev.sluice.api;
+
+    exports dev.sluice;
+}
