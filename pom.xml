@@ -38,7 +38,7 @@
     <errorprone>-Xplugin:ErrorProne -Xep:EnumOrdinal:OFF -XepExcludedPaths:.*/target/generated-.*</errorprone>
     <errorprone.main>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.sluice -XepOpt:NullAway:JSpecifyMode=true -XepOpt:NullAway:ExcludedFieldAnnotations=org.openjdk.jmh.annotations.Param -XepOpt:NullAway:CustomInitializerAnnotations=org.openjdk.jmh.annotations.Setup</errorprone.main>
     <!-- Tests drop futures on purpose, to see what the pool does with them. -->
-    <errorprone.test>-Xep:NullAway:OFF -Xep:FutureReturnValueIgnored:OFF</errorprone.test>
+    <errorprone.test>-Xep:NullAway:OFF -Xep:FutureReturnValueIgnored:OFF -Xep:CheckReturnValue:OFF</errorprone.test>
   </properties>
 
   <dependencyManagement>
@@ -111,6 +111,14 @@
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.16.0</version>
+          <executions>
+            <execution>
+              <id>default-testCompile</id>
+              <configuration>
+                <useModulePath>false</useModulePath>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>

@@ -155,7 +155,8 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
 
     SluiceExecutor(Blueprint blueprint) {
         super(0, 1, 0, TimeUnit.NANOSECONDS, UNUSED_QUEUE, UNUSED_FACTORY, ABORT);
-        manager = new Manager(blueprint, this, blueprint.jdkRules() ? new SubclassHooks() : Hooks.NONE);
+        boolean mayHaveHooks = blueprint.jdkRules() && getClass() != SluiceExecutor.class;
+        manager = new Manager(blueprint, this, mayHaveHooks ? new SubclassHooks() : Hooks.NONE);
     }
 
     SluiceExecutor(Manager manager) {

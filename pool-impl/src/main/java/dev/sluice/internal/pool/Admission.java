@@ -39,7 +39,7 @@ final class Admission {
             }
             boolean canGrow = startFailure == null && workers < config.maxThreads();
             if (tryQueue(task, config, workers, canGrow)) {
-                return confirm(task, seen);
+                return confirm(task, seen, canGrow);
             }
             if (canGrow) {
                 try {
@@ -61,16 +61,17 @@ final class Admission {
         if (canGrow && config.growth() == Growth.THREADS_FIRST) {
             return queue.offerToFreeWorker(task);
         }
-        return !(canGrow && workers < config.coreThreads()) && queue.offer(task);
+        return !(canGrow && workers < config.coreThreads()) && queue.offer(task, canGrow);
     }
 
     private boolean stoodStill(long seen) {
-        return control.get() == seen && (!Control.isResizing(seen) || crew.isResizingOnThisThread());
+        return control.get() == seen && !Control.isResizing(seen);
     }
 
     /** Makes sure that a task which has just been queued will be run, or else takes it back. */
-    Verdict confirm(Runnable task, long seen) {
-        return Control.workers(seen) > 0 && stoodStill(seen) ? Verdict.ACCEPTED : repair(task);
+    Verdict confirm(Runnable task, long seen, boolean canGrow) {
+        boolean covered = Control.workers(seen) > 0 && stoodStill(seen) && !(canGrow && queue.mayBeOverbooked());
+        return covered ? Verdict.ACCEPTED : repair(task);
     }
 
     private Verdict repair(Runnable task) {

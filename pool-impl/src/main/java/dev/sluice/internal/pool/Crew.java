@@ -2,10 +2,12 @@ package dev.sluice.internal.pool;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.sluice.api.Growth;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.PoolState;
 import java.lang.System.Logger.Level;
+import java.time.Duration;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongPredicate;
@@ -48,7 +50,14 @@ final class Crew {
         }
     }
 
+    /** How long to wait for another thread's call of the factory, which may need a lock that this thread holds. */
+    private static final Duration FACTORY_PATIENCE = Duration.ofSeconds(1);
+
     private final ReentrantLock lock = new ReentrantLock();
+
+    /** Saves racing submitters from making threads that only one of them can start. Nothing else depends on it. */
+    private final ReentrantLock factoryTurn = new ReentrantLock();
+
     private final Manager manager;
     private final Control control;
     private final WorkQueue queue;
@@ -77,9 +86,9 @@ final class Crew {
         this.factory = factory;
     }
 
-    /** Starts a worker, unless the pool has shut down or no longer has {@code expected} workers. */
+    /** Starts a worker, unless the pool has shut down or has grown past {@code expected} workers. */
     boolean hire(@Nullable Runnable firstTask, int expected) throws StartFailure {
-        return hireIf(firstTask, word -> Control.isRunning(word) && Control.workers(word) == expected);
+        return hireIf(firstTask, word -> Control.isRunning(word) && Control.workers(word) <= expected);
     }
 
     /** Starts workers for as long as queued tasks need them. Returns the failure, if that leaves the pool with none. */
@@ -94,7 +103,7 @@ final class Crew {
             }
             return null;
         } catch (StartFailure failure) {
-            return Control.workers(control.get()) == 0 && !isResizingOnThisThread() ? failure.reason() : null;
+            return Control.workers(control.get()) == 0 ? failure.reason() : null;
         }
     }
 
@@ -112,11 +121,18 @@ final class Crew {
     }
 
     private boolean hireIf(@Nullable Runnable firstTask, LongPredicate wanted) throws StartFailure {
-        if (isResizingOnThisThread()) {
+        if (factoryTurn.isHeldByCurrentThread()) {
             throw new StartFailure(new IllegalStateException("the thread factory submitted a task to its own pool"));
         }
+        boolean hasTurn = Uninterruptibles.tryLockUninterruptibly(factoryTurn, FACTORY_PATIENCE);
         try {
-            return resize(word -> wanted.test(word) ? start(firstTask) : 0) > 0;
+            // Asked under the lock, where the count is true, both before the factory is troubled and after.
+            if (!whileSteady(wanted)) {
+                return false;
+            }
+            Worker worker = new Worker(manager, firstTask);
+            Thread thread = newThread(worker);
+            return resize(word -> wanted.test(word) ? start(worker, thread, firstTask == null) : 0) > 0;
         } catch (RuntimeException | Error thrown) {
             if (!failing && !(thrown instanceof ThreadRefused)) {
                 failing = true;
@@ -124,12 +140,14 @@ final class Crew {
             }
             throw new StartFailure(thrown);
         } finally {
-            manager.crewChanged();
+            if (hasTurn) {
+                factoryTurn.unlock();
+            }
+            manager.termination().attempt();
         }
     }
 
-    private int start(@Nullable Runnable firstTask) {
-        Worker worker = new Worker(manager, firstTask);
+    private Thread newThread(Worker worker) {
         Thread thread = factory.newThread(worker);
         if (thread == null) {
             throw new ThreadRefused();
@@ -137,19 +155,23 @@ final class Crew {
         if (thread.getState() != Thread.State.NEW) {
             throw new IllegalThreadStateException("the thread factory returned a thread that was already started");
         }
+        return thread;
+    }
+
+    private int start(Worker worker, Thread thread, boolean idle) {
         Roster before = roster;
         Roster withWorker = before.with(worker);
         Roster withoutWorker = before.afterFalseStart(worker); // Made now: a failure may well be for want of memory.
         worker.assign(thread);
         roster = withWorker;
-        if (firstTask == null) {
+        if (idle) {
             queue.workerIdles();
         }
         try {
             thread.start();
         } catch (RuntimeException | Error thrown) {
             if (worker.revoke()) {
-                if (firstTask == null) {
+                if (idle) {
                     queue.workerLeaves();
                 }
                 roster = withoutWorker;
@@ -167,6 +189,12 @@ final class Crew {
                 || (expired && mayExpire(Control.workers(word)))
                 || (Control.state(word) == PoolState.SHUTDOWN
                         && queue.asBlockingQueue().isEmpty());
+    }
+
+    /** Whether the pool will neither grow nor shrink, for as long as its settings stand. */
+    boolean hasFinalSize() {
+        int workers = Control.workers(control.get());
+        return workers >= manager.config().maxThreads() && !mayExpire(workers);
     }
 
     boolean mayExpire(int workers) {
@@ -219,14 +247,16 @@ final class Crew {
         }
     }
 
-    @SuppressWarnings("LockNotBeforeTry") // Taking the lock is the wait.
     void awaitResize() {
-        lock.lock();
-        lock.unlock();
+        whileSteady(word -> true);
     }
 
-    /** True only inside the thread factory, for a task that the factory itself submits. */
-    boolean isResizingOnThisThread() {
-        return lock.isHeldByCurrentThread();
+    private boolean whileSteady(LongPredicate question) {
+        lock.lock();
+        try {
+            return question.test(control.get());
+        } finally {
+            lock.unlock();
+        }
     }
 }

@@ -3,6 +3,7 @@ package dev.sluice.internal.pool;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.sluice.api.Growth;
 import dev.sluice.internal.queue.Arrival;
 import dev.sluice.internal.task.TaskFuture;
 import dev.sluice.internal.wait.Platform;
@@ -46,7 +47,7 @@ final class ForeignQueue implements WorkQueue {
     }
 
     @Override
-    public boolean offer(Runnable task) {
+    public boolean offer(Runnable task, boolean canGrow) {
         if (timing && task instanceof TaskFuture<?> future) {
             future.setArrival(Arrival.stamp(platform.nanoTime()));
         }
@@ -55,8 +56,19 @@ final class ForeignQueue implements WorkQueue {
 
     @Override
     public boolean offerToFreeWorker(Runnable task) {
-        return backlog() < 0 && offer(task);
+        return backlog() < 0 && offer(task, true);
     }
+
+    @Override
+    public boolean mayBeOverbooked() {
+        return manager.config().growth() == Growth.THREADS_FIRST; // Two submitters may have seen one free worker.
+    }
+
+    @Override
+    public void workerDetained() {} // It does not count as free until it has polled.
+
+    @Override
+    public void workerReleased() {}
 
     @Override
     public @Nullable Verdict awaitRoom(Runnable task, long nanos) throws InterruptedException {
@@ -69,7 +81,7 @@ final class ForeignQueue implements WorkQueue {
                 return verdict;
             }
             if (queue.offer(task, Math.min(remaining, OFFER_SLICE), NANOSECONDS)) {
-                return manager.admission().confirm(task, seen);
+                return manager.admission().confirm(task, seen, true);
             }
         }
     }

@@ -49,12 +49,21 @@ public final class JdkHandlers {
             } else if (policy == CallerRunsPolicy.class || policy == DiscardPolicy.class) {
                 discard(refusal);
             } else if (policy == DiscardOldestPolicy.class) {
-                if (!refusal.replaceOldest(refusal.manager().followsJdkRules())) {
-                    discard(refusal);
-                }
+                replaceOldest(refusal);
             } else {
                 handOver(refusal);
             }
+        }
+
+        private static void replaceOldest(Refusal refusal) {
+            boolean jdkRules = refusal.manager().followsJdkRules();
+            if (refusal.replaceOldest(jdkRules)) {
+                return;
+            }
+            if (refusal.reason() == RejectReason.FULL && !jdkRules) {
+                throw refusal.toException();
+            }
+            discard(refusal);
         }
 
         private static void discard(Refusal refusal) {

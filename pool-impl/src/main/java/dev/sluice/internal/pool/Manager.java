@@ -52,8 +52,8 @@ public final class Manager implements FutureHost {
     private final Termination termination;
     private final Intake intake;
 
-    /** Calls of {@link #shutdownNow} under way. The pool does not end until they have counted their tasks. */
-    private final AtomicInteger handingBack = new AtomicInteger();
+    /** Shutdown calls under way. The pool does not end until they have told the listeners and counted their tasks. */
+    private final AtomicInteger shuttingDown = new AtomicInteger();
 
     private volatile PoolConfig config;
 
@@ -75,9 +75,8 @@ public final class Manager implements FutureHost {
         quiescence = new Quiescence(this);
         termination = new Termination(this);
         intake = new Intake(this, blueprint.decorator());
-        if (channel != null) {
-            channel.demand().include(() -> crew.roster().turns());
-            channel.includeRoom(() -> Control.workers(control.get()) < config.maxThreads());
+        if (queue instanceof NativeQueue own) {
+            own.attach();
         }
         if (!blueprint.spinning()) {
             resultSpinner.disable();
@@ -102,7 +101,7 @@ public final class Manager implements FutureHost {
 
     /** Applies {@code change} to the settings in force, all at once or, if anything throws, not at all. */
     public void reconfigure(UnaryOperator<PoolConfig> change) {
-        checkState(!crew.isResizingOnThisThread(), "a thread factory cannot reconfigure its own pool");
+
         PoolConfig before;
         do {
             before = config;
@@ -164,19 +163,24 @@ public final class Manager implements FutureHost {
     }
 
     public void shutdown() {
-        advanceTo(PoolState.SHUTDOWN);
-        serveQueue();
-        termination.attempt();
+        shuttingDown.incrementAndGet();
+        try {
+            advanceTo(PoolState.SHUTDOWN);
+            serveQueue();
+        } finally {
+            shuttingDown.decrementAndGet();
+            termination.attempt();
+        }
     }
 
     public List<Runnable> shutdownNow() {
-        handingBack.incrementAndGet();
+        shuttingDown.incrementAndGet();
         try {
             advanceTo(PoolState.STOP);
             crew.roster().workers().forEach(worker -> worker.thread().interrupt());
             return handBack(drain());
         } finally {
-            handingBack.decrementAndGet();
+            shuttingDown.decrementAndGet();
             queueShrank();
         }
     }
@@ -340,8 +344,8 @@ public final class Manager implements FutureHost {
         return jdkRules;
     }
 
-    boolean isHandingBack() {
-        return handingBack.get() > 0;
+    boolean isShuttingDown() {
+        return shuttingDown.get() > 0;
     }
 
     Control control() {

@@ -2,14 +2,16 @@ package dev.sluice.internal.pool;
 
 import dev.sluice.internal.queue.Channel;
 import dev.sluice.internal.queue.Demand;
+import dev.sluice.internal.queue.Owner;
 import dev.sluice.internal.task.TaskFuture;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A pool on a {@code SluiceQueue}: workers and submitters sleep on its conditions, and its counts are exact. */
-final class NativeQueue implements WorkQueue {
+final class NativeQueue implements WorkQueue, Owner {
 
     /** Ends a worker's wait with no task. */
     @SuppressWarnings("UnnecessaryLambda") // It is compared by identity.
@@ -21,15 +23,41 @@ final class NativeQueue implements WorkQueue {
     private final Demand demand;
     private final LongPredicate hasFreeWorker;
     private final LongPredicate fitsBesideFreeWorkers;
+    private final LongPredicate fitsBesideFinishedWorkers;
+
+    /** Workers that have finished a task, and so have a turn, but are running its callbacks. */
+    private final AtomicInteger detained = new AtomicInteger();
 
     NativeQueue(Manager manager, BlockingQueue<Runnable> face, Channel<Runnable> channel) {
         this.manager = manager;
         this.face = face;
         this.channel = channel;
         demand = channel.demand();
-        hasFreeWorker = position -> demand.admits(position, 0);
+        hasFreeWorker = position -> demand.admits(position, -detained.get());
         fitsBesideFreeWorkers =
+                position -> demand.admits(position, channel.slots().capacity() - detained.get());
+        fitsBesideFinishedWorkers =
                 position -> demand.admits(position, channel.slots().capacity());
+    }
+
+    /** Called once the manager is whole. */
+    void attach() {
+        channel.serve(this);
+    }
+
+    @Override
+    public long turns() {
+        return manager.crew().roster().turns();
+    }
+
+    @Override
+    public boolean hasRoom() {
+        return Control.workers(manager.control().get()) < manager.config().maxThreads();
+    }
+
+    @Override
+    public void elementTaken() {
+        manager.queueShrank();
     }
 
     @Override
@@ -43,9 +71,28 @@ final class NativeQueue implements WorkQueue {
     }
 
     @Override
-    public boolean offer(Runnable task) {
+    public boolean offer(Runnable task, boolean canGrow) {
         // The queue may be full only because workers are still waking up, or are between two tasks.
-        return channel.offer(task) || channel.offer(task, fitsBesideFreeWorkers);
+        return channel.offerWithinCapacity(task)
+                || channel.offer(task, canGrow ? fitsBesideFreeWorkers : fitsBesideFinishedWorkers);
+    }
+
+    @Override
+    public boolean mayBeOverbooked() {
+        return detained.get() > 0;
+    }
+
+    @Override
+    public void workerDetained() {
+        detained.incrementAndGet();
+        if (!channel.isEmpty()) {
+            manager.crew().hireIfShort();
+        }
+    }
+
+    @Override
+    public void workerReleased() {
+        detained.decrementAndGet();
     }
 
     @Override
@@ -66,22 +113,31 @@ final class NativeQueue implements WorkQueue {
     @Override
     public @Nullable Runnable await(Worker worker, long nanos) {
         try {
-            Runnable task = channel.notEmpty().await(() -> worker.hasNews() ? NEWS : poll(worker), nanos);
+            Runnable task = channel.notEmpty().await(() -> pollOrNews(worker), nanos);
             return task == NEWS ? null : task;
         } catch (InterruptedException e) {
             return null; // The worker reads the pool's state next, which says whether it was meant.
         }
     }
 
+    private @Nullable Runnable pollOrNews(Worker worker) {
+        if (!worker.hasNews()) {
+            return poll(worker);
+        }
+        // Most news is only that another worker came or went, which is no reason to pass a task by.
+        Runnable task = worker.mustLeave() ? null : poll(worker);
+        return task == null ? NEWS : task;
+    }
+
     @Override
     public long backlog() {
-        return demand.backlogAtLeast();
+        return demand.backlogAtLeast() + detained.get();
     }
 
     @Override
     public int handedOver(int size) {
         int capacity = channel.slots().capacity();
-        return size <= capacity ? 0 : (int) Math.max(0, size - Math.max(capacity, backlog()));
+        return size <= capacity ? 0 : (int) Math.max(0, size - Math.max(capacity, demand.backlogAtLeast()));
     }
 
     @Override
@@ -96,7 +152,7 @@ final class NativeQueue implements WorkQueue {
 
     @Override
     public void workerLeaves() {
-        demand.giveUpTurn();
+        channel.giveUpTurn();
     }
 
     @Override

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
+import com.google.common.util.concurrent.Runnables;
 import dev.sluice.api.Ending;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.RejectHandler;
@@ -147,7 +148,7 @@ final class Refusal implements Rejection {
         checkUnsettled();
         settled = true;
         manager.ledger().countRunInCaller();
-        return new TaskRunner(manager, manager.arrivalNow(), manager.ledger()::count).run(task);
+        return new TaskRunner(manager, manager.arrivalNow(), manager.ledger()::count, Runnables.doNothing()).run(task);
     }
 
     @Override
@@ -202,6 +203,7 @@ final class Refusal implements Rejection {
                 return false;
             } else if (manager.queue().remove(oldest)) {
                 drop(oldest);
+                manager.queueShrank();
             }
         }
         return true;

@@ -8,6 +8,7 @@ import dev.sluice.internal.task.Referee;
 import dev.sluice.internal.task.TaskFuture;
 import dev.sluice.internal.task.TrackedFutureTask;
 import dev.sluice.internal.wait.Platform;
+import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -19,11 +20,13 @@ final class TaskRunner implements Referee {
     private final Platform platform;
     private final Arrival arrival;
     private final Consumer<Ending> scorer;
+    private final Runnable beforeCallbacks;
     private boolean counted;
     private boolean timed;
     private long startedAt;
 
-    TaskRunner(Manager manager, Arrival arrival, Consumer<Ending> scorer) {
+    TaskRunner(Manager manager, Arrival arrival, Consumer<Ending> scorer, Runnable beforeCallbacks) {
+        this.beforeCallbacks = beforeCallbacks;
         this.listeners = manager.listeners();
         this.platform = manager.platform();
         this.arrival = arrival;
@@ -44,7 +47,9 @@ final class TaskRunner implements Referee {
             return runPlain(task);
         }
         if (!counted) {
-            scorer.accept(Ending.CANCELLED);
+            bodyEnded(task, null);
+            // If it was not cancelled, somebody who holds the future has run it.
+            scorer.accept(((Future<?>) task).isCancelled() ? Ending.CANCELLED : Ending.COMPLETED);
         }
         return null;
     }
@@ -66,6 +71,7 @@ final class TaskRunner implements Referee {
     void fail(Runnable task, Throwable cause) {
         listeners.taskFailed(task, cause);
         scorer.accept(Ending.FAILED);
+        callbacksFollow();
         DecoratedRunnable.abandon(task, cause);
     }
 
@@ -94,6 +100,11 @@ final class TaskRunner implements Referee {
         if (failure != null) {
             listeners.taskFailed(work, failure);
         }
+    }
+
+    @Override
+    public void callbacksFollow() {
+        beforeCallbacks.run();
     }
 
     @Override

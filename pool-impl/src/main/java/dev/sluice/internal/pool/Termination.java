@@ -36,12 +36,13 @@ final class Termination {
         Control control = manager.control();
         while (true) {
             long seen = control.get();
-            if (Control.isRunning(seen) || Control.hasEnded(seen) || Control.isResizing(seen)) {
-                return; // A resize is followed by another attempt.
+            if (Control.isRunning(seen) || Control.hasEnded(seen)) {
+                return;
             }
-            if (Control.isStopping(seen)
-                    ? manager.isHandingBack()
-                    : !manager.queue().asBlockingQueue().isEmpty()) {
+            if (Control.isResizing(seen) || manager.isShuttingDown()) {
+                return; // Each of those is followed by another attempt.
+            }
+            if (!Control.isStopping(seen) && !manager.blockingQueue().isEmpty()) {
                 return;
             }
             if (Control.workers(seen) > 0) {

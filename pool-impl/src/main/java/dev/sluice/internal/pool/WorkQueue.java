@@ -15,8 +15,14 @@ interface WorkQueue {
 
     // For submitters.
 
-    /** Queues the task if there is room, counting the workers that hold no task as room. */
-    boolean offer(Runnable task);
+    /**
+     * Queues the task if there is room, counting the workers that hold no task as room. A {@linkplain #workerDetained
+     * detained} one counts only as a last resort, when the pool cannot grow.
+     */
+    boolean offer(Runnable task, boolean canGrow);
+
+    /** After an offer in a pool that can grow: whether the worker that it counted on may not be coming. */
+    boolean mayBeOverbooked();
 
     /** Queues the task if some worker is free to take it at once. */
     boolean offerToFreeWorker(Runnable task);
@@ -44,6 +50,11 @@ interface WorkQueue {
 
     /** A worker has run out of tasks, or is about to start with none. It is idle until {@link #await} gives it one. */
     void workerIdles();
+
+    /** A worker whose task has ended is about to run callbacks, which may block, or wait for a task of this pool. */
+    void workerDetained();
+
+    void workerReleased();
 
     /** An idle worker is leaving, or failed to start. */
     void workerLeaves();

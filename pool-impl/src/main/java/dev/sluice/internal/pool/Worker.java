@@ -2,6 +2,7 @@ package dev.sluice.internal.pool;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.api.Ending;
 import dev.sluice.internal.queue.Arrival;
 import dev.sluice.internal.wait.Platform;
 import java.util.concurrent.TimeUnit;
@@ -30,6 +31,8 @@ final class Worker implements Runnable {
     /** The control word as of this worker's last look at the state and the settings. */
     private long seen;
 
+    private boolean detained;
+
     Worker(Manager manager, @Nullable Runnable firstTask) {
         this.manager = manager;
         this.firstTask = firstTask;
@@ -56,7 +59,7 @@ final class Worker implements Runnable {
         }
         boolean retired = false;
         try {
-            TaskRunner runner = new TaskRunner(manager, arrival, tally::taskEnded);
+            TaskRunner runner = new TaskRunner(manager, arrival, tally::taskEnded, this::detain);
             manager.listeners().threadStarted();
             boolean working = runFirst(runner);
             while (working) {
@@ -65,6 +68,9 @@ final class Worker implements Runnable {
             retired = true;
         } finally {
             if (!retired) {
+                if (tally.isActive()) {
+                    tally.taskEnded(Ending.FAILED);
+                }
                 becomeIdle();
                 manager.crew().replace(this);
             }
@@ -90,7 +96,7 @@ final class Worker implements Runnable {
     private boolean runNext(TaskRunner runner) {
         // Cleared before the word is read: shutdownNow changes the word and then interrupts, so its interrupt survives.
         Thread.interrupted();
-        Runnable task = hasNews() && mustLeave() ? null : queue.poll(this);
+        Runnable task = !hasNews() || mayGoOn() ? queue.poll(this) : null;
         return start(task != null ? task : awaitTask(), runner);
     }
 
@@ -104,29 +110,55 @@ final class Worker implements Runnable {
     }
 
     private void runWithHooks(Runnable task, TaskRunner runner) {
-        Hooks hooks = manager.hooks();
+        try {
+            Hooks hooks = manager.hooks();
+            Throwable failure = hooks == Hooks.NONE ? runner.run(task) : runBetween(hooks, task, runner);
+            if (failure != null) {
+                detain();
+                Log.uncaught(manager.name(), failure);
+            }
+        } finally {
+            if (detained) {
+                detained = false;
+                queue.workerReleased();
+            }
+        }
+    }
+
+    private @Nullable Throwable runBetween(Hooks hooks, Runnable task, TaskRunner runner) {
         try {
             hooks.beforeExecute(Thread.currentThread(), task);
         } catch (Throwable thrown) {
             runner.fail(task, thrown);
-            Log.uncaught(manager.name(), thrown);
-            return;
+            return thrown;
         }
         Throwable failure = runner.run(task);
+        detain();
         try {
             hooks.afterExecute(task, failure);
         } catch (Throwable thrown) {
             Log.uncaught(manager.name(), thrown);
         }
-        if (failure != null) {
-            Log.uncaught(manager.name(), failure);
+        return failure;
+    }
+
+    /** Says that this worker is not coming straight back, so that the pool grows instead of counting on it. */
+    private void detain() {
+        if (!detained && !manager.crew().hasFinalSize()) {
+            detained = true;
+            queue.workerDetained();
         }
     }
 
-    private boolean mustLeave() {
+    private boolean mayGoOn() {
         seen = control.get();
-        return Control.isStopping(seen)
-                || Control.workers(seen) > manager.config().maxThreads();
+        return !mustLeave();
+    }
+
+    boolean mustLeave() {
+        long word = control.get();
+        return Control.isStopping(word)
+                || Control.workers(word) > manager.config().maxThreads();
     }
 
     /** Returns null once this worker has retired. */
@@ -152,7 +184,7 @@ final class Worker implements Runnable {
                     return null;
                 }
                 manager.crewChanged();
-                if (mustLeave() || queue.asBlockingQueue().isEmpty()) {
+                if (!mayGoOn() || queue.asBlockingQueue().isEmpty()) {
                     continue; // Whatever kept this worker has gone again.
                 }
             }

@@ -3,7 +3,6 @@ package dev.sluice.internal.queue;
 import dev.sluice.internal.wait.Platform;
 import dev.sluice.internal.wait.Waiters;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BooleanSupplier;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -17,11 +16,11 @@ public final class Channel<E> {
     private final Waiters notFull;
     private final LongPredicate hasConsumer;
     private final AtomicBoolean claimed = new AtomicBoolean();
-    private volatile BooleanSupplier poolHasRoom = () -> false;
+    private volatile Owner owner = Owner.NONE;
 
     public Channel(int capacity, int longestSegment, Platform platform) {
         slots = new SlotQueue<>(capacity, longestSegment, platform);
-        demand = new Demand(slots);
+        demand = new Demand(slots, () -> owner.turns());
         notEmpty = new Waiters(platform, Waiters.Order.NEWEST_FIRST, () -> !isEmpty());
         notFull = new Waiters(platform, Waiters.Order.OLDEST_FIRST, this::hasRoom);
         hasConsumer = position -> demand.admits(position, 0);
@@ -32,9 +31,8 @@ public final class Channel<E> {
         return claimed.compareAndSet(false, true);
     }
 
-    /** Tells {@code notFull} of room that is the pool's, not the queue's: a thread that it may still start. */
-    public void includeRoom(BooleanSupplier roomInPool) {
-        poolHasRoom = roomInPool;
+    public void serve(Owner claimant) {
+        owner = claimant;
     }
 
     public SlotQueue<E> slots() {
@@ -59,7 +57,11 @@ public final class Channel<E> {
 
     /** Appends {@code element} if it fits or, with no capacity at all, if a consumer is free for it. */
     public boolean offer(E element) {
-        return slots.capacity() == 0 ? offer(element, hasConsumer) : signalIfAdded(slots.offer(element));
+        return slots.capacity() == 0 ? offer(element, hasConsumer) : offerWithinCapacity(element);
+    }
+
+    public boolean offerWithinCapacity(E element) {
+        return signalIfAdded(slots.offer(element));
     }
 
     public boolean offer(E element, LongPredicate room) {
@@ -84,6 +86,7 @@ public final class Channel<E> {
         if (element != null) {
             demand.takeTurn();
             notFull.signal();
+            owner.elementTaken();
         }
         return element;
     }
@@ -115,8 +118,13 @@ public final class Channel<E> {
 
     /** Returns the element that a producer handed over, counting on this consumer, just as it gave up. */
     private @Nullable E giveUpHandOff() {
-        slots.fence(demand::giveUpTurn);
+        giveUpTurn();
         return poll();
+    }
+
+    /** On return, an offer that counted on this turn has either landed or will not. */
+    public void giveUpTurn() {
+        slots.fence(demand::giveUpTurn);
     }
 
     public boolean remove(Ticket ticket) {
@@ -125,7 +133,11 @@ public final class Channel<E> {
 
     /** Removes the element that {@code cursor} last returned, unless somebody else took it first. */
     public boolean removeAt(Cursor<E> cursor) {
-        return signalIfRemoved(cursor.tryRemove());
+        boolean removed = signalIfRemoved(cursor.tryRemove());
+        if (removed) {
+            owner.elementTaken();
+        }
+        return removed;
     }
 
     /** Removes up to {@code limit} matching elements, oldest first, and returns how many. */
@@ -141,7 +153,7 @@ public final class Channel<E> {
 
     private boolean hasRoom() {
         int capacity = slots.capacity();
-        return slots.size() < capacity || demand.backlogAtLeast() < capacity || poolHasRoom.getAsBoolean();
+        return slots.size() < capacity || demand.backlogAtLeast() < capacity || owner.hasRoom();
     }
 
     private boolean signalIfAdded(boolean added) {

@@ -1,5 +1,6 @@
 package dev.sluice.internal.queue;
 
+import java.lang.invoke.VarHandle;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongSupplier;
@@ -20,20 +21,19 @@ public final class Demand {
     private final SlotQueue<?> slots;
     private final LongAdder turns = new LongAdder();
     private final AtomicLong givenUp = new AtomicLong();
-    private volatile LongSupplier workersTurns = () -> 0;
+    private final LongSupplier workersTurns;
     private volatile long lastSum;
 
-    Demand(SlotQueue<?> slots) {
+    Demand(SlotQueue<?> slots, LongSupplier workersTurns) {
         this.slots = slots;
-    }
-
-    /** Adds the turns of a pool's workers, who count their own so that they share no counter. */
-    public void include(LongSupplier turnsOfWorkers) {
-        workersTurns = turnsOfWorkers;
+        this.workersTurns = workersTurns;
     }
 
     public void takeTurn() {
         turns.increment();
+        if (slots.capacity() == 0) {
+            VarHandle.fullFence(); // The turn is all that a producer waits for, and the add is only a release.
+        }
     }
 
     public void giveUpTurn() {

@@ -28,8 +28,8 @@ import org.jspecify.annotations.Nullable;
  * <ol>
  *   <li>In order of position the slots are: TAKEN; then elements and holes; then null. The <em>head</em> is the first
  *       that is not TAKEN, the <em>tail</em> the first null. Both only advance.
- *   <li>A hint is never beyond what it hints at, though it may be stale or move backwards. It is written after the CAS
- *       that makes it true, and the slot that is read next depends on it, so opaque access is enough.
+ *   <li>A hint is never beyond what it hints at, though it may be stale or move backwards. It is released after the CAS
+ *       that makes it true, so whoever skips to it sees the slots and the link that it skipped.
  *   <li>Holes come and go only under the lock, which readers validate and never take. So {@code head + holes}, the
  *       number of slots that have been freed, can be read exactly. It only grows.
  *   <li>A segment that holds only holes is unlinked if the slot before it is a hole too. A consumer must take the lock
@@ -87,21 +87,21 @@ public final class SlotQueue<E> {
     public boolean offer(E element, LongPredicate room) {
         long now = stamping ? Arrival.stamp(platform.nanoTime()) : Arrival.UNKNOWN;
         Segment segment = tail;
-        int index = segment.indexOf(producerHints.getOpaque(POSITION));
+        int index = segment.indexOf(producerHints.getAcquire(POSITION));
         while (true) {
             if (index == segment.length()) {
                 segment = advanceTail(segment);
-                index = segment.indexOf(producerHints.getOpaque(POSITION));
+                index = segment.indexOf(producerHints.getAcquire(POSITION));
             } else if (segment.getVolatile(index) != null) {
                 index++;
             } else if (!room.test(segment.base + index)) { // Asked after the slot is found: see fence().
                 return false;
             } else if (fill(segment, index, element, now)) {
-                producerHints.setOpaque(POSITION, segment.base + index + 1);
+                producerHints.setRelease(POSITION, segment.base + index + 1);
                 return true;
             } else {
                 platform.giveWay();
-                index = Math.max(index, segment.indexOf(producerHints.getOpaque(POSITION)));
+                index = Math.max(index, segment.indexOf(producerHints.getAcquire(POSITION)));
             }
         }
     }
@@ -129,14 +129,14 @@ public final class SlotQueue<E> {
     @SuppressWarnings("unchecked") // Whatever is not a marker was offered as an E.
     private @Nullable E first(boolean take, @Nullable Arrival arrival) {
         Segment segment = head;
-        int index = segment.indexOf(consumerHints.getOpaque(POSITION));
+        int index = segment.indexOf(consumerHints.getAcquire(POSITION));
         while (true) {
             if (index == segment.length()) {
                 if (segment.next == null) {
                     return null;
                 }
                 segment = advanceHead(segment);
-                index = segment.indexOf(consumerHints.getOpaque(POSITION));
+                index = segment.indexOf(consumerHints.getAcquire(POSITION));
                 continue;
             }
             Object found = segment.getVolatile(index);
@@ -147,14 +147,14 @@ public final class SlotQueue<E> {
             } else if (found == null || !take) {
                 return (E) found;
             } else if (segment.compareAndSet(index, found, TAKEN)) {
-                consumerHints.setOpaque(POSITION, segment.base + index + 1);
+                consumerHints.setRelease(POSITION, segment.base + index + 1);
                 if (stamping && arrival != null) {
                     arrival.set(segment.stampAt(index));
                 }
                 return (E) found;
             } else {
                 platform.giveWay();
-                index = Math.max(index, segment.indexOf(consumerHints.getOpaque(POSITION)));
+                index = Math.max(index, segment.indexOf(consumerHints.getAcquire(POSITION)));
             }
         }
     }
@@ -196,7 +196,7 @@ public final class SlotQueue<E> {
         try {
             change.run();
             Segment segment = tail;
-            int index = segment.indexOf(producerHints.getOpaque(POSITION));
+            int index = segment.indexOf(producerHints.getAcquire(POSITION));
             while (index == segment.length() || !makeHole(segment, index, null)) {
                 if (index == segment.length()) {
                     segment = advanceTail(segment);
@@ -231,7 +231,7 @@ public final class SlotQueue<E> {
     /** How many slots have been filled. */
     long tailPosition() {
         Segment segment = tail;
-        int index = segment.indexOf(producerHints.getOpaque(POSITION));
+        int index = segment.indexOf(producerHints.getAcquire(POSITION));
         while (true) {
             while (index < segment.length() && segment.getVolatile(index) != null) {
                 index++;
@@ -240,7 +240,7 @@ public final class SlotQueue<E> {
                 return segment.base + index;
             }
             segment = advanceTail(segment);
-            index = segment.indexOf(producerHints.getOpaque(POSITION));
+            index = segment.indexOf(producerHints.getAcquire(POSITION));
         }
     }
 
@@ -259,7 +259,7 @@ public final class SlotQueue<E> {
         if (freed != producerHints.getOpaque(FREED)) {
             producerHints.setOpaque(FREED, freed);
         }
-        return position - freed < capacity || capacity == Integer.MAX_VALUE;
+        return position - freed < limit || limit == Integer.MAX_VALUE;
     }
 
     private long freed() {
@@ -280,7 +280,7 @@ public final class SlotQueue<E> {
     private long headPosition() {
         Segment segment = head;
         while (true) {
-            int index = segment.indexOf(consumerHints.getOpaque(POSITION));
+            int index = segment.indexOf(consumerHints.getAcquire(POSITION));
             while (index < segment.length() && segment.getVolatile(index) == TAKEN) {
                 index++;
             }
@@ -353,7 +353,7 @@ public final class SlotQueue<E> {
             if (index > from) {
                 long gap = index == segment.length() && next != null ? next.base - segment.end() : 0;
                 holes -= index - from + gap;
-                consumerHints.setOpaque(POSITION, segment.base + index);
+                consumerHints.setRelease(POSITION, segment.base + index);
             }
         } finally {
             holeLock.unlockWrite(stamp);

@@ -22,9 +22,12 @@ public final class PromisedTask<T extends @Nullable Object> extends TaskFuture<T
     }
 
     @Override
-    void finish() {
+    void finish(@Nullable Referee watching) {
+        if (watching != null) {
+            watching.callbacksFollow(); // Always: a dependent stage can be added up to the last moment.
+        }
         promise.follow();
-        super.finish();
+        super.finish(watching);
     }
 
     private final class Promise extends CompletableFuture<T> {

@@ -17,4 +17,7 @@ public interface Referee {
     void bodyEnded(Object work, @Nullable Throwable failure);
 
     void count(Ending ending);
+
+    /** Says, after {@link #count}, that users' code is about to run on this thread. */
+    void callbacksFollow();
 }

@@ -105,7 +105,7 @@ public sealed class TaskFuture<T extends @Nullable Object> extends Ticket
             if (watching != null) {
                 watching.count(failure == null ? Ending.COMPLETED : Ending.FAILED);
             }
-            publish(failure == null ? Stage.SUCCEEDED : Stage.FAILED, failure == null ? result : failure);
+            publish(failure == null ? Stage.SUCCEEDED : Stage.FAILED, failure == null ? result : failure, watching);
         }
         // A canceller's interrupt must land before this returns, or it would hit the worker's next task.
         while (state == Stage.INTERRUPTING) {
@@ -127,7 +127,7 @@ public sealed class TaskFuture<T extends @Nullable Object> extends Ticket
                 runner.interrupt();
             }
         } finally {
-            publish(Stage.CANCELLED, null);
+            publish(Stage.CANCELLED, null, null);
         }
         return true;
     }
@@ -136,9 +136,12 @@ public sealed class TaskFuture<T extends @Nullable Object> extends Ticket
         if (!STATE.compareAndSet(this, WAITING, Stage.CANCELLED)) {
             return false;
         }
-        host.withdraw(this);
-        release();
-        finish();
+        try {
+            host.withdraw(this);
+        } finally {
+            release();
+            finish(null);
+        }
         return true;
     }
 
@@ -146,7 +149,7 @@ public sealed class TaskFuture<T extends @Nullable Object> extends Ticket
     public final void fail(Throwable cause) {
         if (STATE.compareAndSet(this, WAITING, Stage.SETTLING)) {
             release();
-            publish(Stage.FAILED, cause);
+            publish(Stage.FAILED, cause, null);
         }
     }
 
@@ -167,7 +170,7 @@ public sealed class TaskFuture<T extends @Nullable Object> extends Ticket
         }
         Callable<T> unrun = work;
         release();
-        finish();
+        finish(null);
         return unrun;
     }
 
@@ -176,21 +179,21 @@ public sealed class TaskFuture<T extends @Nullable Object> extends Ticket
         forgetSlot();
     }
 
-    private void publish(Stage stage, @Nullable Object value) {
+    private void publish(Stage stage, @Nullable Object value, @Nullable Referee watching) {
         outcome = value;
         state = stage;
-        finish();
+        finish(watching);
     }
 
     /** Runs once, after the final state is set. A watcher that is added later sees that state, and notifies itself. */
-    void finish() {
+    void finish(@Nullable Referee watching) {
         if (watchers != null) {
-            notifyWatchers();
+            notifyWatchers(watching);
         }
     }
 
-    private void notifyWatchers() {
-        Watcher.notifyAll((Watcher) WATCHERS.getAndSet(this, (Watcher) null), host.platform());
+    private void notifyWatchers(@Nullable Referee watching) {
+        Watcher.notifyAll((Watcher) WATCHERS.getAndSet(this, (Watcher) null), host.platform(), watching);
     }
 
     @Override
@@ -210,7 +213,7 @@ public sealed class TaskFuture<T extends @Nullable Object> extends Ticket
             watcher.stackOn(top);
         } while (!WATCHERS.compareAndSet(this, top, watcher));
         if (isPublished()) { // finish() may have looked just before the CAS.
-            notifyWatchers();
+            notifyWatchers(null);
         }
     }
 

@@ -53,7 +53,7 @@ final class Watcher {
     }
 
     /** Wakes the sleepers first, since a listener may be slow, and then calls the listeners, oldest first. */
-    static void notifyAll(@Nullable Watcher top, Platform platform) {
+    static void notifyAll(@Nullable Watcher top, Platform platform, @Nullable Referee watching) {
         Deque<Listener> listeners = null;
         for (Watcher node = top; node != null; node = node.below) {
             Thread thread = node.sleeper;
@@ -65,6 +65,9 @@ final class Watcher {
             }
         }
         if (listeners != null) {
+            if (watching != null) {
+                watching.callbacksFollow();
+            }
             listeners.forEach(Watcher::call);
         }
     }

@@ -24,6 +24,10 @@ public final class PaddedLongs {
         return (long) CELL.getVolatile(cells, PAD + index);
     }
 
+    public long getAcquire(int index) {
+        return (long) CELL.getAcquire(cells, PAD + index);
+    }
+
     public long getOpaque(int index) {
         return (long) CELL.getOpaque(cells, PAD + index);
     }

@@ -1,0 +1,20 @@
+package dev.sluice.internal.queue;
+
+/** The pool, if any, that a queue serves. */
+public interface Owner {
+
+    Owner NONE = new Owner() {};
+
+    /** The {@link Demand} turns of its workers, who count their own so that they share no counter. */
+    default long turns() {
+        return 0;
+    }
+
+    /** Whether it has room of its own, in a thread that it may still start. */
+    default boolean hasRoom() {
+        return false;
+    }
+
+    /** Somebody other than its workers has taken an element out. */
+    default void elementTaken() {}
+}
