@@ -18,33 +18,33 @@ import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** Stops a test's pools when it ends, and fails it if one of them will not terminate. */
-final class Fixture implements AfterEachCallback {
+public final class Fixture implements AfterEachCallback {
 
-    static final Runnable NOTHING = () -> {};
+    public static final Runnable NOTHING = () -> {};
 
     /** A limit that only a hang reaches. */
-    static final Duration PATIENCE = Duration.ofSeconds(20);
+    public static final Duration PATIENCE = Duration.ofSeconds(20);
 
     private final Queue<ExecutorService> pools = new ConcurrentLinkedQueue<>();
     private final Queue<Gate> gates = new ConcurrentLinkedQueue<>();
 
-    Pool build(Sluice.Builder builder) {
+    public Pool build(Sluice.Builder builder) {
         return manage(builder.build());
     }
 
-    <E extends ExecutorService> E manage(E pool) {
+    public <E extends ExecutorService> E manage(E pool) {
         pools.add(pool);
         return pool;
     }
 
-    Gate gate() {
+    public Gate gate() {
         Gate gate = new Gate();
         gates.add(gate);
         return gate;
     }
 
     /** Keeps this many workers waiting at the gate that it returns. */
-    Gate occupy(Executor pool, int workers) throws InterruptedException {
+    public Gate occupy(Executor pool, int workers) throws InterruptedException {
         Gate gate = gate();
         for (int i = 0; i < workers; i++) {
             pool.execute(gate);
@@ -53,7 +53,7 @@ final class Fixture implements AfterEachCallback {
         return gate;
     }
 
-    static ConditionFactory eventually() {
+    public static ConditionFactory eventually() {
         return Awaitility.await()
                 .dontCatchUncaughtExceptions()
                 .pollInSameThread()
@@ -62,11 +62,17 @@ final class Fixture implements AfterEachCallback {
                 .atMost(PATIENCE);
     }
 
-    static void awaitIdle(Pool pool) throws InterruptedException {
+    public static void awaitIdle(Pool pool) throws InterruptedException {
         assertTrue(pool.awaitIdle(PATIENCE), () -> "not idle: " + pool.stats());
     }
 
-    static void awaitCollected(Reference<?> reference) {
+    public static void assertMentions(Throwable thrown, String... parts) {
+        for (String part : parts) {
+            assertTrue(thrown.getMessage().contains(part), () -> "no '" + part + "' in: " + thrown.getMessage());
+        }
+    }
+
+    public static void awaitCollected(Reference<?> reference) {
         eventually().until(() -> {
             System.gc();
             return reference.get() == null;
@@ -74,7 +80,7 @@ final class Fixture implements AfterEachCallback {
     }
 
     /** Runs {@code call} on a thread of its own. Cancelling the future interrupts that thread. */
-    static <T> FutureTask<T> inBackground(Callable<T> call) {
+    public static <T> FutureTask<T> inBackground(Callable<T> call) {
         FutureTask<T> task = new FutureTask<>(call);
         Thread thread = new Thread(task, "background");
         thread.setDaemon(true);

@@ -8,7 +8,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A task that holds its thread until the gate is opened or the thread is interrupted. */
-final class Gate implements Runnable {
+public final class Gate implements Runnable {
 
     private final CountDownLatch open = new CountDownLatch(1);
     private final Semaphore arrivals = new Semaphore(0);
@@ -25,15 +25,15 @@ final class Gate implements Runnable {
     }
 
     /** Waits for this many more threads to have reached the gate. */
-    void awaitArrivals(int threads) throws InterruptedException {
+    public void awaitArrivals(int threads) throws InterruptedException {
         assertTrue(arrivals.tryAcquire(threads, 20, SECONDS), threads + " tasks did not start");
     }
 
-    void open() {
+    public void open() {
         open.countDown();
     }
 
-    int interrupts() {
+    public int interrupts() {
         return interrupts.get();
     }
 }

@@ -12,7 +12,7 @@ import java.util.concurrent.SynchronousQueue;
 import java.util.function.IntFunction;
 
 /** The queues that take any {@code Runnable}. A {@link DelayQueue} does not, and has tests of its own. */
-enum QueueKind {
+public enum QueueKind {
     SLUICE(SluiceQueue::new),
     ARRAY(ArrayBlockingQueue::new),
     LINKED(LinkedBlockingQueue::new),
@@ -30,15 +30,15 @@ enum QueueKind {
     }
 
     /** A new queue, with this capacity if the kind takes one. */
-    BlockingQueue<Runnable> create(int capacity) {
+    public BlockingQueue<Runnable> create(int capacity) {
         return factory.apply(capacity);
     }
 
-    static QueueKind[] bounded() {
+    public static QueueKind[] bounded() {
         return new QueueKind[] {SLUICE, ARRAY, LINKED, DEQUE};
     }
 
-    static QueueKind[] buffering() {
+    public static QueueKind[] buffering() {
         return new QueueKind[] {SLUICE, ARRAY, LINKED, DEQUE, TRANSFER, PRIORITY};
     }
 }
