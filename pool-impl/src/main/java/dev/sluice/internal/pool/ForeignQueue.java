@@ -7,10 +7,10 @@ import dev.sluice.api.Growth;
 import dev.sluice.internal.queue.Arrival;
 import dev.sluice.internal.task.TaskFuture;
 import dev.sluice.internal.wait.Platform;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +28,7 @@ final class ForeignQueue implements WorkQueue {
     private final BlockingQueue<Runnable> queue;
     private final Platform platform;
     private final AtomicInteger freeWorkers = new AtomicInteger();
+    private final Purges purges = new Purges();
     private volatile boolean timing;
 
     ForeignQueue(Manager manager, BlockingQueue<Runnable> queue, Platform platform) {
@@ -88,17 +89,17 @@ final class ForeignQueue implements WorkQueue {
 
     @Override
     public @Nullable Runnable poll(Worker worker) {
-        return noteArrival(worker, queue.poll());
+        return receive(worker, queue.poll());
     }
 
     @Override
     public @Nullable Runnable await(Worker worker, long nanos) {
-        Runnable task = block(worker, nanos);
+        Runnable task = receive(worker, block(worker, nanos));
         if (task != null) {
             freeWorkers.decrementAndGet();
             manager.crew().hireIfShort();
         }
-        return noteArrival(worker, task);
+        return task;
     }
 
     private @Nullable Runnable block(Worker worker, long nanos) {
@@ -115,7 +116,10 @@ final class ForeignQueue implements WorkQueue {
         }
     }
 
-    private @Nullable Runnable noteArrival(Worker worker, @Nullable Runnable task) {
+    private @Nullable Runnable receive(Worker worker, @Nullable Runnable task) {
+        if (task == null || !purges.claim(task)) {
+            return null;
+        }
         if (timing && task instanceof TaskFuture<?> future) {
             worker.arrival().set(future.arrival());
         }
@@ -180,23 +184,31 @@ final class ForeignQueue implements WorkQueue {
     @Override
     @SuppressWarnings("CollectionIncompatibleType")
     public boolean remove(Runnable task) {
-        return queue.remove(new SameAs(task));
+        return queue.remove(new SameAs(task)) && purges.claim(task);
     }
 
     @Override
     public boolean withdraw(TaskFuture<?> future) {
-        return queue.remove(future);
+        return remove(future);
     }
 
     @Override
-    public long removeIf(Predicate<Runnable> filter) {
-        LongAdder removed = new LongAdder();
-        queue.removeIf(task -> {
-            boolean matches = filter.test(task);
-            removed.add(matches ? 1 : 0);
-            return matches;
-        });
-        return removed.sum();
+    public long purge() {
+        return purges.purge(queue);
+    }
+
+    @Override
+    public List<Runnable> drain() {
+        List<Runnable> tasks = new ArrayList<>();
+        queue.drainTo(tasks);
+        tasks.removeIf(task -> !purges.claim(task));
+        // A delay queue drains only what is due.
+        for (Runnable task : queue.toArray(new Runnable[0])) {
+            if (remove(task)) {
+                tasks.add(task);
+            }
+        }
+        return tasks;
     }
 
     @Override

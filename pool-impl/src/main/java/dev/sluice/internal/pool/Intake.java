@@ -65,18 +65,6 @@ public final class Intake {
         }
     }
 
-    /** What {@code task} is in the queue as. */
-    Runnable queuedFormOf(Runnable task) {
-        if (decorator != null && task != null) {
-            for (Runnable queued : manager.blockingQueue()) {
-                if (task.equals(DecoratedRunnable.original(queued))) {
-                    return queued;
-                }
-            }
-        }
-        return task;
-    }
-
     private Runnable decorate(Runnable task) {
         if (decorator == null || task instanceof TaskFuture<?>) { // Its work was decorated when it was made.
             return task;

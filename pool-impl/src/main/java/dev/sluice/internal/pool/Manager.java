@@ -17,8 +17,8 @@ import dev.sluice.internal.wait.Platform;
 import dev.sluice.internal.wait.Spinner;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.Future;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -178,7 +178,7 @@ public final class Manager implements FutureHost {
         try {
             advanceTo(PoolState.STOP);
             crew.roster().workers().forEach(worker -> worker.thread().interrupt());
-            return handBack(drain());
+            return handBack(queue.drain());
         } finally {
             shuttingDown.decrementAndGet();
             queueShrank();
@@ -191,18 +191,6 @@ public final class Manager implements FutureHost {
             queue.wakeSubmitters();
             listeners.stateChanged(state);
         }
-    }
-
-    private List<Runnable> drain() {
-        List<Runnable> tasks = new ArrayList<>();
-        queue.asBlockingQueue().drainTo(tasks);
-        // A delay queue drains only what is due.
-        for (Runnable task : queue.asBlockingQueue().toArray(new Runnable[0])) {
-            if (queue.remove(task)) {
-                tasks.add(task);
-            }
-        }
-        return tasks;
     }
 
     private List<Runnable> handBack(List<Runnable> drained) {
@@ -248,20 +236,23 @@ public final class Manager implements FutureHost {
 
     /** Takes a task out of the queue, so that it never runs. */
     public boolean remove(Runnable task) {
-        boolean removed = queue.asBlockingQueue().remove(intake.queuedFormOf(task));
-        if (removed) {
-            countCancelled(1);
-            if (task instanceof TaskFuture<?> future) {
-                future.drop();
+        for (Runnable queued : queue.asBlockingQueue()) {
+            Runnable original = DecoratedRunnable.original(queued);
+            if (Objects.equals(task, original) && queue.remove(queued)) {
+                countCancelled(1);
+                if (original instanceof TaskFuture<?> future) {
+                    future.drop();
+                }
+                return true;
             }
         }
-        return removed;
+        termination.attempt(); // As in the JDK, which a caller that has emptied getQueue() may rely on.
+        return false;
     }
 
     /** Takes the cancelled futures out of the queue. */
     public void purge() {
-        countCancelled(
-                queue.removeIf(task -> DecoratedRunnable.original(task) instanceof Future<?> f && f.isCancelled()));
+        countCancelled(queue.purge());
     }
 
     @Override

@@ -4,10 +4,11 @@ import dev.sluice.internal.queue.Channel;
 import dev.sluice.internal.queue.Demand;
 import dev.sluice.internal.queue.Owner;
 import dev.sluice.internal.task.TaskFuture;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongPredicate;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A pool on a {@code SluiceQueue}: workers and submitters sleep on its conditions, and its counts are exact. */
@@ -188,8 +189,17 @@ final class NativeQueue implements WorkQueue, Owner {
     }
 
     @Override
-    public long removeIf(Predicate<Runnable> filter) {
-        return channel.removeIf(filter, Long.MAX_VALUE);
+    public long purge() {
+        return channel.removeIf(Purges::isCancelled, Long.MAX_VALUE);
+    }
+
+    @Override
+    public List<Runnable> drain() {
+        List<Runnable> tasks = new ArrayList<>();
+        for (Runnable task = channel.poll(); task != null; task = channel.poll()) {
+            tasks.add(task);
+        }
+        return tasks;
     }
 
     @Override

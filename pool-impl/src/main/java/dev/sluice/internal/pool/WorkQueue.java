@@ -1,8 +1,8 @@
 package dev.sluice.internal.pool;
 
 import dev.sluice.internal.task.TaskFuture;
+import java.util.List;
 import java.util.concurrent.BlockingQueue;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What the manager needs from a queue. One side is {@link NativeQueue}, the other {@link ForeignQueue}. */
@@ -80,7 +80,10 @@ interface WorkQueue {
     /** Like {@link #remove}, but never searches a queue where a future knows its slot. */
     boolean withdraw(TaskFuture<?> future);
 
-    long removeIf(Predicate<Runnable> filter);
+    /** Removes the cancelled futures, and returns how many. */
+    long purge();
+
+    List<Runnable> drain();
 
     void resize(int capacity);
 }

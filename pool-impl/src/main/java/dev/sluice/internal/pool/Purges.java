@@ -1,0 +1,45 @@
+package dev.sluice.internal.pool;
+
+import com.google.common.collect.MapMaker;
+import dev.sluice.internal.task.DecoratedRunnable;
+import java.util.Collections;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.LongAdder;
+
+/**
+ * Purges a foreign queue in one pass, and still counts each task once.
+ *
+ * <p>{@code removeIf} does not say which matches it removed, and somebody else may take one first. Removing them one by
+ * one would say, but in quadratic time. So a cancelled task is counted by whoever first claims it here.
+ */
+final class Purges {
+
+    private final Set<Runnable> claimed =
+            Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
+
+    /** Set before the first pass, so a task that was taken while this was still false is in no pass. */
+    private volatile boolean begun;
+
+    static boolean isCancelled(Runnable task) {
+        return DecoratedRunnable.original(task) instanceof Future<?> future && future.isCancelled();
+    }
+
+    /** Returns how many tasks the caller is to count. */
+    long purge(BlockingQueue<Runnable> queue) {
+        begun = true;
+        LongAdder won = new LongAdder();
+        queue.removeIf(task -> {
+            boolean cancelled = isCancelled(task);
+            won.add(cancelled && claimed.add(task) ? 1 : 0);
+            return cancelled;
+        });
+        return won.sum();
+    }
+
+    /** For whoever has taken {@code task} out of the queue: false if a purge has counted it, and so it is gone. */
+    boolean claim(Runnable task) {
+        return !begun || !isCancelled(task) || claimed.add(task);
+    }
+}
