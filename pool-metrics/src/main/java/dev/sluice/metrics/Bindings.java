@@ -1,0 +1,49 @@
+package dev.sluice.metrics;
+
+import com.google.common.collect.MapMaker;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.IdentityHashMap;
+import java.util.Map;
+import java.util.concurrent.locks.ReentrantLock;
+
+/** One binder's bindings. Across all binders, it sees to it that a name in a registry shows one pool: the latest. */
+final class Bindings {
+
+    private static final ReentrantLock LOCK = new ReentrantLock();
+
+    /** Weak at both levels, since a binding refers to its registry. Its meters keep it alive. */
+    private static final Map<MeterRegistry, Map<Naming, Binding>> LATEST =
+            new MapMaker().weakKeys().makeMap();
+
+    private final IdentityHashMap<MeterRegistry, Binding> own = new IdentityHashMap<>();
+
+    void add(Binding binding, boolean timed) {
+        LOCK.lock();
+        try {
+            Binding displaced = LATEST.computeIfAbsent(
+                            binding.registry(),
+                            registry -> new MapMaker().weakValues().makeMap())
+                    .put(binding.naming(), binding);
+            if (displaced != null) {
+                displaced.close();
+            }
+            own.put(binding.registry(), binding);
+            binding.open(timed);
+        } catch (RuntimeException refused) { // By a meter filter or the registry.
+            binding.close();
+            throw refused;
+        } finally {
+            LOCK.unlock();
+        }
+    }
+
+    void closeAll() {
+        LOCK.lock();
+        try {
+            own.values().forEach(Binding::close);
+            own.clear();
+        } finally {
+            LOCK.unlock();
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** {@link dev.sluice.metrics.PoolMetrics}, which shows a pool in a Micrometer registry. */
+@NullMarked
+package dev.sluice.metrics;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,10 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Micrometer meters for a Sluice pool. */
+@NullMarked
+module dev.sluice.metrics {
+    requires transitive dev.sluice.api;
+    requires transitive micrometer.core;
+
+    exports dev.sluice.metrics;
+}
