@@ -117,7 +117,7 @@ final class Crew {
             return !queue.asBlockingQueue().isEmpty();
         }
         boolean growsFirst = workers < config.coreThreads() || config.growth() == Growth.THREADS_FIRST;
-        return queue.backlog() > (growsFirst ? 0 : config.queueCapacity());
+        return growsFirst ? queue.backlog() > 0 : queue.overflows();
     }
 
     private boolean hireIf(@Nullable Runnable firstTask, LongPredicate wanted) throws StartFailure {

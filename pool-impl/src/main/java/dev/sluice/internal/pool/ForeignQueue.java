@@ -132,6 +132,11 @@ final class ForeignQueue implements WorkQueue {
     }
 
     @Override
+    public boolean overflows() {
+        return false;
+    }
+
+    @Override
     public int handedOver(int size) {
         return 0;
     }

@@ -136,6 +136,11 @@ final class NativeQueue implements WorkQueue, Owner {
     }
 
     @Override
+    public boolean overflows() {
+        return backlog() > channel.slots().capacity();
+    }
+
+    @Override
     public int handedOver(int size) {
         int capacity = channel.slots().capacity();
         return size <= capacity ? 0 : (int) Math.max(0, size - Math.max(capacity, demand.backlogAtLeast()));

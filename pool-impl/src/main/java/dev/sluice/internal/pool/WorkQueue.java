@@ -45,6 +45,9 @@ interface WorkQueue {
     /** Queued tasks less free workers. */
     long backlog();
 
+    /** Whether more tasks wait than the capacity allows, having been let in for a worker that is not coming. */
+    boolean overflows();
+
     /** How many of {@code size} tasks are beyond the capacity only because a free worker is about to take them. */
     int handedOver(int size);
 
