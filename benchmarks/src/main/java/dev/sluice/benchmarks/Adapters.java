@@ -1,0 +1,88 @@
+package dev.sluice.benchmarks;
+
+import static com.google.common.base.Preconditions.checkState;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.sluice.benchmarks.Shape.WhenFull;
+import java.util.List;
+import java.util.concurrent.AbstractExecutorService;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+
+/** Gives a peer what it lacks, in the way that its users would. */
+final class Adapters {
+
+    private Adapters() {}
+
+    /** Bounds a pool with a semaphore, if the workload fills it. */
+    static ExecutorService bounded(ExecutorService pool, Shape shape) {
+        if (shape.whenFull() == WhenFull.NEVER) {
+            return pool;
+        }
+        Semaphore room = new Semaphore(shape.workers() + shape.capacity());
+        return service(
+                task -> {
+                    if (shape.whenFull() == WhenFull.BLOCK) {
+                        room.acquireUninterruptibly();
+                    } else if (!room.tryAcquire()) {
+                        return;
+                    }
+                    pool.execute(() -> {
+                        task.run();
+                        room.release();
+                    });
+                },
+                () -> stop(pool));
+    }
+
+    static void stop(ExecutorService pool) throws InterruptedException {
+        pool.shutdownNow();
+        checkState(pool.awaitTermination(30, SECONDS), "%s did not stop", pool);
+    }
+
+    /** An {@code ExecutorService} whose shutdown returns once {@code stop} has. */
+    @SuppressWarnings("try")
+    static ExecutorService service(Executor executor, AutoCloseable stop) {
+        return new AbstractExecutorService() {
+            private volatile boolean stopped;
+
+            @Override
+            public void execute(Runnable task) {
+                executor.execute(task);
+            }
+
+            @Override
+            public void shutdown() {
+                try {
+                    stop.close();
+                    stopped = true;
+                } catch (Exception e) {
+                    throw new IllegalStateException(e);
+                }
+            }
+
+            @Override
+            public List<Runnable> shutdownNow() {
+                shutdown();
+                return List.of();
+            }
+
+            @Override
+            public boolean isShutdown() {
+                return stopped;
+            }
+
+            @Override
+            public boolean isTerminated() {
+                return stopped;
+            }
+
+            @Override
+            public boolean awaitTermination(long timeout, TimeUnit unit) {
+                return stopped;
+            }
+        };
+    }
+}

@@ -1,0 +1,136 @@
+package dev.sluice.benchmarks;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.sluice.Sluice;
+import dev.sluice.SluiceExecutor;
+import dev.sluice.SluiceQueue;
+import dev.sluice.api.Growth;
+import dev.sluice.api.RejectHandler;
+import dev.sluice.benchmarks.Shape.WhenFull;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.LinkedTransferQueue;
+import java.util.concurrent.RejectedExecutionHandler;
+import java.util.concurrent.ThreadPoolExecutor;
+import org.apache.tomcat.util.threads.TaskQueue;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
+import org.jboss.threads.EnhancedQueueExecutor;
+import org.threadly.concurrent.PriorityScheduler;
+import org.threadly.concurrent.wrapper.compatibility.PrioritySchedulerServiceWrapper;
+
+/** The pools under test. Sluice gets only its sizes; each peer gets the fastest settings that it has. */
+public enum Contender {
+    SLUICE("Sluice"),
+    SLUICE_THREADS_FIRST("Sluice"),
+    SLUICE_ON_LINKED("SluiceExecutor, linked"),
+    SLUICE_ON_ARRAY("SluiceExecutor, array"),
+    /** Sluice under {@code PoolMetrics} with the timers left out. */
+    SLUICE_WITH_GAUGES("Sluice"),
+    JDK_LINKED("JDK, linked"),
+    JDK_ARRAY("JDK, array"),
+    JDK_TRANSFER("JDK, transfer"),
+    FORK_JOIN("ForkJoinPool"),
+    JBOSS("JBoss"),
+    JETTY("Jetty"),
+    TOMCAT("Tomcat"),
+    THREADLY("Threadly"),
+    /** Bare threads that split the work beforehand: the most that the machine can do. */
+    NO_POOL("bare threads");
+
+    final String label;
+
+    Contender(String label) {
+        this.label = label;
+    }
+
+    ExecutorService create(Shape shape) throws Exception {
+        int workers = shape.workers();
+        return switch (this) {
+            case SLUICE -> sluice(shape).threads(workers).build();
+            case SLUICE_THREADS_FIRST ->
+                sluice(shape)
+                        .coreThreads(1)
+                        .maxThreads(workers)
+                        .growth(Growth.THREADS_FIRST)
+                        .build();
+            case SLUICE_WITH_GAUGES ->
+                Meters.withoutTimers(sluice(shape).threads(workers).build());
+            case SLUICE_ON_LINKED, SLUICE_ON_ARRAY ->
+                new SluiceExecutor(workers, workers, 60, SECONDS, queue(shape.capacity()), jdkHandler(shape));
+            case JDK_LINKED, JDK_ARRAY ->
+                new ThreadPoolExecutor(workers, workers, 60, SECONDS, queue(shape.capacity()), jdkHandler(shape));
+            case JDK_TRANSFER, NO_POOL ->
+                Adapters.bounded(
+                        new ThreadPoolExecutor(workers, workers, 60, SECONDS, new LinkedTransferQueue<>()), shape);
+            case FORK_JOIN ->
+                Adapters.bounded(
+                        new ForkJoinPool(workers, ForkJoinPool.defaultForkJoinWorkerThreadFactory, null, true), shape);
+            case JBOSS -> jboss(shape);
+            case JETTY -> Adapters.bounded(jetty(workers), shape);
+            case TOMCAT -> Adapters.bounded(tomcat(workers), shape);
+            case THREADLY ->
+                Adapters.bounded(new PrioritySchedulerServiceWrapper(new PriorityScheduler(workers)), shape);
+        };
+    }
+
+    /** This contender's queue, on its own. */
+    <E> BlockingQueue<E> queue(int capacity) {
+        return switch (this) {
+            case SLUICE -> new SluiceQueue<>(capacity);
+            case JDK_LINKED, SLUICE_ON_LINKED -> new LinkedBlockingQueue<>(capacity);
+            case JDK_ARRAY, SLUICE_ON_ARRAY -> new ArrayBlockingQueue<>(capacity);
+            case JDK_TRANSFER -> new LinkedTransferQueue<>();
+            default -> throw new IllegalArgumentException(this + " has no queue of its own to measure");
+        };
+    }
+
+    private static Sluice.Builder sluice(Shape shape) {
+        return Sluice.builder("bench")
+                .queueCapacity(shape.capacity())
+                .onReject(
+                        switch (shape.whenFull()) {
+                            case NEVER -> RejectHandler.abort();
+                            case BLOCK -> RejectHandler.block();
+                            case DROP -> RejectHandler.discard();
+                        });
+    }
+
+    private static RejectedExecutionHandler jdkHandler(Shape shape) {
+        return switch (shape.whenFull()) {
+            case NEVER -> new ThreadPoolExecutor.AbortPolicy();
+            case BLOCK -> (task, pool) -> Uninterruptibles.putUninterruptibly(pool.getQueue(), task);
+            case DROP -> new ThreadPoolExecutor.DiscardPolicy();
+        };
+    }
+
+    private static ExecutorService jboss(Shape shape) {
+        EnhancedQueueExecutor.Builder builder = new EnhancedQueueExecutor.Builder()
+                .setMaximumPoolSize(shape.workers())
+                .setCorePoolSize(shape.workers())
+                .setRegisterMBean(false);
+        return shape.whenFull() == WhenFull.DROP
+                ? builder.setMaximumQueueSize(shape.capacity())
+                        .setHandoffExecutor(task -> {})
+                        .build()
+                : Adapters.bounded(builder.setQueueLimited(false).build(), shape);
+    }
+
+    private static ExecutorService jetty(int workers) throws Exception {
+        QueuedThreadPool pool = new QueuedThreadPool(workers, workers);
+        pool.setReservedThreads(0);
+        pool.start();
+        return Adapters.service(pool, pool::stop);
+    }
+
+    private static ExecutorService tomcat(int workers) {
+        TaskQueue queue = new TaskQueue();
+        var pool = new org.apache.tomcat.util.threads.ThreadPoolExecutor(workers, workers, 60, SECONDS, queue);
+        queue.setParent(pool);
+        return pool;
+    }
+}

@@ -1,0 +1,43 @@
+package dev.sluice.benchmarks;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The conditions that rows run under. The last two need Linux. */
+enum Machine {
+    QUIET("Quiet machine"),
+    PINNED("Pinned to one CPU"),
+    CROWDED("Beside one busy process per CPU");
+
+    private static final Path JAVA = Path.of(System.getProperty("java.home"), "bin", "java");
+
+    final String title;
+
+    Machine(String title) {
+        this.title = title;
+    }
+
+    /** The program that starts a JVM. */
+    String launcher(Path scratch) throws IOException {
+        if (this != PINNED) {
+            return JAVA.toString();
+        }
+        Path script = Files.writeString(
+                scratch.resolve("pinned-java"), "#!/bin/sh\nexec taskset -c 0 '" + JAVA + "' \"$@\"\n");
+        return Files.setPosixFilePermissions(script, PosixFilePermissions.fromString("rwx------"))
+                .toString();
+    }
+
+    /** Starts the neighbours, each of which ends by itself if this JVM dies. */
+    List<Process> startNeighbours() throws IOException {
+        List<Process> neighbours = new ArrayList<>();
+        while (this == CROWDED && neighbours.size() < Runtime.getRuntime().availableProcessors()) {
+            neighbours.add(new ProcessBuilder("sh", "-c", "while kill -0 $PPID; do :; done").start());
+        }
+        return neighbours;
+    }
+}

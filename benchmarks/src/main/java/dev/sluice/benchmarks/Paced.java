@@ -1,0 +1,67 @@
+package dev.sluice.benchmarks;
+
+import com.google.common.math.Quantiles;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+import java.util.Arrays;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.LockSupport;
+import org.openjdk.jmh.annotations.Benchmark;
+
+/** Tasks that arrive on a fixed schedule, as many a second as the setting says. */
+public class Paced extends Workload {
+
+    private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
+
+    /** The submitter spins between arrivals to keep them even, so only its time inside {@code execute} is charged. */
+    @Benchmark
+    public void cpuPerTask() {
+        long total = finishes.promise(tasks);
+        long cpu = -cpuOfOtherThreads();
+        long start = System.nanoTime();
+        for (int i = 0; i < tasks; i++) {
+            long now = System.nanoTime();
+            while (now - start < dueAt(i)) {
+                now = System.nanoTime();
+            }
+            pool.execute(finishes);
+            cpu += System.nanoTime() - now;
+        }
+        finishes.await(total);
+        Readings.report((cpu + cpuOfOtherThreads()) / 1e3 / tasks);
+    }
+
+    /** Each task computes for half the time that the machine has for it. */
+    @Benchmark
+    public void p99ToStart() throws InterruptedException {
+        Runnable work = RealWork.computing(Runtime.getRuntime().availableProcessors() * 500_000 / setting);
+        long[] waits = new long[tasks];
+        CountDownLatch done = new CountDownLatch(tasks);
+        long start = System.nanoTime();
+        for (int i = 0; i < tasks; i++) {
+            LockSupport.parkNanos(dueAt(i) - (System.nanoTime() - start));
+            int index = i;
+            long submitted = System.nanoTime();
+            pool.execute(() -> {
+                waits[index] = System.nanoTime() - submitted;
+                work.run();
+                done.countDown();
+            });
+        }
+        done.await();
+        Readings.report(Quantiles.percentiles().index(99).compute(waits) / 1e3);
+    }
+
+    private long dueAt(int task) {
+        return task * 1_000_000_000L / setting;
+    }
+
+    @SuppressWarnings("deprecation") // Java 17 has no threadId().
+    private static long cpuOfOtherThreads() {
+        long self = Thread.currentThread().getId();
+        return Arrays.stream(THREADS.getAllThreadIds())
+                .filter(id -> id != self)
+                .map(THREADS::getThreadCpuTime)
+                .sum();
+    }
+}

@@ -1,0 +1,153 @@
+package dev.sluice.benchmarks;
+
+import static dev.sluice.benchmarks.Contender.FORK_JOIN;
+import static dev.sluice.benchmarks.Contender.JBOSS;
+import static dev.sluice.benchmarks.Contender.JDK_ARRAY;
+import static dev.sluice.benchmarks.Contender.JDK_LINKED;
+import static dev.sluice.benchmarks.Contender.JDK_TRANSFER;
+import static dev.sluice.benchmarks.Contender.JETTY;
+import static dev.sluice.benchmarks.Contender.NO_POOL;
+import static dev.sluice.benchmarks.Contender.SLUICE;
+import static dev.sluice.benchmarks.Contender.SLUICE_ON_ARRAY;
+import static dev.sluice.benchmarks.Contender.SLUICE_ON_LINKED;
+import static dev.sluice.benchmarks.Contender.SLUICE_THREADS_FIRST;
+import static dev.sluice.benchmarks.Contender.SLUICE_WITH_GAUGES;
+import static dev.sluice.benchmarks.Contender.THREADLY;
+import static dev.sluice.benchmarks.Contender.TOMCAT;
+
+import java.util.List;
+import java.util.Locale;
+
+/** The rows of the results. */
+final class Plan {
+
+    private static final List<Contender> PEERS =
+            List.of(JDK_LINKED, JDK_ARRAY, JDK_TRANSFER, FORK_JOIN, JBOSS, JETTY, TOMCAT, THREADLY);
+
+    /** How many tasks a flood has in flight, over all of its submitters. */
+    private static final int FLOOD = 400_000;
+
+    static final List<Row> ROWS = List.of(
+            flood(1, 1),
+            flood(1, 2).asHeadline(),
+            flood(4, 8).asHeadline(),
+            flood(2, 200).asHeadline(),
+            flood(16, 16),
+            row("Flood, threads first, 4 to 32", "Overhead.flood", 4, 32, FLOOD / 4, 0)
+                    .as(SLUICE_THREADS_FIRST),
+            overhead("Submit 5,000, then get them", "submitThenGet", 5_000).asHeadline(),
+            overhead("supplyAsync 5,000, then get them", "supplyThenJoin", 5_000),
+            overhead("invokeAll of 10", "invokeAll", 10),
+            overhead("invokeAll of 10,000", "invokeAll", 10_000),
+            overhead("Bursts of 4", "burst", 4),
+            overhead("Bursts of 64", "burst", 64).asHeadline(),
+            overhead("Bursts of 1,000", "burst", 1_000),
+            overhead("thenApplyAsync chains", "chain", 1_000).asHeadline(),
+            overhead("Tasks that submit tasks", "tree", 200_000),
+            overhead("Submit and get, one at a time", "submitThenGet", 1)
+                    .aimingAt(15)
+                    .asHeadline(),
+            overhead("Submit and get, threads first", "submitThenGet", 1)
+                    .aimingAt(15)
+                    .as(SLUICE_THREADS_FIRST),
+            blocked(16),
+            blocked(128).asHeadline(),
+            blocked(1_000),
+            row("Overload, tryExecute", "Overload.tryExecute", 2, 8, 10_000, 1_000),
+            row("Overload, discard", "Overload.discard", 2, 8, 10_000, 1_000),
+            row("Submit and cancel behind 100,000", "Cancelling.submitAndCancel", 1, 2, 100_000, 100_000)
+                    .against(JDK_LINKED, JDK_ARRAY, JDK_TRANSFER),
+            row("Flood with Micrometer timers", "Metered.flood", 1, 2, 100_000, 0)
+                    .aimingAt(1.25)
+                    .asHeadline(),
+            overhead("Flood with meters but no timers", "flood", FLOOD)
+                    .as(SLUICE_WITH_GAUGES)
+                    .against(SLUICE)
+                    .aimingAt(1),
+            row("Tasks of 10 µs", "RealWork.compute", 1, 2, 10_000, 10)
+                    .aimingAt(1)
+                    .asHeadline(),
+            row("Tasks of 1 ms", "RealWork.compute", 1, 2, 200, 1_000).aimingAt(1),
+            row("Tasks that sleep 1 ms, 200 threads", "RealWork.sleep", 1, 200, 20_000, 1_000)
+                    .aimingAt(1),
+            limit(row("Tasks of 10 µs, against no pool", "RealWork.compute", 1, 2, 10_000, 10)),
+            limit(row("Tasks of 1 ms, against no pool", "RealWork.compute", 1, 2, 200, 1_000)),
+            limit(row("Tasks that sleep, against no pool", "RealWork.sleep", 1, 200, 20_000, 1_000)),
+            cpuPerTask(100),
+            cpuPerTask(5_000),
+            cpuPerTask(50_000),
+            row("p99 to start, half load", "Paced.p99ToStart", 1, 2, 2_500, 5_000)
+                    .aimingAt(1)
+                    .asHeadline(),
+            foreign("SluiceExecutor, linked queue, flood", "flood", FLOOD, SLUICE_ON_LINKED, JDK_LINKED),
+            foreign("SluiceExecutor, array queue, flood", "flood", FLOOD, SLUICE_ON_ARRAY, JDK_ARRAY),
+            foreign("SluiceExecutor, linked queue, submit and get", "submitThenGet", 1, SLUICE_ON_LINKED, JDK_LINKED),
+            row("Queue alone, 1 to 1", "QueueAlone.putAndTake", 1, 1, FLOOD, FLOOD)
+                    .against(JDK_LINKED, JDK_ARRAY, JDK_TRANSFER),
+            row("Queue alone, 4 to 4, capacity 1,000", "QueueAlone.putAndTake", 4, 4, FLOOD / 4, 1_000)
+                    .against(JDK_LINKED, JDK_ARRAY),
+            row("Build, run one task, close", "Lifecycle.buildRunClose", 1, 2, 1, 0)
+                    .against(JDK_LINKED)
+                    .aimingAt(0.9),
+            row("HTTP requests, 16 clients", "HttpService.requests", 16, 8, 200, 0)
+                    .aimingAt(1));
+
+    /** Sizes that no tuning was done on. */
+    static final List<Row> UNTUNED = List.of(
+            flood(3, 5),
+            flood(8, 64),
+            overhead("Submit 700, then get them", "submitThenGet", 700),
+            overhead("Submit 50,000, then get them", "submitThenGet", 50_000),
+            overhead("invokeAll of 300", "invokeAll", 300),
+            overhead("Bursts of 250", "burst", 250),
+            blocked(50));
+
+    private Plan() {}
+
+    private static Row row(String label, String benchmark, int submitters, int workers, int tasks, int setting) {
+        return new Row(label, benchmark, submitters, workers, tasks, setting, SLUICE, PEERS, 2, false);
+    }
+
+    private static Row overhead(String label, String method, int tasks) {
+        return row(label, "Overhead." + method, 1, 2, tasks, 0);
+    }
+
+    private static Row flood(int submitters, int workers) {
+        return row(
+                "Flood, " + submitters + " to " + workers,
+                "Overhead.flood",
+                submitters,
+                workers,
+                FLOOD / submitters,
+                0);
+    }
+
+    private static Row blocked(int capacity) {
+        return row(
+                String.format(Locale.ROOT, "Blocked on a queue of %,d", capacity),
+                "Blocked.flood",
+                2,
+                2,
+                50_000,
+                capacity);
+    }
+
+    private static Row cpuPerTask(int rate) {
+        return row(
+                        String.format(Locale.ROOT, "CPU per task at %,d a second", rate),
+                        "Paced.cpuPerTask",
+                        1,
+                        2,
+                        rate / 2,
+                        rate)
+                .aimingAt(1);
+    }
+
+    private static Row limit(Row row) {
+        return row.against(NO_POOL).aimingAt(0.97);
+    }
+
+    private static Row foreign(String label, String method, int tasks, Contender sluice, Contender jdk) {
+        return overhead(label, method, tasks).as(sluice).against(jdk).aimingAt(1);
+    }
+}

@@ -1,0 +1,57 @@
+package dev.sluice.benchmarks;
+
+import static java.util.concurrent.TimeUnit.MICROSECONDS;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.util.concurrent.CountDownLatch;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.infra.Blackhole;
+
+/** Tasks that compute or sleep for as many microseconds as the setting says. */
+public class RealWork extends Workload {
+
+    /** Set by the suite, once, so that every pool is given the same work. */
+    static final String TOKENS_PER_MILLISECOND = "bench.tokensPerMillisecond";
+
+    static Runnable computing(int micros) {
+        long tokens = Long.getLong(TOKENS_PER_MILLISECOND, 500_000) * micros / 1_000;
+        return () -> Blackhole.consumeCPU(tokens);
+    }
+
+    static long measureTokensPerMillisecond() {
+        long tokens = 5_000_000;
+        long fastest = Long.MAX_VALUE;
+        for (int i = 0; i < 30; i++) {
+            long start = System.nanoTime();
+            Blackhole.consumeCPU(tokens);
+            fastest = Math.min(fastest, System.nanoTime() - start);
+        }
+        return tokens * 1_000_000 / fastest;
+    }
+
+    @Benchmark
+    public void compute() throws InterruptedException {
+        runAll(computing(setting));
+    }
+
+    @Benchmark
+    public void sleep() throws InterruptedException {
+        runAll(() -> Uninterruptibles.sleepUninterruptibly(setting, MICROSECONDS));
+    }
+
+    private void runAll(Runnable work) throws InterruptedException {
+        boolean bare = contender == Contender.NO_POOL;
+        int submits = bare ? workers : tasks;
+        CountDownLatch done = new CountDownLatch(submits);
+        Runnable task = () -> {
+            for (int i = 0; i < tasks / submits; i++) {
+                work.run();
+            }
+            done.countDown();
+        };
+        for (int i = 0; i < submits; i++) {
+            pool.execute(task);
+        }
+        done.await();
+    }
+}

@@ -1,0 +1,21 @@
+package dev.sluice.benchmarks;
+
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * What one JVM measured.
+ *
+ * @param value tasks a second or, for a {@linkplain Row#isCost cost}, microseconds
+ * @param cores how many processors it kept busy
+ * @param bytes allocated per task, by all threads
+ */
+record Score(double value, double cores, double bytes) {
+
+    static Score median(List<Score> scores) {
+        return scores.stream()
+                .sorted(Comparator.comparingDouble(Score::value))
+                .toList()
+                .get(scores.size() / 2);
+    }
+}

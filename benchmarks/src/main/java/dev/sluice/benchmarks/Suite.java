@@ -1,0 +1,119 @@
+package dev.sluice.benchmarks;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.base.Ascii;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.openjdk.jmh.runner.RunnerException;
+
+/** Runs the benchmarks, prints each row as it is measured, and writes the tables and the chart. */
+public final class Suite {
+
+    private static final String USAGE = """
+            Options, in any order:
+              quick      the headline rows on a quiet machine, in one JVM each
+              only=TEXT  the rows whose label holds TEXT; give it again for more
+              on=NAME    quiet, pinned or crowded; by default, all three
+              out=FOLDER where to write; by default, benchmarks/target/results
+            """;
+
+    private final List<String> labels = new ArrayList<>();
+    private final Set<Machine> machines = EnumSet.noneOf(Machine.class);
+    private Path folder = Path.of("benchmarks", "target", "results");
+    private boolean quick;
+
+    private Suite(String[] options) {
+        for (String option : options) {
+            String value = option.substring(option.indexOf('=') + 1);
+            if (option.equals("quick")) {
+                quick = true;
+            } else if (option.startsWith("only=")) {
+                labels.add(Ascii.toLowerCase(value));
+            } else if (option.matches("(?i)on=(quiet|pinned|crowded)")) {
+                machines.add(Machine.valueOf(Ascii.toUpperCase(value)));
+            } else {
+                checkArgument(option.startsWith("out="), "\"%s\" is not an option. %s", option, USAGE);
+                folder = Path.of(value);
+            }
+        }
+        if (machines.isEmpty()) {
+            machines.addAll(quick ? List.of(Machine.QUIET) : List.of(Machine.values()));
+        }
+        checkArgument(!rows(Machine.QUIET).isEmpty(), "no row's label holds any of %s", labels);
+    }
+
+    /** Takes the options that {@link #USAGE} lists. */
+    public static void main(String[] options) throws IOException, RunnerException {
+        new Suite(options).run();
+    }
+
+    private void run() throws IOException, RunnerException {
+        int jdk = Runtime.version().feature();
+        String platform = "JDK " + jdk + ", " + Runtime.getRuntime().availableProcessors() + " CPUs, "
+                + System.getProperty("os.arch");
+        long tokens = RealWork.measureTokensPerMillisecond();
+        Files.createDirectories(folder);
+        StringBuilder report =
+                new StringBuilder("# Results on " + platform + "\n\nScores are millions of tasks a second, or"
+                        + " microseconds where marked. Pairs are Sluice / best peer.\n");
+        StringBuilder details = new StringBuilder("\n## Every score\n");
+        for (Machine machine : machines) {
+            List<Outcome> outcomes = measure(machine, tokens);
+            report.append("\n## ").append(machine.title).append("\n\n").append(Tables.summary(outcomes));
+            details.append("\n").append(machine.title).append(":\n\n");
+            outcomes.forEach(outcome -> details.append(Tables.detail(outcome)));
+            Files.writeString(folder.resolve("jdk" + jdk + ".md"), report.toString() + details);
+            if (machine == Machine.QUIET) {
+                List<Outcome> headlines = outcomes.stream()
+                        .filter(outcome -> outcome.row().headline())
+                        .toList();
+                Files.writeString(folder.resolve("jdk" + jdk + ".svg"), Chart.svg(headlines, platform));
+            }
+        }
+        System.out.println(report + "\nWritten to " + folder);
+    }
+
+    private List<Outcome> measure(Machine machine, long tokens) throws IOException, RunnerException {
+        Path scratch = Files.createDirectories(Path.of("benchmarks", "target"));
+        Timekeeper timekeeper = new Timekeeper(machine.launcher(scratch), tokens, quick ? 1 : 3);
+        List<Row> rows = rows(machine);
+        List<Outcome> outcomes = new ArrayList<>();
+        List<Process> neighbours = machine.startNeighbours();
+        try {
+            for (Row row : rows) {
+                Outcome outcome = timekeeper.measure(row);
+                outcomes.add(outcome);
+                System.out.printf(
+                        "%s, %d of %d, %s %s",
+                        machine.title,
+                        outcomes.size(),
+                        rows.size(),
+                        Tables.ratio(outcome.ratio()),
+                        Tables.detail(outcome));
+            }
+        } finally {
+            neighbours.forEach(Process::destroy);
+        }
+        return outcomes;
+    }
+
+    /** Away from a quiet machine, the aim is to stay within 10% of the JDK's pool. */
+    private List<Row> rows(Machine machine) {
+        boolean quiet = machine == Machine.QUIET;
+        return Stream.concat(Plan.ROWS.stream(), Plan.UNTUNED.stream())
+                .filter(row -> labels.isEmpty()
+                        ? row.headline() || (quiet && !quick)
+                        : labels.stream().anyMatch(Ascii.toLowerCase(row.label())::contains))
+                .map(row -> quiet
+                        ? row
+                        : row.against(Contender.JDK_LINKED, Contender.JDK_ARRAY).aimingAt(0.9))
+                .toList();
+    }
+}

@@ -1,0 +1,76 @@
+package dev.sluice.benchmarks;
+
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+
+/** Results as Markdown. */
+final class Tables {
+
+    private Tables() {}
+
+    static String summary(List<Outcome> outcomes) {
+        StringBuilder table = new StringBuilder(line(
+                        "Workload",
+                        "Sluice",
+                        "Best peer",
+                        "Ratio",
+                        "Target",
+                        "To JDK, linked",
+                        "CPU ns per task",
+                        "Bytes per task"))
+                .append(line("---", "--:", "---", "--:", "---", "--:", "--:", "--:"));
+        outcomes.forEach(outcome -> table.append(summary(outcome)));
+        return table.toString();
+    }
+
+    static String summary(Outcome outcome) {
+        Row row = outcome.row();
+        Score sluice = outcome.score(row.sluice());
+        Score peer = outcome.score(outcome.bestPeer());
+        return line(
+                row.label(),
+                value(row, sluice),
+                value(row, peer) + " " + outcome.bestPeer().label,
+                ratio(outcome.ratio()),
+                digits(row.target()) + (outcome.meetsTarget() ? " met" : " **short**"),
+                row.peers().contains(Contender.JDK_LINKED) ? ratio(outcome.ratioTo(Contender.JDK_LINKED)) : "",
+                row.isCost() ? "" : cpu(sluice) + " / " + cpu(peer),
+                row.isCost() ? "" : Math.round(sluice.bytes()) + " / " + Math.round(peer.bytes()));
+    }
+
+    /** Every score of every contender, which shows the spread between JVMs. */
+    static String detail(Outcome outcome) {
+        return outcome.scores().entrySet().stream()
+                .map(entry -> entry.getKey().label + " "
+                        + entry.getValue().stream()
+                                .map(score -> value(outcome.row(), score))
+                                .collect(Collectors.joining(" ")))
+                .collect(Collectors.joining("; ", "- " + outcome.row().label() + ": ", "\n"));
+    }
+
+    static String ratio(double ratio) {
+        return String.format(Locale.ROOT, ratio < 10 ? "%.2fx" : "%.1fx", ratio);
+    }
+
+    private static String value(Row row, Score score) {
+        return row.isCost() ? digits(score.value()) + " µs" : digits(score.value() / 1e6);
+    }
+
+    private static String cpu(Score score) {
+        return digits(score.cores() * 1e9 / score.value());
+    }
+
+    private static String digits(double number) {
+        return BigDecimal.valueOf(number)
+                .round(new MathContext(3))
+                .stripTrailingZeros()
+                .toPlainString();
+    }
+
+    private static String line(String... cells) {
+        return "| " + String.join(" | ", cells) + " |\n";
+    }
+}
