@@ -14,6 +14,11 @@
 
   <properties>
     <unpublished>true</unpublished>
+    <jcstress.version>0.16</jcstress.version>
+    <!-- Each profile below sets these two, to run one program once the module is compiled. -->
+    <stress.phase>none</stress.phase>
+    <stress.command/>
+    <stress.jvm/>
   </properties>
 
   <dependencies>
@@ -21,5 +26,90 @@
       <groupId>dev.sluice</groupId>
       <artifactId>pool-impl</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.openjdk.jcstress</groupId>
+      <artifactId>jcstress-core</artifactId>
+      <version>${jcstress.version}</version>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <annotationProcessorPaths combine.children="append">
+            <path>
+              <groupId>org.openjdk.jcstress</groupId>
+              <artifactId>jcstress-core</artifactId>
+              <version>${jcstress.version}</version>
+            </path>
+          </annotationProcessorPaths>
+        </configuration>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>stress</id>
+            <phase>${stress.phase}</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <workingDirectory>${project.build.directory}</workingDirectory>
+              <commandlineArgs>${stress.jvm} -classpath %classpath ${stress.command}</commandlineArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <profile>
+      <id>soak</id>
+      <properties>
+        <stress.phase>compile</stress.phase>
+        <soak.seconds/>
+        <soak.tasks/>
+        <soak.seed/>
+        <soak.round/>
+        <soak.floodPercent/>
+        <soak.hangSeconds/>
+        <stress.command>
+          -Xmx256m
+          -Dsoak.seconds=${soak.seconds}
+          -Dsoak.tasks=${soak.tasks}
+          -Dsoak.seed=${soak.seed}
+          -Dsoak.round=${soak.round}
+          -Dsoak.floodPercent=${soak.floodPercent}
+          -Dsoak.hangSeconds=${soak.hangSeconds}
+          dev.sluice.stress.soak.Soak
+        </stress.command>
+      </properties>
+    </profile>
+    <profile>
+      <id>jcstress</id>
+      <properties>
+        <stress.phase>compile</stress.phase>
+        <!-- The short mode: one JVM for each test, with the optimizing compiler free to shuffle what it may. -->
+        <jcstress.args>
+          -f 1 -iters 4 -time 1000 -sc false -af NONE -pth false
+          -jvmArgs "-XX:+UnlockDiagnosticVMOptions -XX:+StressLCM -XX:+StressGCM"
+        </jcstress.args>
+        <jcstress.tests>.*</jcstress.tests>
+        <stress.command>dev.sluice.stress.memory.MemoryModel -t ${jcstress.tests} ${jcstress.args}</stress.command>
+      </properties>
+    </profile>
+    <profile>
+      <id>scale</id>
+      <properties>
+        <stress.phase>compile</stress.phase>
+        <stress.command>-Xms512m -Xmx512m dev.sluice.stress.scale.Scale</stress.command>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -1,0 +1,41 @@
+package dev.sluice.stress.memory;
+
+import dev.sluice.Sluice;
+import dev.sluice.api.Pool;
+import java.time.Duration;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+
+/** A pool of one worker that starts no thread: an actor lends its own, so that a test needs only two processors. */
+final class LentPool {
+    final Pool pool;
+    final ThreadPoolExecutor executor;
+    private final Queue<Runnable> hired = new ConcurrentLinkedQueue<>();
+
+    /** With no core thread, the worker retires as soon as it finds nothing to do. With one, it stays until shutdown. */
+    LentPool(int coreThreads, int capacity) {
+        pool = Sluice.builder("lent")
+                .coreThreads(coreThreads)
+                .maxThreads(1)
+                .keepAlive(Duration.ZERO)
+                .queueCapacity(capacity)
+                .spinning(false)
+                .threadFactory(worker -> new Thread("never started") {
+                    @Override
+                    public synchronized void start() {
+                        hired.add(worker);
+                    }
+                })
+                .build();
+        executor = (ThreadPoolExecutor) pool;
+    }
+
+    /** Runs the worker that the pool has hired, if there is one, until it retires. */
+    void work() {
+        Runnable worker = hired.poll();
+        if (worker != null) {
+            worker.run();
+        }
+    }
+}

@@ -1,0 +1,148 @@
+package dev.sluice.stress.soak;
+
+import static com.google.common.base.Verify.verify;
+
+import dev.sluice.api.Ending;
+import dev.sluice.api.PoolStats;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks a ledger, and then the pool's counts against it.
+ *
+ * <p>The facts of most tasks allow exactly one ending. A few allow several, since a caller cannot see who won a race
+ * between, say, its cancel and an eviction. The counts pass only if each task can be given one of its endings so that
+ * they come out exactly. By Hall's theorem that is so when no set of endings is counted less often than there are
+ * tasks confined to it.
+ */
+final class Audit {
+    /** Beside the bits of the endings: a member of a batch that never reached the pool. */
+    private static final int UNSUBMITTED = 1 << Ending.values().length;
+
+    private final Map<Integer, Long> histories = new HashMap<>();
+    private final Stage stage;
+
+    Audit(Stage stage, List<Page> pages) {
+        this.stage = stage;
+        pages.forEach(page -> page.countInto(histories));
+    }
+
+    /** Call this at rest, with the size of the list that {@code shutdownNow} returned. */
+    void check(PoolStats stats, int handedBack) {
+        long[] tasksByEndings = new long[2 * UNSUBMITTED];
+        long total = 0;
+        long inCaller = 0;
+        for (Map.Entry<Integer, Long> history : histories.entrySet()) {
+            Set<Fact> facts = Fact.decode(history.getKey());
+            String fault = faultIn(history.getKey(), facts);
+            verify(fault == null, "%s task(s) %s: %s", history.getValue(), fault, facts);
+            tasksByEndings[endingsOf(facts)] += history.getValue();
+            total += history.getValue();
+            inCaller += facts.contains(Fact.IN_CALLER) ? history.getValue() : 0;
+        }
+        verify(stats.active() == 0 && stats.queued() == 0 && stats.blockedSubmitters() == 0, "not at rest");
+        verify(stats.ranInCaller() == inCaller, "%s tasks ran in their caller, but stats() disagrees", inCaller);
+        verify(stats.handedBack() == handedBack, "%s tasks were handed back, but stats() disagrees", handedBack);
+        verify(stats.submitted() <= total, "stats() has %s endings for %s tasks", stats.submitted(), total);
+        for (int set = 1; set < tasksByEndings.length; set++) {
+            checkSet(set, tasksByEndings, stats, total);
+        }
+    }
+
+    private static void checkSet(int set, long[] tasksByEndings, PoolStats stats, long total) {
+        long confined = 0;
+        for (int subset = set; subset > 0; subset = (subset - 1) & set) {
+            confined += tasksByEndings[subset];
+        }
+        List<Ending> endings = Stream.of(Ending.values())
+                .filter(ending -> (set & bit(ending)) != 0)
+                .toList();
+        long counted = endings.stream().mapToLong(stats::ended).sum()
+                + ((set & UNSUBMITTED) == 0 ? 0 : total - stats.submitted());
+        verify(
+                confined <= counted,
+                "the ledger has %s tasks that ended %s, but stats() has %s",
+                confined,
+                endings,
+                counted);
+    }
+
+    private @Nullable String faultIn(int bits, Set<Fact> facts) {
+        boolean ran = facts.contains(Fact.RAN);
+        boolean threw = facts.contains(Fact.THREW);
+        boolean value = facts.contains(Fact.GAVE_VALUE);
+        boolean failure = facts.contains(Fact.GAVE_FAILURE);
+        boolean cancellation = facts.contains(Fact.GAVE_CANCELLATION);
+        boolean batch = facts.contains(Fact.IN_BATCH);
+        // A pool's own future is cancelled when its work is handed back. Any other ends when the list is run.
+        boolean hasOutcome = ran
+                || facts.contains(Fact.FORWARDED)
+                || facts.contains(Fact.UNDECORATED)
+                || (facts.contains(Fact.HANDED_BACK) && !facts.contains(Fact.POOL_FUTURE));
+        if (facts.contains(Fact.TWICE)) {
+            return "ran, were handed back or told a listener twice";
+        } else if (Integer.bitCount(bits & Fact.FATES) > 1) {
+            return "had two endings";
+        } else if (endingsOf(facts) == 0) {
+            return "were lost";
+        } else if (ran && facts.contains(Fact.UNRUN_WHEN_IDLE)) {
+            return "started after awaitIdle had returned true";
+        } else if (facts.contains(Fact.INTERRUPTED) && !facts.contains(Fact.INTERRUPT_ASKED) && !batch) {
+            return "got an interrupt that was not meant for them";
+        } else if ((value && (threw || !hasOutcome))
+                || (failure && !(threw && hasOutcome))
+                || (cancellation && hasOutcome && !facts.contains(Fact.CANCEL_ASKED) && !batch)) {
+            return "had a future that disagrees with what they did";
+        } else if ((cancellation || facts.contains(Fact.CANCEL_WON)) && (value || failure)) {
+            return "had a future that was both cancelled and completed";
+        } else if (facts.contains(Fact.LISTENED_TO) != facts.contains(Fact.HEARD)) {
+            return "had a future that never called its listener";
+        }
+        return null;
+    }
+
+    private int endingsOf(Set<Fact> facts) {
+        if (facts.contains(Fact.RAN)) {
+            return endingsOfRun(facts);
+        } else if (facts.contains(Fact.REFUSED)) {
+            return bit(Ending.REJECTED);
+        } else if (facts.contains(Fact.REMOVED)) {
+            return bit(Ending.CANCELLED);
+        } else if (facts.contains(Fact.FORWARDED)) {
+            return bit(Ending.FORWARDED);
+        } else if (facts.contains(Fact.HANDED_BACK)) {
+            return bit(Ending.HANDED_BACK);
+        } else if (facts.contains(Fact.UNDECORATED)) {
+            return bit(Ending.FAILED);
+        }
+        boolean batch = facts.contains(Fact.IN_BATCH);
+        boolean cancelled = batch || facts.contains(Fact.CANCEL_WON);
+        // A cancelled FutureTask stays queued, and when it is handed back its job cannot say so.
+        boolean unseenInList = cancelled && facts.contains(Fact.JDK_FUTURE) && stage.isStopping();
+        return (stage.plan().mayDrop() && !facts.contains(Fact.FOREIGN_FUTURE) ? bit(Ending.DISCARDED) : 0)
+                | (cancelled ? bit(Ending.CANCELLED) : 0)
+                | (unseenInList ? bit(Ending.HANDED_BACK) : 0)
+                | (facts.contains(Fact.BATCH_REFUSED) ? bit(Ending.REJECTED) : 0)
+                | (batch ? UNSUBMITTED : 0);
+    }
+
+    private static int endingsOfRun(Set<Fact> facts) {
+        boolean failed = facts.contains(Fact.THREW) && !facts.contains(Fact.FOREIGN_FUTURE);
+        int ofBody = bit(failed ? Ending.FAILED : Ending.COMPLETED);
+        if (facts.contains(Fact.GAVE_CANCELLATION)) {
+            // A FutureTask is counted as its body ends, and can still be cancelled a moment later.
+            return bit(Ending.CANCELLED) | (facts.contains(Fact.JDK_FUTURE) ? ofBody : 0);
+        }
+        boolean unread =
+                facts.contains(Fact.IN_BATCH) && !facts.contains(Fact.GAVE_VALUE) && !facts.contains(Fact.GAVE_FAILURE);
+        return ofBody | (unread ? bit(Ending.CANCELLED) : 0);
+    }
+
+    private static int bit(Ending ending) {
+        return 1 << ending.ordinal();
+    }
+}

@@ -1,0 +1,57 @@
+package dev.sluice.stress.soak;
+
+import java.util.EnumSet;
+import java.util.Set;
+
+/** Something that was seen to happen to one task, by the task itself or by its caller, and never by asking the pool. */
+enum Fact {
+    // Fates. A task has at most one; with none, it was dropped or cancelled before it started.
+    /** The pool ran it, or got as far as the decorator or hook that stopped it. */
+    RAN,
+    FORWARDED,
+    HANDED_BACK,
+    REFUSED,
+    REMOVED,
+    /** Its decorator threw on the submitting thread. */
+    UNDECORATED,
+
+    /** A fate, or {@link #HEARD}, was noted a second time. */
+    TWICE,
+    IN_CALLER,
+    THREW,
+    /** It found its worker interrupted while the pool was not stopping. */
+    INTERRUPTED,
+    /** It had been accepted, and had not run, when {@code awaitIdle} returned true. */
+    UNRUN_WHEN_IDLE,
+
+    /** It has a future of a {@code Pool}'s making. */
+    POOL_FUTURE,
+    /** It has the {@code FutureTask} of a {@code SluiceExecutor}. */
+    JDK_FUTURE,
+    /** It has a future that the pool sees only as a plain task. */
+    FOREIGN_FUTURE,
+    /** It went to {@code invokeAll} or {@code invokeAny}, which may cancel it or never submit it. */
+    IN_BATCH,
+    BATCH_REFUSED,
+
+    CANCEL_ASKED,
+    INTERRUPT_ASKED,
+    CANCEL_WON,
+    LISTENED_TO,
+    HEARD,
+    GAVE_VALUE,
+    GAVE_FAILURE,
+    GAVE_CANCELLATION;
+
+    static final int FATES = TWICE.bit() - 1;
+
+    int bit() {
+        return 1 << ordinal();
+    }
+
+    static Set<Fact> decode(int bits) {
+        Set<Fact> facts = EnumSet.allOf(Fact.class);
+        facts.removeIf(fact -> (bits & fact.bit()) == 0);
+        return facts;
+    }
+}

@@ -1,0 +1,58 @@
+package dev.sluice.stress.soak;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ThreadFactory;
+import org.jspecify.annotations.Nullable;
+
+/** A thread factory that fails now and then, and remembers its threads. */
+final class FaultyThreads implements ThreadFactory {
+    private final List<Thread> workers = new ArrayList<>();
+    private final Dice dice;
+    private final Thread.UncaughtExceptionHandler onFailure;
+    private List<Plan.FactoryFault> faults;
+
+    FaultyThreads(List<Plan.FactoryFault> faults, Dice dice, Thread.UncaughtExceptionHandler onFailure) {
+        this.faults = faults;
+        this.dice = dice;
+        this.onFailure = onFailure;
+    }
+
+    @Override
+    public synchronized @Nullable Thread newThread(Runnable worker) {
+        if (faults.isEmpty() || !dice.oneIn(3)) {
+            Thread thread = Planned.expectOn(new Thread(worker, "worker-" + workers.size()), onFailure);
+            workers.add(thread);
+            return thread;
+        }
+        return switch (dice.pick(faults)) {
+            case RETURN_NULL -> null;
+            case THROW -> throw new Planned();
+            case RETURN_STARTED -> {
+                Thread started = Planned.expectOn(new Thread(worker, "started-by-factory"), onFailure);
+                started.start();
+                yield started;
+            }
+            case FAIL_TO_START ->
+                new Thread(worker) {
+                    @Override
+                    public synchronized void start() {
+                        throw new OutOfMemoryError("planned");
+                    }
+                };
+        };
+    }
+
+    synchronized void heal() {
+        faults = List.of();
+    }
+
+    /** The sound threads that the pool has been given. */
+    synchronized List<Thread> workers() {
+        return List.copyOf(workers);
+    }
+
+    synchronized void forget() {
+        workers.clear();
+    }
+}

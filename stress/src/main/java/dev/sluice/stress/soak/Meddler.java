@@ -1,0 +1,117 @@
+package dev.sluice.stress.soak;
+
+import static com.google.common.base.Verify.verify;
+
+import dev.sluice.api.PoolListener;
+import dev.sluice.api.PoolStats;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the trouble that a plan calls for. */
+final class Meddler {
+    private final AtomicReferenceArray<@Nullable Receipt> recent = new AtomicReferenceArray<>(8);
+    private final AtomicInteger offered = new AtomicInteger();
+    private final PoolListener timer = new Events(true);
+    private final Stage stage;
+    private final List<Plan.Trouble> troubles;
+    private boolean timing;
+
+    Meddler(Stage stage) {
+        this.stage = stage;
+        troubles = stage.plan().troubles();
+    }
+
+    /** Lets any thread cancel, remove or wait for this task. */
+    void offer(Receipt receipt) {
+        recent.set(offered.getAndIncrement() % recent.length(), receipt);
+    }
+
+    /** A submitter's turn: it meddles with a recent task, its own or another's. */
+    void meddle(Dice dice) {
+        if (!troubles.isEmpty()) {
+            meddle(dice.pick(troubles), dice, dice.oneIn(2) ? Long.MAX_VALUE : dice.below(100_000));
+        }
+    }
+
+    /** The turn of the round's own thread, which alone changes the settings, and never waits for long. */
+    void disturb(Dice dice, List<? extends Thread> submitters) {
+        if (troubles.isEmpty()) {
+            return;
+        }
+        Plan.Trouble trouble = dice.pick(troubles);
+        switch (trouble) {
+            case RESIZE -> stage.resize(dice);
+            case USE_JDK_SETTERS -> stage.useJdkSetter(dice);
+            case CHANGE_HANDLER -> stage.changeHandler(dice);
+            case INTERRUPT_SUBMITTER -> dice.pick(submitters).interrupt();
+            case TOGGLE_TIMING -> toggleTiming(dice);
+            case PRESTART -> prestart();
+            default -> meddle(trouble, dice, dice.below(100_000));
+        }
+    }
+
+    private void meddle(Plan.Trouble trouble, Dice dice, long patience) {
+        Receipt receipt = recent.get(dice.below(recent.length()));
+        if (receipt == null) {
+            return;
+        }
+        switch (trouble) {
+            case CANCEL -> receipt.cancel(false);
+            case CANCEL_AND_INTERRUPT -> receipt.cancel(true);
+            case REMOVE -> receipt.removeFrom(stage.executor());
+            case PURGE -> stage.executor().purge();
+            case AWAIT_FUTURE -> receipt.await(patience);
+            case AWAIT_IDLE -> awaitIdle(receipt, Math.min(patience, 200_000));
+            case READ_STATS -> checkStats();
+            default -> {}
+        }
+    }
+
+    /** A job that was accepted before the pool was idle cannot start afterwards. */
+    private void awaitIdle(Receipt accepted, long nanos) {
+        try {
+            if (stage.pool().awaitIdle(nanos, TimeUnit.NANOSECONDS)
+                    && !accepted.job().has(Fact.RAN)) {
+                accepted.job().note(Fact.UNRUN_WHEN_IDLE);
+            }
+        } catch (InterruptedException e) {
+            // That is one of the troubles.
+        }
+    }
+
+    private void checkStats() {
+        PoolStats stats = stage.pool().stats();
+        verify(
+                stats.queued() >= 0
+                        && stats.active() >= 0
+                        && stats.active() <= stats.threads()
+                        && stats.threads() <= stats.largestThreads()
+                        && stats.blockedSubmitters() >= 0
+                        && stats.blockedSubmitters() <= stage.plan().submitters(),
+                "impossible counts: %s",
+                stats);
+    }
+
+    private void toggleTiming(Dice dice) {
+        if (timing) {
+            stage.pool().removeListener(timer);
+            timing = false;
+        } else if (!stage.plan().flood() || dice.oneIn(8)) {
+            stage.pool().addListener(timer);
+            timing = true;
+        }
+    }
+
+    private void prestart() {
+        try {
+            stage.pool().prestartAllCoreThreads();
+        } catch (Planned | IllegalThreadStateException | OutOfMemoryError thrown) {
+            if (stage.plan().factoryFaults().isEmpty()) {
+                throw thrown;
+            }
+        }
+    }
+}

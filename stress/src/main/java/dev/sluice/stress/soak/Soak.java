@@ -1,0 +1,152 @@
+package dev.sluice.stress.soak;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.primitives.Longs;
+import dev.sluice.api.Ending;
+import dev.sluice.api.Pool;
+import dev.sluice.api.PoolStats;
+import dev.sluice.stress.Heap;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The chaos soak: plays rounds, each on a fresh pool, until it has run for long enough. A <em>storm</em> is a short
+ * round with tiny queues and every kind of task; a <em>flood</em> is millions of mostly plain tasks. A seed fixes the
+ * choices, but not how threads interleave, so a replay repeats its round many times.
+ *
+ * <p>The options are system properties, listed in this module's README.
+ */
+public final class Soak {
+    private static final Duration REPORT_EVERY = Duration.ofSeconds(10);
+
+    /** What classes and caches that load on first use may add. Keeping one reference per task of a flood adds more. */
+    private static final long HEAP_ALLOWANCE = 4 << 20;
+
+    /** Held here, since the level of a logger that nobody holds is forgotten. */
+    private static final Logger POOL_LOG = Logger.getLogger("dev.sluice");
+
+    private final long tasksWanted = option("tasks", 0);
+    private final long nanosWanted = TimeUnit.SECONDS.toNanos(option("seconds", 30));
+    private final long floodPercent = option("floodPercent", tasksWanted > 0 ? 85 : 20);
+    private final long seed = option("seed", new SplittableRandom().nextLong());
+    private final long replayed = option("round", 0);
+    private final Watchdog watchdog = new Watchdog(Duration.ofSeconds(option("hangSeconds", 60)));
+    private final long heapAtStart = Heap.live();
+    private final long start = System.nanoTime();
+
+    private final Map<Ending, Long> endings = new TreeMap<>();
+    private long tasks;
+    private long storms;
+    private long floods;
+    private long floodNanos;
+
+    /** Kept while the heap is measured, so that anything that a pool holds on to for each task is seen. */
+    @SuppressWarnings("UnusedVariable")
+    private @Nullable Pool lastFlooded;
+
+    private Soak() {}
+
+    /** Exits with 1 at the first failure. */
+    public static void main(String[] args) throws InterruptedException {
+        POOL_LOG.setLevel(Level.OFF); // Thread factories fail here on purpose, thousands of times.
+        System.exit(new Soak().run() ? 0 : 1);
+    }
+
+    private boolean run() throws InterruptedException {
+        System.out.printf(
+                Locale.ROOT,
+                "Soak: seed %d, Java %s, %d processors, heap %.1f of %.0f MB%n",
+                seed,
+                Runtime.version(),
+                Runtime.getRuntime().availableProcessors(),
+                heapAtStart / Heap.MEGABYTE,
+                Runtime.getRuntime().maxMemory() / Heap.MEGABYTE);
+        SplittableRandom stormSeeds = new SplittableRandom(seed);
+        SplittableRandom floodSeeds = stormSeeds.split();
+        long nextReport = REPORT_EVERY.toNanos();
+        while (tasksWanted > 0 ? tasks < tasksWanted : elapsed() < nanosWanted) {
+            if (elapsed() >= nextReport) {
+                nextReport = elapsed() + REPORT_EVERY.toNanos();
+                if (!reportHeap()) {
+                    return false;
+                }
+            }
+            boolean floodIsDue = floodNanos * 100 < elapsed() * floodPercent;
+            long drawn = floodIsDue ? floodSeeds.nextLong() | 1 : stormSeeds.nextLong() & ~1L;
+            if (!play(Plan.draw(replayed != 0 ? replayed : drawn))) {
+                return false;
+            }
+        }
+        if (!reportHeap()) {
+            return false;
+        }
+        System.out.println("Passed: " + endings);
+        return true;
+    }
+
+    private boolean play(Plan plan) throws InterruptedException {
+        long before = elapsed();
+        Pool ended = watchdog.play(plan);
+        if (ended == null) {
+            return false;
+        }
+        PoolStats stats = ended.stats();
+        tasks += stats.submitted();
+        stats.endings().forEach((ending, count) -> endings.merge(ending, count, Long::sum));
+        if (plan.flood()) {
+            floods++;
+            floodNanos += elapsed() - before;
+            lastFlooded = ended;
+        } else {
+            storms++;
+        }
+        return true;
+    }
+
+    /** Returns false if the heap has grown. */
+    private boolean reportHeap() {
+        long heap = Heap.live();
+        System.out.printf(
+                Locale.ROOT,
+                "%4.0f s  %,14d tasks  %5.2f M/s  %,7d storms  %,5d floods  heap after GC %.1f MB%n",
+                elapsed() / 1e9,
+                tasks,
+                tasks * 1e3 / elapsed(),
+                storms,
+                floods,
+                heap / Heap.MEGABYTE);
+        boolean flat = heap <= heapAtStart + HEAP_ALLOWANCE;
+        if (!flat) {
+            System.out.println("FAILED: the heap has grown by more than " + (HEAP_ALLOWANCE >> 20) + " MB");
+        }
+        return flat;
+    }
+
+    private long elapsed() {
+        return System.nanoTime() - start;
+    }
+
+    private static long option(String name, long fallback) {
+        String text = System.getProperty("soak." + name, "");
+        if (text.isEmpty()) {
+            return fallback;
+        }
+        Long value = Longs.tryParse(text);
+        boolean isSeed = name.equals("seed") || name.equals("round");
+        checkArgument(
+                value != null && (isSeed || value > 0),
+                "soak.%s is \"%s\", but must be a %s number. Give digits only, or leave it out.",
+                name,
+                text,
+                isSeed ? "whole" : "positive whole");
+        return value;
+    }
+}

@@ -1,0 +1,167 @@
+package dev.sluice.stress.soak;
+
+import static com.google.common.base.Verify.verify;
+
+import dev.sluice.Sluice;
+import dev.sluice.SluiceExecutor;
+import dev.sluice.api.Growth;
+import dev.sluice.api.Pool;
+import dev.sluice.api.PoolConfig;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** The pool of one round, built to its plan. */
+final class Stage {
+    private static final List<Duration> KEEP_ALIVES = List.of(
+            Duration.ZERO, Duration.ofNanos(1), Duration.ofNanos(100_000), Duration.ofMillis(2), Duration.ofHours(1));
+    private static final List<Integer> CAPACITIES = List.of(0, 0, 1, 1, 2, 3, 8, 33, 500, PoolConfig.UNBOUNDED);
+    private static final List<Integer> FLOOD_CAPACITIES = List.of(1000, 8192, 20_000, 65_536);
+
+    private final Plan plan;
+    private final ThreadPoolExecutor executor;
+    private final Pool pool;
+    private volatile boolean stopping;
+
+    Stage(Plan plan, Dice dice, ThreadFactory threads) {
+        this.plan = plan;
+        BlockingQueue<Runnable> queue = plan.queue().create(drawCapacity(dice));
+        if (plan.jdkFace()) {
+            SluiceExecutor hooked = new Hooked(queue, threads);
+            executor = hooked;
+            pool = hooked.asPool();
+        } else {
+            Sluice.Builder builder = Sluice.builder("soak").threads(1).queue(queue);
+            if (plan.decorated()) {
+                builder.decorator(Stage::decorate);
+            }
+            pool = builder.threadFactory(threads).spinning(!dice.oneIn(4)).build();
+            executor = (ThreadPoolExecutor) pool;
+        }
+        boolean sized = false;
+        while (!sized) {
+            sized = resize(dice);
+        }
+        changeHandler(dice);
+    }
+
+    Plan plan() {
+        return plan;
+    }
+
+    Pool pool() {
+        return pool;
+    }
+
+    /** The face that the plan chose. */
+    ThreadPoolExecutor executor() {
+        return executor;
+    }
+
+    boolean isStopping() {
+        return stopping;
+    }
+
+    List<Runnable> shutdownNow() {
+        stopping = true;
+        return executor.shutdownNow();
+    }
+
+    /** Draws new settings, and returns false if the pool found that they contradict each other. */
+    boolean resize(Dice dice) {
+        int max = 1 + dice.below(dice.oneIn(4) ? 12 : 3);
+        int core = dice.below(max + 1);
+        // Threads that expire at once would turn a flood into a test of Thread.start.
+        Duration keepAlive = dice.oneIn(3)
+                ? Duration.ofHours(1)
+                : dice.pick(KEEP_ALIVES.subList(plan.flood() ? 3 : 0, KEEP_ALIVES.size()));
+        boolean timeOut = dice.oneIn(4);
+        Growth growth = dice.pick(List.of(Growth.values()));
+        int capacity = plan.queue() == QueueKind.SLUICE
+                ? drawCapacity(dice)
+                : pool.config().queueCapacity();
+        return tryChange(() -> pool.reconfigure(settings -> settings.coreThreads(core)
+                .maxThreads(max)
+                .keepAlive(keepAlive)
+                .coreThreadsTimeOut(timeOut)
+                .growth(growth)
+                .queueCapacity(capacity)));
+    }
+
+    void useJdkSetter(Dice dice) {
+        int value = dice.below(6);
+        tryChange(dice.pick(List.<Runnable>of(
+                () -> executor.setCorePoolSize(value),
+                () -> executor.setMaximumPoolSize(value),
+                () -> executor.setKeepAliveTime(value, TimeUnit.MILLISECONDS),
+                () -> executor.allowCoreThreadTimeOut(value % 2 == 0))));
+    }
+
+    void changeHandler(Dice dice) {
+        Handler handler = dice.pick(plan.handlers());
+        tryChange(() -> handler.install(pool, executor));
+    }
+
+    /** Only one thread changes the settings, so a change that was refused can be seen to have done nothing. */
+    private boolean tryChange(Runnable change) {
+        PoolConfig before = pool.config();
+        try {
+            change.run();
+            return true;
+        } catch (IllegalArgumentException invalid) {
+            verify(pool.config().equals(before), "a change that was refused turned %s into %s", before, pool.config());
+            return false;
+        }
+    }
+
+    private int drawCapacity(Dice dice) {
+        return dice.pick(plan.flood() ? FLOOD_CAPACITIES : CAPACITIES);
+    }
+
+    private static Runnable decorate(Runnable task) {
+        Job job = Thread.currentThread() instanceof Caller caller ? caller.takeAnnounced() : null;
+        if (job == null) {
+            return task;
+        }
+        return switch (job.act()) {
+            case BREAK_DECORATOR -> {
+                job.note(Fact.UNDECORATED);
+                job.note(Fact.THREW);
+                throw new Planned();
+            }
+            case BREAK_WRAPPER ->
+                () -> {
+                    job.veto();
+                    throw new Planned();
+                };
+            case BE_SKIPPED -> job::veto;
+            default -> task;
+        };
+    }
+
+    @SuppressWarnings("try") // The inherited close() throws nothing checked.
+    private static final class Hooked extends SluiceExecutor {
+        Hooked(BlockingQueue<Runnable> queue, ThreadFactory threads) {
+            super(1, 1, 1, TimeUnit.HOURS, queue, threads);
+        }
+
+        @Override
+        protected void beforeExecute(Thread thread, Runnable task) {
+            if (task instanceof Job job && job.act() == Job.Act.BREAK_WRAPPER) {
+                job.veto();
+                throw new Planned();
+            }
+        }
+
+        @Override
+        protected void afterExecute(Runnable task, @Nullable Throwable thrown) {
+            if (task instanceof Job job && job.act() == Job.Act.BREAK_DECORATOR) {
+                throw new Planned(); // Too late to change the job's ending.
+            }
+        }
+    }
+}
