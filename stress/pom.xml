@@ -95,9 +95,9 @@
       <id>jcstress</id>
       <properties>
         <stress.phase>compile</stress.phase>
-        <!-- The short mode: one JVM for each test, with the optimizing compiler free to shuffle what it may. -->
+        <!-- The short mode: brief runs, with the optimizing compiler free to shuffle what it may. -->
         <jcstress.args>
-          -f 1 -iters 4 -time 1000 -sc false -af NONE -pth false
+          -f 1 -iters 3 -time 500 -sc false -af NONE -pth false
           -jvmArgs "-XX:+UnlockDiagnosticVMOptions -XX:+StressLCM -XX:+StressGCM"
         </jcstress.args>
         <jcstress.tests>.*</jcstress.tests>

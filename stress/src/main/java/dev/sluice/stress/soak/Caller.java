@@ -1,11 +1,13 @@
 package dev.sluice.stress.soak;
 
+import static java.util.Objects.requireNonNull;
+
 import org.jspecify.annotations.Nullable;
 
 /** A thread that uses the pool from outside. A task that runs on one asks it why. */
 final class Caller extends Thread {
-    private final Runnable body;
     private final UncaughtExceptionHandler onFailure;
+    private @Nullable Runnable body;
     private Fact fate = Fact.RAN;
     private @Nullable Job submitting;
 
@@ -19,9 +21,11 @@ final class Caller extends Thread {
     @Override
     public void run() {
         try {
-            body.run();
+            requireNonNull(body).run();
         } catch (RuntimeException thrown) {
             onFailure.uncaughtException(this, thrown); // Even a planned failure must not get this far.
+        } finally {
+            body = null; // The JVM holds a thread for a moment after join returns, and this leads to the whole ledger.
         }
     }
 

@@ -47,9 +47,11 @@ final class FaultyThreads implements ThreadFactory {
         faults = List.of();
     }
 
-    /** The sound threads that the pool has been given. */
+    /** The sound threads that the pool has started. It may drop one that it turns out not to need. */
     synchronized List<Thread> workers() {
-        return List.copyOf(workers);
+        return workers.stream()
+                .filter(worker -> worker.getState() != Thread.State.NEW)
+                .toList();
     }
 
     synchronized void forget() {

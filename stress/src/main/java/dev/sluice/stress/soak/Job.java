@@ -33,10 +33,12 @@ class Job implements Runnable {
 
     /** Returns null if the page is full. */
     static @Nullable Job issue(Stage stage, Page page, Act act) {
-        int index = page.issue();
-        if (index < 0) {
-            return null;
-        }
+        int index = page.issue(1);
+        return index < page.capacity() ? at(stage, page, index, act) : null;
+    }
+
+    /** The job of an entry that has been issued. */
+    static Job at(Stage stage, Page page, int index, Act act) {
         return stage.plan().queue() == QueueKind.DELAY
                 ? new DelayedJob(stage, page, index, act)
                 : new Job(stage, page, index, act);

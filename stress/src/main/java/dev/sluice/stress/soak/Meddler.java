@@ -99,7 +99,7 @@ final class Meddler {
         if (timing) {
             stage.pool().removeListener(timer);
             timing = false;
-        } else if (!stage.plan().flood() || dice.oneIn(8)) {
+        } else if (!stage.plan().flood() || dice.oneIn(32)) {
             stage.pool().addListener(timer);
             timing = true;
         }

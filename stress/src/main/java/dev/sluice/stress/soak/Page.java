@@ -17,10 +17,13 @@ final class Page {
         entries = new int[size];
     }
 
-    /** The index of a new entry, or -1 if the page is full. */
-    int issue() {
-        int index = issued.getAndIncrement();
-        return index < entries.length ? index : -1;
+    /** Opens {@code count} entries, and returns the first index. Those from {@link #capacity} on do not exist. */
+    int issue(int count) {
+        return issued.getAndAdd(count);
+    }
+
+    int capacity() {
+        return entries.length;
     }
 
     int size() {

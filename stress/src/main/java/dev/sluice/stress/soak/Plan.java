@@ -1,5 +1,6 @@
 package dev.sluice.stress.soak;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -116,6 +117,11 @@ record Plan(
                 dice.oneIn(flood ? 12 : 3),
                 (flood ? 80 + dice.below(20) : dice.below(100)) / 100.0,
                 dice.oneIn(3) ? Finale.WATCH : dice.pick(List.of(Finale.values())));
+    }
+
+    /** When submitters stop early, so that a slow mix of settings cannot take up the whole soak. */
+    Duration timeLimit() {
+        return Duration.ofMillis(flood && queue == QueueKind.SLUICE && !decorated && !timed ? 600 : 100);
     }
 
     boolean mayDrop() {

@@ -6,7 +6,6 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.sluice.api.Pool;
 import dev.sluice.api.PoolState;
 import dev.sluice.api.PoolStats;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -14,12 +13,8 @@ import java.util.concurrent.locks.LockSupport;
 
 /** The life of one pool: load, chaos, a finale, and the audit. It runs on a {@link Caller}, and may hang. */
 final class Round {
-    /** Submitters stop early after this long, so that a slow mix of settings cannot take up the whole soak. */
-    private static final Duration STORM_TIME = Duration.ofMillis(100);
-
-    private static final Duration FLOOD_TIME = Duration.ofMillis(600);
-
     private final List<Submitter> submitters = new ArrayList<>();
+    private final List<Page> pages = new ArrayList<>();
     private final Plan plan;
     private final Dice dice;
     private final Thread.UncaughtExceptionHandler onFailure;
@@ -43,12 +38,13 @@ final class Round {
     }
 
     void play() throws InterruptedException {
-        long deadline = System.nanoTime() + (plan.flood() ? FLOOD_TIME : STORM_TIME).toNanos();
+        long deadline = System.nanoTime() + plan.timeLimit().toNanos();
         Meddler meddler = new Meddler(stage);
         List<Caller> callers = new ArrayList<>();
         for (int i = 0; i < plan.submitters(); i++) {
             Submitter submitter = new Submitter(stage, meddler, dice.fork(), deadline);
             submitters.add(submitter);
+            pages.add(submitter.page());
             callers.add(new Caller("submitter-" + i, submitter, onFailure));
         }
         callers.forEach(Thread::start);
@@ -67,6 +63,10 @@ final class Round {
         if (!pool().isShutdown()) {
             awaitRest();
             audit();
+            if (plan.queue() == QueueKind.SLUICE) {
+                threads.heal();
+                pages.add(RoomCheck.run(stage));
+            }
             stage.executor().shutdown();
         }
         verify(stage.executor().awaitTermination(1, TimeUnit.DAYS), "awaitTermination gave up early");
@@ -76,7 +76,7 @@ final class Round {
     }
 
     private double progress() {
-        return submitters.stream().mapToDouble(each -> each.page().size()).sum() / plan.submitters() / plan.tasksEach();
+        return pages.stream().mapToDouble(Page::size).sum() / plan.submitters() / plan.tasksEach();
     }
 
     private void shutDownUnderLoad() {
@@ -124,7 +124,7 @@ final class Round {
     private void audit() {
         submitters.forEach(submitter -> submitter.receipts().forEach(Receipt::checkEnded));
         PoolStats stats = pool().stats();
-        new Audit(stage, submitters.stream().map(Submitter::page).toList()).check(stats, handedBack);
+        new Audit(stage, pages).check(stats, handedBack);
         if (stats.state() == PoolState.TERMINATED) {
             events.check(stats, threads.workers().size());
         }

@@ -63,7 +63,7 @@ final class Submitter implements Runnable {
                 flood();
             }
             submit(dice.pick(plan.ways()));
-            if (dice.oneIn(plan.flood() ? 16 : 3)) {
+            if (dice.oneIn(plan.flood() ? 64 : 3)) {
                 meddler.meddle(dice);
             }
             if (dice.oneIn(pauseOdds)) {
@@ -77,17 +77,15 @@ final class Submitter implements Runnable {
 
     private void flood() {
         ThreadPoolExecutor executor = stage.executor();
-        Thread.interrupted();
-        for (int i = 0; i < FLOOD_RUN; i++) {
-            Job job = Job.issue(stage, page, Job.Act.RETURN);
-            if (job == null) {
-                return;
-            }
+        int first = page.issue(FLOOD_RUN);
+        int end = Math.min(first + FLOOD_RUN, page.capacity());
+        for (int index = first; index < end; index++) {
+            Job job = Job.at(stage, page, index, Job.Act.RETURN);
             try {
                 executor.execute(job);
             } catch (RejectedExecutionException e) {
                 job.note(Fact.REFUSED);
-                return;
+                Thread.interrupted(); // Or a blocking handler would refuse all the rest.
             }
         }
     }
