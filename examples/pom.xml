@@ -70,7 +70,8 @@
   </dependencies>
 
   <profiles>
-    <!-- mvn -q -Pdemo compile [-Dfolder=PATH] [-Dport=NUMBER] -->
+    <!-- mvn -q -Pdemo compile [-Dfolder=PATH] [-Dport=NUMBER]
+         In Maven's own JVM, because a forked one that exits with an error buries its message under a stack trace. -->
     <profile>
       <id>demo</id>
       <properties>
@@ -87,15 +88,11 @@
                 <id>demo</id>
                 <phase>compile</phase>
                 <goals>
-                  <goal>exec</goal>
+                  <goal>java</goal>
                 </goals>
                 <configuration>
-                  <executable>${java.home}/bin/java</executable>
-                  <workingDirectory>${session.executionRootDirectory}</workingDirectory>
+                  <mainClass>dev.sluice.examples.Demo</mainClass>
                   <arguments>
-                    <argument>-classpath</argument>
-                    <classpath/>
-                    <argument>dev.sluice.examples.Demo</argument>
                     <argument>${folder}</argument>
                     <argument>${port}</argument>
                   </arguments>

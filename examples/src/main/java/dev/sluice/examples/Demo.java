@@ -40,13 +40,20 @@ public final class Demo {
     public static void main(String[] args) throws InterruptedException {
         try {
             checkArgument(args.length <= 2, "there are %s arguments, but at most two: FOLDER and PORT.", args.length);
-            int port = args.length > 1 ? port(args[1]) : 0;
-            Hasher hasher = new Hasher(Folder.scan(Path.of(args.length > 0 ? args[0] : ".")));
-            System.exit(run(hasher, port, PHASE_LENGTH, System.out::println) ? 0 : 1);
+            int port = port(argument(args, 1, "0"));
+            Hasher hasher = new Hasher(Folder.scan(Path.of(argument(args, 0, "."))));
+            if (!run(hasher, port, PHASE_LENGTH, System.out::println)) {
+                System.exit(1);
+            }
         } catch (IllegalArgumentException | IOException e) {
             System.err.println("The demo cannot run: " + e.getMessage());
             System.exit(2);
         }
+    }
+
+    /** Maven passes null for an empty property, as in {@code -Dfolder=}. */
+    private static String argument(String[] args, int index, String otherwise) {
+        return index < args.length && args[index] != null ? args[index] : otherwise;
     }
 
     static int port(String text) {
