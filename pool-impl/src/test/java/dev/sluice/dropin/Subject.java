@@ -1,0 +1,39 @@
+package dev.sluice.dropin;
+
+import dev.sluice.QueueKind;
+import java.util.Arrays;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.DelayQueue;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** A pool class and a kind of queue: one cell of the grid that the contract is run on. */
+record Subject(Face face, String queueName, Supplier<BlockingQueue<Runnable>> queues) {
+
+    /** The capacity of every bounded queue. */
+    static final int CAPACITY = 3;
+
+    static Stream<Subject> on(QueueKind... kinds) {
+        return Arrays.stream(Face.values())
+                .flatMap(face ->
+                        Arrays.stream(kinds).map(kind -> new Subject(face, kind.name(), () -> kind.create(CAPACITY))));
+    }
+
+    static Stream<Subject> onDelayQueue() {
+        return Arrays.stream(Face.values()).map(face -> new Subject(face, "DELAY", Subject::delayQueue));
+    }
+
+    @SuppressWarnings({"unchecked", "rawtypes"}) // The cast that every user of a DelayQueue in a pool makes.
+    static BlockingQueue<Runnable> delayQueue() {
+        return new DelayQueue();
+    }
+
+    boolean canBeSubclassed() {
+        return face != Face.BUILDER;
+    }
+
+    @Override
+    public String toString() {
+        return face + " on " + queueName;
+    }
+}
