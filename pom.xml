@@ -16,6 +16,7 @@
     <module>pool-impl</module>
     <module>pool-metrics</module>
     <module>examples</module>
+    <module>examples/tracing</module>
     <module>stress</module>
     <module>benchmarks</module>
   </modules>
