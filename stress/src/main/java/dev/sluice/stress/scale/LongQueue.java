@@ -1,9 +1,12 @@
 package dev.sluice.stress.scale;
 
+import static com.google.common.base.Verify.verify;
+
 import com.google.common.collect.ImmutableMap;
 import dev.sluice.Sluice;
 import dev.sluice.api.Pool;
 import dev.sluice.stress.Heap;
+import java.time.Duration;
 import java.util.concurrent.Semaphore;
 
 /** Fills a queue behind a busy worker, and then lets it drain. */
@@ -26,7 +29,8 @@ final class LongQueue {
 
             start = System.nanoTime();
             gate.release();
-            Figures.awaitCompleted(pool, tasks + 1L);
+            verify(pool.awaitIdle(Duration.ofMinutes(5)), "the pool did not finish: %s", pool);
+            verify(pool.stats().completed() == tasks + 1L, "%s tasks were queued, but: %s", tasks, pool.stats());
             double draining = (double) (System.nanoTime() - start);
             return new Figures(
                     ImmutableMap.of(

@@ -1,69 +1,112 @@
 package dev.sluice.stress.scale;
 
+import static com.google.common.base.Verify.verify;
+
 import com.google.common.collect.ImmutableMap;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.sluice.Sluice;
 import dev.sluice.api.Growth;
-import dev.sluice.api.Pool;
 import dev.sluice.stress.Heap;
+import java.time.Duration;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 
-/** Grows a pool to a number of threads, works it in two ways, and shrinks it again. */
-final class ManyThreads {
+/**
+ * Grows a pool to a number of threads, works it in two ways, and shrinks it again. The JDK's pool is measured too,
+ * since the operating system's own costs grow with the number of threads.
+ */
+enum ManyThreads {
+    QUEUE_FIRST,
+    THREADS_FIRST,
+    JDK_POOL;
+
     private static final int FLOOD = 500_000;
-    private static final int MEETING_TASKS = 10_000;
+    private static final int MEETING_TASKS = 5_000;
+    private static final Duration PATIENCE = Duration.ofMinutes(5);
 
-    private ManyThreads() {}
+    Figures measure(int threads) throws InterruptedException {
+        Queue<Thread> made = new ConcurrentLinkedQueue<>();
+        ThreadPoolExecutor pool = build(threads, worker -> {
+            Thread thread = new Thread(worker);
+            thread.setDaemon(true);
+            made.add(thread);
+            return thread;
+        });
+        long empty = Heap.live();
+        long start = System.nanoTime();
+        meet(pool, threads);
+        awaitCompleted(pool, threads);
+        long grown = System.nanoTime();
 
-    static Figures measure(int threads, Growth growth) throws InterruptedException {
-        try (Pool pool = Sluice.builder("many-threads")
-                .threads(threads)
-                .unboundedQueue()
-                .growth(growth)
-                .build()) {
-            long empty = Heap.live();
-            long start = System.nanoTime();
-            meet(pool, threads);
-            Figures.awaitCompleted(pool, threads);
-            long grown = System.nanoTime();
-
-            for (int i = 0; i < FLOOD; i++) {
-                pool.execute(() -> {});
-            }
-            Figures.awaitCompleted(pool, threads + FLOOD);
-            long flooded = System.nanoTime();
-
-            int meetings = MEETING_TASKS / threads;
-            for (int i = 1; i <= meetings; i++) {
-                meet(pool, threads);
-                Figures.awaitCompleted(pool, (i + 1L) * threads + FLOOD);
-            }
-            long met = System.nanoTime();
-
-            pool.reconfigure(settings -> settings.threads(1));
-            while (pool.stats().threads() > 1) {
-                Thread.sleep(1);
-            }
-            long shrunk = System.nanoTime();
-            Thread.sleep(200); // A thread that has left the pool takes a moment to die.
-            return new Figures(
-                    ImmutableMap.of(
-                            "ns per task, flood of empty tasks", (double) (flooded - grown) / FLOOD,
-                            "ns per task, every thread holding one", (double) (met - flooded) / meetings / threads,
-                            "ns per thread, to start", (double) (grown - start) / threads,
-                            "ns per thread, to retire", (double) (shrunk - met) / threads),
-                    Heap.live() - empty);
+        for (int i = 0; i < FLOOD; i++) {
+            pool.execute(() -> {});
         }
+        awaitCompleted(pool, threads + FLOOD);
+        long flooded = System.nanoTime();
+
+        int meetings = MEETING_TASKS / threads;
+        for (int i = 1; i <= meetings; i++) {
+            meet(pool, threads);
+            awaitCompleted(pool, (i + 1L) * threads + FLOOD);
+        }
+        long met = System.nanoTime();
+
+        pool.setCorePoolSize(1);
+        pool.setMaximumPoolSize(1);
+        await(() -> {
+            made.removeIf(thread -> !thread.isAlive());
+            return made.size() <= 1;
+        });
+        long shrunk = System.nanoTime();
+        Thread.sleep(100); // The JVM holds a thread for a moment after it has died.
+        long left = Heap.live() - empty;
+        pool.shutdown();
+        return new Figures(
+                ImmutableMap.of(
+                        "ns per task, flood of empty tasks", (double) (flooded - grown) / FLOOD,
+                        "ns per task, every thread holding one", (double) (met - flooded) / meetings / threads,
+                        "ns per thread, to start", (double) (grown - start) / threads,
+                        "ns per thread, to retire", (double) (shrunk - met) / threads),
+                left);
+    }
+
+    private ThreadPoolExecutor build(int threads, ThreadFactory factory) {
+        return this == JDK_POOL
+                ? new ThreadPoolExecutor(threads, threads, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), factory)
+                : (ThreadPoolExecutor) Sluice.builder("many-threads")
+                        .threads(threads)
+                        .unboundedQueue()
+                        .growth(Growth.valueOf(name()))
+                        .threadFactory(factory)
+                        .build();
     }
 
     /** Submits tasks that wait for each other, and so need a thread each. */
-    private static void meet(Pool pool, int tasks) {
+    private static void meet(ThreadPoolExecutor pool, int tasks) {
         CountDownLatch arrived = new CountDownLatch(tasks);
         for (int i = 0; i < tasks; i++) {
             pool.execute(() -> {
                 arrived.countDown();
                 Uninterruptibles.awaitUninterruptibly(arrived);
             });
+        }
+    }
+
+    private static void awaitCompleted(ThreadPoolExecutor pool, long tasks) throws InterruptedException {
+        await(() -> pool.getCompletedTaskCount() == tasks);
+    }
+
+    private static void await(BooleanSupplier done) throws InterruptedException {
+        long start = System.nanoTime();
+        while (!done.getAsBoolean()) {
+            verify(System.nanoTime() - start < PATIENCE.toNanos(), "the pool has lost a task or kept a thread");
+            Thread.sleep(1);
         }
     }
 }

@@ -5,13 +5,14 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.math.Quantiles;
 import dev.sluice.Sluice;
-import dev.sluice.api.Growth;
 import dev.sluice.api.Pool;
 import dev.sluice.stress.Heap;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -20,7 +21,7 @@ import java.util.stream.Stream;
  * printed, since they depend on the machine. It fails if a task is lost or memory does not come back.
  */
 public final class Scale {
-    private static final int REPEATS = 5;
+    private static final int REPEATS = 3;
     private static final int EMPTY_POOLS = 10_000;
 
     /** Well under a byte for each of ten million tasks, and 100 bytes for each of 5,000 threads. */
@@ -36,18 +37,21 @@ public final class Scale {
                 Runtime.version(),
                 Runtime.getRuntime().availableProcessors(),
                 REPEATS);
-        compare("queued tasks", 1_000_000, LongQueue::measure);
-        for (Growth growth : Growth.values()) {
-            compare("threads, " + growth, 500, threads -> ManyThreads.measure(threads, growth));
-        }
         System.out.printf(Locale.ROOT, "%nAn empty pool without threads retains %,d bytes%n", emptyPoolBytes());
+        Map<String, Long> leaks = new TreeMap<>();
+        compare("queued tasks", 1_000_000, LongQueue::measure, leaks);
+        for (ManyThreads pool : ManyThreads.values()) {
+            compare("threads, " + pool, 500, pool::measure, leaks);
+        }
+        verify(leaks.isEmpty(), "bytes that did not come back: %s", leaks);
     }
 
     private interface Experiment {
         Figures measure(int size) throws InterruptedException;
     }
 
-    private static void compare(String what, int small, Experiment experiment) throws InterruptedException {
+    private static void compare(String what, int small, Experiment experiment, Map<String, Long> leaks)
+            throws InterruptedException {
         experiment.measure(small); // Warms up.
         List<Figures> smallRuns = new ArrayList<>();
         List<Figures> largeRuns = new ArrayList<>();
@@ -71,7 +75,9 @@ public final class Scale {
                 "bytes left afterwards, pool still running",
                 median(smallRuns, Figures::bytesLeft),
                 left);
-        verify(left <= MOST_BYTES_LEFT, "%s bytes did not come back after the %s", (long) left, what);
+        if (left > MOST_BYTES_LEFT) {
+            leaks.put(what, (long) left);
+        }
     }
 
     private static double median(List<Figures> runs, Function<Figures, Number> figure) {
