@@ -17,7 +17,7 @@ import java.util.Map;
  * @param blockedSubmitters threads that wait for room
  * @param threadsStarted threads that have joined the pool
  * @param threadsRetired threads that have left it
- * @param ranInCaller how many of the ended tasks a reject handler ran on the submitting thread
+ * @param ranInCaller tasks that a reject handler has run, or is running, on the submitting thread
  * @param endings how many tasks have had each ending
  * @param rejections how often the pool could not take a task, whatever the reject handler then did
  */

@@ -4,6 +4,7 @@ import static dev.sluice.tracing.Probe.NO_SPAN;
 import static dev.sluice.tracing.Probe.inSpan;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertNotSame;
 import static org.junit.jupiter.api.Assertions.assertSame;
@@ -91,6 +92,15 @@ class TracingTest {
     void aRejectedTaskThatIsTriedAgainHasTheLaterSpan(Kind kind) throws Throwable {
         saturate(kind, RejectHandler.abort());
         inSpan(() -> assertThrows(RejectedExecutionException.class, () -> pool.execute(probe)));
+
+        assertARetryHasItsOwnSpan();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aDeclinedTaskThatIsTriedAgainHasTheLaterSpan(Kind kind) throws Throwable {
+        saturate(kind, RejectHandler.abort());
+        inSpan(() -> assertFalse(pool.asPool().tryExecute(probe)));
 
         assertARetryHasItsOwnSpan();
     }

@@ -143,7 +143,7 @@ final class Crew {
             if (hasTurn) {
                 factoryTurn.unlock();
             }
-            manager.termination().attempt();
+            manager.queueShrank();
         }
     }
 

@@ -15,6 +15,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 public final class Intake {
 
     private static final Future<?> ACCEPTED = Futures.immediateVoidFuture();
-    private static final Future<?> DECLINED = Futures.immediateCancelledFuture();
 
     private final Manager manager;
     private final Admission admission;
@@ -45,7 +45,11 @@ public final class Intake {
     }
 
     public boolean tryExecute(Runnable task) {
-        return traced.submit(requireNonNull(task, "task")) == ACCEPTED;
+        Future<?> answer = traced.submit(requireNonNull(task, "task"));
+        if (answer != ACCEPTED) {
+            answer.cancel(false); // Makes an agent forget the context that it has put on the task.
+        }
+        return answer == ACCEPTED;
     }
 
     /** Makes the future of {@code work}. If the decorator throws, that future has failed already. */
@@ -102,7 +106,7 @@ public final class Intake {
             }
             manager.ledger().countDecline(reason);
             manager.listeners().taskRejected(submitted, reason);
-            return DECLINED;
+            return new FutureTask<>(submitted, true);
         }
 
         @Override

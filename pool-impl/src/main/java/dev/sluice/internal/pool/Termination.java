@@ -2,6 +2,8 @@ package dev.sluice.internal.pool;
 
 import dev.sluice.api.PoolState;
 import dev.sluice.internal.wait.Platform;
+import java.lang.ref.WeakReference;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
@@ -14,8 +16,8 @@ final class Termination {
     private final Manager manager;
     private final CountDownLatch hooksDone = new CountDownLatch(1);
 
-    /** Threads that have retired and may not have died yet. */
-    private final Queue<Thread> exiting = new ConcurrentLinkedQueue<>();
+    /** Threads that have retired. The JVM holds each one until it has died, and this holds it no longer. */
+    private final Queue<WeakReference<Thread>> exiting = new ConcurrentLinkedQueue<>();
 
     private volatile @Nullable Thread ending;
 
@@ -25,10 +27,21 @@ final class Termination {
 
     void expectExit(Thread thread) {
         // Threads die in about the order that they retire, so pruning from the front keeps this short.
-        for (Thread oldest = exiting.peek(); oldest != null && !oldest.isAlive(); oldest = exiting.peek()) {
+        for (var oldest = exiting.peek(); oldest != null && !isAlive(oldest.get()); oldest = exiting.peek()) {
             exiting.remove(oldest);
         }
-        exiting.add(thread);
+        exiting.add(new WeakReference<>(thread));
+    }
+
+    private List<Thread> stillAlive() {
+        return exiting.stream()
+                .map(WeakReference::get)
+                .filter(Termination::isAlive)
+                .toList();
+    }
+
+    private static boolean isAlive(@Nullable Thread thread) {
+        return thread != null && thread.isAlive();
     }
 
     /** Ends the pool if it can. Called after anything that could allow that. */
@@ -71,12 +84,11 @@ final class Termination {
 
     /** Whether {@code thread} is on its way out, or is running the last hooks. */
     boolean awaits(Thread thread) {
-        return thread == ending || exiting.contains(thread);
+        return thread == ending || stillAlive().contains(thread);
     }
 
     boolean isComplete() {
-        return hooksDone.getCount() == 0
-                && exiting.stream().noneMatch(thread -> thread.isAlive() && thread != Thread.currentThread());
+        return hooksDone.getCount() == 0 && stillAlive().stream().allMatch(Thread.currentThread()::equals);
     }
 
     boolean await(long nanos) throws InterruptedException {
@@ -88,7 +100,7 @@ final class Termination {
         if (!hooksDone.await(nanos, TimeUnit.NANOSECONDS)) {
             return false;
         }
-        for (Thread thread : exiting) {
+        for (Thread thread : stillAlive()) {
             if (thread != Thread.currentThread()) {
                 TimeUnit.NANOSECONDS.timedJoin(thread, clock.remaining(start, nanos));
             }

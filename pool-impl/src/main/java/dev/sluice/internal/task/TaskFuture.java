@@ -185,20 +185,22 @@ public sealed class TaskFuture<T extends @Nullable Object> extends Ticket
         finish(watching);
     }
 
-    /** Runs once, after the final state is set. A watcher that is added later sees that state, and notifies itself. */
+    /** Runs once, after the final state is set. A watcher that is added later sees that state for itself. */
     void finish(@Nullable Referee watching) {
         if (watchers != null) {
-            notifyWatchers(watching);
+            Watcher.notifyAll((Watcher) WATCHERS.getAndSet(this, (Watcher) null), host.platform(), watching);
         }
-    }
-
-    private void notifyWatchers(@Nullable Referee watching) {
-        Watcher.notifyAll((Watcher) WATCHERS.getAndSet(this, (Watcher) null), host.platform(), watching);
     }
 
     @Override
     public final void addListener(Runnable listener, Executor executor) {
-        watch(Watcher.listener(requireNonNull(listener, "listener"), requireNonNull(executor, "executor")));
+        Watcher watcher = Watcher.listener(requireNonNull(listener, "listener"), requireNonNull(executor, "executor"));
+        if (!isPublished()) {
+            watch(watcher);
+        }
+        if (isPublished()) { // finish() may have looked just before the watcher was added.
+            watcher.callListener();
+        }
     }
 
     @Override
@@ -212,9 +214,6 @@ public sealed class TaskFuture<T extends @Nullable Object> extends Ticket
             top = watchers;
             watcher.stackOn(top);
         } while (!WATCHERS.compareAndSet(this, top, watcher));
-        if (isPublished()) { // finish() may have looked just before the CAS.
-            notifyWatchers(null);
-        }
     }
 
     @Override

@@ -5,12 +5,13 @@ import java.lang.System.Logger.Level;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** A node in a future's stack of those to tell when it ends: a sleeping thread, or a listener. */
 final class Watcher {
 
-    private record Listener(Runnable action, Executor executor) {}
+    private record Listener(Runnable action, Executor executor, AtomicBoolean called) {}
 
     private final @Nullable Listener listener;
     private volatile @Nullable Thread sleeper;
@@ -22,7 +23,7 @@ final class Watcher {
     }
 
     static Watcher listener(Runnable action, Executor executor) {
-        return new Watcher(new Listener(action, executor), null);
+        return new Watcher(new Listener(action, executor, new AtomicBoolean()), null);
     }
 
     static Watcher sleeper() {
@@ -54,25 +55,29 @@ final class Watcher {
 
     /** Wakes the sleepers first, since a listener may be slow, and then calls the listeners, oldest first. */
     static void notifyAll(@Nullable Watcher top, Platform platform, @Nullable Referee watching) {
-        Deque<Listener> listeners = null;
+        Deque<Watcher> listeners = null;
         for (Watcher node = top; node != null; node = node.below) {
             Thread thread = node.sleeper;
             if (thread != null) {
                 platform.unpark(thread);
             } else if (node.listener != null) {
                 listeners = listeners == null ? new ArrayDeque<>(2) : listeners;
-                listeners.push(node.listener);
+                listeners.push(node);
             }
         }
         if (listeners != null) {
             if (watching != null) {
                 watching.callbacksFollow();
             }
-            listeners.forEach(Watcher::call);
+            listeners.forEach(Watcher::callListener);
         }
     }
 
-    private static void call(Listener listener) {
+    /** Does nothing the second time: whoever ends the future and whoever adds the listener may both get here. */
+    void callListener() {
+        if (listener == null || listener.called.getAndSet(true)) {
+            return;
+        }
         try {
             listener.executor.execute(listener.action);
         } catch (Throwable thrown) {
