@@ -157,23 +157,23 @@ public final class QueueTests {
 
     /** The size is worked out from the hints, which must not be seen ahead of the slots that they stand for. */
     @JCStressTest
-    @Outcome(
-            id = {"0, -1", "0, 7", "1, 7"},
-            expect = Expect.ACCEPTABLE,
-            desc = "What was counted can be taken")
+    @Outcome(id = "7", expect = Expect.ACCEPTABLE, desc = "What was counted can be taken")
     @State
     public static class HintFollowsSlot {
         private final SluiceQueue<Integer> queue = new SluiceQueue<>(1);
+        private final StartLine line = new StartLine();
 
         @Actor
         public void producer() {
+            line.cross();
             queue.add(7);
         }
 
         @Actor
-        public void consumer(II_Result result) {
-            result.r1 = queue.size();
-            result.r2 = next(queue);
+        public void consumer(I_Result result) {
+            line.cross();
+            StartLine.spinUntil(() -> queue.size() == 1);
+            result.r1 = next(queue);
         }
     }
 

@@ -38,7 +38,7 @@ enum ManyThreads {
             made.add(thread);
             return thread;
         });
-        long empty = Heap.live();
+        long empty = settledHeap();
         long start = System.nanoTime();
         meet(pool, threads);
         awaitCompleted(pool, threads);
@@ -64,8 +64,7 @@ enum ManyThreads {
             return made.size() <= 1;
         });
         long shrunk = System.nanoTime();
-        Thread.sleep(100); // The JVM holds a thread for a moment after it has died.
-        long left = Heap.live() - empty;
+        long left = settledHeap() - empty;
         pool.shutdown();
         return new Figures(
                 ImmutableMap.of(
@@ -96,6 +95,18 @@ enum ManyThreads {
                 Uninterruptibles.awaitUninterruptibly(arrived);
             });
         }
+    }
+
+    /** The JVM holds a thread for a while after it has died, so this measures until the heap stops shrinking. */
+    private static long settledHeap() throws InterruptedException {
+        long before;
+        long now = Heap.live();
+        do {
+            before = now;
+            Thread.sleep(150);
+            now = Heap.live();
+        } while (now < before);
+        return now;
     }
 
     private static void awaitCompleted(ThreadPoolExecutor pool, long tasks) throws InterruptedException {
