@@ -12,6 +12,10 @@
   <artifactId>pool-impl</artifactId>
   <description>The Sluice thread pool and its queue.</description>
 
+  <properties>
+    <skipTests>false</skipTests>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.sluice</groupId>
@@ -29,5 +33,61 @@
       <version>1.9.3</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.jetbrains.lincheck</groupId>
+      <artifactId>lincheck</artifactId>
+      <version>3.7</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <profiles>
+    <!--
+      The model checks run in a JVM of their own, since Lincheck's agent rewrites classes, the JDK's included.
+      -DskipModels leaves them out. With -Dtest this is off, or the named tests would run twice.
+    -->
+    <profile>
+      <id>models</id>
+      <activation>
+        <property>
+          <name>!test</name>
+        </property>
+      </activation>
+      <properties>
+        <skipModels>${skipTests}</skipModels>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-test</id>
+                <configuration>
+                  <excludes>
+                    <exclude>**/*ModelTest.java</exclude>
+                    <exclude>**/*$*</exclude>
+                  </excludes>
+                </configuration>
+              </execution>
+              <execution>
+                <id>models</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <skipTests>${skipModels}</skipTests>
+                  <includes>
+                    <include>**/*ModelTest.java</include>
+                  </includes>
+                  <!-- One thread runs at a time. Told of one processor, those that wait their turn do not spin. -->
+                  <argLine>-XX:ActiveProcessorCount=1 -XX:TieredStopAtLevel=1 -Xshare:off -Dlincheck.logLevel=OFF</argLine>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
