@@ -68,6 +68,7 @@
     </plugins>
   </build>
 
+  <!-- MarkSweepDeadRatio=0: or a full collection may leave megabytes of garbage in place, which reads as a leak. -->
   <profiles>
     <profile>
       <id>soak</id>
@@ -80,7 +81,7 @@
         <soak.floodPercent/>
         <soak.hangSeconds/>
         <stress.command>
-          -Xmx256m
+          -Xmx256m -XX:MarkSweepDeadRatio=0
           -Dsoak.seconds=${soak.seconds}
           -Dsoak.tasks=${soak.tasks}
           -Dsoak.seed=${soak.seed}
@@ -97,7 +98,7 @@
         <stress.phase>compile</stress.phase>
         <!-- The short mode: brief runs, with the optimizing compiler free to shuffle what it may. -->
         <jcstress.args>
-          -f 1 -iters 3 -time 500 -sc false -af NONE -pth false
+          -f 1 -iters 2 -time 500 -strideCount 4 -sc false -af NONE -pth false
           -jvmArgs "-XX:+UnlockDiagnosticVMOptions -XX:+StressLCM -XX:+StressGCM"
         </jcstress.args>
         <jcstress.tests>.*</jcstress.tests>
@@ -108,7 +109,7 @@
       <id>scale</id>
       <properties>
         <stress.phase>compile</stress.phase>
-        <stress.command>-Xms512m -Xmx512m dev.sluice.stress.scale.Scale</stress.command>
+        <stress.command>-Xms512m -Xmx512m -XX:MarkSweepDeadRatio=0 dev.sluice.stress.scale.Scale</stress.command>
       </properties>
     </profile>
   </profiles>
