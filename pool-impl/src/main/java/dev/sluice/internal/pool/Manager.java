@@ -15,13 +15,11 @@ import dev.sluice.internal.task.FutureHost;
 import dev.sluice.internal.task.TaskFuture;
 import dev.sluice.internal.wait.Platform;
 import dev.sluice.internal.wait.Spinner;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
@@ -49,11 +47,9 @@ public final class Manager implements FutureHost {
     private final Crew crew;
     private final Admission admission;
     private final Quiescence quiescence;
+    private final Shutdown shutdown = new Shutdown(this);
     private final Termination termination;
     private final Intake intake;
-
-    /** Shutdown calls under way. The pool does not end until they have told the listeners and counted their tasks. */
-    private final AtomicInteger shuttingDown = new AtomicInteger();
 
     private volatile PoolConfig config;
 
@@ -163,46 +159,11 @@ public final class Manager implements FutureHost {
     }
 
     public void shutdown() {
-        shuttingDown.incrementAndGet();
-        try {
-            advanceTo(PoolState.SHUTDOWN);
-            serveQueue();
-        } finally {
-            shuttingDown.decrementAndGet();
-            termination.attempt();
-        }
+        shutdown.shutdown();
     }
 
     public List<Runnable> shutdownNow() {
-        shuttingDown.incrementAndGet();
-        try {
-            advanceTo(PoolState.STOP);
-            crew.roster().workers().forEach(worker -> worker.thread().interrupt());
-            return handBack(queue.drain());
-        } finally {
-            shuttingDown.decrementAndGet();
-            queueShrank();
-        }
-    }
-
-    private void advanceTo(PoolState state) {
-        if (control.advanceTo(state)) {
-            wakeWorkers();
-            queue.wakeSubmitters();
-            listeners.stateChanged(state);
-        }
-    }
-
-    private List<Runnable> handBack(List<Runnable> drained) {
-        List<Runnable> unrun = new ArrayList<>(drained.size());
-        for (Runnable task : drained) {
-            Runnable back = task instanceof TaskFuture<?> future ? future.handBack() : DecoratedRunnable.original(task);
-            ledger.count(back == null ? Ending.CANCELLED : Ending.HANDED_BACK);
-            if (back != null) {
-                unrun.add(back);
-            }
-        }
-        return unrun;
+        return shutdown.shutdownNow();
     }
 
     public PoolState state() {
@@ -336,7 +297,7 @@ public final class Manager implements FutureHost {
     }
 
     boolean isShuttingDown() {
-        return shuttingDown.get() > 0;
+        return shutdown.isUnderWay();
     }
 
     Control control() {

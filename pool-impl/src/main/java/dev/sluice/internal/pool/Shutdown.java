@@ -1,0 +1,68 @@
+package dev.sluice.internal.pool;
+
+import dev.sluice.api.Ending;
+import dev.sluice.api.PoolState;
+import dev.sluice.internal.task.DecoratedRunnable;
+import dev.sluice.internal.task.TaskFuture;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Moves a pool out of RUNNING. {@link Termination} takes it from there. */
+final class Shutdown {
+
+    private final Manager manager;
+    private final AtomicInteger underWay = new AtomicInteger();
+
+    Shutdown(Manager manager) {
+        this.manager = manager;
+    }
+
+    /** While this is true the pool must not end: a caller has yet to tell the listeners, or to count its tasks. */
+    boolean isUnderWay() {
+        return underWay.get() > 0;
+    }
+
+    void shutdown() {
+        underWay.incrementAndGet();
+        try {
+            advanceTo(PoolState.SHUTDOWN);
+            manager.serveQueue();
+        } finally {
+            underWay.decrementAndGet();
+            manager.termination().attempt();
+        }
+    }
+
+    List<Runnable> shutdownNow() {
+        underWay.incrementAndGet();
+        try {
+            advanceTo(PoolState.STOP);
+            manager.crew().roster().workers().forEach(worker -> worker.thread().interrupt());
+            return handBack(manager.queue().drain());
+        } finally {
+            underWay.decrementAndGet();
+            manager.queueShrank();
+        }
+    }
+
+    private void advanceTo(PoolState state) {
+        if (manager.control().advanceTo(state)) {
+            manager.wakeWorkers();
+            manager.queue().wakeSubmitters();
+            manager.listeners().stateChanged(state);
+        }
+    }
+
+    private List<Runnable> handBack(List<Runnable> drained) {
+        List<Runnable> unrun = new ArrayList<>(drained.size());
+        for (Runnable task : drained) {
+            Runnable back = task instanceof TaskFuture<?> future ? future.handBack() : DecoratedRunnable.original(task);
+            manager.ledger().count(back == null ? Ending.CANCELLED : Ending.HANDED_BACK);
+            if (back != null) {
+                unrun.add(back);
+            }
+        }
+        return unrun;
+    }
+}
