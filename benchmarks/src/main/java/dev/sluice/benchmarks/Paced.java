@@ -5,6 +5,7 @@ import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.util.Arrays;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.locks.LockSupport;
 import org.openjdk.jmh.annotations.Benchmark;
 
@@ -12,6 +13,21 @@ import org.openjdk.jmh.annotations.Benchmark;
 public class Paced extends Workload {
 
     private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
+
+    /** A service at a low rate has long since been compiled, so each pool's waking is run hot first. */
+    @Override
+    ExecutorService createPool() throws Exception {
+        ExecutorService warm = super.createPool();
+        for (int i = 0; i < 15_000; i++) {
+            warm.execute(finishes);
+            finishes.promise(1);
+            long start = System.nanoTime();
+            while (System.nanoTime() - start < 40_000) {
+                Thread.onSpinWait();
+            }
+        }
+        return warm;
+    }
 
     /** The submitter spins between arrivals to keep them even, so only its time inside {@code execute} is charged. */
     @Benchmark

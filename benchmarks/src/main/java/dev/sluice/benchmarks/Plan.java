@@ -56,7 +56,7 @@ final class Plan {
             row("Overload, tryExecute", "Overload.tryExecute", 2, 8, 10_000, 1_000),
             row("Overload, discard", "Overload.discard", 2, 8, 10_000, 1_000),
             row("Submit and cancel behind 100,000", "Cancelling.submitAndCancel", 1, 2, 100_000, 100_000)
-                    .against(JDK_LINKED, JDK_ARRAY, JDK_TRANSFER),
+                    .against(JDK_LINKED, JDK_TRANSFER),
             row("Flood with Micrometer timers", "Metered.flood", 1, 2, 100_000, 0)
                     .aimingAt(1.25)
                     .asHeadline(),

@@ -19,14 +19,11 @@ public class RealWork extends Workload {
     }
 
     static long measureTokensPerMillisecond() {
-        long tokens = 5_000_000;
-        long fastest = Long.MAX_VALUE;
-        for (int i = 0; i < 30; i++) {
-            long start = System.nanoTime();
-            Blackhole.consumeCPU(tokens);
-            fastest = Math.min(fastest, System.nanoTime() - start);
-        }
-        return tokens * 1_000_000 / fastest;
+        long tokens = 200_000_000;
+        Blackhole.consumeCPU(tokens / 4);
+        long start = System.nanoTime();
+        Blackhole.consumeCPU(tokens);
+        return tokens * 1_000_000 / (System.nanoTime() - start);
     }
 
     @Benchmark

@@ -58,14 +58,13 @@ public final class Suite {
         int jdk = Runtime.version().feature();
         String platform = "JDK " + jdk + ", " + Runtime.getRuntime().availableProcessors() + " CPUs, "
                 + System.getProperty("os.arch");
-        long tokens = RealWork.measureTokensPerMillisecond();
         Files.createDirectories(folder);
         StringBuilder report =
                 new StringBuilder("# Results on " + platform + "\n\nScores are millions of tasks a second, or"
                         + " microseconds where marked. Pairs are Sluice / best peer.\n");
         StringBuilder details = new StringBuilder("\n## Every score\n");
         for (Machine machine : machines) {
-            List<Outcome> outcomes = measure(machine, tokens);
+            List<Outcome> outcomes = measure(machine);
             report.append("\n## ").append(machine.title).append("\n\n").append(Tables.summary(outcomes));
             details.append("\n").append(machine.title).append(":\n\n");
             outcomes.forEach(outcome -> details.append(Tables.detail(outcome)));
@@ -80,13 +79,16 @@ public final class Suite {
         System.out.println(report + "\nWritten to " + folder);
     }
 
-    private List<Outcome> measure(Machine machine, long tokens) throws IOException, RunnerException {
+    private List<Outcome> measure(Machine machine) throws IOException, RunnerException {
         Path scratch = Files.createDirectories(Path.of("benchmarks", "target"));
-        Timekeeper timekeeper = new Timekeeper(machine.launcher(scratch), tokens, quick ? 1 : 3);
+
         List<Row> rows = rows(machine);
         List<Outcome> outcomes = new ArrayList<>();
         List<Process> neighbours = machine.startNeighbours();
         try {
+            // Beside the neighbours, so that half load is half of what they leave.
+            long tokens = RealWork.measureTokensPerMillisecond();
+            Timekeeper timekeeper = new Timekeeper(machine.launcher(scratch), tokens, quick ? 1 : 3);
             for (Row row : rows) {
                 Outcome outcome = timekeeper.measure(row);
                 outcomes.add(outcome);

@@ -56,15 +56,18 @@ record Timekeeper(String launcher, long tokensPerMillisecond, int jvms) {
                         .operationsPerInvocation(row.tasks())
                         .mode(row.isCost() ? Mode.SingleShotTime : Mode.Throughput)
                         .timeUnit(SECONDS)
-                        .warmupIterations(2)
-                        .warmupTime(TimeValue.milliseconds(500))
-                        .measurementIterations(row.isCost() ? 2 : 1)
-                        .measurementTime(TimeValue.seconds(1))
+                        .warmupIterations(1)
+                        .warmupTime(TimeValue.milliseconds(700))
+                        .measurementIterations(1)
+                        .measurementTime(TimeValue.milliseconds(700))
                         .timeout(TimeValue.minutes(1))
                         .forks(1)
                         .jvm(launcher)
                         .jvmArgs(
-                                "-Xms1g", "-Xmx1g", "-D" + RealWork.TOKENS_PER_MILLISECOND + "=" + tokensPerMillisecond)
+                                "-Xms512m",
+                                "-Xmx512m",
+                                "-XX:+AlwaysPreTouch",
+                                "-D" + RealWork.TOKENS_PER_MILLISECOND + "=" + tokensPerMillisecond)
                         .addProfiler(Readings.class)
                         .addProfiler(GCProfiler.class)
                         .shouldFailOnError(true)

@@ -1,11 +1,14 @@
 package dev.sluice.benchmarks;
 
 import java.util.concurrent.ExecutorService;
+import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.infra.IterationParams;
+import org.openjdk.jmh.runner.IterationType;
 
 /**
  * The parameters that every workload takes, and the pool that it runs on. A benchmark method returns only once its
@@ -32,6 +35,7 @@ public abstract class Workload {
     @Param("0")
     public int setting;
 
+    private int measured;
     ExecutorService pool;
     final Finishes finishes = new Finishes();
 
@@ -44,9 +48,12 @@ public abstract class Workload {
         pool = createPool();
     }
 
-    @TearDown
-    public void stop() throws InterruptedException {
-        Adapters.stop(pool);
+    /** Not at {@code Level.Trial}, where JMH makes the other submitters sleep for a second. */
+    @TearDown(Level.Iteration)
+    public void stopAfterLast(IterationParams iteration) throws InterruptedException {
+        if (iteration.getType() == IterationType.MEASUREMENT && ++measured == iteration.getCount()) {
+            Adapters.stop(pool);
+        }
     }
 
     /** Executes {@code task}, which must count its run, this workload's number of times. */

@@ -13,16 +13,44 @@ import org.jspecify.annotations.Nullable;
  */
 final class Admission {
 
+    /** Remembering costs a second look, which a submitter that is refused once and then blocks should seldom pay. */
+    private static final int REMEMBER_EVERY = 16;
+
     private final Manager manager;
     private final Control control;
     private final WorkQueue queue;
     private final Crew crew;
+    private final Saturation saturation;
+
+    /** Raced on freely: it only spaces the attempts to remember. */
+    private int refusals;
 
     Admission(Manager manager) {
         this.manager = manager;
         control = manager.control();
         queue = manager.queue();
         crew = manager.crew();
+        saturation = manager.saturation();
+    }
+
+    /** The verdict that any task would get now, if the pool is known to be full. */
+    @Nullable
+    Verdict knownRefusal() {
+        return saturation.recall(control.get());
+    }
+
+    /** Admits a task that has just been submitted. One that has waited for a signal must use {@link #admit}. */
+    Verdict admitNew(Runnable task) {
+        Verdict known = knownRefusal();
+        if (known != null) {
+            return known;
+        }
+        long seen = control.get();
+        Verdict verdict = admit(task);
+        if (verdict.reason() == RejectReason.FULL && verdict.cause() == null && ++refusals % REMEMBER_EVERY == 0) {
+            saturation.remember(seen, verdict, queue::staysFull);
+        }
+        return verdict;
     }
 
     Verdict admit(Runnable task) {

@@ -198,6 +198,16 @@ final class ForeignQueue implements WorkQueue {
     }
 
     @Override
+    public long queuedBehind(TaskFuture<?> future) {
+        return 0;
+    }
+
+    @Override
+    public boolean staysFull() {
+        return false;
+    }
+
+    @Override
     public long purge() {
         return purges.purge(queue);
     }

@@ -45,7 +45,13 @@ public final class Intake {
     }
 
     public boolean tryExecute(Runnable task) {
-        Future<?> answer = traced.submit(requireNonNull(task, "task"));
+        requireNonNull(task, "task");
+        Verdict known = admission.knownRefusal();
+        if (known != null) {
+            countDecline(task, known);
+            return false;
+        }
+        Future<?> answer = traced.submit(task);
         if (answer != ACCEPTED) {
             answer.cancel(false); // Makes an agent forget the context that it has put on the task.
         }
@@ -81,6 +87,12 @@ public final class Intake {
         }
     }
 
+    private void countDecline(Runnable task, Verdict verdict) {
+        RejectReason reason = requireNonNull(verdict.reason());
+        manager.ledger().countDecline(reason);
+        manager.listeners().taskRejected(task, reason);
+    }
+
     private void countFailure(Object task, Throwable thrown) {
         manager.listeners().taskFailed(task, thrown);
         manager.ledger().count(Ending.FAILED);
@@ -91,7 +103,7 @@ public final class Intake {
         @Override
         public void execute(Runnable submitted) {
             Runnable task = decorate(submitted);
-            Verdict verdict = admission.admit(task);
+            Verdict verdict = admission.admitNew(task);
             if (verdict.reason() != null) {
                 new Refusal(manager, task, verdict).handle();
             }
@@ -100,12 +112,11 @@ public final class Intake {
         /** This is {@code tryExecute}, under the one name that agents know and that has a result. */
         @Override
         public Future<?> submit(Runnable submitted) {
-            RejectReason reason = admission.admit(decorate(submitted)).reason();
-            if (reason == null) {
+            Verdict verdict = admission.admitNew(decorate(submitted));
+            if (verdict.reason() == null) {
                 return ACCEPTED;
             }
-            manager.ledger().countDecline(reason);
-            manager.listeners().taskRejected(submitted, reason);
+            countDecline(submitted, verdict);
             return new FutureTask<>(submitted, true);
         }
 

@@ -12,6 +12,11 @@ import java.util.function.Consumer;
 /** Passes each event to the users' listeners, with the task as they submitted it, and contains their failures. */
 final class Listeners {
 
+    /** Takes its arguments instead of capturing them, so that timing a task allocates nothing. */
+    private interface Event {
+        void tell(PoolListener listener, Object task, long nanos);
+    }
+
     private final String poolName;
     private final Consumer<Boolean> timingSwitch;
     private volatile ImmutableList<PoolListener> all = ImmutableList.of();
@@ -42,37 +47,43 @@ final class Listeners {
     }
 
     void taskStarted(Object task, long waitedNanos) {
-        tell(timing, listener -> listener.taskStarted(Wrapper.unwrap(task), waitedNanos));
+        tell(timing, PoolListener::taskStarted, task, waitedNanos);
     }
 
     void taskFinished(Object task, long ranNanos) {
-        tell(timing, listener -> listener.taskFinished(Wrapper.unwrap(task), ranNanos));
+        tell(timing, PoolListener::taskFinished, task, ranNanos);
     }
 
     void taskFailed(Object task, Throwable failure) {
-        tell(all, listener -> listener.taskFailed(Wrapper.unwrap(task), failure));
+        tell(all, (listener, own, unused) -> listener.taskFailed(own, failure), task, 0);
     }
 
     void taskRejected(Object task, RejectReason reason) {
-        tell(all, listener -> listener.taskRejected(Wrapper.unwrap(task), reason));
+        if (!all.isEmpty()) {
+            tell(all, (listener, own, unused) -> listener.taskRejected(own, reason), task, 0);
+        }
     }
 
     void threadStarted() {
-        tell(all, listener -> listener.threadStarted(Thread.currentThread()));
+        tell(listener -> listener.threadStarted(Thread.currentThread()));
     }
 
     void threadRetired() {
-        tell(all, listener -> listener.threadRetired(Thread.currentThread()));
+        tell(listener -> listener.threadRetired(Thread.currentThread()));
     }
 
     void stateChanged(PoolState state) {
-        tell(all, listener -> listener.stateChanged(state));
+        tell(listener -> listener.stateChanged(state));
     }
 
-    private void tell(List<PoolListener> listeners, Consumer<PoolListener> event) {
-        for (int i = 0; i < listeners.size(); i++) { // By index, so that no listeners means no allocation.
+    private void tell(Consumer<PoolListener> event) {
+        tell(all, (listener, noTask, unused) -> event.accept(listener), this, 0);
+    }
+
+    private void tell(ImmutableList<PoolListener> listeners, Event event, Object task, long nanos) {
+        for (int i = 0; i < listeners.size(); i++) {
             try {
-                event.accept(listeners.get(i));
+                event.tell(listeners.get(i), Wrapper.unwrap(task), nanos);
             } catch (Throwable thrown) {
                 Log.log(
                         Level.WARNING,

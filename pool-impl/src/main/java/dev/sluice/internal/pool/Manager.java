@@ -40,6 +40,7 @@ public final class Manager implements FutureHost {
     private final ThreadPoolExecutor face;
     private final Hooks hooks;
     private final Control control = new Control();
+    private final Saturation saturation = new Saturation();
     private final Ledger ledger = new Ledger();
     private final Spinner resultSpinner;
     private final WorkQueue queue;
@@ -251,6 +252,11 @@ public final class Manager implements FutureHost {
     }
 
     @Override
+    public long queuedBehind(TaskFuture<?> future) {
+        return queue.queuedBehind(future);
+    }
+
+    @Override
     public Platform platform() {
         return platform;
     }
@@ -268,6 +274,7 @@ public final class Manager implements FutureHost {
 
     /** Called after a task has left the queue other than for a worker. */
     void queueShrank() {
+        saturation.roomMade();
         quiescence.signal();
         termination.attempt();
     }
@@ -322,6 +329,10 @@ public final class Manager implements FutureHost {
 
     Termination termination() {
         return termination;
+    }
+
+    Saturation saturation() {
+        return saturation;
     }
 
     Ledger ledger() {

@@ -194,6 +194,16 @@ final class NativeQueue implements WorkQueue, Owner {
     }
 
     @Override
+    public long queuedBehind(TaskFuture<?> future) {
+        return channel.slots().offeredAfter(future);
+    }
+
+    @Override
+    public boolean staysFull() {
+        return demand.backlogAtLeast() >= channel.slots().capacity();
+    }
+
+    @Override
     public long purge() {
         return channel.removeIf(Purges::isCancelled, Long.MAX_VALUE);
     }

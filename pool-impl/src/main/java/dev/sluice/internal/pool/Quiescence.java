@@ -1,26 +1,45 @@
 package dev.sluice.internal.pool;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.internal.wait.Courtesy;
+import dev.sluice.internal.wait.Flow;
+import dev.sluice.internal.wait.Platform;
 import dev.sluice.internal.wait.Waiters;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /** Waits for the moment when a pool has no task at all. */
 final class Quiescence {
 
     private final Manager manager;
-    private final Waiters waiters;
+
+    /** Made on first use, since most pools are never waited on in this way. */
+    private final AtomicReference<@Nullable Waiters> waiters = new AtomicReference<>();
 
     Quiescence(Manager manager) {
         this.manager = manager;
-        waiters = new Waiters(manager.platform(), Waiters.Order.OLDEST_FIRST, () -> true);
-        waiters.disableSpinning();
     }
 
     /** Called after anything that can make the pool idle. */
     void signal() {
-        waiters.signalAll();
+        Waiters waiting = waiters.get();
+        if (waiting != null) {
+            waiting.signalAll();
+        }
     }
 
     boolean await(long nanos) throws InterruptedException {
-        return waiters.await(() -> isIdle() ? true : null, nanos) != null || isIdle();
+        Waiters waiting = requireNonNull(waiters.updateAndGet(made -> made == null ? newWaiters() : made));
+        return waiting.await(() -> isIdle() ? true : null, nanos) != null || isIdle();
+    }
+
+    private Waiters newWaiters() {
+        Platform platform = manager.platform();
+        Waiters made =
+                new Waiters(platform, Waiters.Order.OLDEST_FIRST, new Courtesy(platform, Flow.STILL), () -> true);
+        made.disableSpinning();
+        return made;
     }
 
     /**

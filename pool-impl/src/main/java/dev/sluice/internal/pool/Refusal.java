@@ -36,7 +36,7 @@ final class Refusal implements Rejection {
     private final Runnable task;
     private final PoolConfig config;
     private Verdict verdict;
-    private int queued;
+
     private String detail = "";
     private @Nullable InterruptedException interrupt;
     private boolean settled;
@@ -49,7 +49,6 @@ final class Refusal implements Rejection {
         this.task = task;
         this.config = manager.config();
         this.verdict = verdict;
-        this.queued = countQueued();
     }
 
     void handle() {
@@ -99,7 +98,10 @@ final class Refusal implements Rejection {
 
     @Override
     public int queued() {
-        return queued;
+        // A full queue held its capacity when the pool decided, whatever the workers have taken since.
+        int size = manager.blockingQueue().size();
+        boolean wasFull = reason() == RejectReason.FULL && config.queueCapacity() != PoolConfig.UNBOUNDED;
+        return wasFull ? Math.max(size - manager.queue().handedOver(size), config.queueCapacity()) : size;
     }
 
     @Override
@@ -123,7 +125,7 @@ final class Refusal implements Rejection {
         return "Pool \"" + poolName() + "\" rejected a " + task().getClass().getName() + ": " + why + " ("
                 + threads() + " of " + config.maxThreads()
                 + (reason() == RejectReason.FULL ? " threads busy, " : " threads, ")
-                + queued + (capacity == PoolConfig.UNBOUNDED ? "" : " of " + capacity) + " queued)." + detail;
+                + queued() + (capacity == PoolConfig.UNBOUNDED ? "" : " of " + capacity) + " queued)." + detail;
     }
 
     @Override
@@ -244,26 +246,19 @@ final class Refusal implements Rejection {
         settled = outcome.reason() == null;
         if (!settled) {
             verdict = outcome;
-            queued = countQueued();
         }
         return settled;
     }
 
-    /** A full queue held its capacity when the pool decided, whatever the workers have taken since. */
-    private int countQueued() {
-        int size = manager.blockingQueue().size();
-        boolean wasFull = reason() == RejectReason.FULL && config.queueCapacity() != PoolConfig.UNBOUNDED;
-        return wasFull ? Math.max(size - manager.queue().handedOver(size), config.queueCapacity()) : size;
-    }
-
     private static boolean isDroppable(Runnable queuedTask) {
         Runnable original = DecoratedRunnable.original(queuedTask);
-        return original instanceof OwnFuture<?> || !(original instanceof Future<?>);
+        return !(original instanceof Future<?>) || OwnFuture.of(original) != null;
     }
 
     private void drop(Runnable queuedTask) {
         manager.ledger().count(Ending.DISCARDED);
-        if (DecoratedRunnable.original(queuedTask) instanceof OwnFuture<?> future) {
+        OwnFuture<?> future = OwnFuture.of(DecoratedRunnable.original(queuedTask));
+        if (future != null) {
             future.drop();
         }
     }

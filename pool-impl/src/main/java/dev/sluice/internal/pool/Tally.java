@@ -3,10 +3,7 @@ package dev.sluice.internal.pool;
 import dev.sluice.api.Ending;
 import dev.sluice.internal.wait.PaddedLongs;
 
-/**
- * One worker's counts. Only that worker writes them, so a release store does the work of an atomic add: whoever sees a
- * count, or a future completed after it, sees all that the worker did before.
- */
+/** One worker's counts. Only that worker writes them, so a store does the work of an atomic add. */
 final class Tally {
 
     /** The endings that a worker can give a task, which are the first of {@link Ending}. */
@@ -21,16 +18,18 @@ final class Tally {
     /** A worker that is born with a task has no turn at the queue until that is done. */
     Tally(boolean bornIdle) {
         firstTurn = bornIdle ? 1 : 0;
-        counts.setRelease(IDLE, firstTurn);
-        counts.setRelease(STARTED, 1 - firstTurn);
+        counts.setOpaque(IDLE, firstTurn); // Published with the roster.
+        counts.setOpaque(STARTED, 1 - firstTurn);
     }
 
+    /** Opaque: whoever needs to see this reads it after a later volatile write, of an ending or of idleness. */
     void taskStarted() {
-        increment(STARTED);
+        counts.setOpaque(STARTED, counts.getOpaque(STARTED) + 1);
     }
 
+    /** Volatile: whoever sees the count sees what the task did, and {@link Saturation} is not read ahead of it. */
     void taskEnded(Ending ending) {
-        increment(ending.ordinal());
+        counts.setVolatile(ending.ordinal(), counts.getOpaque(ending.ordinal()) + 1);
     }
 
     /** A volatile write, so that the signals after it cannot be read ahead of it or of the counts before it. */
@@ -39,7 +38,7 @@ final class Tally {
     }
 
     void becomeBusy() {
-        counts.setRelease(IDLE, 0);
+        counts.setVolatile(IDLE, 0);
     }
 
     /** Whether the worker is done with its last task, hooks and listeners included, and has not begun another. */
@@ -70,9 +69,5 @@ final class Tally {
     /** See {@link dev.sluice.internal.queue.Demand}. */
     long turns() {
         return firstTurn + ended();
-    }
-
-    private void increment(int index) {
-        counts.setRelease(index, counts.getOpaque(index) + 1);
     }
 }

@@ -4,11 +4,9 @@ import dev.sluice.api.Ending;
 import dev.sluice.api.PoolListener;
 import dev.sluice.internal.queue.Arrival;
 import dev.sluice.internal.task.DecoratedRunnable;
+import dev.sluice.internal.task.OwnFuture;
 import dev.sluice.internal.task.Referee;
-import dev.sluice.internal.task.TaskFuture;
-import dev.sluice.internal.task.TrackedFutureTask;
 import dev.sluice.internal.wait.Platform;
-import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -36,20 +34,16 @@ final class TaskRunner implements Referee {
     /** Returns what a plain task threw. A future keeps its failure to itself. */
     @Nullable
     Throwable run(Runnable task) {
-        // Tests for the two classes, not for OwnFuture: failing an interface test is slow on Java 17.
-        if (task instanceof TaskFuture<?> future) {
-            counted = false;
-            future.runFor(this);
-        } else if (task instanceof TrackedFutureTask<?> future) {
-            counted = false;
-            future.runFor(this);
-        } else {
+        OwnFuture<?> future = OwnFuture.of(task);
+        if (future == null) {
             return runPlain(task);
         }
+        counted = false;
+        future.runFor(this);
         if (!counted) {
             bodyEnded(task, null);
             // If it was not cancelled, somebody who holds the future has run it.
-            scorer.accept(((Future<?>) task).isCancelled() ? Ending.CANCELLED : Ending.COMPLETED);
+            scorer.accept(future.isCancelled() ? Ending.CANCELLED : Ending.COMPLETED);
         }
         return null;
     }

@@ -97,6 +97,7 @@ final class Termination {
         }
         Platform clock = Platform.system();
         long start = clock.startOfWait(nanos);
+
         if (!hooksDone.await(nanos, TimeUnit.NANOSECONDS)) {
             return false;
         }

@@ -86,6 +86,12 @@ interface WorkQueue {
     /** Removes the cancelled futures, and returns how many. */
     long purge();
 
+    /** About how many tasks came after this one, or 0 if that is not known. */
+    long queuedBehind(TaskFuture<?> future);
+
+    /** Whether {@link #offer} is sure to fail until a task ends or is taken out. Only the built-in queue can say. */
+    boolean staysFull();
+
     List<Runnable> drain();
 
     void resize(int capacity);

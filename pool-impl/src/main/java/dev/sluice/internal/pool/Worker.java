@@ -18,6 +18,7 @@ final class Worker implements Runnable {
     private final Manager manager;
     private final Control control;
     private final WorkQueue queue;
+    private final Saturation saturation;
     private final Tally tally;
     private final Arrival arrival;
     private final Doorbell doorbell = new Doorbell();
@@ -38,6 +39,7 @@ final class Worker implements Runnable {
         this.firstTask = firstTask;
         control = manager.control();
         queue = manager.queue();
+        saturation = manager.saturation();
         tally = new Tally(firstTask == null);
         arrival = manager.arrivalNow();
     }
@@ -59,7 +61,7 @@ final class Worker implements Runnable {
         }
         boolean retired = false;
         try {
-            TaskRunner runner = new TaskRunner(manager, arrival, tally::taskEnded, this::detain);
+            TaskRunner runner = new TaskRunner(manager, arrival, this::score, this::detain);
             manager.listeners().threadStarted();
             boolean working = runFirst(runner);
             while (working) {
@@ -69,7 +71,7 @@ final class Worker implements Runnable {
         } finally {
             if (!retired) {
                 if (tally.isActive()) {
-                    tally.taskEnded(Ending.FAILED);
+                    score(Ending.FAILED);
                 }
                 becomeIdle();
                 manager.crew().replace(this);
@@ -140,6 +142,11 @@ final class Worker implements Runnable {
             Log.uncaught(manager.name(), thrown);
         }
         return failure;
+    }
+
+    private void score(Ending ending) {
+        tally.taskEnded(ending);
+        saturation.roomMade();
     }
 
     /** Says that this worker is not coming straight back, so that the pool grows instead of counting on it. */

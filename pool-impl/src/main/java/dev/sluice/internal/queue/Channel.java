@@ -21,8 +21,8 @@ public final class Channel<E> {
     public Channel(int capacity, int longestSegment, Platform platform) {
         slots = new SlotQueue<>(capacity, longestSegment, platform);
         demand = new Demand(slots, () -> owner.turns());
-        notEmpty = new Waiters(platform, Waiters.Order.NEWEST_FIRST, () -> !isEmpty());
-        notFull = new Waiters(platform, Waiters.Order.OLDEST_FIRST, this::hasRoom);
+        notEmpty = new Waiters(platform, Waiters.Order.NEWEST_FIRST, slots.consuming, () -> !isEmpty());
+        notFull = new Waiters(platform, Waiters.Order.OLDEST_FIRST, slots.producing, this::hasRoom);
         hasConsumer = position -> demand.admits(position, 0);
     }
 

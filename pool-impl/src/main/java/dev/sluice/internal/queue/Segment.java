@@ -12,6 +12,8 @@ final class Segment {
     private static final VarHandle NEXT = Handles.field(MethodHandles.lookup(), "next", Segment.class);
     private static final VarHandle STAMPS = Handles.field(MethodHandles.lookup(), "stamps", long[].class);
 
+    private static final int PREFETCH_BATCH = 16;
+
     final SlotQueue<?> queue;
 
     /** The position of the first slot, counted from the queue's first ever. */
@@ -56,12 +58,32 @@ final class Segment {
         return SLOT.getVolatile(slots, index);
     }
 
+    /** The index of the first null slot at or after {@code from}, or the length if there is none. */
+    int firstEmptyFrom(int from) {
+        int index = from;
+        while (index < slots.length && getVolatile(index) != null) {
+            index++;
+        }
+        return index;
+    }
+
     boolean compareAndSet(int index, @Nullable Object expected, Object value) {
         return SLOT.compareAndSet(slots, index, expected, value);
     }
 
     void setVolatile(int index, Object value) {
         SLOT.setVolatile(slots, index, value);
+    }
+
+    /** Once per batch, fetches the next tickets' cache lines together, which the consumer would else wait for in turn. */
+    void prefetchAfter(int index) {
+        if (index % PREFETCH_BATCH == 0) {
+            for (int next = index + 1; next <= index + PREFETCH_BATCH && next < slots.length; next++) {
+                if (slots[next] instanceof Ticket ticket) { // A racy read, of something that is only touched.
+                    ticket.prefetch();
+                }
+            }
+        }
     }
 
     /** Appends a segment unless there is one already. */

@@ -2,6 +2,8 @@ package dev.sluice.internal.queue;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.internal.wait.Courtesy;
+import dev.sluice.internal.wait.Flow;
 import dev.sluice.internal.wait.Handles;
 import dev.sluice.internal.wait.PaddedLongs;
 import dev.sluice.internal.wait.Platform;
@@ -28,8 +30,9 @@ import org.jspecify.annotations.Nullable;
  * <ol>
  *   <li>In order of position the slots are: TAKEN; then elements and holes; then null. The <em>head</em> is the first
  *       that is not TAKEN, the <em>tail</em> the first null. Both only advance.
- *   <li>A hint is never beyond what it hints at, though it may be stale or move backwards. It is released after the CAS
- *       that makes it true, so whoever skips to it sees the slots and the link that it skipped.
+ *   <li>A hint is never beyond what it hints at, though it may be stale or move backwards. It is written after the CAS
+ *       that makes it true, and no write moves ahead of a CAS, so an opaque write is enough: whoever skips to a hint
+ *       sees the slots and the link that it skipped.
  *   <li>Holes come and go only under the lock, which readers validate and never take. So {@code head + holes}, the
  *       number of slots that have been freed, can be read exactly. It only grows.
  *   <li>A segment that holds only holes is unlinked if the slot before it is a hole too. A consumer must take the lock
@@ -43,6 +46,9 @@ public final class SlotQueue<E> {
     public static final int LONGEST_SEGMENT = 1024;
 
     private static final int FIRST_SEGMENT = 32;
+
+    /** Finding less room than this each time, a producer spends more on reading the head than on its offers. */
+    private static final int BATCH = 32;
 
     static final Object TAKEN = new Object();
     static final Object HOLE = new Object();
@@ -59,6 +65,8 @@ public final class SlotQueue<E> {
     private final LongPredicate withinCapacity = this::isWithinCapacity;
     private final Platform platform;
     private final int longestSegment;
+    final Courtesy producing;
+    final Courtesy consuming;
 
     private volatile Segment head;
     private volatile Segment tail;
@@ -76,6 +84,11 @@ public final class SlotQueue<E> {
         this.platform = platform;
         head = new Segment(this, null, Math.min(FIRST_SEGMENT, longestSegment));
         tail = head;
+        LongSupplier offered = () -> producerHints.getOpaque(POSITION);
+        LongSupplier polled = () -> consumerHints.getOpaque(POSITION);
+        LongSupplier waiting = () -> offered.getAsLong() - polled.getAsLong();
+        producing = new Courtesy(platform, new Flow(offered, () -> capacity() - waiting.getAsLong()));
+        consuming = new Courtesy(platform, new Flow(polled, waiting));
     }
 
     /** Appends {@code element} unless the queue holds its capacity or more. */
@@ -87,21 +100,21 @@ public final class SlotQueue<E> {
     public boolean offer(E element, LongPredicate room) {
         long now = stamping ? Arrival.stamp(platform.nanoTime()) : Arrival.UNKNOWN;
         Segment segment = tail;
-        int index = segment.indexOf(producerHints.getAcquire(POSITION));
+        int index = segment.indexOf(producerHints.getVolatile(POSITION));
         while (true) {
             if (index == segment.length()) {
                 segment = advanceTail(segment);
-                index = segment.indexOf(producerHints.getAcquire(POSITION));
-            } else if (segment.getVolatile(index) != null) {
-                index++;
-            } else if (!room.test(segment.base + index)) { // Asked after the slot is found: see fence().
+                index = segment.indexOf(producerHints.getVolatile(POSITION));
+            } else if (!room.test(segment.base + index)) { // Asked after the position is known: see fence().
                 return false;
-            } else if (fill(segment, index, element, now)) {
-                producerHints.setRelease(POSITION, segment.base + index + 1);
+            } else if (fill(segment, index, element, now)) { // Not read first, which would fetch its line twice.
+                producerHints.setOpaque(POSITION, segment.base + index + 1);
                 return true;
             } else {
-                platform.giveWay();
-                index = Math.max(index, segment.indexOf(producerHints.getAcquire(POSITION)));
+                if (segment.getVolatile(index) != HOLE) {
+                    producing.afterCollision();
+                }
+                index = segment.firstEmptyFrom(Math.max(index, segment.indexOf(producerHints.getVolatile(POSITION))));
             }
         }
     }
@@ -109,9 +122,9 @@ public final class SlotQueue<E> {
     private static boolean fill(Segment segment, int index, Object element, long now) {
         if (element instanceof Ticket ticket) {
             ticket.segment = segment;
-            ticket.index = index;
+            ticket.index = (short) index;
         }
-        if (now != Arrival.UNKNOWN) {
+        if (now != Arrival.UNKNOWN && segment.getVolatile(index) == null) { // The hint may be long out of date.
             segment.stamp(index, now);
         }
         return segment.compareAndSet(index, null, element);
@@ -129,14 +142,14 @@ public final class SlotQueue<E> {
     @SuppressWarnings("unchecked") // Whatever is not a marker was offered as an E.
     private @Nullable E first(boolean take, @Nullable Arrival arrival) {
         Segment segment = head;
-        int index = segment.indexOf(consumerHints.getAcquire(POSITION));
+        int index = segment.indexOf(consumerHints.getVolatile(POSITION));
         while (true) {
             if (index == segment.length()) {
                 if (segment.next == null) {
                     return null;
                 }
                 segment = advanceHead(segment);
-                index = segment.indexOf(consumerHints.getAcquire(POSITION));
+                index = segment.indexOf(consumerHints.getVolatile(POSITION));
                 continue;
             }
             Object found = segment.getVolatile(index);
@@ -147,14 +160,17 @@ public final class SlotQueue<E> {
             } else if (found == null || !take) {
                 return (E) found;
             } else if (segment.compareAndSet(index, found, TAKEN)) {
-                consumerHints.setRelease(POSITION, segment.base + index + 1);
+                consumerHints.setOpaque(POSITION, segment.base + index + 1);
+                if (found instanceof Ticket) {
+                    segment.prefetchAfter(index);
+                }
                 if (stamping && arrival != null) {
                     arrival.set(segment.stampAt(index));
                 }
                 return (E) found;
             } else {
-                platform.giveWay();
-                index = Math.max(index, segment.indexOf(consumerHints.getAcquire(POSITION)));
+                consuming.afterCollision();
+                index = Math.max(index, segment.indexOf(consumerHints.getVolatile(POSITION)));
             }
         }
     }
@@ -178,6 +194,12 @@ public final class SlotQueue<E> {
         }
     }
 
+    /** About how many elements have come after this one, if it is still queued. */
+    public long offeredAfter(Ticket ticket) {
+        Segment segment = ticket.segment;
+        return segment == null ? 0 : producerHints.getOpaque(POSITION) - 1 - (segment.base + ticket.index);
+    }
+
     public int capacity() {
         return capacity;
     }
@@ -196,7 +218,7 @@ public final class SlotQueue<E> {
         try {
             change.run();
             Segment segment = tail;
-            int index = segment.indexOf(producerHints.getAcquire(POSITION));
+            int index = segment.indexOf(producerHints.getVolatile(POSITION));
             while (index == segment.length() || !makeHole(segment, index, null)) {
                 if (index == segment.length()) {
                     segment = advanceTail(segment);
@@ -231,16 +253,14 @@ public final class SlotQueue<E> {
     /** How many slots have been filled. */
     long tailPosition() {
         Segment segment = tail;
-        int index = segment.indexOf(producerHints.getAcquire(POSITION));
+        int index = segment.indexOf(producerHints.getVolatile(POSITION));
         while (true) {
-            while (index < segment.length() && segment.getVolatile(index) != null) {
-                index++;
-            }
+            index = segment.firstEmptyFrom(index);
             if (index < segment.length() || segment.next == null) {
                 return segment.base + index;
             }
             segment = advanceTail(segment);
-            index = segment.indexOf(producerHints.getAcquire(POSITION));
+            index = segment.indexOf(producerHints.getVolatile(POSITION));
         }
     }
 
@@ -258,6 +278,10 @@ public final class SlotQueue<E> {
         long freed = freed();
         if (freed != producerHints.getOpaque(FREED)) {
             producerHints.setOpaque(FREED, freed);
+            long room = limit - (position - freed);
+            if (room > 0 && room < Math.min(BATCH, limit / 4)) {
+                producing.awaitBatch(limit);
+            }
         }
         return position - freed < limit || limit == Integer.MAX_VALUE;
     }
@@ -280,7 +304,7 @@ public final class SlotQueue<E> {
     private long headPosition() {
         Segment segment = head;
         while (true) {
-            int index = segment.indexOf(consumerHints.getAcquire(POSITION));
+            int index = segment.indexOf(consumerHints.getVolatile(POSITION));
             while (index < segment.length() && segment.getVolatile(index) == TAKEN) {
                 index++;
             }
@@ -353,7 +377,7 @@ public final class SlotQueue<E> {
             if (index > from) {
                 long gap = index == segment.length() && next != null ? next.base - segment.end() : 0;
                 holes -= index - from + gap;
-                consumerHints.setRelease(POSITION, segment.base + index);
+                consumerHints.setVolatile(POSITION, segment.base + index);
             }
         } finally {
             holeLock.unlockWrite(stamp);

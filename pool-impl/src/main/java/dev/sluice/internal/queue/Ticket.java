@@ -13,7 +13,15 @@ public abstract class Ticket {
     @Nullable
     Segment segment;
 
-    int index;
+    short index;
+
+    @SuppressWarnings("UnusedVariable")
+    private boolean touched;
+
+    /** Takes this object's cache line for writing. Java has no prefetch, so this writes a field that nobody reads. */
+    protected void prefetch() {
+        touched = true;
+    }
 
     /** Lets go of the segment, once this element is out of the queue for good. */
     protected final void forgetSlot() {

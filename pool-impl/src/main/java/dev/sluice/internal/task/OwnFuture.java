@@ -7,6 +7,11 @@ import org.jspecify.annotations.Nullable;
 public sealed interface OwnFuture<T extends @Nullable Object> extends RunnableFuture<T>
         permits TaskFuture, TrackedFutureTask {
 
+    /** The task as one of these, or null. Quicker than {@code instanceof}, which is slow to fail on Java 17. */
+    static @Nullable OwnFuture<?> of(Runnable task) {
+        return task instanceof TaskFuture<?> own ? own : task instanceof TrackedFutureTask<?> tracked ? tracked : null;
+    }
+
     /** Like {@link #run}, reporting to {@code referee} unless the task has been cancelled or run already. */
     void runFor(Referee referee);
 

@@ -22,6 +22,12 @@ public final class PromisedTask<T extends @Nullable Object> extends TaskFuture<T
     }
 
     @Override
+    protected void prefetch() {
+        super.prefetch();
+        promise.touched = true;
+    }
+
+    @Override
     void finish(@Nullable Referee watching) {
         if (watching != null) {
             watching.callbacksFollow(); // Always: a dependent stage can be added up to the last moment.
@@ -34,6 +40,9 @@ public final class PromisedTask<T extends @Nullable Object> extends TaskFuture<T
 
         /** Set while a caller completes the promise with a value of its own, which cancelling must not replace. */
         private volatile boolean overruled;
+
+        @SuppressWarnings("UnusedVariable")
+        private boolean touched;
 
         void follow() {
             Throwable failure = failure();

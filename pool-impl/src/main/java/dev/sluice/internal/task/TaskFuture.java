@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.util.concurrent.ListenableFuture;
 import com.google.common.util.concurrent.MoreExecutors;
 import dev.sluice.api.Ending;
+import dev.sluice.internal.queue.Arrival;
 import dev.sluice.internal.queue.Ticket;
 import dev.sluice.internal.wait.Handles;
 import dev.sluice.internal.wait.Platform;
@@ -44,6 +45,8 @@ public sealed class TaskFuture<T extends @Nullable Object> extends Ticket
         CANCELLED
     }
 
+    private record Stamp(long time) {}
+
     private static final @Nullable Object WAITING = null;
     private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", Object.class);
     private static final VarHandle WATCHERS = Handles.field(MethodHandles.lookup(), "watchers", Watcher.class);
@@ -55,13 +58,10 @@ public sealed class TaskFuture<T extends @Nullable Object> extends Ticket
     /** Owned by whoever takes the state out of WAITING. */
     private @Nullable Callable<T> work;
 
-    /** The result or failure, published by the write to {@link #state}. */
+    /** The result or failure, published by the write to {@link #state}. Until then, it may hold a time of arrival. */
     private @Nullable Object outcome;
 
     private @Nullable Referee referee;
-
-    /** The time of arrival, on a queue that cannot keep it. */
-    private long arrival;
 
     public TaskFuture(Callable<T> work, FutureHost host) {
         this.work = requireNonNull(work, "task");
@@ -266,7 +266,9 @@ public sealed class TaskFuture<T extends @Nullable Object> extends Ticket
     }
 
     final void spinUntil(Supplier<@Nullable Object> done) {
-        host.resultSpinner().spin(done);
+        if (host.resultSpinner().isWorthwhile()) {
+            host.resultSpinner().spin(done, host.queuedBehind(this));
+        }
     }
 
     /** Once this future has said that it is done, waits the moment that its outcome may take. */
@@ -315,12 +317,15 @@ public sealed class TaskFuture<T extends @Nullable Object> extends Ticket
         return stage == Stage.CANCELLED || stage == Stage.INTERRUPTING;
     }
 
+    /** Notes the time of arrival, for a queue that cannot. Only before this future is in any queue. */
     public final void setArrival(long stamp) {
-        arrival = stamp;
+        if (state == WAITING) {
+            outcome = new Stamp(stamp);
+        }
     }
 
     public final long arrival() {
-        return arrival;
+        return outcome instanceof Stamp stamp ? stamp.time : Arrival.UNKNOWN;
     }
 
     @Override

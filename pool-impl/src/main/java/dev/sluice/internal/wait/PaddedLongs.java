@@ -24,20 +24,12 @@ public final class PaddedLongs {
         return (long) CELL.getVolatile(cells, PAD + index);
     }
 
-    public long getAcquire(int index) {
-        return (long) CELL.getAcquire(cells, PAD + index);
-    }
-
     public long getOpaque(int index) {
         return (long) CELL.getOpaque(cells, PAD + index);
     }
 
     public void setVolatile(int index, long value) {
         CELL.setVolatile(cells, PAD + index, value);
-    }
-
-    public void setRelease(int index, long value) {
-        CELL.setRelease(cells, PAD + index, value);
     }
 
     public void setOpaque(int index, long value) {

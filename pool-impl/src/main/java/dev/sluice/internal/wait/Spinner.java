@@ -14,46 +14,85 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Spinner {
 
-    private static final int WAKE_UP_COST = 5_000;
+    /** A run of this many elements is a stream, and not a dialogue. */
+    private static final int STREAM = 8;
+
+    /**
+     * In a stream, the first look is put off by this much per element of the last run. A consumer that follows hard on
+     * its producer takes each cache line away while it is still being filled, which slows them both.
+     */
+    private static final int HEAD_START_PER_ELEMENT = 30;
+
+    private static final int LONGEST_HEAD_START = 20_000;
+
+    /** A stream that stops for longer than this has ended, or its other side has no processor. */
+    private static final int LONGEST_SPIN_IN_STREAM = 6_000;
+
+    private static final int WAKE_UP_COST = 10_000;
 
     /** Outlasts a wake-up, so that two threads that are waking each other can fall back into step. */
     private static final int LONGEST_SPIN = 30_000;
 
     private static final int MOST_SAVED = 8 * LONGEST_SPIN;
-    private static final int ALLOWANCE_PER_WAIT = WAKE_UP_COST / 100;
+    private static final int ALLOWANCE_PER_WAIT = 50;
 
     private final Platform platform;
     private boolean enabled = true;
-    private int balance = LONGEST_SPIN;
+    private int balance;
 
     public Spinner(Platform platform) {
         this.platform = platform;
+    }
+
+    /** Stays on the processor for roughly this long, reading no clock and no shared memory. */
+    static void pause(long nanos) {
+        long noise = nanos | 1;
+        for (long spent = 0; spent < nanos; spent += 2) { // Some five dependent cycles a round.
+            noise ^= noise << 13;
+            noise ^= noise >>> 7;
+            noise *= 3;
+        }
+        if (noise == 0) { // It never is, but the compiler cannot know, and so keeps the loop.
+            Thread.onSpinWait();
+        }
     }
 
     public void disable() {
         enabled = false;
     }
 
-    /** Repeats {@code attempt} until it gives a result, or returns null when it is time to sleep. */
-    public <T> @Nullable T spin(Supplier<@Nullable T> attempt) {
+    /** Asked once per wait: whether to {@link #spin}. */
+    public boolean isWorthwhile() {
         int before = balance;
         if (before < LONGEST_SPIN) {
             balance = before + ALLOWANCE_PER_WAIT;
-            return null;
+            return false;
         }
-        if (!enabled || !platform.canSpin()) {
-            return null;
-        }
+        return enabled && platform.canSpin();
+    }
+
+    /**
+     * Repeats {@code attempt} until it gives a result, or returns null when it is time to sleep.
+     *
+     * @param run how many elements are passing between waits
+     */
+    public <T> @Nullable T spin(Supplier<@Nullable T> attempt, long run) {
+        boolean stream = run >= STREAM;
+        long headStart = stream ? Math.min(run * HEAD_START_PER_ELEMENT, LONGEST_HEAD_START) : 0;
+        pause(headStart);
+        // With little saved, the other side is likely asleep, and only a long spin can get the two back into step.
+        long limit = stream && balance > 2 * LONGEST_SPIN ? LONGEST_SPIN_IN_STREAM : LONGEST_SPIN - headStart;
         long start = platform.nanoTime();
         long spent = 0;
         T result = attempt.get();
-        while (result == null && spent < LONGEST_SPIN) {
+        while (result == null && spent < limit) {
             Thread.onSpinWait();
             spent = platform.nanoTime() - start;
             result = attempt.get();
         }
-        int after = Math.min(
-                MOST_SAVED, before - (int) Math.min(spent, LONGEST_SPIN) + (result == null ? 0 : WAKE_UP_COST));
+        long earned = result == null ? -(headStart + limit) : WAKE_UP_COST - Math.min(spent, limit);
+        int before = balance;
+        int after = (int) Math.min(MOST_SAVED, before + earned);
         if (after != before) { // A full account is only read, so its cache line stays shared.
             balance = after;
         }

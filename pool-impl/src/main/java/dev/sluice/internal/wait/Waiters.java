@@ -1,5 +1,7 @@
 package dev.sluice.internal.wait;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.atomic.AtomicReference;
@@ -21,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  *   <li>A waiter that leaves, for whatever reason, stops searching and then signals if there is more to be had. That
  *       passes on the signals that were skipped on its account.
  * </ol>
+ *
+ * <p>A searcher may take its time: it may {@linkplain Spinner spin}, or {@linkplain Courtesy stand by} while threads
+ * that are awake keep up. Both are bounded, and neither changes the rules.
  */
 public final class Waiters {
 
@@ -38,10 +43,19 @@ public final class Waiters {
         DISMISSED
     }
 
-    private record Sleeper(Thread thread, AtomicReference<Status> status) {
+    @SuppressWarnings("serial") // It extends its status only to be one object.
+    private static final class Sleeper extends AtomicReference<Status> {
+        final transient Thread thread = Thread.currentThread();
+
+        /** Published by the change of status to {@code WOKEN_TO_SEARCH}. */
+        transient Courtesy.@Nullable Signal signal;
+
+        Sleeper() {
+            super(Status.ASLEEP);
+        }
 
         boolean isAsleep() {
-            return status.get() == Status.ASLEEP;
+            return get() == Status.ASLEEP;
         }
     }
 
@@ -49,19 +63,27 @@ public final class Waiters {
     private static final long SEARCHER = 1;
     private static final long SLEEPER = 2;
 
+    private static final int SPINNING = 0;
+    private static final int PASSED_AT_LAST_SPIN = 1;
+
     /** The searcher bit, and above it a count that is never less than the number of sleepers. */
     private final PaddedLongs state = new PaddedLongs(1);
+
+    /** Apart from the state, which signallers read: a spinner comes and goes without disturbing them. */
+    private final PaddedLongs spin = new PaddedLongs(2);
 
     private final Deque<Sleeper> sleepers = new ConcurrentLinkedDeque<>();
     private final Platform platform;
     private final Spinner spinner;
     private final Order order;
+    private final Courtesy courtesy;
     private final BooleanSupplier moreToBeHad;
 
-    public Waiters(Platform platform, Order order, BooleanSupplier moreToBeHad) {
+    public Waiters(Platform platform, Order order, Courtesy courtesy, BooleanSupplier moreToBeHad) {
         this.platform = platform;
         this.spinner = new Spinner(platform);
         this.order = order;
+        this.courtesy = courtesy;
         this.moreToBeHad = moreToBeHad;
     }
 
@@ -72,7 +94,7 @@ public final class Waiters {
     /** Makes sure that some waiter, if there is any, makes another attempt. */
     public void signal() {
         if (needsSearcher(state.getVolatile(STATE))) {
-            wakeSearcher();
+            wakeSearcher(false);
         }
     }
 
@@ -89,45 +111,75 @@ public final class Waiters {
         }
     }
 
-    /** Repeats {@code attempt} until it gives a result, or returns null once {@code nanos} have passed. */
+    /**
+     * Repeats {@code attempt}, which the caller has just seen fail, until it gives a result. Returns null once {@code
+     * nanos} have passed.
+     */
     public <T> @Nullable T await(Supplier<@Nullable T> attempt, long nanos) throws InterruptedException {
         if (nanos <= 0) {
             return attempt.get();
         }
         long start = platform.startOfWait(nanos);
-        boolean searching = tryStartSearching();
+        boolean searching = false;
         try {
-            while (true) {
-                T result = attempt.get();
-                if (result == null && searching) {
-                    result = spinner.spin(attempt);
+            T result = null;
+            while (result == null) {
+                if (spinner.isWorthwhile()) {
+                    searching = searching || tryStartSearching();
+                    result = spinAlone(attempt);
+                    if (result != null) {
+                        break;
+                    }
                 }
-                if (result != null) {
-                    return result;
-                }
-                Sleeper self = new Sleeper(Thread.currentThread(), new AtomicReference<>(Status.ASLEEP));
-                state.getAndAdd(STATE, SLEEPER);
-                sleepers.addLast(self);
-                if (searching) {
-                    stopSearching();
-                }
+                Sleeper self = enlist(searching);
                 try {
                     result = attempt.get(); // Rule 2.
                     if (result != null || !sleep(self, start, nanos)) {
-                        return result;
+                        break;
                     }
                 } finally {
                     searching = withdraw(self, result != null);
                 }
+                if (searching) {
+                    courtesy.standBy(requireNonNull(self.signal));
+                }
+                result = attempt.get();
             }
+            return result;
         } finally {
             if (searching) {
                 stopSearching();
             }
             if (needsSearcher(state.getVolatile(STATE)) && moreToBeHad.getAsBoolean()) { // Rule 3.
-                wakeSearcher();
+                wakeSearcher(true);
             }
         }
+    }
+
+    private <T> @Nullable T spinAlone(Supplier<@Nullable T> attempt) {
+        if (!spin.compareAndSet(SPINNING, 0, 1)) {
+            return null;
+        }
+        try {
+            long passed = courtesy.passed();
+            long run = passed - spin.getOpaque(PASSED_AT_LAST_SPIN);
+            spin.setOpaque(PASSED_AT_LAST_SPIN, passed);
+            return spinner.spin(attempt, run);
+        } finally {
+            spin.setOpaque(SPINNING, 0); // Opaque, as it guards nothing: at worst a waiter sleeps that could have spun.
+        }
+    }
+
+    /** Joins the sleepers, and stops searching. */
+    private Sleeper enlist(boolean searching) {
+        Sleeper self = new Sleeper();
+        state.getAndAdd(STATE, SLEEPER);
+        sleepers.addLast(self);
+        if (searching) {
+            stopSearching();
+        }
+        courtesy.goingToSleep();
+        return self;
     }
 
     /** Returns false if the time ran out. */
@@ -150,7 +202,7 @@ public final class Waiters {
     /** Leaves the list, and returns whether a signaller had made this waiter the searcher. */
     private boolean withdraw(Sleeper self, boolean justEnlisted) {
         if (!settle(self, Status.DISMISSED)) {
-            return self.status.get() == Status.WOKEN_TO_SEARCH;
+            return self.get() == Status.WOKEN_TO_SEARCH;
         }
         if (justEnlisted) {
             sleepers.removeLastOccurrence(self);
@@ -160,13 +212,16 @@ public final class Waiters {
         return false;
     }
 
-    private void wakeSearcher() {
+    private void wakeSearcher(boolean byPeer) {
         // The list is read again after each stopSearching: a signal may have been skipped while we held the bit.
         while (!sleepers.isEmpty() && tryStartSearching()) {
             Sleeper sleeper = order == Order.NEWEST_FIRST ? sleepers.pollLast() : sleepers.pollFirst();
-            if (sleeper != null && settle(sleeper, Status.WOKEN_TO_SEARCH)) {
-                platform.unpark(sleeper.thread);
-                return;
+            if (sleeper != null) {
+                sleeper.signal = courtesy.signal(byPeer);
+                if (settle(sleeper, Status.WOKEN_TO_SEARCH)) {
+                    platform.unpark(sleeper.thread);
+                    return;
+                }
             }
             stopSearching();
         }
@@ -174,7 +229,7 @@ public final class Waiters {
 
     /** Ends a sleep. Of a signaller and the sleeper itself, exactly one succeeds. */
     private boolean settle(Sleeper sleeper, Status outcome) {
-        if (sleeper.isAsleep() && sleeper.status.compareAndSet(Status.ASLEEP, outcome)) {
+        if (sleeper.isAsleep() && sleeper.compareAndSet(Status.ASLEEP, outcome)) {
             state.getAndAdd(STATE, -SLEEPER);
             return true;
         }

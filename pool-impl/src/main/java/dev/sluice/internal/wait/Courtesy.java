@@ -1,0 +1,141 @@
+package dev.sluice.internal.wait;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a thread out of the way while others move one end of a queue faster than they could with its help.
+ *
+ * <p>One thread passes an element in some 20 ns. Two on different processors trade a cache line for each, and pass
+ * fewer between them. So a thread that finds the end moving at such a pace naps, and joins in once it has slowed. A nap
+ * is a timed sleep, not a yield, which on a busy machine costs a whole time slice.
+ *
+ * <p>Every nap ends by itself, so nothing here can lose a wake-up, and the plain fields may be raced on freely. The
+ * price is that if tiny tasks give way to long ones, the next worker can be one nap late.
+ */
+public final class Courtesy {
+
+    /** Nanoseconds per element for a thread that has an end to itself. */
+    private static final int UNCONTENDED = 20;
+
+    /** Nanoseconds per element below which one more thread only adds contention. */
+    private static final int SATURATED = 120;
+
+    /** Nanoseconds per element below which waking a thread costs more than others take to get to the element. */
+    private static final int BRISK = 2_000;
+
+    /** Others are keeping up if no more than this is pending. */
+    private static final int TRICKLE = 2;
+
+    /** As many elements as pass, at those two paces, in the few microseconds that a wake-up takes. */
+    private static final int SATURATED_PER_WAKE_UP = 64;
+
+    private static final int BRISK_PER_WAKE_UP = 4;
+
+    /** How long the loser of a CAS watches the winner. */
+    private static final int GLANCE = 400;
+
+    /** Enough to keep the winner busy for much of a nap. */
+    private static final int WORTH_A_NAP = 1_024;
+
+    private static final int LONGEST_WAIT_FOR_BATCH = 4_000;
+    private static final long FIRST_NAP = 50_000;
+    private static final long LONGEST_NAP = 400_000;
+
+    /** So that a blocked submitter gets its turn however fast the others are. */
+    private static final int MOST_NAPS = 20;
+
+    /** How things stood when a sleeper was signalled. */
+    record Signal(long passed, int sleeps, boolean fromPeer) {}
+
+    private final Platform platform;
+    private final Flow flow;
+    private volatile @Nullable Thread napper;
+
+    /** How often a thread has gone to sleep at this end. Only a change matters, so a lost update does no harm. */
+    private volatile int sleeps;
+
+    private boolean wasSaturated;
+
+    public Courtesy(Platform platform, Flow flow) {
+        this.platform = platform;
+        this.flow = flow;
+    }
+
+    /** After a lost CAS: lets the winner get ahead, and naps if that one is saturating this end alone. */
+    public void afterCollision() {
+        if (platform.canSpin()) {
+            long before = passed();
+            int sleepsBefore = sleeps;
+            Spinner.pause(GLANCE);
+            if (passed() - before >= GLANCE / SATURATED && pending() >= WORTH_A_NAP) {
+                nap(FIRST_NAP, sleepsBefore);
+            }
+        }
+    }
+
+    /** For a producer that has caught up with the consumers: lets them free a batch, not one slot at a time. */
+    public void awaitBatch(int capacity) {
+        if (platform.canSpin()) {
+            Spinner.pause(Math.min(capacity / 4L * UNCONTENDED, LONGEST_WAIT_FOR_BATCH));
+        }
+    }
+
+    /** A peer is a thread at this same end, which is thus known to be awake. */
+    Signal signal(boolean fromPeer) {
+        return new Signal(passed(), sleeps, fromPeer);
+    }
+
+    /** For a thread that has just been woken: naps for as long as those who are awake do better without it. */
+    void standBy(Signal signal) {
+        long passed = passed();
+        long moved = passed - signal.passed;
+        // The wake-up may have preempted the peer, which then has had no time to show its pace.
+        boolean presumed = signal.fromPeer && wasSaturated && pending() >= SATURATED_PER_WAKE_UP;
+        boolean inTheWay = isInTheWay(presumed || moved >= SATURATED_PER_WAKE_UP, moved >= BRISK_PER_WAKE_UP)
+                && platform.canSpin();
+        for (int naps = 0; inTheWay && naps < MOST_NAPS; naps++) {
+            long start = platform.nanoTime();
+            if (!nap(Math.min(FIRST_NAP << naps, LONGEST_NAP), signal.sleeps)) {
+                return;
+            }
+            long elapsed = platform.nanoTime() - start;
+            moved = passed() - passed;
+            passed += moved;
+            wasSaturated = moved * SATURATED > elapsed;
+            inTheWay = isInTheWay(wasSaturated, moved * BRISK > elapsed);
+        }
+    }
+
+    private boolean isInTheWay(boolean saturated, boolean brisk) {
+        return saturated || (brisk && pending() <= TRICKLE);
+    }
+
+    /** Returns false, without a nap, if one of those it would count on has gone to sleep. */
+    private boolean nap(long nanos, int sleepsBefore) {
+        napper = Thread.currentThread(); // Before the count is read, so that one who sleeps after that can rouse us.
+        boolean othersAwake = sleeps == sleepsBefore;
+        if (othersAwake) {
+            platform.park(this, nanos);
+        }
+        napper = null;
+        return othersAwake;
+    }
+
+    /** Cuts short the nap of a thread that may be counting on the caller. */
+    @SuppressWarnings("NonAtomicVolatileUpdate")
+    void goingToSleep() {
+        sleeps++;
+        Thread thread = napper;
+        if (thread != null) {
+            platform.unpark(thread);
+        }
+    }
+
+    long passed() {
+        return flow.passed().getAsLong();
+    }
+
+    private long pending() {
+        return flow.pending().getAsLong();
+    }
+}
