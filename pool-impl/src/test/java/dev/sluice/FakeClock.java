@@ -21,10 +21,17 @@ final class FakeClock implements Platform {
     private final Map<Thread, Long> sleepers = new ConcurrentHashMap<>();
     private final Set<Thread> readers = ConcurrentHashMap.newKeySet();
 
+    private volatile boolean holding;
+
     void advance(Duration time) {
         now.addAndGet(time.toNanos());
         // Everybody who has read the time, since one of them may be just about to park on the strength of it.
         readers.forEach(LockSupport::unpark);
+    }
+
+    /** From now on a signalled thread stays asleep, as if it could not get a processor. */
+    void holdWakeUps() {
+        holding = true;
     }
 
     void awaitSleepers(int threads) {
@@ -64,8 +71,10 @@ final class FakeClock implements Platform {
 
     @Override
     public void unpark(Thread thread) {
-        sleepers.remove(thread);
-        LockSupport.unpark(thread);
+        if (!holding) {
+            sleepers.remove(thread);
+            LockSupport.unpark(thread);
+        }
     }
 
     @Override

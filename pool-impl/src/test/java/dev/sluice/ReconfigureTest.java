@@ -1,10 +1,12 @@
 package dev.sluice;
 
 import static dev.sluice.Fixture.NOTHING;
+import static dev.sluice.Fixture.PATIENCE;
 import static dev.sluice.Fixture.assertMentions;
 import static dev.sluice.Fixture.awaitIdle;
 import static dev.sluice.Fixture.eventually;
 import static dev.sluice.Fixture.inBackground;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -130,6 +132,20 @@ class ReconfigureTest {
             submitter.get();
         }
         assertEquals(3, pool.stats().submitted());
+    }
+
+    @Test
+    void aResizeFreesACallbackThatWaitsForAnotherTask() throws Exception {
+        Pool pool = fixture.build(Sluice.builder("p").threads(1));
+        Gate gate = fixture.gate();
+        Future<String> outer = pool.runAsync(gate)
+                .thenApply(done -> pool.supplyAsync(() -> "inner").join());
+        gate.open();
+        eventually().until(() -> pool.stats().queued() == 1);
+
+        pool.reconfigure(settings -> settings.threads(2));
+
+        assertEquals("inner", outer.get(PATIENCE.toSeconds(), SECONDS));
     }
 
     @Test

@@ -5,10 +5,10 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadFactory;
 
 /** A thread factory that remembers its threads and what their uncaught-exception handlers were given. */
-final class RecordingThreads implements ThreadFactory {
+public final class RecordingThreads implements ThreadFactory {
 
-    final List<Thread> threads = new CopyOnWriteArrayList<>();
-    final List<Throwable> uncaught = new CopyOnWriteArrayList<>();
+    public final List<Thread> threads = new CopyOnWriteArrayList<>();
+    public final List<Throwable> uncaught = new CopyOnWriteArrayList<>();
 
     @Override
     public Thread newThread(Runnable worker) {
@@ -16,5 +16,9 @@ final class RecordingThreads implements ThreadFactory {
         thread.setUncaughtExceptionHandler((ignored, thrown) -> uncaught.add(thrown));
         threads.add(thread);
         return thread;
+    }
+
+    public List<Thread> alive() {
+        return threads.stream().filter(Thread::isAlive).toList();
     }
 }

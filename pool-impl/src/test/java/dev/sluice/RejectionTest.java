@@ -226,6 +226,33 @@ class RejectionTest {
     }
 
     @Test
+    void aPoolThatHasLongBeenFullSeesEveryKindOfRoomAtOnce() throws Exception {
+        Pool pool = fixture.build(Sluice.builder("p").threads(1).queueCapacity(1));
+        Gate running = fixture.gate();
+        Future<?> first = pool.submit(running);
+        Gate stuck = fixture.gate();
+        Future<?> queued = pool.submit(stuck);
+        List<Callable<?>> waysToMakeRoom = List.of(
+                () -> queued.cancel(false),
+                () -> ((ThreadPoolExecutor) pool).getQueue().poll(),
+                () -> ((ThreadPoolExecutor) pool).remove(stuck),
+                Executors.callable(() -> pool.reconfigure(settings -> settings.queueCapacity(2))),
+                () -> {
+                    running.open();
+                    return first.get();
+                });
+
+        for (Callable<?> makeRoom : waysToMakeRoom) {
+            for (int i = 0; i < 1_000; i++) {
+                assertFalse(pool.tryExecute(NOTHING));
+            }
+            makeRoom.call();
+            assertTrue(pool.tryExecute(stuck));
+        }
+        assertEquals(5_000, pool.stats().rejected());
+    }
+
+    @Test
     void callerRunsTreatsTheTaskAsAWorkerWould() throws Exception {
         Pool pool = full(RejectHandler.callerRuns());
         List<Throwable> uncaught = new ArrayList<>();

@@ -126,6 +126,22 @@ class SluiceQueueTest {
         assertFalse(offer.get());
     }
 
+    @Test
+    void aWaiterWhoseTimeIsUpStillTakesWhatIsThere() throws Exception {
+        SluiceQueue<String> queue = queue(5);
+        Future<String> timed = inBackground(() -> queue.poll(1, SECONDS));
+        clock.awaitSleepers(1);
+        Future<String> newer = inBackground(queue::take);
+        clock.awaitSleepers(2);
+        clock.holdWakeUps();
+        queue.add("a");
+
+        clock.advance(Duration.ofSeconds(1));
+
+        assertEquals("a", timed.get());
+        newer.cancel(true);
+    }
+
     @ParameterizedTest
     @ValueSource(longs = {Long.MIN_VALUE, -1, 0})
     void aTimeoutThatIsNotPositiveDoesNotWait(long timeout) throws Exception {

@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.sluice.RecordingThreads;
 import dev.sluice.SluiceExecutor;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
@@ -28,7 +29,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ConstructorContractTest extends Contract {
 
     private final BlockingQueue<Runnable> queue = new LinkedBlockingQueue<>();
-    private final Threads threads = new Threads();
+    private final RecordingThreads threads = new RecordingThreads();
     private final RejectedExecutionHandler handler = new DiscardPolicy();
 
     static List<Constructor<?>> constructors() throws NoSuchMethodException {
@@ -60,7 +61,7 @@ class ConstructorContractTest extends Contract {
         Thread worker = hold(pool).thread();
         if (arguments.contains(threads)) {
             assertSame(threads, pool.getThreadFactory());
-            assertEquals(List.of(worker), threads.made);
+            assertEquals(List.of(worker), threads.threads);
         } else {
             assertTrue(worker.getName().matches("pool-\\d+-thread-1"), worker.getName());
             assertFalse(worker.isDaemon());

@@ -15,6 +15,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.sluice.Gate;
+import dev.sluice.RecordingThreads;
 import dev.sluice.SluiceExecutor;
 import dev.sluice.SluiceQueue;
 import java.lang.annotation.ElementType;
@@ -43,7 +44,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class DifferencesTest extends Contract {
 
     private final RuntimeException failure = new IllegalStateException("planted");
-    private final Threads threads = new Threads();
+    private final RecordingThreads threads = new RecordingThreads();
 
     @Target(ElementType.METHOD)
     @Retention(RetentionPolicy.RUNTIME)
@@ -156,7 +157,7 @@ class DifferencesTest extends Contract {
         first.get().awaitFinish();
         second.get().awaitFinish();
 
-        assertEquals(face == SLUICE ? 2 : 1, threads.made.size());
+        assertEquals(face == SLUICE ? 2 : 1, threads.threads.size());
         assertEquals(1, threads.alive().size());
     }
 
@@ -318,6 +319,6 @@ class DifferencesTest extends Contract {
 
     private void assertOnlySluiceKeptItsWorker(Face face, ThreadPoolExecutor pool) throws InterruptedException {
         eventually().until(() -> threads.uncaught.equals(List.of(failure)));
-        assertEquals(face == SLUICE, hold(pool).thread() == threads.made.get(0));
+        assertEquals(face == SLUICE, hold(pool).thread() == threads.threads.get(0));
     }
 }

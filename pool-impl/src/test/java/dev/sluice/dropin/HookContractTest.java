@@ -10,6 +10,7 @@ import static java.util.concurrent.TimeUnit.HOURS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 
+import dev.sluice.RecordingThreads;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -71,7 +72,7 @@ class HookContractTest extends Contract {
     @On(builder = false)
     void afterExecuteAndThenTheUncaughtHandlerSeeWhatATaskThrew(Subject subject) throws Exception {
         ThreadPoolExecutor pool = subclass(subject, 1, recording);
-        Threads threads = new Threads();
+        RecordingThreads threads = new RecordingThreads();
         pool.setThreadFactory(threads);
         Error failure = new StackOverflowError("from the task");
         Job job = execute(pool, Job.doing(() -> {
@@ -127,7 +128,7 @@ class HookContractTest extends Contract {
                 note(task);
             }
         });
-        pool.setThreadFactory(new Threads());
+        pool.setThreadFactory(new RecordingThreads());
         pool.execute(vetoed);
         Job next = execute(pool, Job.quick());
         finish(pool);

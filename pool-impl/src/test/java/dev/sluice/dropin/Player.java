@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.HOURS;
 import com.google.common.collect.Lists;
 import com.google.common.util.concurrent.Futures;
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.sluice.RecordingThreads;
 import dev.sluice.dropin.Call.Verb;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -36,7 +37,7 @@ final class Player {
             List.of(new AbortPolicy(), new CallerRunsPolicy(), new DiscardPolicy(), new DiscardOldestPolicy());
 
     private final Thread caller = Thread.currentThread();
-    private final Threads threads = new Threads();
+    private final RecordingThreads threads = new RecordingThreads();
     private final List<Task> tasks = new ArrayList<>();
     private final Face face;
     private final ThreadPoolExecutor pool;
@@ -134,7 +135,7 @@ final class Player {
                 List.of(pool.getPoolSize(), pool.getActiveCount(), pool.getLargestPoolSize()));
         seen.put(
                 "threads started",
-                threads.made.stream()
+                threads.threads.stream()
                         .filter(thread -> thread.getState() != Thread.State.NEW)
                         .count());
         seen.put("scheduled, completed", List.of(pool.getTaskCount(), pool.getCompletedTaskCount()));

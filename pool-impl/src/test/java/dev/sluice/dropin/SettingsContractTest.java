@@ -10,6 +10,7 @@ import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.sluice.RecordingThreads;
 import java.util.List;
 import java.util.concurrent.RejectedExecutionHandler;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -74,12 +75,12 @@ class SettingsContractTest extends Contract {
     void aNewFactoryMakesTheLaterThreads(Subject subject) throws Exception {
         ThreadPoolExecutor pool = pool(subject, 2, 2);
         hold(pool);
-        Threads threads = new Threads();
+        RecordingThreads threads = new RecordingThreads();
         pool.setThreadFactory(threads);
         assertThrows(NullPointerException.class, () -> pool.setThreadFactory(null));
 
         assertSame(threads, pool.getThreadFactory());
-        assertEquals(List.of(hold(pool).thread()), threads.made);
+        assertEquals(List.of(hold(pool).thread()), threads.threads);
     }
 
     @On

@@ -15,6 +15,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.sluice.RecordingThreads;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -45,7 +46,7 @@ class ShutdownContractTest extends Contract {
     @On
     void shutdownEndsIdleThreads(Subject subject) throws Exception {
         ThreadPoolExecutor pool = pool(subject, 3, 3);
-        Threads threads = new Threads();
+        RecordingThreads threads = new RecordingThreads();
         pool.setThreadFactory(threads);
         pool.prestartAllCoreThreads();
         finish(pool);

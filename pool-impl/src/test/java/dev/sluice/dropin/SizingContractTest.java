@@ -13,6 +13,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import dev.sluice.RecordingThreads;
 import java.util.List;
 import java.util.concurrent.LinkedTransferQueue;
 import java.util.concurrent.RejectedExecutionException;
@@ -178,7 +179,7 @@ class SizingContractTest extends Contract {
         assertEquals(0, pool.getPoolSize());
         assertEquals(List.of(waiting), List.copyOf(pool.getQueue()));
 
-        pool.setThreadFactory(new Threads());
+        pool.setThreadFactory(new RecordingThreads());
         pool.execute(Job.quick());
         assertEquals(1, waiting.awaitFinish().runs());
     }

@@ -3,6 +3,7 @@ package dev.sluice.internal.pool;
 import dev.sluice.api.Growth;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.RejectReason;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,9 +22,6 @@ final class Admission {
     private final WorkQueue queue;
     private final Crew crew;
     private final Saturation saturation;
-
-    /** Raced on freely: it only spaces the attempts to remember. */
-    private int refusals;
 
     Admission(Manager manager) {
         this.manager = manager;
@@ -47,7 +45,9 @@ final class Admission {
         }
         long seen = control.get();
         Verdict verdict = admit(task);
-        if (verdict.reason() == RejectReason.FULL && verdict.cause() == null && ++refusals % REMEMBER_EVERY == 0) {
+        if (verdict.reason() == RejectReason.FULL
+                && verdict.cause() == null
+                && ThreadLocalRandom.current().nextInt(REMEMBER_EVERY) == 0) {
             saturation.remember(seen, verdict, queue::staysFull);
         }
         return verdict;

@@ -53,6 +53,8 @@ final class Crew {
     /** How long to wait for another thread's call of the factory, which may need a lock that this thread holds. */
     private static final Duration FACTORY_PATIENCE = Duration.ofSeconds(1);
 
+    private static final ThreadLocal<@Nullable Crew> IN_FACTORY_OF = new ThreadLocal<>();
+
     private final ReentrantLock lock = new ReentrantLock();
 
     /** Saves racing submitters from making threads that only one of them can start. Nothing else depends on it. */
@@ -66,6 +68,9 @@ final class Crew {
 
     /** Whether the last start failed, so that a run of failures is logged once. */
     private volatile boolean failing;
+
+    /** Whether the last wait for the factory timed out, so that later ones need not. */
+    private volatile boolean turnIsStuck;
 
     Crew(Manager manager, ThreadFactory factory) {
         this.manager = manager;
@@ -121,10 +126,12 @@ final class Crew {
     }
 
     private boolean hireIf(@Nullable Runnable firstTask, LongPredicate wanted) throws StartFailure {
-        if (factoryTurn.isHeldByCurrentThread()) {
+        if (IN_FACTORY_OF.get() == this) {
             throw new StartFailure(new IllegalStateException("the thread factory submitted a task to its own pool"));
         }
-        boolean hasTurn = Uninterruptibles.tryLockUninterruptibly(factoryTurn, FACTORY_PATIENCE);
+        boolean hasTurn =
+                Uninterruptibles.tryLockUninterruptibly(factoryTurn, turnIsStuck ? Duration.ZERO : FACTORY_PATIENCE);
+        turnIsStuck = !hasTurn;
         try {
             // Asked under the lock, where the count is true, both before the factory is troubled and after.
             if (!whileSteady(wanted)) {
@@ -148,7 +155,14 @@ final class Crew {
     }
 
     private Thread newThread(Worker worker) {
-        Thread thread = factory.newThread(worker);
+        Crew outer = IN_FACTORY_OF.get();
+        IN_FACTORY_OF.set(this);
+        Thread thread;
+        try {
+            thread = factory.newThread(worker);
+        } finally {
+            IN_FACTORY_OF.set(outer);
+        }
         if (thread == null) {
             throw new ThreadRefused();
         }

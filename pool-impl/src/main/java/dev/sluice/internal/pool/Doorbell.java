@@ -12,7 +12,7 @@ final class Doorbell {
     /** The worker's thread while it may be interrupted, {@link #RINGING} while that is being done, or null. */
     private final AtomicReference<@Nullable Object> state = new AtomicReference<>();
 
-    private volatile int visits;
+    private volatile long visits;
 
     @SuppressWarnings("NonAtomicVolatileUpdate") // Only the worker writes it.
     void connect() {
@@ -40,7 +40,7 @@ final class Doorbell {
     }
 
     /** How often the worker has come to wait, each time with empty hands. */
-    int visits() {
+    long visits() {
         return visits;
     }
 }

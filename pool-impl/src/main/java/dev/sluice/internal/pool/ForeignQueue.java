@@ -66,10 +66,7 @@ final class ForeignQueue implements WorkQueue {
     }
 
     @Override
-    public void workerDetained() {} // It does not count as free until it has polled.
-
-    @Override
-    public void workerReleased() {}
+    public void addDetained(int delta) {} // A worker does not count as free until it has polled.
 
     @Override
     public @Nullable Verdict awaitRoom(Runnable task, long nanos) throws InterruptedException {
@@ -96,6 +93,7 @@ final class ForeignQueue implements WorkQueue {
     public @Nullable Runnable await(Worker worker, long nanos) {
         Runnable task = receive(worker, block(worker, nanos));
         if (task != null) {
+            worker.tally().becomeBusy(); // Hiring may be slow, and awaitIdle must not wait at the door for it.
             freeWorkers.decrementAndGet();
             manager.crew().hireIfShort();
         }
@@ -120,8 +118,8 @@ final class ForeignQueue implements WorkQueue {
         if (task == null || !purges.claim(task)) {
             return null;
         }
-        if (timing && task instanceof TaskFuture<?> future) {
-            worker.arrival().set(future.arrival());
+        if (timing) {
+            worker.arrival().set(task instanceof TaskFuture<?> future ? future.arrival() : Arrival.UNKNOWN);
         }
         return task;
     }
@@ -163,8 +161,8 @@ final class ForeignQueue implements WorkQueue {
             return false;
         }
         for (Worker worker : roster.workers()) {
-            int visits = worker.doorbell().visits();
-            while (worker.doorbell().visits() == visits) {
+            long visits = worker.doorbell().visits();
+            while (visits > 0 && worker.doorbell().visits() == visits) {
                 if (!worker.tally().isIdle() || manager.crew().roster() != roster) {
                     return false;
                 }

@@ -105,6 +105,7 @@ public final class Manager implements FutureHost {
         } while (!replaceConfig(before, change.apply(before)));
         wakeWorkers();
         queue.wakeSubmitters();
+        crew.roster().workers().forEach(worker -> worker.detention().report());
         crew.hireIfShort();
         crewChanged();
     }

@@ -4,6 +4,7 @@ import dev.sluice.internal.queue.Channel;
 import dev.sluice.internal.queue.Demand;
 import dev.sluice.internal.queue.Owner;
 import dev.sluice.internal.task.TaskFuture;
+import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -58,6 +59,8 @@ final class NativeQueue implements WorkQueue, Owner {
 
     @Override
     public void elementTaken() {
+        VarHandle.fullFence(); // The taker's turn is added with only a release, and Saturation must not be read before
+        // it.
         manager.queueShrank();
     }
 
@@ -84,16 +87,8 @@ final class NativeQueue implements WorkQueue, Owner {
     }
 
     @Override
-    public void workerDetained() {
-        detained.incrementAndGet();
-        if (!channel.isEmpty()) {
-            manager.crew().hireIfShort();
-        }
-    }
-
-    @Override
-    public void workerReleased() {
-        detained.decrementAndGet();
+    public void addDetained(int delta) {
+        detained.addAndGet(delta);
     }
 
     @Override
@@ -137,7 +132,8 @@ final class NativeQueue implements WorkQueue, Owner {
 
     @Override
     public boolean overflows() {
-        return backlog() > channel.slots().capacity();
+        int capacity = channel.slots().capacity();
+        return channel.slots().size() > capacity && backlog() > capacity; // The first test visits no worker.
     }
 
     @Override
@@ -190,7 +186,11 @@ final class NativeQueue implements WorkQueue, Owner {
 
     @Override
     public boolean withdraw(TaskFuture<?> future) {
-        return channel.remove(future);
+        boolean removed = channel.remove(future);
+        if (removed) {
+            manager.saturation().roomMade();
+        }
+        return removed;
     }
 
     @Override

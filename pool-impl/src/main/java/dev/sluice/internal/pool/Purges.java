@@ -6,6 +6,7 @@ import java.util.Collections;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 
 /**
@@ -22,6 +23,8 @@ final class Purges {
     /** Set before the first pass, so a task that was taken while this was still false is in no pass. */
     private volatile boolean begun;
 
+    private final AtomicInteger passes = new AtomicInteger();
+
     static boolean isCancelled(Runnable task) {
         return DecoratedRunnable.original(task) instanceof Future<?> future && future.isCancelled();
     }
@@ -30,16 +33,26 @@ final class Purges {
     long purge(BlockingQueue<Runnable> queue) {
         begun = true;
         LongAdder won = new LongAdder();
-        queue.removeIf(task -> {
-            boolean cancelled = isCancelled(task);
-            won.add(cancelled && claimed.add(task) ? 1 : 0);
-            return cancelled;
-        });
+        passes.incrementAndGet();
+        try {
+            queue.removeIf(task -> {
+                boolean cancelled = isCancelled(task);
+                won.add(cancelled && claimed.add(task) ? 1 : 0);
+                return cancelled;
+            });
+        } finally {
+            passes.decrementAndGet();
+        }
         return won.sum();
     }
 
     /** For whoever has taken {@code task} out of the queue: false if a purge has counted it, and so it is gone. */
     boolean claim(Runnable task) {
-        return !begun || !isCancelled(task) || claimed.add(task);
+        if (!begun) {
+            return true;
+        }
+        // A pass that is under way may have seen the task, and may yet find it cancelled.
+        boolean contested = passes.get() > 0 || isCancelled(task);
+        return !contested || claimed.add(task) || !isCancelled(task);
     }
 }

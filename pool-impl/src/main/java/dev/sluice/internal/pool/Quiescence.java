@@ -31,7 +31,7 @@ final class Quiescence {
 
     boolean await(long nanos) throws InterruptedException {
         Waiters waiting = requireNonNull(waiters.updateAndGet(made -> made == null ? newWaiters() : made));
-        return waiting.await(() -> isIdle() ? true : null, nanos) != null || isIdle();
+        return waiting.await(() -> isIdle() ? true : null, nanos) != null;
     }
 
     private Waiters newWaiters() {

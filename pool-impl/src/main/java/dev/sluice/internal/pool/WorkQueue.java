@@ -16,8 +16,8 @@ interface WorkQueue {
     // For submitters.
 
     /**
-     * Queues the task if there is room, counting the workers that hold no task as room. A {@linkplain #workerDetained
-     * detained} one counts only as a last resort, when the pool cannot grow.
+     * Queues the task if there is room, counting the workers that hold no task as room. One in {@link Detention}
+     * counts only as a last resort, when the pool cannot grow.
      */
     boolean offer(Runnable task, boolean canGrow);
 
@@ -54,10 +54,8 @@ interface WorkQueue {
     /** A worker has run out of tasks, or is about to start with none. It is idle until {@link #await} gives it one. */
     void workerIdles();
 
-    /** A worker whose task has ended is about to run callbacks, which may block, or wait for a task of this pool. */
-    void workerDetained();
-
-    void workerReleased();
+    /** Counts the workers in {@link Detention}, whose callbacks may block, or wait for a task of this pool. */
+    void addDetained(int delta);
 
     /** An idle worker is leaving, or failed to start. */
     void workerLeaves();

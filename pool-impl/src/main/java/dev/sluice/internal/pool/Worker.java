@@ -9,7 +9,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** One thread's loop: poll, run, count. While the queue has tasks, it writes nothing that another worker writes. */
+/** One thread's loop: poll, run, count. While the queue has tasks, it takes no lock and shares no counter. */
 final class Worker implements Runnable {
 
     /** How long a worker waits before it asks again, once told that a task which is not yet due needs it. */
@@ -21,6 +21,7 @@ final class Worker implements Runnable {
     private final Saturation saturation;
     private final Tally tally;
     private final Arrival arrival;
+    private final Detention detention;
     private final Doorbell doorbell = new Doorbell();
 
     /** Taken by the first call of {@link #run}, so a thread that a factory started by itself does nothing. */
@@ -32,8 +33,6 @@ final class Worker implements Runnable {
     /** The control word as of this worker's last look at the state and the settings. */
     private long seen;
 
-    private boolean detained;
-
     Worker(Manager manager, @Nullable Runnable firstTask) {
         this.manager = manager;
         this.firstTask = firstTask;
@@ -42,6 +41,7 @@ final class Worker implements Runnable {
         saturation = manager.saturation();
         tally = new Tally(firstTask == null);
         arrival = manager.arrivalNow();
+        detention = new Detention(manager.crew(), queue);
     }
 
     void assign(Thread assigned) {
@@ -61,7 +61,7 @@ final class Worker implements Runnable {
         }
         boolean retired = false;
         try {
-            TaskRunner runner = new TaskRunner(manager, arrival, this::score, this::detain);
+            TaskRunner runner = new TaskRunner(manager, arrival, this::score, detention::begin);
             manager.listeners().threadStarted();
             boolean working = runFirst(runner);
             while (working) {
@@ -116,14 +116,11 @@ final class Worker implements Runnable {
             Hooks hooks = manager.hooks();
             Throwable failure = hooks == Hooks.NONE ? runner.run(task) : runBetween(hooks, task, runner);
             if (failure != null) {
-                detain();
+                detention.begin();
                 Log.uncaught(manager.name(), failure);
             }
         } finally {
-            if (detained) {
-                detained = false;
-                queue.workerReleased();
-            }
+            detention.end();
         }
     }
 
@@ -135,7 +132,7 @@ final class Worker implements Runnable {
             return thrown;
         }
         Throwable failure = runner.run(task);
-        detain();
+        detention.begin();
         try {
             hooks.afterExecute(task, failure);
         } catch (Throwable thrown) {
@@ -147,14 +144,6 @@ final class Worker implements Runnable {
     private void score(Ending ending) {
         tally.taskEnded(ending);
         saturation.roomMade();
-    }
-
-    /** Says that this worker is not coming straight back, so that the pool grows instead of counting on it. */
-    private void detain() {
-        if (!detained && !manager.crew().hasFinalSize()) {
-            detained = true;
-            queue.workerDetained();
-        }
     }
 
     private boolean mayGoOn() {
@@ -235,6 +224,10 @@ final class Worker implements Runnable {
 
     Arrival arrival() {
         return arrival;
+    }
+
+    Detention detention() {
+        return detention;
     }
 
     Doorbell doorbell() {

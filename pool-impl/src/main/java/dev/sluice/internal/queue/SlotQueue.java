@@ -15,7 +15,7 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A first-in, first-out queue in linked array segments, which never waits for room or for an element.
+ * A first-in, first-out queue in linked array segments, whose calls may give way to others but never wait for them.
  *
  * <p>Every slot has a position, and changes state by one CAS, so a thread that is preempted while it offers or polls
  * holds nobody up:
@@ -99,6 +99,7 @@ public final class SlotQueue<E> {
     /** Appends {@code element} if {@code room} admits the position that it would get. */
     public boolean offer(E element, LongPredicate room) {
         long now = stamping ? Arrival.stamp(platform.nanoTime()) : Arrival.UNKNOWN;
+        int collisions = 0;
         Segment segment = tail;
         int index = segment.indexOf(producerHints.getVolatile(POSITION));
         while (true) {
@@ -112,7 +113,7 @@ public final class SlotQueue<E> {
                 return true;
             } else {
                 if (segment.getVolatile(index) != HOLE) {
-                    producing.afterCollision();
+                    producing.afterCollision(++collisions == 1);
                 }
                 index = segment.firstEmptyFrom(Math.max(index, segment.indexOf(producerHints.getVolatile(POSITION))));
             }
@@ -141,6 +142,7 @@ public final class SlotQueue<E> {
 
     @SuppressWarnings("unchecked") // Whatever is not a marker was offered as an E.
     private @Nullable E first(boolean take, @Nullable Arrival arrival) {
+        int collisions = 0;
         Segment segment = head;
         int index = segment.indexOf(consumerHints.getVolatile(POSITION));
         while (true) {
@@ -169,7 +171,7 @@ public final class SlotQueue<E> {
                 }
                 return (E) found;
             } else {
-                consuming.afterCollision();
+                consuming.afterCollision(++collisions == 1);
                 index = Math.max(index, segment.indexOf(consumerHints.getVolatile(POSITION)));
             }
         }

@@ -49,6 +49,7 @@ public sealed class TaskFuture<T extends @Nullable Object> extends Ticket
 
     private static final @Nullable Object WAITING = null;
     private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", Object.class);
+    private static final VarHandle OUTCOME = Handles.field(MethodHandles.lookup(), "outcome", Object.class);
     private static final VarHandle WATCHERS = Handles.field(MethodHandles.lookup(), "watchers", Watcher.class);
 
     private final FutureHost host;
@@ -261,13 +262,18 @@ public sealed class TaskFuture<T extends @Nullable Object> extends Ticket
         } finally {
             if (self != null) {
                 self.abandon();
+                Watcher top = watchers;
+                if (top != null) {
+                    top.unlinkAbandoned(); // Or polling with get(timeout) would grow the stack without end.
+                }
             }
         }
     }
 
     final void spinUntil(Supplier<@Nullable Object> done) {
         if (host.resultSpinner().isWorthwhile()) {
-            host.resultSpinner().spin(done, host.queuedBehind(this));
+            long behind = host.queuedBehind(this);
+            host.resultSpinner().spin(done, behind, () -> isDone() ? behind : 0);
         }
     }
 
@@ -278,11 +284,10 @@ public sealed class TaskFuture<T extends @Nullable Object> extends Ticket
         }
     }
 
-    @SuppressWarnings({"unchecked", "NullAway"}) // After SUCCEEDED, the outcome is what the work returned.
     private T outcome() throws ExecutionException {
         Object stage = state;
         if (stage == Stage.SUCCEEDED) {
-            return (T) outcome;
+            return result();
         }
         if (stage == Stage.FAILED) {
             throw new ExecutionException((Throwable) outcome);
@@ -298,7 +303,8 @@ public sealed class TaskFuture<T extends @Nullable Object> extends Ticket
     /** What the work returned, once this future has succeeded. */
     @SuppressWarnings({"unchecked", "NullAway"})
     final T result() {
-        return (T) outcome;
+        Object value = outcome;
+        return value instanceof Stamp ? null : (T) value;
     }
 
     private boolean isPublished() {
@@ -317,11 +323,9 @@ public sealed class TaskFuture<T extends @Nullable Object> extends Ticket
         return stage == Stage.CANCELLED || stage == Stage.INTERRUPTING;
     }
 
-    /** Notes the time of arrival, for a queue that cannot. Only before this future is in any queue. */
+    /** Notes the time of arrival, for a queue that cannot. */
     public final void setArrival(long stamp) {
-        if (state == WAITING) {
-            outcome = new Stamp(stamp);
-        }
+        OUTCOME.compareAndSet(this, null, new Stamp(stamp)); // A CAS, in case another pool is running it.
     }
 
     public final long arrival() {

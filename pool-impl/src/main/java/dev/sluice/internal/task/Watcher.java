@@ -32,9 +32,6 @@ final class Watcher {
 
     void stackOn(@Nullable Watcher top) {
         below = top;
-        if (listener == null) {
-            unlinkAbandoned(); // Or polling with get(timeout) would grow the stack without end.
-        }
     }
 
     void abandon() {
@@ -42,7 +39,7 @@ final class Watcher {
     }
 
     /** Only abandoned nodes are ever skipped, so racing calls can at worst put one of those back. */
-    private void unlinkAbandoned() {
+    void unlinkAbandoned() {
         Watcher kept = this;
         for (Watcher node = below; node != null; node = node.below) {
             if (node.listener == null && node.sleeper == null) {

@@ -41,7 +41,7 @@ public final class Courtesy {
     private static final long FIRST_NAP = 50_000;
     private static final long LONGEST_NAP = 400_000;
 
-    /** So that a blocked submitter gets its turn however fast the others are. */
+    /** So that a blocked submitter gets to try, however fast the others are. */
     private static final int MOST_NAPS = 20;
 
     /** How things stood when a sleeper was signalled. */
@@ -55,19 +55,20 @@ public final class Courtesy {
     private volatile int sleeps;
 
     private boolean wasSaturated;
+    private boolean pauses = true;
 
     public Courtesy(Platform platform, Flow flow) {
         this.platform = platform;
         this.flow = flow;
     }
 
-    /** After a lost CAS: lets the winner get ahead, and naps if that one is saturating this end alone. */
-    public void afterCollision() {
-        if (platform.canSpin()) {
+    /** After a lost CAS: lets the winner get ahead, and naps, once in a call, if this end is saturated. */
+    public void afterCollision(boolean first) {
+        if (mayPause()) {
             long before = passed();
             int sleepsBefore = sleeps;
             Spinner.pause(GLANCE);
-            if (passed() - before >= GLANCE / SATURATED && pending() >= WORTH_A_NAP) {
+            if (first && passed() - before >= GLANCE / SATURATED && pending() >= WORTH_A_NAP) {
                 nap(FIRST_NAP, sleepsBefore);
             }
         }
@@ -75,7 +76,7 @@ public final class Courtesy {
 
     /** For a producer that has caught up with the consumers: lets them free a batch, not one slot at a time. */
     public void awaitBatch(int capacity) {
-        if (platform.canSpin()) {
+        if (mayPause()) {
             Spinner.pause(Math.min(capacity / 4L * UNCONTENDED, LONGEST_WAIT_FOR_BATCH));
         }
     }
@@ -86,7 +87,7 @@ public final class Courtesy {
     }
 
     /** For a thread that has just been woken: naps for as long as those who are awake do better without it. */
-    void standBy(Signal signal) {
+    void standBy(Signal signal, long startOfWait, long timeout) {
         long passed = passed();
         long moved = passed - signal.passed;
         // The wake-up may have preempted the peer, which then has had no time to show its pace.
@@ -95,7 +96,8 @@ public final class Courtesy {
                 && platform.canSpin();
         for (int naps = 0; inTheWay && naps < MOST_NAPS; naps++) {
             long start = platform.nanoTime();
-            if (!nap(Math.min(FIRST_NAP << naps, LONGEST_NAP), signal.sleeps)) {
+            long nanos = Math.min(FIRST_NAP << naps, LONGEST_NAP);
+            if (platform.remaining(startOfWait, timeout) < nanos || !nap(nanos, signal.sleeps)) {
                 return;
             }
             long elapsed = platform.nanoTime() - start;
@@ -131,11 +133,19 @@ public final class Courtesy {
         }
     }
 
+    void disablePauses() {
+        pauses = false;
+    }
+
+    private boolean mayPause() {
+        return pauses && platform.canSpin();
+    }
+
     long passed() {
         return flow.passed().getAsLong();
     }
 
-    private long pending() {
+    long pending() {
         return flow.pending().getAsLong();
     }
 }

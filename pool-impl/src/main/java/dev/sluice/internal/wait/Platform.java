@@ -24,6 +24,11 @@ public interface Platform {
     /** Whether another thread can make progress while this one spins. */
     boolean canSpin();
 
+    /** Whether every thread of this JVM takes turns on one processor. */
+    default boolean hasOneProcessor() {
+        return false;
+    }
+
     /** The start of a wait of {@code nanos}, to pass to {@link #remaining}. */
     default long startOfWait(long nanos) {
         return nanos == FOREVER ? 0 : nanoTime();

@@ -1,13 +1,15 @@
 package dev.sluice.internal.wait;
 
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Spins in place of sleeping, for as long as that pays.
  *
- * <p>It keeps an account in nanoseconds. A spin is charged the time that it took and, if it ended the wait, is paid
- * what a sleep and a wake-up would have cost. With the account empty nobody spins; each wait then adds a little, until
+ * <p>It keeps an account in nanoseconds. A spin that fails is charged all of its time. One that ends the wait is
+ * charged its time after any head start, and is paid what a sleep and a wake-up would have cost.
+ * With the account empty nobody spins; each wait then adds a little, until
  * there is enough to try again. So where spinning is useless, it adds about one percent to the cost of sleeping.
  *
  * <p>The account is shared without synchronization. A lost update only shifts when the next spin happens.
@@ -34,7 +36,12 @@ public final class Spinner {
     private static final int LONGEST_SPIN = 30_000;
 
     private static final int MOST_SAVED = 8 * LONGEST_SPIN;
+    private static final int MOST_YIELDS = 3;
+    private static final int DEEPEST_DEBT = 1_000_000;
     private static final int ALLOWANCE_PER_WAIT = 50;
+
+    /** The most that the other side is taken to need for an element, when judging where a time slice went. */
+    private static final int TIME_PER_ELEMENT = 250;
 
     private final Platform platform;
     private boolean enabled = true;
@@ -68,15 +75,41 @@ public final class Spinner {
             balance = before + ALLOWANCE_PER_WAIT;
             return false;
         }
-        return enabled && platform.canSpin();
+        return enabled && (platform.canSpin() || platform.hasOneProcessor());
     }
 
     /**
      * Repeats {@code attempt} until it gives a result, or returns null when it is time to sleep.
      *
      * @param run how many elements are passing between waits
+     * @param ready how many the other side has made ready so far
      */
-    public <T> @Nullable T spin(Supplier<@Nullable T> attempt, long run) {
+    public <T> @Nullable T spin(Supplier<@Nullable T> attempt, long run, LongSupplier ready) {
+        return platform.hasOneProcessor() ? giveWay(attempt, ready) : spinOnProcessor(attempt, run);
+    }
+
+    /**
+     * Lets the other side run until it has to wait, where a wake-up would have preempted it after one element. If the
+     * time goes to some other thread instead, there is little to show for it, and the account stops this.
+     */
+    private <T> @Nullable T giveWay(Supplier<@Nullable T> attempt, LongSupplier ready) {
+        long before = ready.getAsLong();
+        long start = platform.nanoTime();
+        T result = null;
+        // The scheduler may pick this thread again at first, if it is owed more time than the others.
+        for (int tries = 0;
+                result == null && tries < MOST_YIELDS && platform.nanoTime() - start < WAKE_UP_COST;
+                tries++) {
+            platform.giveWay();
+            result = attempt.get();
+        }
+        long away = platform.nanoTime() - start;
+        long useful = Math.min(away, (ready.getAsLong() - before) * TIME_PER_ELEMENT);
+        settle(Math.max(-DEEPEST_DEBT, (result == null ? 0 : WAKE_UP_COST) + useful - away));
+        return result;
+    }
+
+    private <T> @Nullable T spinOnProcessor(Supplier<@Nullable T> attempt, long run) {
         boolean stream = run >= STREAM;
         long headStart = stream ? Math.min(run * HEAD_START_PER_ELEMENT, LONGEST_HEAD_START) : 0;
         pause(headStart);
@@ -90,12 +123,15 @@ public final class Spinner {
             spent = platform.nanoTime() - start;
             result = attempt.get();
         }
-        long earned = result == null ? -(headStart + limit) : WAKE_UP_COST - Math.min(spent, limit);
+        settle(result == null ? -(headStart + limit) : WAKE_UP_COST - Math.min(spent, limit));
+        return result;
+    }
+
+    private void settle(long earned) {
         int before = balance;
         int after = (int) Math.min(MOST_SAVED, before + earned);
         if (after != before) { // A full account is only read, so its cache line stays shared.
             balance = after;
         }
-        return result;
     }
 }

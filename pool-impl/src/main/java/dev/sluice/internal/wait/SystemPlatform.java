@@ -45,6 +45,11 @@ final class SystemPlatform implements Platform {
     }
 
     @Override
+    public boolean hasOneProcessor() {
+        return !MULTIPROCESSOR;
+    }
+
+    @Override
     public boolean canSpin() {
         return MULTIPROCESSOR && !VIRTUAL.get(Thread.currentThread().getClass());
     }

@@ -33,7 +33,7 @@ public final class Waiters {
     public enum Order {
         /** Caches stay warm, and surplus threads stay asleep until they expire. */
         NEWEST_FIRST,
-        /** Nobody starves. */
+        /** Those who have waited longest try first. */
         OLDEST_FIRST
     }
 
@@ -69,7 +69,7 @@ public final class Waiters {
     /** The searcher bit, and above it a count that is never less than the number of sleepers. */
     private final PaddedLongs state = new PaddedLongs(1);
 
-    /** Apart from the state, which signallers read: a spinner comes and goes without disturbing them. */
+    /** Apart from the state, which signallers read: beside a searcher, a spinner comes and goes unnoticed. */
     private final PaddedLongs spin = new PaddedLongs(2);
 
     private final Deque<Sleeper> sleepers = new ConcurrentLinkedDeque<>();
@@ -89,6 +89,7 @@ public final class Waiters {
 
     public void disableSpinning() {
         spinner.disable();
+        courtesy.disablePauses();
     }
 
     /** Makes sure that some waiter, if there is any, makes another attempt. */
@@ -123,10 +124,12 @@ public final class Waiters {
         boolean searching = false;
         try {
             T result = null;
-            while (result == null) {
+            boolean timeIsUp = false;
+            while (result == null && !timeIsUp) {
                 if (spinner.isWorthwhile()) {
                     searching = searching || tryStartSearching();
-                    result = spinAlone(attempt);
+                    // On one processor, giving way helps only while it keeps others from being woken.
+                    result = searching || !platform.hasOneProcessor() ? spinAlone(attempt) : null;
                     if (result != null) {
                         break;
                     }
@@ -134,16 +137,17 @@ public final class Waiters {
                 Sleeper self = enlist(searching);
                 try {
                     result = attempt.get(); // Rule 2.
-                    if (result != null || !sleep(self, start, nanos)) {
+                    if (result != null) {
                         break;
                     }
+                    timeIsUp = !sleep(self, start, nanos);
                 } finally {
                     searching = withdraw(self, result != null);
                 }
                 if (searching) {
-                    courtesy.standBy(requireNonNull(self.signal));
+                    courtesy.standBy(requireNonNull(self.signal), start, nanos);
                 }
-                result = attempt.get();
+                result = attempt.get(); // Even if the time is up: a searcher may have been sitting on the signal.
             }
             return result;
         } finally {
@@ -164,7 +168,7 @@ public final class Waiters {
             long passed = courtesy.passed();
             long run = passed - spin.getOpaque(PASSED_AT_LAST_SPIN);
             spin.setOpaque(PASSED_AT_LAST_SPIN, passed);
-            return spinner.spin(attempt, run);
+            return spinner.spin(attempt, run, () -> courtesy.passed() + courtesy.pending());
         } finally {
             spin.setOpaque(SPINNING, 0); // Opaque, as it guards nothing: at worst a waiter sleeps that could have spun.
         }

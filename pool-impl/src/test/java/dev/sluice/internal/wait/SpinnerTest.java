@@ -1,0 +1,66 @@
+package dev.sluice.internal.wait;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Spinning has to pay for itself. */
+class SpinnerTest {
+
+    private static final int WAITS = 100_000;
+
+    private final ScriptedPlatform platform = new ScriptedPlatform();
+    private final Spinner spinner = new Spinner(platform);
+    private long made;
+
+    /** How many of {@link #WAITS} waits, each of this length, were spun. */
+    private int spins(long length) {
+        int spins = 0;
+        for (int wait = 0; wait < WAITS; wait++) {
+            long end = platform.now + length;
+            if (spinner.isWorthwhile()) {
+                spins++;
+                spinner.spin(() -> platform.now >= end ? true : null, 1, () -> made);
+            }
+        }
+        return spins;
+    }
+
+    @Test
+    void shortWaitsAreSpun() {
+        assertTrue(spins(1_000) > WAITS * 0.99);
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {20_000, 1_000_000})
+    void waitsThatOutlastAWakeUpAreHardlyEverSpunEvenAfterGoodTimes(long length) {
+        spins(1_000);
+        long before = platform.now;
+
+        assertTrue(spins(length) < WAITS / 100);
+        assertTrue(platform.now - before < WAITS * 150L);
+        assertTrue(spins(1_000) > WAITS * 0.99);
+    }
+
+    @Test
+    void itCanBeTurnedOff() {
+        spinner.disable();
+        assertEquals(0, spins(1_000));
+    }
+
+    @Test
+    void onOneProcessorItGivesWayOnlyWhileTheTimeGoesToTheOtherSide() {
+        platform.oneProcessor = true;
+        platform.duringYield = () -> {
+            platform.now += 4_000_000;
+            made += 100_000;
+        };
+        assertTrue(spins(1_000) > WAITS * 0.99);
+
+        platform.duringYield = () -> platform.now += 4_000_000;
+        assertTrue(spins(1_000) < 10);
+    }
+}
