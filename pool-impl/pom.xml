@@ -89,5 +89,57 @@
         </plugins>
       </build>
     </profile>
+    <!-- Mutation testing of the queue and the manager: mvn -Dquick -Pmutations -pl pool-impl -am test-compile -->
+    <profile>
+      <id>mutations</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.pitest</groupId>
+            <artifactId>pitest-maven</artifactId>
+            <version>1.30.2</version>
+            <dependencies>
+              <dependency>
+                <groupId>org.pitest</groupId>
+                <artifactId>pitest-junit5-plugin</artifactId>
+                <version>1.2.3</version>
+              </dependency>
+            </dependencies>
+            <configuration>
+              <targetClasses>
+                <param>dev.sluice.internal.queue.*</param>
+                <param>dev.sluice.internal.pool.*</param>
+              </targetClasses>
+              <targetTests>
+                <param>dev.sluice.*Test</param>
+              </targetTests>
+              <!-- The slow ones. Most mutants hang, and each costs a timeout. -->
+              <excludedTestClasses>
+                <param>*ModelTest</param>
+                <param>*.dropin.*</param>
+                <param>*.LeaksTest</param>
+                <param>*.SluiceQueueSuiteTest</param>
+              </excludedTestClasses>
+              <threads>4</threads>
+              <timeoutConstant>1200</timeoutConstant>
+              <jvmArgs>
+                <arg>-Xmx256m</arg>
+                <arg>-XX:TieredStopAtLevel=1</arg>
+                <arg>-XX:+UseSerialGC</arg>
+              </jvmArgs>
+              <outputFormats>CSV,HTML</outputFormats>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>test-compile</phase>
+                <goals>
+                  <goal>mutationCoverage</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>

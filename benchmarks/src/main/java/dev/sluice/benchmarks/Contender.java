@@ -30,7 +30,7 @@ public enum Contender {
     SLUICE_ON_LINKED("SluiceExecutor, linked"),
     SLUICE_ON_ARRAY("SluiceExecutor, array"),
     /** Sluice under {@code PoolMetrics} with the timers left out. */
-    SLUICE_WITH_GAUGES("Sluice"),
+    SLUICE_WITH_GAUGES("Sluice, metered"),
     JDK_LINKED("JDK, linked"),
     JDK_ARRAY("JDK, array"),
     JDK_TRANSFER("JDK, transfer"),

@@ -9,15 +9,19 @@ import java.util.List;
 
 /** The conditions that rows run under. The last two need Linux. */
 enum Machine {
-    QUIET("Quiet machine"),
-    PINNED("Pinned to one CPU"),
-    CROWDED("Beside one busy process per CPU");
+    QUIET("Quiet machine", 1),
+    PINNED("Pinned to one CPU", 2),
+    CROWDED("Beside one busy process per CPU", 2);
 
     private static final Path JAVA = Path.of(System.getProperty("java.home"), "bin", "java");
 
     final String title;
 
-    Machine(String title) {
+    /** The compiler needs longer where it has no processor to spare. */
+    final int warmUps;
+
+    Machine(String title, int warmUps) {
+        this.warmUps = warmUps;
         this.title = title;
     }
 

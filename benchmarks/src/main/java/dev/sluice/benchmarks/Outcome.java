@@ -7,8 +7,13 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 
-/** The scores of one row: for each contender, one per JVM. */
-record Outcome(Row row, Map<Contender, List<Score>> scores) {
+/**
+ * The results of one row.
+ *
+ * @param scores for each contender that was measured in full, one per JVM
+ * @param trials the short runs that chose among the peers
+ */
+record Outcome(Row row, Map<Contender, List<Score>> scores, Map<Contender, Score> trials) {
 
     Score score(Contender contender) {
         return Score.median(requireNonNull(scores.get(contender)));
@@ -16,12 +21,12 @@ record Outcome(Row row, Map<Contender, List<Score>> scores) {
 
     /** How many times better Sluice did than {@code peer}. */
     double ratioTo(Contender peer) {
-        double ratio = score(row.sluice()).value() / score(peer).value();
-        return row.isCost() ? 1 / ratio : ratio;
+        return row.merit(score(row.sluice())) / row.merit(score(peer));
     }
 
     Contender bestPeer() {
-        return Collections.min(row.peers(), Comparator.comparingDouble(this::ratioTo));
+        return Collections.min(
+                row.peers().stream().filter(scores::containsKey).toList(), Comparator.comparingDouble(this::ratioTo));
     }
 
     double ratio() {

@@ -26,6 +26,11 @@ record Row(
         return benchmark.startsWith("Paced.");
     }
 
+    /** A figure that is higher for a better score. */
+    double merit(Score score) {
+        return isCost() ? 1 / score.value() : score.value();
+    }
+
     Row against(Contender... others) {
         return new Row(
                 label, benchmark, submitters, workers, tasks, setting, sluice, List.of(others), target, headline);

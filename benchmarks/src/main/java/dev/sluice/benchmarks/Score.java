@@ -9,8 +9,9 @@ import java.util.List;
  * @param value tasks a second or, for a {@linkplain Row#isCost cost}, microseconds
  * @param cores how many processors it kept busy
  * @param bytes allocated per task, by all threads
+ * @param stolen how many processors' worth of time a hypervisor gave to other machines
  */
-record Score(double value, double cores, double bytes) {
+record Score(double value, double cores, double bytes, double stolen) {
 
     static Score median(List<Score> scores) {
         return scores.stream()

@@ -19,6 +19,7 @@ public final class Suite {
     private static final String USAGE = """
             Options, in any order:
               quick      the headline rows on a quiet machine, in one JVM each
+              once       one JVM for each score, not three
               only=TEXT  the rows whose label holds TEXT; give it again for more
               on=NAME    quiet, pinned or crowded; by default, all three
               out=FOLDER where to write; by default, benchmarks/target/results
@@ -28,12 +29,16 @@ public final class Suite {
     private final Set<Machine> machines = EnumSet.noneOf(Machine.class);
     private Path folder = Path.of("benchmarks", "target", "results");
     private boolean quick;
+    private int jvms = 3;
 
     private Suite(String[] options) {
         for (String option : options) {
             String value = option.substring(option.indexOf('=') + 1);
             if (option.equals("quick")) {
                 quick = true;
+                jvms = 1;
+            } else if (option.equals("once")) {
+                jvms = 1;
             } else if (option.startsWith("only=")) {
                 labels.add(Ascii.toLowerCase(value));
             } else if (option.matches("(?i)on=(quiet|pinned|crowded)")) {
@@ -88,7 +93,7 @@ public final class Suite {
         try {
             // Beside the neighbours, so that half load is half of what they leave.
             long tokens = RealWork.measureTokensPerMillisecond();
-            Timekeeper timekeeper = new Timekeeper(machine.launcher(scratch), tokens, quick ? 1 : 3);
+            Timekeeper timekeeper = new Timekeeper(machine.launcher(scratch), tokens, machine.warmUps, jvms);
             for (Row row : rows) {
                 Outcome outcome = timekeeper.measure(row);
                 outcomes.add(outcome);

@@ -4,6 +4,7 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.List;
 import java.util.Locale;
+import java.util.StringJoiner;
 import java.util.stream.Collectors;
 
 /** Results as Markdown. */
@@ -36,19 +37,22 @@ final class Tables {
                 value(row, peer) + " " + outcome.bestPeer().label,
                 ratio(outcome.ratio()),
                 digits(row.target()) + (outcome.meetsTarget() ? " met" : " **short**"),
-                row.peers().contains(Contender.JDK_LINKED) ? ratio(outcome.ratioTo(Contender.JDK_LINKED)) : "",
+                outcome.scores().containsKey(Contender.JDK_LINKED) ? ratio(outcome.ratioTo(Contender.JDK_LINKED)) : "",
                 row.isCost() ? "" : cpu(sluice) + " / " + cpu(peer),
                 row.isCost() ? "" : Math.round(sluice.bytes()) + " / " + Math.round(peer.bytes()));
     }
 
     /** Every score of every contender, which shows the spread between JVMs. */
     static String detail(Outcome outcome) {
-        return outcome.scores().entrySet().stream()
-                .map(entry -> entry.getKey().label + " "
-                        + entry.getValue().stream()
-                                .map(score -> value(outcome.row(), score))
-                                .collect(Collectors.joining(" ")))
-                .collect(Collectors.joining("; ", "- " + outcome.row().label() + ": ", "\n"));
+        Row row = outcome.row();
+        StringJoiner full = new StringJoiner("; ", "- " + row.label() + ": ", ".");
+        outcome.scores()
+                .forEach((contender, scores) -> full.add(scores.stream()
+                        .map(score -> value(row, score))
+                        .collect(Collectors.joining(" ", contender.label + " ", ""))));
+        StringJoiner trials = new StringJoiner("; ", " Short runs: ", ".").setEmptyValue("");
+        outcome.trials().forEach((peer, score) -> trials.add(peer.label + " " + value(row, score)));
+        return full.toString() + trials + "\n";
     }
 
     static String ratio(double ratio) {

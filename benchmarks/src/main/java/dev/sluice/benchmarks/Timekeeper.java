@@ -1,10 +1,15 @@
 package dev.sluice.benchmarks;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.profile.GCProfiler;
 import org.openjdk.jmh.results.Result;
@@ -16,35 +21,59 @@ import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
 
 /** Measures rows under JMH, a fresh JVM for each score. */
-record Timekeeper(String launcher, long tokensPerMillisecond, int jvms) {
+record Timekeeper(String launcher, long tokensPerMillisecond, int warmUps, int jvms) {
 
-    /** Every contender runs once. Then Sluice, the JDK's linked queue and whichever peer leads run again, in turn. */
+    private static final double MOST_STOLEN = 0.1;
+    private static final int RETRIES = 1;
+
+    /** How near the leader a peer must come in its short run to be measured in full. */
+    private static final double IN_CONTENTION = 1.15;
+
+    private static final int FULL_MILLIS = 700;
+    private static final int SHORT_MILLIS = 300;
+
+    /** Sluice, and the peers that may be the best, take turns until each has run in every JVM. */
     Outcome measure(Row row) throws RunnerException {
-        Outcome outcome = new Outcome(row, new LinkedHashMap<>());
-        addScore(outcome, row.sluice(), 1);
-        for (Contender peer : row.peers()) {
-            addScore(outcome, peer, 1);
-        }
-        for (int round = 2; round <= jvms; round++) {
-            addScore(outcome, row.sluice(), round);
-            addScore(outcome, outcome.bestPeer(), round);
-            if (row.headline() && row.peers().contains(Contender.JDK_LINKED)) {
-                addScore(outcome, Contender.JDK_LINKED, round);
+        Map<Contender, Score> trials = new LinkedHashMap<>();
+        Set<Contender> finalists = new LinkedHashSet<>(List.of(row.sluice()));
+        if (row.peers().size() <= 2) {
+            finalists.addAll(row.peers());
+        } else {
+            for (Contender peer : row.peers()) {
+                trials.put(peer, score(row, peer, SHORT_MILLIS));
+            }
+            List<Contender> ranked = row.peers().stream()
+                    .sorted(Comparator.comparingDouble(peer -> -row.merit(requireNonNull(trials.get(peer)))))
+                    .toList();
+            double lead = row.merit(requireNonNull(trials.get(ranked.get(0))));
+            ranked.stream()
+                    .limit(2)
+                    .filter(peer -> row.merit(requireNonNull(trials.get(peer))) * IN_CONTENTION >= lead)
+                    .forEach(finalists::add);
+            if (row.headline()) {
+                finalists.add(Contender.JDK_LINKED);
             }
         }
-        boolean leadMayHaveChanged = true;
-        while (leadMayHaveChanged) {
-            leadMayHaveChanged = addScore(outcome, outcome.bestPeer(), jvms);
+        Map<Contender, List<Score>> scores = new LinkedHashMap<>();
+        for (int round = 0; round < jvms; round++) {
+            for (Contender finalist : finalists) {
+                scores.computeIfAbsent(finalist, none -> new ArrayList<>()).add(undisturbedScore(row, finalist));
+            }
         }
-        return outcome;
+        return new Outcome(row, scores, trials);
     }
 
-    private boolean addScore(Outcome outcome, Contender contender, int unlessItHas) throws RunnerException {
-        List<Score> scores = outcome.scores().computeIfAbsent(contender, none -> new ArrayList<>());
-        return scores.size() < unlessItHas && scores.add(score(outcome.row(), contender));
+    /** On a shared host, a run from which the hypervisor took time says little about the pool. */
+    private Score undisturbedScore(Row row, Contender contender) throws RunnerException {
+        Score score = score(row, contender, FULL_MILLIS);
+        for (int retries = 0; score.stolen() > MOST_STOLEN && retries < RETRIES; retries++) {
+            Score another = score(row, contender, FULL_MILLIS);
+            score = another.stolen() < score.stolen() ? another : score;
+        }
+        return score;
     }
 
-    private Score score(Row row, Contender contender) throws RunnerException {
+    private Score score(Row row, Contender contender, int millis) throws RunnerException {
         RunResult result = new Runner(new OptionsBuilder()
                         .include(Timekeeper.class.getPackageName() + "." + row.benchmark() + "$")
                         .param("contender", contender.name())
@@ -56,10 +85,10 @@ record Timekeeper(String launcher, long tokensPerMillisecond, int jvms) {
                         .operationsPerInvocation(row.tasks())
                         .mode(row.isCost() ? Mode.SingleShotTime : Mode.Throughput)
                         .timeUnit(SECONDS)
-                        .warmupIterations(1)
-                        .warmupTime(TimeValue.milliseconds(700))
+                        .warmupIterations(row.isCost() ? 1 : warmUps)
+                        .warmupTime(TimeValue.milliseconds(millis))
                         .measurementIterations(1)
-                        .measurementTime(TimeValue.milliseconds(700))
+                        .measurementTime(TimeValue.milliseconds(millis))
                         .timeout(TimeValue.minutes(1))
                         .forks(1)
                         .jvm(launcher)
@@ -79,7 +108,8 @@ record Timekeeper(String launcher, long tokensPerMillisecond, int jvms) {
                         ? secondary(result, Readings.READING)
                         : result.getPrimaryResult().getScore(),
                 secondary(result, Readings.CORES),
-                secondary(result, "gc.alloc.rate.norm"));
+                secondary(result, "gc.alloc.rate.norm"),
+                secondary(result, Readings.STOLEN));
     }
 
     private static double secondary(RunResult result, String name) {
