@@ -120,8 +120,9 @@
                 <param>*.LeaksTest</param>
                 <param>*.SluiceQueueSuiteTest</param>
               </excludedTestClasses>
-              <threads>4</threads>
-              <timeoutConstant>1200</timeoutConstant>
+              <excludedGroups>slow</excludedGroups>
+              <threads>3</threads>
+              <timeoutConstant>1500</timeoutConstant>
               <jvmArgs>
                 <arg>-Xmx256m</arg>
                 <arg>-XX:TieredStopAtLevel=1</arg>

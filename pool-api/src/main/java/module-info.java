@@ -4,7 +4,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module dev.sluice.api {
     requires transitive com.google.common;
-    requires static transitive org.jspecify;
+    requires static org.jspecify;
 
     exports dev.sluice.api;
 }

@@ -4,6 +4,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module dev.sluice {
     requires transitive dev.sluice.api;
+    requires static org.jspecify;
 
     exports dev.sluice;
 }

@@ -4,6 +4,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module dev.sluice.metrics {
     requires transitive dev.sluice.api;
+    requires static org.jspecify;
     requires transitive micrometer.core;
 
     exports dev.sluice.metrics;

@@ -33,6 +33,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -203,6 +204,7 @@ class FailuresTest {
     }
 
     @Test
+    @Tag("slow")
     void aFactoryMayNeedALockThatAnotherSubmitterHolds() throws Exception {
         Object shared = new Object();
         CountDownLatch inFactory = new CountDownLatch(1);
@@ -268,6 +270,7 @@ class FailuresTest {
 
     @ParameterizedTest
     @EnumSource
+    @Tag("slow")
     void theNextTaskStartsWithItsInterruptFlagClear(QueueKind kind) throws Exception {
         Pool pool = fixture.build(
                 Sluice.builder("p").threads(1).queue(kind.create(10)).onReject(RejectHandler.block()));

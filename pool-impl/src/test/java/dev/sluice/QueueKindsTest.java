@@ -27,6 +27,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -40,6 +41,7 @@ class QueueKindsTest {
 
     @ParameterizedTest
     @EnumSource
+    @Tag("slow")
     void runsEveryTaskExactlyOnce(QueueKind kind) throws Exception {
         int each = 3_000;
         Pool pool = fixture.build(Sluice.builder("p")

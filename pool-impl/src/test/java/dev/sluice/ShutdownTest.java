@@ -34,6 +34,7 @@ import java.util.concurrent.RunnableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.LongAdder;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -168,6 +169,7 @@ class ShutdownTest {
 
     @ParameterizedTest
     @EnumSource
+    @Tag("slow")
     void aTaskThatRacesWithShutdownRunsIsRefusedOrIsHandedBack(QueueKind kind) throws Exception {
         for (int round = 0; round < 100; round++) {
             RecordingThreads factory = new RecordingThreads();

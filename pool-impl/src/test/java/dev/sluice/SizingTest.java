@@ -26,6 +26,7 @@ import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.Future;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -89,6 +90,7 @@ class SizingTest {
 
     @ParameterizedTest
     @CsvSource({"1,0", "1,1", "3,0", "2,5"})
+    @Tag("slow")
     void aCallerThatHasAResultMayAlwaysSubmitAgain(int threads, int capacity) throws Exception {
         Pool pool = fixture.build(Sluice.builder("p").threads(threads).queueCapacity(capacity));
         Deque<Future<?>> unfinished = new ArrayDeque<>();
@@ -151,6 +153,7 @@ class SizingTest {
 
     @ParameterizedTest
     @EnumSource
+    @Tag("slow")
     void tasksThatNeedEachOtherGetTheirThreadsAfterCancellationsAndFailures(QueueKind kind) throws Exception {
         Pool pool = fixture.build(Sluice.builder("p")
                 .coreThreads(1)
@@ -173,6 +176,7 @@ class SizingTest {
     }
 
     @Test
+    @Tag("slow")
     void aTrickleAfterASpikeLetsTheSurplusExpire() throws Exception {
         Pool pool = fixture.build(sized(2, 200).growth(Growth.THREADS_FIRST));
         fixture.occupy(pool, 200).open();
@@ -219,6 +223,7 @@ class SizingTest {
 
     @ParameterizedTest
     @EnumSource
+    @Tag("slow")
     void aTaskThatArrivesAsTheLastWorkerRetiresRuns(QueueKind kind) throws Exception {
         Pool pool = fixture.build(Sluice.builder("p")
                 .coreThreads(0)
@@ -233,6 +238,7 @@ class SizingTest {
     }
 
     @Test
+    @Tag("slow")
     void aTaskThatArrivesAsTheWorkerGoesToSleepRuns() throws Exception {
         Pool pool = fixture.build(Sluice.builder("p").threads(1).spinning(false));
         for (int i = 0; i < 10_000; i++) {

@@ -107,8 +107,8 @@ public final class Demo {
     private static void sustain(Client client, Phase phase, Duration length) throws InterruptedException {
         long start = System.nanoTime();
         do {
-            TimeUnit.MILLISECONDS.sleep(TICK_MILLIS);
             client.topUpTo(phase.jobsUnderWay());
+            TimeUnit.MILLISECONDS.sleep(TICK_MILLIS);
         } while (System.nanoTime() - start < length.toNanos());
     }
 }

@@ -292,7 +292,7 @@ public sealed class TaskFuture<T extends @Nullable Object> extends Ticket
         if (stage == Stage.FAILED) {
             throw new ExecutionException((Throwable) outcome);
         }
-        throw new CancellationException("the task was cancelled");
+        throw new CancellationException("the task was cancelled, or its pool discarded it or was stopped");
     }
 
     /** What the work threw, once this future has failed. */
