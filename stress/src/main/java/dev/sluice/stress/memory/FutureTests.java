@@ -15,6 +15,7 @@ import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.IIII_Result;
 import org.openjdk.jcstress.infra.results.II_Result;
 import org.openjdk.jcstress.infra.results.ZI_Result;
+import org.openjdk.jcstress.infra.results.Z_Result;
 
 /** A pool's own future: its plain fields for the outcome, the slot and the worker that watches it. */
 public final class FutureTests {
@@ -47,7 +48,7 @@ public final class FutureTests {
         }
     }
 
-    /** A caller that has its result sees the task counted, and its worker free, though both are release stores. */
+    /** A caller that has its result sees the task counted, and its worker free. */
     @JCStressTest
     @Outcome(id = "true, 1", expect = Expect.ACCEPTABLE, desc = "There is room, and the task is counted")
     @State
@@ -68,6 +69,31 @@ public final class FutureTests {
             Futures.getUnchecked(future);
             result.r2 = (int) lent.executor.getCompletedTaskCount();
             result.r1 = lent.pool.tryExecute(() -> {});
+        }
+    }
+
+    /** A submitter notes that the pool is full just as its task ends. The note must not outlive the task. */
+    @JCStressTest
+    @Outcome(id = "true", expect = Expect.ACCEPTABLE, desc = "There is room")
+    @State
+    public static class FullIsForgotten {
+        private final LentPool lent = new LentPool(0, 0);
+        private final StartLine line = new StartLine();
+        private final Future<?> future = lent.pool.submit(line::cross);
+
+        @Actor
+        public void worker() {
+            lent.work();
+        }
+
+        @Actor
+        public void caller(Z_Result result) {
+            line.cross();
+            for (int i = 0; i < 32 && !result.r1; i++) {
+                result.r1 = lent.pool.tryExecute(() -> {});
+            }
+            Futures.getUnchecked(future);
+            result.r1 = result.r1 || lent.pool.tryExecute(() -> {});
         }
     }
 

@@ -89,7 +89,7 @@ public final class WorkerTests {
         }
     }
 
-    /** A worker counts with release stores: whoever sees a task counted sees what it wrote. */
+    /** A worker counts with a store, not an atomic add: whoever sees a task counted sees what it wrote. */
     @JCStressTest
     @Outcome(id = "1", expect = Expect.ACCEPTABLE, desc = "The count came with the data")
     @State
@@ -115,7 +115,7 @@ public final class WorkerTests {
         }
     }
 
-    /** A worker marks itself busy with release stores, after it has the task. The pool is not idle in between. */
+    /** A worker notes its start with an opaque store, after it has the task. The pool is not idle in between. */
     @JCStressTest
     @Outcome(id = "1", expect = Expect.ACCEPTABLE, desc = "Idle only after the task, and with its data")
     @State
