@@ -153,7 +153,9 @@ class FailuresTest {
                     assertMentions(thrown, "could not start a thread");
                     assertNotNull(thrown.getCause());
                     assertFalse(pool.tryExecute(() -> ran.set(true)));
-                    assertTrue(log.messages().size() <= 1);
+                    assertEquals(
+                            broken == BrokenFactory.RETURNS_NULL ? 0 : 1,
+                            log.messages().size());
                 }
 
                 PoolStats stats = pool.stats();
@@ -186,6 +188,21 @@ class FailuresTest {
         ((ThreadPoolExecutor) pool).setThreadFactory(factory);
         fixture.occupy(pool, 2);
         assertEquals(2, pool.stats().threadsStarted());
+    }
+
+    @Test
+    void aPrestartedThreadThatFailsToStartIsNotRoom() throws Exception {
+        Pool pool = fixture.build(
+                Sluice.builder("p").threads(1).queueCapacity(0).threadFactory(BrokenFactory.RUNS_OUT_OF_MEMORY));
+        try (CapturedLog log = new CapturedLog()) {
+            assertThrows(OutOfMemoryError.class, pool::prestartCoreThread);
+            assertEquals(1, log.messages().size());
+        }
+        ((ThreadPoolExecutor) pool).setThreadFactory(factory);
+
+        fixture.occupy(pool, 1);
+
+        assertFalse(pool.tryExecute(NOTHING));
     }
 
     @Test

@@ -10,7 +10,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
-/** A platform whose time moves only when a test says so. Threads really park, and never spin. */
+/** A platform whose time moves only when a test says so. Threads really park. */
 final class FakeClock implements Platform {
 
     /** Just short of overflow, so that any comparison of deadlines shows up. */
@@ -22,6 +22,12 @@ final class FakeClock implements Platform {
     private final Set<Thread> readers = ConcurrentHashMap.newKeySet();
 
     private volatile boolean holding;
+    private volatile boolean spinsAllowed;
+
+    /** A spin reads the clock, and so shows in {@link #reads}. */
+    void allowSpins() {
+        spinsAllowed = true;
+    }
 
     void advance(Duration time) {
         now.addAndGet(time.toNanos());
@@ -84,6 +90,6 @@ final class FakeClock implements Platform {
 
     @Override
     public boolean canSpin() {
-        return false;
+        return spinsAllowed;
     }
 }

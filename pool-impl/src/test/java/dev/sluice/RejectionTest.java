@@ -43,6 +43,7 @@ import java.util.concurrent.ThreadPoolExecutor.DiscardPolicy;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -50,6 +51,7 @@ import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What becomes of a task that the pool cannot take, and of whoever waits for it. */
 class RejectionTest {
@@ -297,6 +299,55 @@ class RejectionTest {
 
         PoolStats stats = pool.stats();
         assertEquals(List.of(1, 0, 2L), List.of(stats.queued(), stats.blockedSubmitters(), stats.rejected()));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 3})
+    void everyBlockedSubmitterGetsInThoughTheWorkersStayBusy(int capacity) throws Exception {
+        FakeClock clock = new FakeClock();
+        Pool pool = fixture.build(Sluice.builder("p")
+                .threads(3)
+                .queueCapacity(capacity)
+                .onReject(RejectHandler.block())
+                .internals(clock, 4));
+        Gate first = fixture.occupy(pool, 3);
+        Gate stuck = fixture.gate();
+        for (int i = 0; i < capacity; i++) {
+            pool.execute(stuck);
+        }
+        List<? extends Future<?>> submitters = IntStream.range(0, 3)
+                .mapToObj(i -> inBackground(() -> pool.submit(stuck)))
+                .toList();
+        clock.awaitSleepers(3);
+
+        first.open();
+
+        for (Future<?> submitter : submitters) {
+            submitter.get(PATIENCE.toSeconds(), SECONDS);
+        }
+        assertEquals(6L + capacity, pool.stats().submitted());
+    }
+
+    @Test
+    void aRejectionSaysWhetherItIsSettledAndIsSettledOnce() throws Exception {
+        List<Boolean> answers = new ArrayList<>();
+        Pool pool = full(rejection -> {
+            answers.add(rejection.awaitRoom(Duration.ZERO));
+            answers.add(rejection.replaceOldest());
+            for (Executable again : List.<Executable>of(
+                    rejection::discard,
+                    rejection::replaceOldest,
+                    () -> rejection.forwardTo(Runnable::run),
+                    () -> rejection.awaitRoom(Duration.ZERO))) {
+                assertThrows(IllegalStateException.class, again);
+            }
+            answers.add(true);
+        });
+
+        pool.execute(NOTHING);
+
+        assertEquals(List.of(false, true, true), answers);
+        assertEquals(3, pool.stats().submitted());
     }
 
     private static Future<?> blocked(Pool pool, Callable<?> submit) {

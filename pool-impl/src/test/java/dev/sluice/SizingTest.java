@@ -4,6 +4,7 @@ import static dev.sluice.Fixture.NOTHING;
 import static dev.sluice.Fixture.PATIENCE;
 import static dev.sluice.Fixture.awaitIdle;
 import static dev.sluice.Fixture.eventually;
+import static java.util.concurrent.TimeUnit.DAYS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -33,6 +34,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** When threads start and when they retire. */
 class SizingTest {
@@ -208,6 +210,53 @@ class SizingTest {
     }
 
     @Test
+    void aWorkerThatHasRetiredIsNotRoom() throws Exception {
+        Pool pool = fixture.build(sized(0, 1).queueCapacity(0));
+        pool.submit(NOTHING).get();
+        clock.awaitSleepers(1);
+        clock.advance(KEEP_ALIVE);
+        eventually().until(() -> pool.stats().threads() == 0);
+
+        fixture.occupy(pool, 1);
+
+        assertFalse(pool.tryExecute(NOTHING));
+    }
+
+    @ParameterizedTest
+    @MethodSource("dev.sluice.QueueKind#buffering")
+    void threadsFirstUsesAnIdleWorkerOnAnyQueue(QueueKind kind) throws Exception {
+        Pool pool = fixture.build(
+                Sluice.builder("p").threads(4).growth(Growth.THREADS_FIRST).queue(kind.create(9)));
+        pool.prestartCoreThread();
+
+        fixture.occupy(pool, 1);
+
+        assertEquals(1, pool.stats().largestThreads());
+    }
+
+    @Test
+    void aWorkerInAfterExecuteOrItsUncaughtHandlerIsNotCountedOn() throws Exception {
+        Gate inHook = fixture.gate();
+        SluiceExecutor hooked = fixture.manage(new SluiceExecutor(0, 9, 1, DAYS, new SluiceQueue<>(0)) {
+            @Override
+            protected void afterExecute(Runnable task, Throwable thrown) {
+                inHook.run();
+            }
+        });
+        Pool failing = fixture.build(sized(0, 9).queueCapacity(0).threadFactory(worker -> {
+            Thread thread = new Thread(worker);
+            thread.setUncaughtExceptionHandler((ignored, thrown) -> inHook.run());
+            return thread;
+        }));
+        hooked.execute(NOTHING);
+        failing.execute(() -> List.of().get(0));
+        inHook.awaitArrivals(2);
+
+        assertEquals(1, hooked.submit(() -> 1).get(PATIENCE.toSeconds(), SECONDS));
+        assertEquals(1, failing.submit(() -> 1).get(PATIENCE.toSeconds(), SECONDS));
+    }
+
+    @Test
     void coreThreadsMayTimeOutAndComeBack() throws Exception {
         Pool pool = fixture.build(sized(2, 2).coreThreadsTimeOut(true));
         assertTrue(pool.prestartCoreThread());
@@ -259,6 +308,18 @@ class SizingTest {
         clock.awaitSleepers(2);
         assertEquals(0, clock.timedSleepers());
         assertEquals(0, clock.reads());
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void spinningCanBeSwitchedOff(boolean spinning) throws Exception {
+        clock.allowSpins();
+        Pool pool = fixture.build(sized(1, 1).spinning(spinning));
+        for (int i = 0; i < 100_000 && clock.reads() == 0 && (spinning || i < 3_000); i++) {
+            pool.submit(NOTHING).get();
+        }
+
+        assertEquals(spinning, clock.reads() > 0);
     }
 
     @Test
