@@ -325,6 +325,7 @@ class RejectionTest {
         for (Future<?> submitter : submitters) {
             submitter.get(PATIENCE.toSeconds(), SECONDS);
         }
+        stuck.awaitArrivals(3);
         assertEquals(6L + capacity, pool.stats().submitted());
     }
 

@@ -3,6 +3,7 @@ package dev.sluice;
 import static dev.sluice.Fixture.NOTHING;
 import static dev.sluice.Fixture.assertMentions;
 import static dev.sluice.Fixture.awaitIdle;
+import static dev.sluice.Fixture.eventually;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -11,6 +12,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.sluice.api.Pool;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -99,6 +101,19 @@ class TakingTasksOutTest {
         empty.accept(executor.getQueue());
 
         assertTrue(executor.isTerminated());
+    }
+
+    @Test
+    void aPoolWhoseWorkersHaveRetiredIsNotIdleWhileATaskWaits() throws Exception {
+        SluiceExecutor executor = fixture.manage(new SluiceExecutor(0, 1, 0, SECONDS, new SluiceQueue<>(9)));
+        executor.submit(NOTHING).get();
+        eventually().until(() -> executor.getPoolSize() == 0);
+        executor.setThreadFactory(worker -> null);
+
+        executor.execute(NOTHING);
+        assertFalse(executor.asPool().awaitIdle(Duration.ZERO));
+        executor.getQueue().clear();
+        assertTrue(executor.asPool().awaitIdle(Duration.ZERO));
     }
 
     @Test
