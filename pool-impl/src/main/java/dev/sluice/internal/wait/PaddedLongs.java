@@ -11,8 +11,8 @@ public final class PaddedLongs {
 
     private static final VarHandle CELL = MethodHandles.arrayElementVarHandle(long[].class);
 
-    /** 128 bytes with the array's header: processors fetch 64-byte lines in pairs. */
-    private static final int PAD = 14;
+    /** A 64-byte line on each side. */
+    private static final int PAD = 8;
 
     private final long[] cells;
 
