@@ -1,6 +1,5 @@
 package dev.sluice.benchmarks;
 
-import static com.google.common.base.Preconditions.checkState;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.sluice.benchmarks.Shape.WhenFull;
@@ -37,9 +36,10 @@ final class Adapters {
                 () -> stop(pool));
     }
 
+    /** Does not insist: a peer that will not stop is left to end with its JVM. */
     static void stop(ExecutorService pool) throws InterruptedException {
         pool.shutdownNow();
-        checkState(pool.awaitTermination(30, SECONDS), "%s did not stop", pool);
+        pool.awaitTermination(1, SECONDS);
     }
 
     /** An {@code ExecutorService} whose shutdown returns once {@code stop} has. */

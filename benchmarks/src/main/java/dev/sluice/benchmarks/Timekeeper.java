@@ -96,6 +96,9 @@ record Timekeeper(String launcher, long tokensPerMillisecond, int warmUps, int j
                                 "-Xms512m",
                                 "-Xmx512m",
                                 "-XX:+AlwaysPreTouch",
+                                "-Djmh.shutdownTimeout=1",
+                                "-Djmh.shutdownTimeout.step=1",
+                                "-Dorg.jboss.logging.provider=slf4j",
                                 "-D" + RealWork.TOKENS_PER_MILLISECOND + "=" + tokensPerMillisecond)
                         .addProfiler(Readings.class)
                         .addProfiler(GCProfiler.class)
