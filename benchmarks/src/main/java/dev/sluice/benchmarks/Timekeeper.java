@@ -85,7 +85,8 @@ record Timekeeper(String launcher, long tokensPerMillisecond, int warmUps, int j
                         .operationsPerInvocation(row.tasks())
                         .mode(row.isCost() ? Mode.SingleShotTime : Mode.Throughput)
                         .timeUnit(SECONDS)
-                        .warmupIterations(row.isCost() ? 1 : warmUps)
+                        // Among many busy submitters, the compiler gets only its share of a processor.
+                        .warmupIterations(row.isCost() ? 1 : warmUps + row.submitters() / 4)
                         .warmupTime(TimeValue.milliseconds(millis))
                         .measurementIterations(1)
                         .measurementTime(TimeValue.milliseconds(millis))

@@ -1,7 +1,7 @@
 package dev.sluice.internal.pool;
 
 import dev.sluice.api.PoolState;
-import dev.sluice.internal.wait.PaddedLongs;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * The run state and the worker count, in one word that is read on every task and seldom written.
@@ -15,7 +15,6 @@ import dev.sluice.internal.wait.PaddedLongs;
  */
 final class Control {
 
-    private static final int WORD = 0;
     private static final int STATE_SHIFT = 32;
     private static final long STATE_MASK = 3L << STATE_SHIFT;
     private static final long RESIZING = 1L << 34;
@@ -23,10 +22,10 @@ final class Control {
     private static final long GENERATION = 1L << 36;
     private static final PoolState[] STATES = PoolState.values();
 
-    private final PaddedLongs cell = new PaddedLongs(1);
+    private final AtomicLong cell = new AtomicLong();
 
     long get() {
-        return cell.getVolatile(WORD);
+        return cell.get();
     }
 
     /** The workers whose threads have started and who have not retired. */
@@ -64,7 +63,7 @@ final class Control {
                 return false;
             }
             long advanced = (word & ~STATE_MASK) | ((long) target.ordinal() << STATE_SHIFT);
-            if (cell.compareAndSet(WORD, word, advanced + GENERATION)) {
+            if (cell.compareAndSet(word, advanced + GENERATION)) {
                 return true;
             }
         }
@@ -72,20 +71,20 @@ final class Control {
 
     /** Succeeds for one caller, and only if nothing has changed since it read {@code word}. */
     boolean tryEnd(long word) {
-        return !hasEnded(word) && cell.compareAndSet(WORD, word, (word | ENDED) + GENERATION);
+        return !hasEnded(word) && cell.compareAndSet(word, (word | ENDED) + GENERATION);
     }
 
     /** Returns the word as it was. Only the holder of the {@link Crew}'s lock may resize. */
     long beginResize() {
-        return cell.getAndAdd(WORD, RESIZING + GENERATION);
+        return cell.getAndAdd(RESIZING + GENERATION);
     }
 
     void endResize(int workersGained) {
-        cell.getAndAdd(WORD, workersGained - RESIZING + GENERATION);
+        cell.getAndAdd(workersGained - RESIZING + GENERATION);
     }
 
     /** Makes everybody who has read the word look again. */
     void touch() {
-        cell.getAndAdd(WORD, GENERATION);
+        cell.getAndAdd(GENERATION);
     }
 }

@@ -11,8 +11,8 @@ public final class PaddedLongs {
 
     private static final VarHandle CELL = MethodHandles.arrayElementVarHandle(long[].class);
 
-    /** A 64-byte line on each side. */
-    private static final int PAD = 8;
+    /** About 128 bytes on each side: processors fetch 64-byte lines in pairs. */
+    private static final int PAD = 14;
 
     private final long[] cells;
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -70,7 +71,7 @@ public final class Waiters {
     private final PaddedLongs state = new PaddedLongs(1);
 
     /** Apart from the state, which signallers read: beside a searcher, a spinner comes and goes unnoticed. */
-    private final PaddedLongs spin = new PaddedLongs(2);
+    private final AtomicLongArray spin = new AtomicLongArray(2);
 
     private final Deque<Sleeper> sleepers = new ConcurrentLinkedDeque<>();
     private final Platform platform;
