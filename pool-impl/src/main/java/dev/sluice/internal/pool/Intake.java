@@ -89,7 +89,8 @@ public final class Intake {
 
     private void countDecline(Runnable task, Verdict verdict) {
         RejectReason reason = requireNonNull(verdict.reason());
-        manager.ledger().countDecline(reason);
+        manager.ledger().countRefusal(reason);
+ manager.ledger().count(Ending.REJECTED);
         manager.listeners().taskRejected(task, reason);
     }
 

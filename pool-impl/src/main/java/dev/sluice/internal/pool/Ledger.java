@@ -13,33 +13,29 @@ import java.util.stream.Stream;
 /** Counts what happens off the workers, who keep their own {@link Tally}, and adds the two up. */
 final class Ledger {
 
-    private final LongAdder[] endings = adders(Ending.values().length);
-    private final LongAdder[] refusals = adders(RejectReason.values().length);
+    private static final int REASONS = RejectReason.values().length;
 
-    /** Refusals by {@code tryExecute}. Each is also an ending, and one add is half the cost of two. */
-    private final LongAdder[] declines = adders(RejectReason.values().length);
+    // Where each run of counters starts. The endings come first.
+    private static final int REFUSALS = Ending.values().length;
+    private static final int RAN_IN_CALLER = REFUSALS + REASONS;
 
-    private final LongAdder ranInCaller = new LongAdder();
+    private final Counters counters = new Counters(RAN_IN_CALLER + 1);
     private final AtomicInteger blocked = new AtomicInteger();
 
     void count(Ending ending) {
-        endings[ending.ordinal()].increment();
+        count(ending, 1);
     }
 
     void count(Ending ending, long tasks) {
-        endings[ending.ordinal()].add(tasks);
+        counters.add(ending.ordinal(), tasks);
     }
 
     void countRefusal(RejectReason reason) {
-        refusals[reason.ordinal()].increment();
-    }
-
-    void countDecline(RejectReason reason) {
-        declines[reason.ordinal()].increment();
+        counters.add(REFUSALS + reason.ordinal(), 1);
     }
 
     void countRunInCaller() {
-        ranInCaller.increment();
+        counters.add(RAN_IN_CALLER, 1);
     }
 
     void addBlockedSubmitters(int delta) {
@@ -51,7 +47,7 @@ final class Ledger {
         var ended = Maps.toMap(Arrays.asList(Ending.values()), ending -> ended(ending, roster));
         var rejections = Maps.toMap(
                 Arrays.asList(RejectReason.values()),
-                reason -> refusals[reason.ordinal()].sum() + declines[reason.ordinal()].sum());
+                reason -> counters.sum(REFUSALS + reason.ordinal()));
         int active = roster.active();
         int size = queue.asBlockingQueue().size();
         int handedOver = queue.handedOver(size);
@@ -64,22 +60,13 @@ final class Ledger {
                 blocked.get(),
                 roster.size() + roster.retired(),
                 roster.retired(),
-                ranInCaller.sum(),
+                counters.sum(RAN_IN_CALLER),
                 ended,
                 rejections);
     }
 
     private long ended(Ending ending, Roster roster) {
-        long sum = endings[ending.ordinal()].sum();
-        if (ending.ordinal() < Tally.ENDINGS) {
-            sum += roster.ended(ending.ordinal());
-        } else if (ending == Ending.REJECTED) {
-            sum += Arrays.stream(declines).mapToLong(LongAdder::sum).sum();
-        }
-        return sum;
-    }
-
-    private static LongAdder[] adders(int count) {
-        return Stream.generate(LongAdder::new).limit(count).toArray(LongAdder[]::new);
+        int index = ending.ordinal();
+        return counters.sum(index) + (index < Tally.ENDINGS ? roster.ended(index) : 0);
     }
 }

@@ -74,9 +74,9 @@ public final class SlotQueue<E> {
     private volatile boolean stamping;
 
     /** Holes between head and tail, unlinked ones included. */
-    private volatile long holes;
+    private long holes;
 
-    private volatile long holesEverMade;
+    private long holesEverMade;
 
     public SlotQueue(int capacity, int longestSegment, Platform platform) {
         this.capacity = capacity;
@@ -335,7 +335,7 @@ public final class SlotQueue<E> {
         return head;
     }
 
-    @SuppressWarnings("NonAtomicVolatileUpdate") // Under the lock.
+    
     private boolean makeHole(Segment segment, int index, @Nullable Object expected) {
         if (!segment.compareAndSet(index, expected, HOLE)) {
             return false;
@@ -366,7 +366,7 @@ public final class SlotQueue<E> {
     }
 
     /** Takes the head past the holes that start at {@code from}, as far as the end of the segment. */
-    @SuppressWarnings("NonAtomicVolatileUpdate") // Under the lock.
+    
     private void sweep(Segment segment, int from) {
         long stamp = holeLock.writeLock();
         try {

@@ -1,0 +1,61 @@
+package dev.sluice.internal.pool;
+
+import dev.sluice.internal.wait.PaddedLongs;
+import java.lang.ref.WeakReference;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A set of counters that any thread may add to, most often without an atomic instruction.
+ *
+ * <p>Threads are spread over stripes, which are made on first use. The thread that made a stripe has one half of it to
+ * itself, and any others share the second half.
+ */
+final class Counters {
+
+    private static final int STRIPES = Integer.highestOneBit(Math.min(4 * Runtime.getRuntime().availableProcessors(), 64));
+
+    private static final class Stripe extends WeakReference<Thread> {
+        final PaddedLongs counts;
+
+        Stripe(Thread owner, int size) {
+            super(owner);
+            counts = new PaddedLongs(2 * size);
+        }
+    }
+
+    private final AtomicReferenceArray<@Nullable Stripe> stripes = new AtomicReferenceArray<>(STRIPES);
+    private final int size;
+
+    Counters(int size) {
+        this.size = size;
+    }
+
+    @SuppressWarnings("deprecation") // Java 17 has no threadId().
+    void add(int counter, long delta) {
+        Thread self = Thread.currentThread();
+        int index = (int) self.getId() & (STRIPES - 1);
+        Stripe stripe = stripes.get(index);
+        while (stripe == null) {
+            stripes.compareAndSet(index, null, new Stripe(self, size));
+            stripe = stripes.get(index);
+        }
+        if (stripe.refersTo(self)) {
+            // Opaque: there is one writer, and a reader that needs this count has synchronized with it in some other way.
+            stripe.counts.setOpaque(counter, stripe.counts.getOpaque(counter) + delta);
+        } else {
+            stripe.counts.getAndAdd(size + counter, delta);
+        }
+    }
+
+    long sum(int counter) {
+        long sum = 0;
+        for (int index = 0; index < STRIPES; index++) {
+            Stripe stripe = stripes.get(index);
+            if (stripe != null) {
+                sum += stripe.counts.getVolatile(counter) + stripe.counts.getVolatile(size + counter);
+            }
+        }
+        return sum;
+    }
+}
