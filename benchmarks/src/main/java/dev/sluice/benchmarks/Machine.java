@@ -9,9 +9,9 @@ import java.util.List;
 
 /** The conditions that rows run under. The last two need Linux. */
 enum Machine {
-    QUIET("Quiet machine", 1),
-    PINNED("Pinned to one CPU", 2),
-    CROWDED("Beside one busy process per CPU", 2);
+    QUIET("Quiet machine", 2),
+    PINNED("Pinned to one CPU", 5),
+    CROWDED("Beside one busy process per CPU", 3);
 
     private static final Path JAVA = Path.of(System.getProperty("java.home"), "bin", "java");
 

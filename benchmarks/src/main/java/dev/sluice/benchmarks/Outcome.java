@@ -29,6 +29,10 @@ record Outcome(Row row, Map<Contender, List<Score>> scores, Map<Contender, Score
                 row.peers().stream().filter(scores::containsKey).toList(), Comparator.comparingDouble(this::ratioTo));
     }
 
+    int jvms() {
+        return requireNonNull(scores.get(row.sluice())).size();
+    }
+
     double ratio() {
         return ratioTo(bestPeer());
     }

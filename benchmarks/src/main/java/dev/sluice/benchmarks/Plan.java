@@ -17,6 +17,7 @@ import static dev.sluice.benchmarks.Contender.TOMCAT;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /** The rows of the results. */
 final class Plan {
@@ -90,7 +91,7 @@ final class Plan {
                     .against(JDK_LINKED)
                     .aimingAt(0.9),
             row("HTTP requests, 16 clients", "HttpService.requests", 16, 8, 200, 0)
-                    .aimingAt(1));
+                    .aimingAt(Row.NO_TARGET));
 
     /** Sizes that no tuning was done on. */
     static final List<Row> UNTUNED = List.of(
@@ -103,6 +104,10 @@ final class Plan {
             blocked(50));
 
     private Plan() {}
+
+    static Stream<Row> all() {
+        return Stream.concat(ROWS.stream(), UNTUNED.stream());
+    }
 
     private static Row row(String label, String benchmark, int submitters, int workers, int tasks, int setting) {
         return new Row(label, benchmark, submitters, workers, tasks, setting, SLUICE, PEERS, 2, false);

@@ -21,6 +21,8 @@ record Row(
         double target,
         boolean headline) {
 
+    static final double NO_TARGET = 0;
+
     /** Whether the score is microseconds, where less is better, and not tasks a second. */
     boolean isCost() {
         return benchmark.startsWith("Paced.");

@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.openjdk.jmh.runner.RunnerException;
 
 /** Runs the benchmarks, prints each row as it is measured, and writes the tables and the chart. */
@@ -22,13 +21,17 @@ public final class Suite {
               once       one JVM for each score, not three
               only=TEXT  the rows whose label holds TEXT; give it again for more
               on=NAME    quiet, pinned or crowded; by default, all three
+              publish    also write the results into the README and the docs
               out=FOLDER where to write; by default, benchmarks/target/results
             """;
+
+    private static final int README_JDK = 17;
 
     private final List<String> labels = new ArrayList<>();
     private final Set<Machine> machines = EnumSet.noneOf(Machine.class);
     private Path folder = Path.of("benchmarks", "target", "results");
     private boolean quick;
+    private boolean publish;
     private int jvms = 3;
 
     private Suite(String[] options) {
@@ -39,6 +42,8 @@ public final class Suite {
                 jvms = 1;
             } else if (option.equals("once")) {
                 jvms = 1;
+            } else if (option.equals("publish")) {
+                publish = true;
             } else if (option.startsWith("only=")) {
                 labels.add(Ascii.toLowerCase(value));
             } else if (option.matches("(?i)on=(quiet|pinned|crowded)")) {
@@ -74,11 +79,21 @@ public final class Suite {
             details.append("\n").append(machine.title).append(":\n\n");
             outcomes.forEach(outcome -> details.append(Tables.detail(outcome)));
             Files.writeString(folder.resolve("jdk" + jdk + ".md"), report.toString() + details);
-            if (machine == Machine.QUIET) {
-                List<Outcome> headlines = outcomes.stream()
-                        .filter(outcome -> outcome.row().headline())
-                        .toList();
+            List<Outcome> headlines = outcomes.stream()
+                    .filter(outcome -> machine == Machine.QUIET && outcome.row().headline())
+                    .toList();
+            boolean charted =
+                    headlines.size() == Plan.all().filter(Row::headline).count();
+            if (charted) {
                 Files.writeString(folder.resolve("jdk" + jdk + ".svg"), Chart.svg(headlines, platform));
+            }
+            if (publish) {
+                String table = "JDK " + jdk + ", " + Ascii.toLowerCase(machine.name());
+                Manual.update(Path.of("docs", "performance.md"), table, Tables.HEADER, outcomes, Tables::summary);
+            }
+            if (publish && charted && jdk == README_JDK) {
+                Manual.update(Path.of("README.md"), "headlines", Tables.BRIEF_HEADER, headlines, Tables::brief);
+                Files.writeString(Path.of("docs", "jdk" + jdk + ".svg"), Chart.svg(headlines, platform));
             }
         }
         System.out.println(report + "\nWritten to " + folder);
@@ -114,7 +129,7 @@ public final class Suite {
     /** Away from a quiet machine, the aim is to stay within 10% of the JDK's pool. */
     private List<Row> rows(Machine machine) {
         boolean quiet = machine == Machine.QUIET;
-        return Stream.concat(Plan.ROWS.stream(), Plan.UNTUNED.stream())
+        return Plan.all()
                 .filter(row -> labels.isEmpty()
                         ? row.headline() || (quiet && !quick)
                         : labels.stream().anyMatch(Ascii.toLowerCase(row.label())::contains))

@@ -12,19 +12,36 @@ final class Tables {
 
     private Tables() {}
 
+    static final String HEADER = line(
+                    "Workload",
+                    "Sluice",
+                    "Best peer",
+                    "Ratio",
+                    "Target",
+                    "To JDK, linked",
+                    "CPU ns per task",
+                    "Bytes per task",
+                    "JVMs")
+            + line("---", "--:", "---", "--:", "---", "--:", "--:", "--:", "--:");
+
+    static final String BRIEF_HEADER =
+            line("Workload", "To the best peer", "To the JDK's pool, linked queue") + line("---", "--:", "--:");
+
     static String summary(List<Outcome> outcomes) {
-        StringBuilder table = new StringBuilder(line(
-                        "Workload",
-                        "Sluice",
-                        "Best peer",
-                        "Ratio",
-                        "Target",
-                        "To JDK, linked",
-                        "CPU ns per task",
-                        "Bytes per task"))
-                .append(line("---", "--:", "---", "--:", "---", "--:", "--:", "--:"));
-        outcomes.forEach(outcome -> table.append(summary(outcome)));
-        return table.toString();
+        return outcomes.stream().map(Tables::summary).collect(Collectors.joining("", HEADER, ""));
+    }
+
+    static String brief(Outcome outcome) {
+        return line(outcome.row().label(), ratio(outcome.ratio()), toLinked(outcome));
+    }
+
+    /** The first cell of a line. */
+    static String labelOf(String line) {
+        return line.substring(2, line.indexOf(" |"));
+    }
+
+    private static String toLinked(Outcome outcome) {
+        return outcome.scores().containsKey(Contender.JDK_LINKED) ? ratio(outcome.ratioTo(Contender.JDK_LINKED)) : "";
     }
 
     static String summary(Outcome outcome) {
@@ -36,10 +53,13 @@ final class Tables {
                 value(row, sluice),
                 value(row, peer) + " " + outcome.bestPeer().label,
                 ratio(outcome.ratio()),
-                digits(row.target()) + (outcome.meetsTarget() ? " met" : " **short**"),
-                outcome.scores().containsKey(Contender.JDK_LINKED) ? ratio(outcome.ratioTo(Contender.JDK_LINKED)) : "",
+                row.target() == Row.NO_TARGET
+                        ? ""
+                        : digits(row.target()) + (outcome.meetsTarget() ? " met" : " **short**"),
+                toLinked(outcome),
                 row.isCost() ? "" : cpu(sluice) + " / " + cpu(peer),
-                row.isCost() ? "" : Math.round(sluice.bytes()) + " / " + Math.round(peer.bytes()));
+                row.isCost() ? "" : Math.round(sluice.bytes()) + " / " + Math.round(peer.bytes()),
+                String.valueOf(outcome.jvms()));
     }
 
     /** Every score of every contender, which shows the spread between JVMs. */

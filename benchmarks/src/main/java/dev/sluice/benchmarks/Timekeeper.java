@@ -85,8 +85,7 @@ record Timekeeper(String launcher, long tokensPerMillisecond, int warmUps, int j
                         .operationsPerInvocation(row.tasks())
                         .mode(row.isCost() ? Mode.SingleShotTime : Mode.Throughput)
                         .timeUnit(SECONDS)
-                        // Among many busy submitters, the compiler gets only its share of a processor.
-                        .warmupIterations(row.isCost() ? 1 : warmUps + row.submitters() / 4)
+                        .warmupIterations(millis == SHORT_MILLIS && row.isCost() ? 1 : warmUps(row))
                         .warmupTime(TimeValue.milliseconds(millis))
                         .measurementIterations(1)
                         .measurementTime(TimeValue.milliseconds(millis))
@@ -114,6 +113,11 @@ record Timekeeper(String launcher, long tokensPerMillisecond, int warmUps, int j
                 secondary(result, Readings.CORES),
                 secondary(result, "gc.alloc.rate.norm"),
                 secondary(result, Readings.STOLEN));
+    }
+
+    /** Among many busy submitters, the compiler gets only its share of a processor. */
+    private int warmUps(Row row) {
+        return warmUps + row.submitters() / 3;
     }
 
     private static double secondary(RunResult result, String name) {

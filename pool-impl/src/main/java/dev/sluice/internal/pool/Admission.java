@@ -39,11 +39,11 @@ final class Admission {
 
     /** Admits a task that has just been submitted. One that has waited for a signal must use {@link #admit}. */
     Verdict admitNew(Runnable task) {
-        Verdict known = knownRefusal();
+        long seen = control.get();
+        Verdict known = saturation.recall(seen);
         if (known != null) {
             return known;
         }
-        long seen = control.get();
         Verdict verdict = admit(task);
         if (verdict.reason() == RejectReason.FULL
                 && verdict.cause() == null

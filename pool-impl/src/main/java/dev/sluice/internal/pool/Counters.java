@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Counters {
 
-    private static final int STRIPES = Integer.highestOneBit(Math.min(4 * Runtime.getRuntime().availableProcessors(), 64));
+    private static final int STRIPES =
+            Integer.highestOneBit(Math.min(4 * Runtime.getRuntime().availableProcessors(), 64));
 
     private static final class Stripe extends WeakReference<Thread> {
         final PaddedLongs counts;
@@ -41,7 +42,8 @@ final class Counters {
             stripe = stripes.get(index);
         }
         if (stripe.refersTo(self)) {
-            // Opaque: there is one writer, and a reader that needs this count has synchronized with it in some other way.
+            // Opaque: there is one writer, and a reader that needs this count has synchronized with it in some other
+            // way.
             stripe.counts.setOpaque(counter, stripe.counts.getOpaque(counter) + delta);
         } else {
             stripe.counts.getAndAdd(size + counter, delta);

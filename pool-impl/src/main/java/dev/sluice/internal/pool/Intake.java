@@ -90,7 +90,7 @@ public final class Intake {
     private void countDecline(Runnable task, Verdict verdict) {
         RejectReason reason = requireNonNull(verdict.reason());
         manager.ledger().countRefusal(reason);
- manager.ledger().count(Ending.REJECTED);
+        manager.ledger().count(Ending.REJECTED);
         manager.listeners().taskRejected(task, reason);
     }
 

@@ -7,8 +7,6 @@ import dev.sluice.api.PoolStats;
 import dev.sluice.api.RejectReason;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.stream.Stream;
 
 /** Counts what happens off the workers, who keep their own {@link Tally}, and adds the two up. */
 final class Ledger {
@@ -45,9 +43,8 @@ final class Ledger {
     /** Tasks move from queued to active to ended. Reading in the reverse order counts none of them twice. */
     PoolStats read(PoolState state, Roster roster, WorkQueue queue) {
         var ended = Maps.toMap(Arrays.asList(Ending.values()), ending -> ended(ending, roster));
-        var rejections = Maps.toMap(
-                Arrays.asList(RejectReason.values()),
-                reason -> counters.sum(REFUSALS + reason.ordinal()));
+        var rejections =
+                Maps.toMap(Arrays.asList(RejectReason.values()), reason -> counters.sum(REFUSALS + reason.ordinal()));
         int active = roster.active();
         int size = queue.asBlockingQueue().size();
         int handedOver = queue.handedOver(size);

@@ -335,7 +335,6 @@ public final class SlotQueue<E> {
         return head;
     }
 
-    
     private boolean makeHole(Segment segment, int index, @Nullable Object expected) {
         if (!segment.compareAndSet(index, expected, HOLE)) {
             return false;
@@ -366,7 +365,6 @@ public final class SlotQueue<E> {
     }
 
     /** Takes the head past the holes that start at {@code from}, as far as the end of the segment. */
-    
     private void sweep(Segment segment, int from) {
         long stamp = holeLock.writeLock();
         try {

@@ -33,7 +33,8 @@ public final class DecoratedRunnable implements Runnable, Wrapper {
 
     /** Ends the future, if {@code task} is one, of a task that {@code cause} kept from running. */
     public static void abandon(Runnable task, Throwable cause) {
-        if (task instanceof OwnFuture<?> own) {
+        OwnFuture<?> own = OwnFuture.of(task);
+        if (own != null) {
             own.fail(cause);
         } else if (task instanceof Future<?> foreign) {
             foreign.cancel(false);

@@ -36,7 +36,11 @@ public final class Spinner {
     private static final int LONGEST_SPIN = 30_000;
 
     private static final int MOST_SAVED = 8 * LONGEST_SPIN;
-    private static final int MOST_YIELDS = 3;
+    private static final int MOST_YIELDS = 8;
+
+    /** Above this the account has proved itself, and one long absence, such as a collection, does not put it in debt. */
+    private static final int TRUSTED = 4 * LONGEST_SPIN;
+
     private static final int DEEPEST_DEBT = 1_000_000;
     private static final int ALLOWANCE_PER_WAIT = 50;
 
@@ -45,7 +49,8 @@ public final class Spinner {
 
     private final Platform platform;
     private boolean enabled = true;
-    private int balance;
+    /** Starts with enough for a few tries, which is all that a short-lived pool needs. */
+    private int balance = 3 * LONGEST_SPIN;
 
     public Spinner(Platform platform) {
         this.platform = platform;
@@ -105,7 +110,8 @@ public final class Spinner {
         }
         long away = platform.nanoTime() - start;
         long useful = Math.min(away, (ready.getAsLong() - before) * TIME_PER_ELEMENT);
-        settle(Math.max(-DEEPEST_DEBT, (result == null ? 0 : WAKE_UP_COST) + useful - away));
+        int mostCharged = balance > TRUSTED ? LONGEST_SPIN : DEEPEST_DEBT;
+        settle(Math.max(-mostCharged, (result == null ? 0 : WAKE_UP_COST) + useful - away));
         return result;
     }
 

@@ -129,8 +129,8 @@ public final class Waiters {
             while (result == null && !timeIsUp) {
                 if (spinner.isWorthwhile()) {
                     searching = searching || tryStartSearching();
-                    // On one processor, giving way helps only while it keeps others from being woken.
-                    result = searching || !platform.hasOneProcessor() ? spinAlone(attempt) : null;
+                    // On one processor a spin is a yield, which costs less than a wake-up however many make it.
+                    result = platform.hasOneProcessor() ? spin(attempt) : spinAlone(attempt);
                     if (result != null) {
                         break;
                     }
@@ -166,13 +166,17 @@ public final class Waiters {
             return null;
         }
         try {
-            long passed = courtesy.passed();
-            long run = passed - spin.getOpaque(PASSED_AT_LAST_SPIN);
-            spin.setOpaque(PASSED_AT_LAST_SPIN, passed);
-            return spinner.spin(attempt, run, () -> courtesy.passed() + courtesy.pending());
+            return spin(attempt);
         } finally {
             spin.setOpaque(SPINNING, 0); // Opaque, as it guards nothing: at worst a waiter sleeps that could have spun.
         }
+    }
+
+    private <T> @Nullable T spin(Supplier<@Nullable T> attempt) {
+        long passed = courtesy.passed();
+        long run = passed - spin.getOpaque(PASSED_AT_LAST_SPIN);
+        spin.setOpaque(PASSED_AT_LAST_SPIN, passed);
+        return spinner.spin(attempt, run, () -> courtesy.passed() + courtesy.pending());
     }
 
     /** Joins the sleepers, and stops searching. */

@@ -61,6 +61,19 @@ class SpinnerTest {
         assertTrue(spins(1_000) > WAITS * 0.99);
 
         platform.duringYield = () -> platform.now += 4_000_000;
-        assertTrue(spins(1_000) < 10);
+        assertTrue(spins(1_000) < 15);
+    }
+
+    @Test
+    void onOneProcessorOneLongAbsenceDoesNotStopIt() {
+        platform.oneProcessor = true;
+        Runnable brief = () -> platform.now += 1_000;
+        platform.duringYield = brief;
+        spins(1_000);
+        platform.duringYield = () -> {
+            platform.now += 20_000_000;
+            platform.duringYield = brief;
+        };
+        assertEquals(WAITS, spins(1_000));
     }
 }
