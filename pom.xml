@@ -27,6 +27,8 @@
     <!-- Modules that are not published set this to true. -->
     <unpublished>false</unpublished>
 
+    <test.logging>-Djava.util.logging.config.file="${maven.multiModuleProjectDirectory}/.mvn/test-logging.properties"</test.logging>
+
     <guava.version>33.8.0-jre</guava.version>
     <micrometer.version>1.18.0</micrometer.version>
     <jetty.version>12.1.15</jetty.version>
@@ -117,6 +119,7 @@
               <id>default-testCompile</id>
               <configuration>
                 <useModulePath>false</useModulePath>
+            <argLine>${test.logging}</argLine>
               </configuration>
             </execution>
           </executions>

@@ -81,7 +81,7 @@
                     <include>**/*ModelTest.java</include>
                   </includes>
                   <!-- One thread runs at a time. Told of one processor, those that wait their turn do not spin. -->
-                  <argLine>-XX:ActiveProcessorCount=1 -XX:TieredStopAtLevel=1 -Xshare:off -Dlincheck.logLevel=OFF</argLine>
+                  <argLine>${test.logging} -XX:ActiveProcessorCount=1 -XX:TieredStopAtLevel=1 -Xshare:off -Dlincheck.logLevel=OFF</argLine>
                 </configuration>
               </execution>
             </executions>

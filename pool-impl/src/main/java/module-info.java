@@ -4,6 +4,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module dev.sluice {
     requires transitive dev.sluice.api;
+    requires transitive java.management;
     requires static org.jspecify;
 
     exports dev.sluice;

@@ -1,42 +1,139 @@
 package dev.sluice;
 
+import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.ListenableFuture;
+import dev.sluice.api.Deadlines;
+import dev.sluice.api.Ending;
+import dev.sluice.api.KeyedExecutor;
+import dev.sluice.api.KeyedSettings;
+import dev.sluice.api.Lane;
+import dev.sluice.api.LaneSettings;
 import dev.sluice.api.Pool;
 import dev.sluice.api.PoolConfig;
+import dev.sluice.api.PoolDump;
 import dev.sluice.api.PoolListener;
 import dev.sluice.api.PoolState;
 import dev.sluice.api.PoolStats;
+import dev.sluice.api.Priority;
+import dev.sluice.api.StopReport;
+import dev.sluice.internal.layer.Keys;
+import dev.sluice.internal.layer.Levels;
+import dev.sluice.internal.layer.Line;
 import dev.sluice.internal.pool.Blueprint;
-import dev.sluice.internal.pool.Manager;
+import dev.sluice.internal.pool.Intake;
 import dev.sluice.internal.task.Invocations;
-import dev.sluice.internal.task.PromisedTask;
-import dev.sluice.internal.task.TaskFuture;
 import dev.sluice.internal.task.Work;
 import dev.sluice.internal.wait.Platform;
+import dev.sluice.internal.watch.StagedStop;
+import java.time.Duration;
 import java.util.Collection;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.RunnableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link Pool} face of a manager: Sluice's own futures, on top of all that the JDK face has. */
-final class BuiltPool extends SluiceExecutor implements Pool {
+class BuiltPool extends SluiceExecutor implements Pool, Front {
 
-    BuiltPool(Blueprint blueprint) {
+    private final ImmutableMap<Priority, LaneFace> levels;
+    private final Intake intake;
+
+    BuiltPool(Blueprint blueprint, boolean prioritized) {
         super(blueprint);
+        if (prioritized) {
+            Levels lines = new Levels(manager);
+            levels = Maps.toMap(EnumSet.allOf(Priority.class), level -> new LaneFace(lines.line(level)));
+            intake = requireNonNull(levels.get(Priority.NORMAL)).intake();
+        } else {
+            levels = ImmutableMap.of();
+            intake = manager.intake();
+        }
         manager.serveQueue();
     }
 
     /** A second face on the manager of a {@code SluiceExecutor}. */
-    BuiltPool(Manager manager) {
-        super(manager);
+    BuiltPool(SluiceExecutor other) {
+        super(other);
+        levels = ImmutableMap.of();
+        intake = manager.intake();
+    }
+
+    @Override
+    public Intake intake() {
+        return intake;
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        intake.execute(task);
+    }
+
+    @Override
+    public void removeIf(Predicate<Runnable> filter, Function<Runnable, Ending> ender) {
+        manager.removeIf(filter, ender);
+    }
+
+    @Override
+    public void pause() {
+        manager.pause().set(true);
+    }
+
+    @Override
+    public void resume() {
+        manager.pause().set(false);
+    }
+
+    @Override
+    public boolean isPaused() {
+        return manager.pause().isOn();
+    }
+
+    @Override
+    public PoolDump dump() {
+        return diagnostics.dump();
+    }
+
+    @Override
+    public StopReport stop(Duration grace, Duration afterInterrupt) {
+        return new StagedStop(manager).run(grace, afterInterrupt);
+    }
+
+    @Override
+    public Lane lane(String name, Consumer<LaneSettings> edit) {
+        LaneSettings settings = new LaneSettings();
+        edit.accept(settings);
+        UnaryOperator<PoolConfig> overlay = settings.overlay();
+        Rules.checkHandler(overlay.apply(config()));
+        return new LaneFace(Line.lane(manager, nameOfLane(name), overlay));
+    }
+
+    @Override
+    public <K> KeyedExecutor<K> keyed(String name, Consumer<KeyedSettings> edit) {
+        KeyedSettings settings = new KeyedSettings();
+        edit.accept(settings);
+        return new KeyedFace<>(new Keys(manager, nameOfLane(name), settings));
+    }
+
+    private String nameOfLane(String name) {
+        return name() + "/" + Rules.checkName(name);
+    }
+
+    @Override
+    public Lane priority(Priority level) {
+        Lane lane = levels.get(requireNonNull(level, "level is null. Use HIGH, NORMAL or LOW."));
+        checkState(lane != null, "Pool \"%s\" has no levels of priority. Build it with priorities().", name());
+        return lane;
     }
 
     @Override
@@ -64,7 +161,10 @@ final class BuiltPool extends SluiceExecutor implements Pool {
         manager.reconfigure(current -> {
             PoolConfig.Builder settings = current.toBuilder();
             change.accept(settings);
-            return manager.followsJdkRules() ? settings.build() : Rules.checkStrictly(settings.build());
+            PoolConfig changed = settings.build();
+            return manager.followsJdkRules()
+                    ? Rules.checkForJdkFace(changed)
+                    : Rules.checkStrictly(changed, !levels.isEmpty());
         });
     }
 
@@ -84,13 +184,8 @@ final class BuiltPool extends SluiceExecutor implements Pool {
     }
 
     @Override
-    public boolean tryExecute(Runnable task) {
-        return manager.intake().tryExecute(task);
-    }
-
-    @Override
     public <T extends @Nullable Object> ListenableFuture<T> submit(Callable<T> task) {
-        return launch(newFuture(task));
+        return intake.submit(task, Deadlines.none());
     }
 
     @Override
@@ -104,16 +199,6 @@ final class BuiltPool extends SluiceExecutor implements Pool {
     }
 
     @Override
-    public <T extends @Nullable Object> CompletableFuture<T> supplyAsync(Supplier<T> task) {
-        return promise(Work.of(task));
-    }
-
-    @Override
-    public CompletableFuture<@Nullable Void> runAsync(Runnable task) {
-        return this.<@Nullable Void>promise(Work.<@Nullable Void>of(task, null));
-    }
-
-    @Override
     public <T extends @Nullable Object> List<Future<T>> invokeAll(Collection<? extends Callable<T>> tasks)
             throws InterruptedException {
         return invokeAll(tasks, Platform.FOREVER, TimeUnit.NANOSECONDS);
@@ -122,7 +207,7 @@ final class BuiltPool extends SluiceExecutor implements Pool {
     @Override
     public <T extends @Nullable Object> List<Future<T>> invokeAll(
             Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit) throws InterruptedException {
-        return new Invocations(this, manager.platform()).all(tasks, this::newFuture, unit.toNanos(timeout));
+        return new Invocations(this, manager.platform()).all(tasks, intake::newFuture, unit.toNanos(timeout));
     }
 
     @Override
@@ -132,22 +217,6 @@ final class BuiltPool extends SluiceExecutor implements Pool {
 
     @Override
     <T extends @Nullable Object> RunnableFuture<T> newCandidate(Callable<T> task) {
-        return newFuture(task);
-    }
-
-    private <T extends @Nullable Object> CompletableFuture<T> promise(Callable<T> work) {
-        PromisedTask<T> task = manager.intake().newFuture(work, PromisedTask<T>::new);
-        return launch(task).promise();
-    }
-
-    private <T extends @Nullable Object> TaskFuture<T> newFuture(Callable<T> work) {
-        return manager.intake().newFuture(work, TaskFuture<T>::new);
-    }
-
-    private <F extends TaskFuture<?>> F launch(F future) {
-        if (!future.isDone()) { // It is, if its decorator threw.
-            execute(future);
-        }
-        return future;
+        return intake.newFuture(task);
     }
 }

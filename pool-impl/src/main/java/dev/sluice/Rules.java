@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.CharMatcher;
+import dev.sluice.api.Deadlines;
 import dev.sluice.api.Growth;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.internal.pool.JdkHandlers;
@@ -23,7 +24,15 @@ final class Rules {
         return name;
     }
 
-    static PoolConfig checkStrictly(PoolConfig config) {
+    static PoolConfig checkStrictly(PoolConfig config, boolean prioritized) {
+        checkArgument(
+                !prioritized
+                        || config.growth() == Growth.THREADS_FIRST
+                        || config.maxThreads() <= Math.max(1, config.coreThreads()),
+                "growth is QUEUE_FIRST with coreThreads %s and maxThreads %s, but under priorities() there is no one"
+                        + " queue to fill first. Use growth(THREADS_FIRST), or threads(n).",
+                config.coreThreads(),
+                config.maxThreads());
         checkArgument(
                 config.growth() != Growth.QUEUE_FIRST
                         || config.queueCapacity() != PoolConfig.UNBOUNDED
@@ -33,6 +42,24 @@ final class Rules {
                         + " queueCapacity, or use threads(n).",
                 config.maxThreads(),
                 config.coreThreads());
+        return checkHandler(config);
+    }
+
+    static PoolConfig checkForJdkFace(PoolConfig config) {
+        checkArgument(
+                config.deadlines().isNone(),
+                "deadlines is %s, but a SluiceExecutor behaves as the JDK's pool does, and has none. Use a builder's pool,"
+                        + " or submitWithin(...).",
+                config.deadlines());
+        return config;
+    }
+
+    static Deadlines checkDeadlines(Deadlines deadlines) {
+        return requireNonNull(
+                deadlines, "deadlines is null. Give some, such as Deadlines.running(Duration.ofSeconds(5)).");
+    }
+
+    static PoolConfig checkHandler(PoolConfig config) {
         checkArgument(
                 config.queueCapacity() > 0 || !JdkHandlers.evictsOldest(config.rejectHandler()),
                 "onReject is %s, but queueCapacity is 0, so there is never an oldest task to discard. Raise"

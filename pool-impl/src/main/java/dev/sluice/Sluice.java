@@ -1,21 +1,31 @@
 package dev.sluice;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.api.Growth;
 import dev.sluice.api.Pool;
 import dev.sluice.api.PoolConfig;
+import dev.sluice.api.PoolMXBean;
 import dev.sluice.api.PoolSettings;
+import dev.sluice.api.ScheduledPool;
 import dev.sluice.api.TaskDecorator;
 import dev.sluice.internal.pool.Blueprint;
 import dev.sluice.internal.pool.JdkHandlers;
+import dev.sluice.internal.pool.OrderedByTask;
 import dev.sluice.internal.queue.Channel;
 import dev.sluice.internal.queue.SlotQueue;
 import dev.sluice.internal.wait.Platform;
+import dev.sluice.internal.watch.Diagnostics;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.RejectedExecutionHandler;
 import java.util.concurrent.ThreadFactory;
+import javax.management.ObjectName;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,8 +66,23 @@ public final class Sluice {
         return fixed(name, 1);
     }
 
+    /** The pools of this process that have not terminated, by name. A {@link SluiceExecutor} is there as its {@code asPool()}. */
+    public static List<Pool> pools() {
+        return Diagnostics.livePools().stream()
+                .map(manager -> ((SluiceExecutor) manager.face()).asPool())
+                .toList();
+    }
+
+    /** Registers a {@link PoolMXBean} for {@code pool} with the platform's server, until the pool ends. */
+    public static ObjectName registerMBean(Pool pool) {
+        return ManagedPool.register(
+                requireNonNull(pool, "pool is null. Give a builder's pool, or a SluiceExecutor's asPool()."));
+    }
+
     /** Collects the settings of a pool. It can build any number of pools, and is not thread-safe. */
     public static final class Builder extends PoolSettings<Builder> {
+
+        private static final int DEFAULT_MAX_TIMERS = 1_000_000;
 
         private final String name;
         private @Nullable BlockingQueue<Runnable> queue;
@@ -65,6 +90,12 @@ public final class Sluice {
         private @Nullable ThreadFactory threadFactory;
         private @Nullable TaskDecorator decorator;
         private boolean spinning = true;
+        private boolean prioritized;
+        private boolean virtual;
+        private boolean jmx;
+        private @Nullable Duration graceAtExit;
+        private @Nullable Integer maxTimers;
+        private boolean cancelTimersOnShutdown;
         private Platform platform = Platform.system();
         private int longestSegment = SlotQueue.LONGEST_SEGMENT;
 
@@ -103,6 +134,55 @@ public final class Sluice {
             return this;
         }
 
+        /** Gives the pool three levels of {@linkplain Pool#priority priority}. Its own methods submit at NORMAL. */
+        public Builder priorities() {
+            prioritized = true;
+            return this;
+        }
+
+        /**
+         * Runs tasks on virtual threads. {@code maxThreads} is the cap on concurrency. The defaults become a cap of
+         * 10,000, no core threads and {@code THREADS_FIRST}, so a task is queued only once the cap is reached.
+         *
+         * @throws UnsupportedOperationException before Java 21
+         */
+        public Builder virtualThreads() {
+            VirtualThreads.checkAvailable();
+            virtual = true;
+            return this;
+        }
+
+        /** For {@link #buildScheduled}: the most delayed and periodic tasks at once. By default, a million. */
+        public Builder maxTimers(int timers) {
+            checkArgument(
+                    timers >= 1,
+                    "maxTimers is %s, but must be at least 1. Use Integer.MAX_VALUE for no bound.",
+                    timers);
+            maxTimers = timers;
+            return this;
+        }
+
+        /** For {@link #buildScheduled}: makes {@code shutdown()} cancel the tasks that are not yet due, not wait for them. */
+        public Builder cancelTimersOnShutdown() {
+            cancelTimersOnShutdown = true;
+            return this;
+        }
+
+        /** Shows the pool over JMX: see {@link Sluice#registerMBean}. */
+        public Builder jmx() {
+            jmx = true;
+            return this;
+        }
+
+        /** Has a JVM shutdown hook {@linkplain Pool#stop(Duration) stop} the pool, with this grace period. */
+        public Builder stopOnExit(Duration grace) {
+            requireNonNull(grace, "stopOnExit is null. Give a grace period, such as Duration.ofSeconds(30).");
+            checkArgument(
+                    !grace.isNegative(), "stopOnExit is %s, but must not be negative. Use zero not to wait.", grace);
+            graceAtExit = grace;
+            return this;
+        }
+
         /** For tests: a fake clock or a model checker's parking, and segments short enough to cross. */
         Builder internals(Platform platform, int longestSegment) {
             this.platform = platform;
@@ -117,8 +197,48 @@ public final class Sluice {
          * @throws IllegalStateException if the given queue belongs to another pool
          */
         public Pool build() {
-            PoolConfig config =
-                    Rules.checkStrictly(queue == null ? toConfig() : toConfig(SluiceQueue.capacityOf(queue)));
+            checkArgument(
+                    maxTimers == null && !cancelTimersOnShutdown,
+                    "%s was called, but build() makes a pool without timers. Use buildScheduled().",
+                    maxTimers == null ? "cancelTimersOnShutdown()" : "maxTimers(" + maxTimers + ")");
+            return start(new BuiltPool(blueprint(prioritized ? "priorities()" : null), prioritized));
+        }
+
+        /** Like {@link #build}, for a pool that also runs delayed and periodic tasks. */
+        public ScheduledPool buildScheduled() {
+            return start(new ScheduledFace(
+                    blueprint("buildScheduled()"),
+                    prioritized,
+                    requireNonNullElse(maxTimers, DEFAULT_MAX_TIMERS),
+                    cancelTimersOnShutdown));
+        }
+
+        private <P extends BuiltPool> P start(P pool) {
+            try {
+                pool.diagnostics.start();
+                if (jmx) {
+                    registerMBean(pool);
+                }
+                if (graceAtExit != null) {
+                    ExitHook.install(pool, graceAtExit);
+                }
+                return pool;
+            } catch (RuntimeException | Error thrown) {
+                pool.shutdown();
+                throw thrown;
+            }
+        }
+
+        private Blueprint blueprint(@Nullable String needsOwnQueue) {
+            checkArgument(
+                    needsOwnQueue == null || queue == null,
+                    "queue(...) was given, but %s needs the built-in queue. Use queueCapacity(...) instead.",
+                    needsOwnQueue);
+            checkArgument(
+                    !virtual || threadFactory == null,
+                    "threadFactory(...) was given, but virtualThreads() makes its own threads. Drop one of them.");
+            PoolConfig config = Rules.checkStrictly(
+                    queue == null ? toConfig() : toConfig(SluiceQueue.capacityOf(queue)), prioritized);
             BlockingQueue<Runnable> tasks =
                     queue == null ? new SluiceQueue<>(config.queueCapacity(), longestSegment, platform) : queue;
             Channel<Runnable> channel = SluiceQueue.claim(tasks);
@@ -128,9 +248,49 @@ public final class Sluice {
                             + " with a new one before each build().",
                     tasks.getClass().getName());
             usedQueue = queue;
-            ThreadFactory factory = threadFactory == null ? new NamedThreads(name) : threadFactory;
-            return new BuiltPool(
-                    new Blueprint(name, config, tasks, channel, factory, decorator, spinning, false, platform));
+            ThreadFactory factory = threadFactory != null
+                    ? threadFactory
+                    : virtual ? VirtualThreads.factory(name) : new NamedThreads(name, false);
+            // Time is kept on a platform thread, which busy virtual ones cannot starve.
+            ThreadFactory clockFactory = threadFactory != null ? threadFactory : new NamedThreads(name, virtual);
+            return new Blueprint(
+                    name,
+                    config,
+                    OrderedByTask.ifNeeded(tasks),
+                    channel,
+                    factory,
+                    clockFactory,
+                    decorator,
+                    spinning,
+                    false,
+                    platform);
+        }
+
+        @Override
+        protected Builder blank() {
+            return new Builder(name);
+        }
+
+        @Override
+        protected void setAtBuild(String setting, Object value) {
+            boolean on = value.equals(true);
+            switch (setting) {
+                case "spinning" -> spinning = on;
+                case "priorities" -> prioritized = on;
+                case "virtual-threads" -> virtual = on && virtualThreads().virtual;
+                case "max-timers" -> maxTimers((Integer) value);
+                case "cancel-timers-on-shutdown" -> cancelTimersOnShutdown = on;
+                case "jmx" -> jmx = on;
+                case "stop-on-exit" ->
+                    ((Optional<?>) value)
+                            .ifPresentOrElse(grace -> stopOnExit((Duration) grace), () -> graceAtExit = null);
+                default -> throw new AssertionError(setting);
+            }
+        }
+
+        @Override
+        protected boolean threadsAreCheap() {
+            return virtual;
         }
 
         @Override

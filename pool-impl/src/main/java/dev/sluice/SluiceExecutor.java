@@ -11,10 +11,12 @@ import dev.sluice.internal.pool.Blueprint;
 import dev.sluice.internal.pool.Hooks;
 import dev.sluice.internal.pool.JdkHandlers;
 import dev.sluice.internal.pool.Manager;
+import dev.sluice.internal.pool.OrderedByTask;
 import dev.sluice.internal.task.Invocations;
 import dev.sluice.internal.task.TrackedFutureTask;
 import dev.sluice.internal.task.Work;
 import dev.sluice.internal.wait.Platform;
+import dev.sluice.internal.watch.Diagnostics;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -22,12 +24,12 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionHandler;
 import java.util.concurrent.RunnableFuture;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor.AbortPolicy;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
@@ -57,6 +59,7 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
     };
 
     final Manager manager;
+    final Diagnostics diagnostics;
     private @Nullable Pool view;
 
     /** See {@link ThreadPoolExecutor#ThreadPoolExecutor(int, int, long, TimeUnit, BlockingQueue)}. */
@@ -151,23 +154,26 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
                         .build(),
                 requireNonNull(threadFactory, "threadFactory"),
                 workQueue));
+        diagnostics.start();
     }
 
     SluiceExecutor(Blueprint blueprint) {
         super(0, 1, 0, TimeUnit.NANOSECONDS, UNUSED_QUEUE, UNUSED_FACTORY, ABORT);
         boolean mayHaveHooks = blueprint.jdkRules() && getClass() != SluiceExecutor.class;
         manager = new Manager(blueprint, this, mayHaveHooks ? new SubclassHooks() : Hooks.NONE);
+        diagnostics = new Diagnostics(manager);
     }
 
-    SluiceExecutor(Manager manager) {
+    SluiceExecutor(SluiceExecutor other) {
         super(0, 1, 0, TimeUnit.NANOSECONDS, UNUSED_QUEUE, UNUSED_FACTORY, ABORT);
-        this.manager = manager;
+        manager = other.manager;
+        diagnostics = other.diagnostics;
     }
 
     private static Blueprint jdkBlueprint(
             String name, PoolConfig config, ThreadFactory factory, BlockingQueue<Runnable> queue) {
         return new Blueprint(
-                name, config, queue, SluiceQueue.claim(queue), factory, null, true, true, Platform.system());
+                name, config, queue, SluiceQueue.claim(queue), factory, factory, null, true, true, Platform.system());
     }
 
     /**
@@ -177,7 +183,7 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
     public Pool asPool() {
         synchronized (manager) {
             if (view == null) {
-                view = new BuiltPool(manager);
+                view = new BuiltPool(this);
             }
             return view;
         }
@@ -201,11 +207,7 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
     @Override
     public <T extends @Nullable Object> T invokeAny(Collection<? extends Callable<T>> tasks)
             throws InterruptedException, ExecutionException {
-        try {
-            return new Invocations(this, manager.platform()).any(tasks, this::newCandidate, Platform.FOREVER);
-        } catch (TimeoutException e) {
-            throw new AssertionError("a wait with no limit timed out", e);
-        }
+        return new Invocations(this, manager.platform()).any(tasks, this::newCandidate);
     }
 
     @Override
@@ -240,22 +242,8 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
             return;
         }
         shutdown();
-        boolean interrupted = false;
-        boolean over = manager.isOwnThread();
-        while (!over) {
-            try {
-                over = awaitTermination(Long.MAX_VALUE, TimeUnit.NANOSECONDS);
-            } catch (InterruptedException e) {
-                interrupted = true;
-                for (Runnable unrun : shutdownNow()) {
-                    if (unrun instanceof Future<?> future) {
-                        future.cancel(false);
-                    }
-                }
-            }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
+        if (!manager.isOwnThread()) {
+            Closing.await(nanos -> awaitTermination(nanos, TimeUnit.NANOSECONDS), this::shutdownNow);
         }
     }
 
@@ -356,7 +344,7 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
 
     @Override
     public BlockingQueue<Runnable> getQueue() {
-        return manager.blockingQueue();
+        return OrderedByTask.given(manager.blockingQueue());
     }
 
     @Override

@@ -94,17 +94,17 @@ public final class SluiceQueue<E> extends AbstractQueue<E> implements BlockingQu
 
     @Override
     public @Nullable E peek() {
-        return channel.slots().peek();
+        return channel.peek();
     }
 
     @Override
     public boolean isEmpty() {
-        return channel.isEmpty();
+        return peek() == null;
     }
 
     @Override
     public int size() {
-        return Ints.saturatedCast(channel.slots().size());
+        return Ints.saturatedCast(channel.size());
     }
 
     @Override
@@ -147,7 +147,7 @@ public final class SluiceQueue<E> extends AbstractQueue<E> implements BlockingQu
 
     @Override
     public Iterator<E> iterator() {
-        Cursor<E> cursor = channel.slots().cursor();
+        Cursor<E> cursor = channel.cursor();
         return new Iterator<>() {
             @Override
             public boolean hasNext() {

@@ -67,6 +67,15 @@ final class ModelPlatform implements Platform {
         }
     }
 
+    /** A dump on a real thread would be outside the model. */
+    @Override
+    public Thread newDaemon(Runnable body) {
+        return new Thread() {
+            @Override
+            public void start() {}
+        };
+    }
+
     @Override
     public long nanoTime() {
         return now;

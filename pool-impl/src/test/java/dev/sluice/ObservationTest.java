@@ -74,7 +74,8 @@ class ObservationTest {
 
         PoolStats last = pool.stats();
         assertEquals(
-                List.of(2L, 1L, 1L, 1L, 1L, 1L, 2L), List.copyOf(last.endings().values()));
+                List.of(2L, 1L, 1L, 0L, 1L, 1L, 1L, 2L),
+                List.copyOf(last.endings().values()));
         assertEquals(9, last.submitted());
         PoolStats since = last.minus(earlier);
         assertEquals(

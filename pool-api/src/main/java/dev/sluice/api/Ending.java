@@ -4,10 +4,12 @@ package dev.sluice.api;
 public enum Ending {
     /** It ran and returned. */
     COMPLETED,
-    /** It threw, or a decorator or hook kept it from running. */
+    /** It threw, ran past its deadline, or a decorator or hook kept it from running. */
     FAILED,
     /** Its future was cancelled, or it was taken out with {@code remove}. */
     CANCELLED,
+    /** It waited past its queue deadline, and did not run. */
+    EXPIRED,
     /** Its submitter got an exception, or false from {@code tryExecute}. */
     REJECTED,
     /** A reject handler dropped it, or evicted it from the queue. */

@@ -1,14 +1,8 @@
 package dev.sluice.api;
 
-import com.google.common.util.concurrent.ListeningExecutorService;
 import java.time.Duration;
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A thread pool in which every task has exactly one {@link Ending} and every future ends.
@@ -16,16 +10,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Get one from {@code Sluice.builder(name)}. Each is also a {@link java.util.concurrent.ThreadPoolExecutor}, for
  * libraries that test for that type. This interface is not meant to be implemented elsewhere, and may gain methods.
  */
-public interface Pool extends ListeningExecutorService, AutoCloseable {
-
-    /** The name that this pool goes by in messages and meters. */
-    String name();
-
-    /** Where this pool is in its life. */
-    PoolState state();
-
-    /** The settings in force. */
-    PoolConfig config();
+public interface Pool extends Lane {
 
     /**
      * Changes any number of settings in one step. No running task is interrupted and no queued task is dropped.
@@ -37,33 +22,55 @@ public interface Pool extends ListeningExecutorService, AutoCloseable {
      */
     void reconfigure(Consumer<PoolConfig.Builder> change);
 
-    /** The pool's counts: exact when it is at rest, and read without holding up any submitter or worker. */
-    PoolStats stats();
+    /**
+     * Opens a lane: an executor on this pool's threads, with limits, a reject handler and counts of its own. Busy lanes
+     * take turns, so a flooded one starves no other.
+     *
+     * <pre>{@code Lane reports = pool.lane("reports", lane -> lane.threads(2).queueCapacity(100));}</pre>
+     *
+     * @throws IllegalArgumentException if an open lane has this name
+     * @throws IllegalStateException if the pool is not on a {@code SluiceQueue}
+     */
+    Lane lane(String name, Consumer<LaneSettings> settings);
 
-    /** Starts telling {@code listener} what the pool does. */
-    void addListener(PoolListener listener);
-
-    /** Stops telling {@code listener}. Calls that are under way may still finish. */
-    void removeListener(PoolListener listener);
+    /** Like {@link #lane}, for tasks that must run in order by key. */
+    <K> KeyedExecutor<K> keyed(String name, Consumer<KeyedSettings> settings);
 
     /**
-     * Accepts {@code task} if the pool can do so now, without consulting the reject handler.
+     * The lane of one level of priority. Each is first in, first out, and has the pool's capacity and reject handler.
      *
-     * @return false if the task was refused, and so will never run
+     * @throws IllegalStateException if the pool was not built with {@code priorities()}
      */
-    boolean tryExecute(Runnable task);
+    Lane priority(Priority level);
 
     /**
-     * Like {@link CompletableFuture#supplyAsync(Supplier, java.util.concurrent.Executor)}, but tied to its task: the
-     * future is cancelled if the pool drops the task, and {@code cancel} takes the task out of the queue or, if asked
-     * to, interrupts it.
-     *
-     * @throws RejectedExecutionException if the task is rejected
+     * Starts no more tasks, in any lane, until {@link #resume()} or a shutdown. Running tasks go on, and new ones are
+     * queued for as long as there is room.
      */
-    <T extends @Nullable Object> CompletableFuture<T> supplyAsync(Supplier<T> task);
+    void pause();
 
-    /** Like {@link #supplyAsync}, for a task with no result. */
-    CompletableFuture<@Nullable Void> runAsync(Runnable task);
+    /** Undoes {@link #pause()}. */
+    void resume();
+
+    /** Whether the pool is paused. */
+    boolean isPaused();
+
+    /** What the pool is doing now: its settings and counts, what is queued, and where its busy threads are. */
+    PoolDump dump();
+
+    /** Like {@link #stop(Duration, Duration)}, with one second for interrupted tasks to exit. */
+    default StopReport stop(Duration grace) {
+        return stop(grace, Duration.ofSeconds(1));
+    }
+
+    /**
+     * Stops in stages, and returns within about the two waits. It shuts down and lets the queue drain for {@code
+     * grace}. Then it cancels what is still queued and interrupts what is running. After {@code afterInterrupt} it
+     * cancels the futures of tasks that have not exited. An interrupt cuts the waits short, and the flag is kept.
+     *
+     * @throws IllegalStateException if called from one of this pool's tasks
+     */
+    StopReport stop(Duration grace, Duration afterInterrupt);
 
     /** Starts one idle core thread, and returns false if all of them are started already. */
     boolean prestartCoreThread();
@@ -72,7 +79,8 @@ public interface Pool extends ListeningExecutorService, AutoCloseable {
     int prestartAllCoreThreads();
 
     /**
-     * Waits until no task is queued or running, without shutting down. That includes tasks that other tasks submit.
+     * Waits until no task is queued or running, in any lane, without shutting down. That includes tasks that other tasks
+     * submit, but not timers that are not yet due, or the tasks of a halted key.
      *
      * @return false if the time ran out first
      * @throws IllegalStateException if called from one of this pool's tasks, which would wait for itself
@@ -83,20 +91,4 @@ public interface Pool extends ListeningExecutorService, AutoCloseable {
     default boolean awaitIdle(Duration timeout) throws InterruptedException {
         return awaitIdle(TimeUnit.NANOSECONDS.convert(timeout), TimeUnit.NANOSECONDS);
     }
-
-    /**
-     * Stops the pool: interrupts the running tasks and hands back the queued ones.
-     *
-     * <p>A queued future of this pool is cancelled, so that nobody waits on it, and the list holds a fresh {@link
-     * java.util.concurrent.RunnableFuture} of its work. Any other task is in the list as it was submitted.
-     */
-    @Override
-    List<Runnable> shutdownNow();
-
-    /**
-     * Shuts down and waits for the accepted tasks to finish. If the wait is interrupted, the pool is stopped and its
-     * queued futures are cancelled. Called from one of the pool's own tasks, it shuts down and does not wait.
-     */
-    @Override
-    void close();
 }

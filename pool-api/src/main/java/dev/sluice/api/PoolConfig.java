@@ -2,6 +2,8 @@ package dev.sluice.api;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The settings of a pool that can change while it runs. Immutable; {@link PoolSettings} describes each one. */
@@ -17,6 +19,9 @@ public final class PoolConfig {
     private final int queueCapacity;
     private final Growth growth;
     private final RejectHandler rejectHandler;
+    private final Deadlines deadlines;
+    private final @Nullable Duration longTask;
+    private final @Nullable Duration longSaturation;
 
     PoolConfig(
             int coreThreads,
@@ -25,7 +30,12 @@ public final class PoolConfig {
             boolean coreThreadsTimeOut,
             int queueCapacity,
             Growth growth,
-            RejectHandler rejectHandler) {
+            RejectHandler rejectHandler,
+            Deadlines deadlines,
+            @Nullable Duration longTask,
+            @Nullable Duration longSaturation) {
+        this.longTask = longTask;
+        this.longSaturation = longSaturation;
         this.coreThreads = coreThreads;
         this.maxThreads = maxThreads;
         this.keepAlive = keepAlive;
@@ -33,6 +43,7 @@ public final class PoolConfig {
         this.queueCapacity = queueCapacity;
         this.growth = growth;
         this.rejectHandler = rejectHandler;
+        this.deadlines = deadlines;
     }
 
     /** Starts from the defaults. */
@@ -49,7 +60,15 @@ public final class PoolConfig {
                 .coreThreadsTimeOut(coreThreadsTimeOut)
                 .queueCapacity(queueCapacity)
                 .growth(growth)
-                .onReject(rejectHandler);
+                .onReject(rejectHandler)
+                .deadlines(deadlines)
+                .watchTasksLongerThan(longTask)
+                .watchSaturationLongerThan(longSaturation);
+    }
+
+    /** These settings by name, as {@link PoolSettings#settings(Map)} takes them. */
+    public Map<String, String> toSettings() {
+        return NamedSettings.describe(this);
     }
 
     /** How many threads stay when idle. */
@@ -87,6 +106,21 @@ public final class PoolConfig {
         return rejectHandler;
     }
 
+    /** The limits on how long each task may wait and run. */
+    public Deadlines deadlines() {
+        return deadlines;
+    }
+
+    /** How long a task may run before the watchdog reports it. */
+    public Optional<Duration> watchTasksLongerThan() {
+        return Optional.ofNullable(longTask);
+    }
+
+    /** How long the pool may be saturated before the watchdog reports it. */
+    public Optional<Duration> watchSaturationLongerThan() {
+        return Optional.ofNullable(longSaturation);
+    }
+
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof PoolConfig that && values().equals(that.values());
@@ -102,11 +136,22 @@ public final class PoolConfig {
         return "PoolConfig[coreThreads=" + coreThreads + ", maxThreads=" + maxThreads + ", keepAlive=" + keepAlive
                 + ", coreThreadsTimeOut=" + coreThreadsTimeOut
                 + ", queueCapacity=" + (queueCapacity == UNBOUNDED ? "unbounded" : queueCapacity)
-                + ", growth=" + growth + ", onReject=" + rejectHandler + "]";
+                + ", growth=" + growth + ", onReject=" + rejectHandler
+                + (deadlines.isNone() ? "" : ", deadlines=" + deadlines) + "]";
     }
 
     private List<Object> values() {
-        return List.of(coreThreads, maxThreads, keepAlive, coreThreadsTimeOut, queueCapacity, growth, rejectHandler);
+        return List.of(
+                coreThreads,
+                maxThreads,
+                keepAlive,
+                coreThreadsTimeOut,
+                queueCapacity,
+                growth,
+                rejectHandler,
+                deadlines,
+                watchTasksLongerThan(),
+                watchSaturationLongerThan());
     }
 
     /** Settings being edited, as {@link Pool#reconfigure} offers them. */
@@ -121,6 +166,11 @@ public final class PoolConfig {
          */
         public PoolConfig build() {
             return toConfig();
+        }
+
+        @Override
+        protected Builder blank() {
+            return builder();
         }
 
         @Override

@@ -43,6 +43,9 @@ public interface PoolListener {
     /** This thread has left the pool. */
     default void threadRetired(Thread thread) {}
 
+    /** The pool's watchdog has found trouble. Called on its thread. */
+    default void troubleFound(Trouble trouble) {}
+
     /** The pool has moved to {@code state}. {@code TERMINATED} is heard before {@code awaitTermination} returns. */
     default void stateChanged(PoolState state) {}
 }

@@ -1,11 +1,14 @@
 package dev.sluice.api;
 
 import com.google.common.collect.Maps;
+import java.time.Duration;
 import java.util.Map;
 
 /**
  * A pool's counts at one time. They are exact when the pool is at rest. Under load each is read at a slightly
  * different moment, so a task on the move may be missed or seen twice.
+ *
+ * <p>A lane has no threads of its own: {@code threads} is how many it is using, and the other thread counts are 0.
  *
  * <p>Only pools make these: the constructor may gain components.
  *
@@ -14,10 +17,16 @@ import java.util.Map;
  * @param largestThreads the most threads that it has had at once
  * @param active tasks that are on a worker
  * @param queued tasks that wait for a worker
+ * @param queuedInLanes those of them that wait in a lane, a level or a key, or as a due timer, and so take none of the
+ *     pool's own capacity
+ * @param scheduled timers that are not yet due
  * @param blockedSubmitters threads that wait for room
  * @param threadsStarted threads that have joined the pool
  * @param threadsRetired threads that have left it
  * @param ranInCaller tasks that a reject handler has run, or is running, on the submitting thread
+ * @param busyTime the time that workers have spent in tasks, running ones included, while a listener was {@linkplain
+ *     PoolListener#timesTasks timing} them
+ * @param oldestWait how long the oldest queued task has waited; zero if there is none, or it was not timed
  * @param endings how many tasks have had each ending
  * @param rejections how often the pool could not take a task, whatever the reject handler then did
  */
@@ -27,10 +36,14 @@ public record PoolStats(
         int largestThreads,
         int active,
         int queued,
+        int queuedInLanes,
+        int scheduled,
         int blockedSubmitters,
         long threadsStarted,
         long threadsRetired,
         long ranInCaller,
+        Duration busyTime,
+        Duration oldestWait,
         Map<Ending, Long> endings,
         Map<RejectReason, Long> rejections) {
 
@@ -40,9 +53,9 @@ public record PoolStats(
         rejections = Maps.immutableEnumMap(rejections);
     }
 
-    /** Every task that the pool has been given: those that have ended, and those active or queued. */
+    /** Every task that the pool has been given: those that have ended, and those active, queued or scheduled. */
     public long submitted() {
-        return endings.values().stream().mapToLong(Long::longValue).sum() + active + queued;
+        return endings.values().stream().mapToLong(Long::longValue).sum() + active + queued + scheduled;
     }
 
     /** How many tasks have had this ending. */
@@ -68,6 +81,11 @@ public record PoolStats(
     /** See {@link Ending#CANCELLED}. */
     public long cancelled() {
         return ended(Ending.CANCELLED);
+    }
+
+    /** See {@link Ending#EXPIRED}. */
+    public long expired() {
+        return ended(Ending.EXPIRED);
     }
 
     /** See {@link Ending#REJECTED}. */
@@ -98,10 +116,14 @@ public record PoolStats(
                 largestThreads,
                 active,
                 queued,
+                queuedInLanes,
+                scheduled,
                 blockedSubmitters,
                 threadsStarted - earlier.threadsStarted,
                 threadsRetired - earlier.threadsRetired,
                 ranInCaller - earlier.ranInCaller,
+                busyTime.minus(earlier.busyTime),
+                oldestWait,
                 Maps.toMap(endings.keySet(), ending -> ended(ending) - earlier.ended(ending)),
                 Maps.toMap(rejections.keySet(), reason -> rejections(reason) - earlier.rejections(reason)));
     }

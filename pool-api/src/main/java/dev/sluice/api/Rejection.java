@@ -37,6 +37,8 @@ public interface Rejection {
     /**
      * Runs the task on this thread. A failure goes where it would on a worker: to the task's future or, if it has
      * none, to this thread's uncaught-exception handler.
+     *
+     * @throws RejectedExecutionException for a keyed or scheduled task, which would run out of order or early
      */
     void runInCaller();
 
@@ -48,7 +50,11 @@ public interface Rejection {
      */
     void discard();
 
-    /** Passes the task, with its future, to {@code executor}. If that throws, the task is still unsettled. */
+    /**
+     * Passes the task, with its future, to {@code executor}. If that throws, the task is still unsettled.
+     *
+     * @throws RejectedExecutionException for a keyed or scheduled task
+     */
     void forwardTo(Executor executor);
 
     /**

@@ -1,6 +1,6 @@
 package dev.sluice.metrics;
 
-import dev.sluice.api.Pool;
+import dev.sluice.api.Monitored;
 import dev.sluice.api.PoolListener;
 import dev.sluice.api.PoolState;
 import io.micrometer.core.instrument.FunctionCounter;
@@ -25,7 +25,7 @@ final class Binding {
 
     /** Keeps the pool in memory until it ends, so that the meters never freeze on a reading that is not final. */
     @SuppressWarnings("UnusedVariable")
-    private volatile @Nullable Pool pinned;
+    private volatile @Nullable Monitored pinned;
 
     Binding(MeterRegistry registry, Naming naming, PoolReader reader) {
         this.registry = registry;
@@ -50,7 +50,7 @@ final class Binding {
                     timer("executor.idle", "How long tasks waited for a thread"),
                     timer("executor", "How long tasks ran")));
         }
-        Pool pool = reader.pool();
+        Monitored pool = reader.pool();
         if (pool != null) {
             listeners.forEach(pool::addListener);
         }
@@ -59,7 +59,7 @@ final class Binding {
 
     /** Does nothing the second time, when the meters' names may be another pool's. */
     void close() {
-        Pool pool = reader.pool();
+        Monitored pool = reader.pool();
         if (pool != null) {
             listeners.forEach(pool::removeListener);
         }

@@ -82,6 +82,11 @@ record Measure(
                         "The most threads at once",
                         r -> r.stats().largestThreads()),
                 gauge(
+                        "executor.scheduled",
+                        TASKS,
+                        "Timers that are not yet due",
+                        r -> r.stats().scheduled()),
+                gauge(
                         "executor.blocked",
                         THREADS,
                         "Submitters that wait for room",

@@ -4,14 +4,14 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ticker;
-import dev.sluice.api.Pool;
+import dev.sluice.api.Monitored;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.MeterBinder;
 
 /**
- * Shows a pool in Micrometer, with no wrapper around it. The meters are those that {@code
+ * Shows a pool, or a lane or keyed executor on one, in Micrometer, with no wrapper around it. The meters are those that {@code
  * ExecutorServiceMetrics.monitor} gives a JDK pool, and more: rejections, task endings, thread turnover and state.
  *
  * <pre>{@code
@@ -30,7 +30,7 @@ public final class PoolMetrics implements MeterBinder, AutoCloseable {
     private final Bindings bindings = new Bindings();
 
     /** Describes the meters of {@code pool}, tagged with its name. Nothing is registered until {@link #bindTo}. */
-    public PoolMetrics(Pool pool) {
+    public PoolMetrics(Monitored pool) {
         requireNonNull(pool, "pool is null. Give a builder's pool, or a SluiceExecutor's asPool().");
         reader = new PoolReader(pool, Ticker.systemTicker());
         naming = new Naming("", Tags.of(Naming.NAME, pool.name()));

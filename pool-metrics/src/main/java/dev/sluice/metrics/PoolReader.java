@@ -1,7 +1,7 @@
 package dev.sluice.metrics;
 
 import com.google.common.base.Ticker;
-import dev.sluice.api.Pool;
+import dev.sluice.api.Monitored;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.PoolState;
 import dev.sluice.api.PoolStats;
@@ -19,7 +19,7 @@ final class PoolReader {
 
     static final long SHARED_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
-    private final WeakReference<Pool> pool;
+    private final WeakReference<Monitored> pool;
     private final Ticker ticker;
     private final AtomicLong mostCompleted = new AtomicLong();
     private final AtomicReference<Reading> last;
@@ -27,14 +27,14 @@ final class PoolReader {
     /** Listeners hear of the end while the last thread is still exiting, which is before {@code stats()} says so. */
     private volatile boolean ended;
 
-    PoolReader(Pool pool, Ticker ticker) {
+    PoolReader(Monitored pool, Ticker ticker) {
         this.pool = new WeakReference<>(pool);
         this.ticker = ticker;
         last = new AtomicReference<>(take(pool));
     }
 
     @Nullable
-    Pool pool() {
+    Monitored pool() {
         return pool.get();
     }
 
@@ -51,11 +51,11 @@ final class PoolReader {
     }
 
     private Reading refresh() {
-        Pool live = pool.get();
+        Monitored live = pool.get();
         return live == null ? last.get() : last.accumulateAndGet(take(live), Reading::orLater);
     }
 
-    private Reading take(Pool live) {
+    private Reading take(Monitored live) {
         long now = ticker.read();
         PoolStats stats = live.stats();
         PoolConfig config = live.config();

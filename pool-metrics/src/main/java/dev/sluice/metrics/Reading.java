@@ -21,7 +21,7 @@ record Reading(
 
     /** Never negative, though a queue that was made smaller can hold more than its capacity. */
     int queueRemaining() {
-        return Math.max(0, queueCapacity - stats.queued());
+        return Math.max(0, queueCapacity - (stats.queued() - stats.queuedInLanes()));
     }
 
     Reading orLater(Reading other) {

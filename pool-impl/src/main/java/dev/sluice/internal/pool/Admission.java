@@ -44,7 +44,7 @@ final class Admission {
         if (known != null) {
             return known;
         }
-        Verdict verdict = admit(task);
+        Verdict verdict = admit(task, seen);
         if (verdict.reason() == RejectReason.FULL
                 && verdict.cause() == null
                 && ThreadLocalRandom.current().nextInt(REMEMBER_EVERY) == 0) {
@@ -54,9 +54,12 @@ final class Admission {
     }
 
     Verdict admit(Runnable task) {
+        return admit(task, control.get());
+    }
+
+    private Verdict admit(Runnable task, long firstSeen) {
         Throwable startFailure = null;
-        while (true) {
-            long seen = control.get();
+        for (long seen = firstSeen; ; seen = control.get()) {
             PoolConfig config = manager.config();
             int workers = Control.workers(seen);
             if (!Control.isRunning(seen)) {
@@ -65,7 +68,8 @@ final class Admission {
             if (startFailure != null && workers == 0 && !manager.queuesWithoutThreads(startFailure)) {
                 return new Verdict(RejectReason.NO_THREAD, 0, startFailure);
             }
-            boolean canGrow = startFailure == null && workers < config.maxThreads();
+            boolean paused = Control.isPaused(seen);
+            boolean canGrow = startFailure == null && !paused && workers < config.maxThreads();
             if (tryQueue(task, config, workers, canGrow)) {
                 return confirm(task, seen, canGrow);
             }
@@ -78,10 +82,20 @@ final class Admission {
                     startFailure = failure.reason();
                 }
             } else if (stoodStill(seen)) {
-                return new Verdict(workers == 0 ? RejectReason.NO_THREAD : RejectReason.FULL, workers, startFailure);
+                return new Verdict(
+                        workers == 0 && !paused ? RejectReason.NO_THREAD : RejectReason.FULL, workers, startFailure);
             } else {
                 crew.awaitResize(); // A worker may be retiring, which leaves a place for a new one.
             }
+        }
+    }
+
+    /** Queues a relay's call, whatever the state and however full the queue, and sees to it that a worker comes. */
+    void admitCall(Relay call) {
+        long seen = control.get();
+        ((NativeQueue) queue).offerCall(call);
+        if (Control.workers(seen) < manager.config().maxThreads() || !stoodStill(seen)) {
+            crew.hireIfShort();
         }
     }
 

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * All that a {@link Manager} is made from.
  *
  * @param channel the inside of {@code queue} if that is a {@code SluiceQueue} that this pool has claimed
+ * @param clockFactory makes the threads that keep time
  * @param jdkRules whether to follow {@code ThreadPoolExecutor} where a builder's pool is stricter
  */
 public record Blueprint(
@@ -20,6 +21,7 @@ public record Blueprint(
         BlockingQueue<Runnable> queue,
         @Nullable Channel<Runnable> channel,
         ThreadFactory threadFactory,
+        ThreadFactory clockFactory,
         @Nullable TaskDecorator decorator,
         boolean spinning,
         boolean jdkRules,

@@ -7,7 +7,7 @@ import java.util.concurrent.atomic.AtomicLong;
  * The run state and the worker count, in one word that is read on every task and seldom written.
  *
  * <pre>
- *   | generation (28) | ended | resizing | state (2) | workers (32) |
+ *   | generation (27) | paused | ended | resizing | state (2) | workers (32) |
  * </pre>
  *
  * <p>Every change bumps the generation. So a thread that reads the same word twice, with {@code resizing} clear, knows
@@ -19,7 +19,8 @@ final class Control {
     private static final long STATE_MASK = 3L << STATE_SHIFT;
     private static final long RESIZING = 1L << 34;
     private static final long ENDED = 1L << 35;
-    private static final long GENERATION = 1L << 36;
+    private static final long PAUSED = 1L << 36;
+    private static final long GENERATION = 1L << 37;
     private static final PoolState[] STATES = PoolState.values();
 
     private final AtomicLong cell = new AtomicLong();
@@ -55,14 +56,31 @@ final class Control {
         return (word & ENDED) != 0;
     }
 
-    /** Returns false if the pool was in that state, or past it, already. */
+    static boolean isPaused(long word) {
+        return (word & PAUSED) != 0;
+    }
+
+    /** Returns whether that changed anything. Only a running pool can be paused. */
+    boolean setPaused(boolean paused) {
+        while (true) {
+            long word = get();
+            if (!isRunning(word) || isPaused(word) == paused) {
+                return false;
+            }
+            if (cell.compareAndSet(word, (word ^ PAUSED) + GENERATION)) {
+                return true;
+            }
+        }
+    }
+
+    /** Also ends a pause, which would keep the queue from draining. Returns false if the pool was that far already. */
     boolean advanceTo(PoolState target) {
         while (true) {
             long word = get();
             if (hasEnded(word) || state(word).compareTo(target) >= 0) {
                 return false;
             }
-            long advanced = (word & ~STATE_MASK) | ((long) target.ordinal() << STATE_SHIFT);
+            long advanced = (word & ~(STATE_MASK | PAUSED)) | ((long) target.ordinal() << STATE_SHIFT);
             if (cell.compareAndSet(word, advanced + GENERATION)) {
                 return true;
             }

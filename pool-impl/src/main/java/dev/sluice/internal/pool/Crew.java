@@ -112,6 +112,17 @@ final class Crew {
         }
     }
 
+    /** Starts a worker if there is none, for a task that a layer holds. Returns the failure, if that leaves none. */
+    @Nullable
+    Throwable hireIfNone() {
+        try {
+            hireIf(null, word -> Control.workers(word) == 0 && !Control.isStopping(word) && !Control.hasEnded(word));
+            return null;
+        } catch (StartFailure failure) {
+            return Control.workers(control.get()) == 0 ? failure.reason() : null;
+        }
+    }
+
     /** Whether the queued tasks are owed more than this many workers. */
     private boolean isShort(long word, int workers) {
         PoolConfig config = manager.config();
@@ -119,9 +130,12 @@ final class Crew {
             return false;
         }
         if (workers == 0) {
-            return !queue.asBlockingQueue().isEmpty();
+            return !queue.isEmpty();
         }
-        boolean growsFirst = workers < config.coreThreads() || config.growth() == Growth.THREADS_FIRST;
+        // A layer's tasks never fill the queue, so waiting for that would never grow the pool for them.
+        boolean growsFirst = workers < config.coreThreads()
+                || config.growth() == Growth.THREADS_FIRST
+                || manager.layers().callsQueued().get() > 0;
         return growsFirst ? queue.backlog() > 0 : queue.overflows();
     }
 
@@ -173,11 +187,9 @@ final class Crew {
     }
 
     private int start(Worker worker, Thread thread, boolean idle) {
-        Roster before = roster;
-        Roster withWorker = before.with(worker);
-        Roster withoutWorker = before.afterFalseStart(worker); // Made now: a failure may well be for want of memory.
         worker.assign(thread);
-        roster = withWorker;
+        Roster.Joining joining = roster.join(worker);
+        roster = joining.with();
         if (idle) {
             queue.workerIdles();
         }
@@ -188,7 +200,8 @@ final class Crew {
                 if (idle) {
                     queue.workerLeaves();
                 }
-                roster = withoutWorker;
+                roster.leaveCrowd(worker);
+                roster = joining.afterFalseStart();
                 throw thrown;
             }
         }
@@ -201,8 +214,7 @@ final class Crew {
         return Control.isStopping(word)
                 || Control.workers(word) > manager.config().maxThreads()
                 || (expired && mayExpire(Control.workers(word)))
-                || (Control.state(word) == PoolState.SHUTDOWN
-                        && queue.asBlockingQueue().isEmpty());
+                || (Control.state(word) == PoolState.SHUTDOWN && queue.isEmpty());
     }
 
     /** Whether the pool will neither grow nor shrink, for as long as its settings stand. */

@@ -26,7 +26,7 @@ final class Detention {
     void begin() {
         if (state.getPlain() == FREE) { // Only the worker moves it to or from FREE.
             state.set(UNREPORTED);
-            if (!crew.hasFinalSize() && report() && !queue.asBlockingQueue().isEmpty()) {
+            if (!crew.hasFinalSize() && report() && !queue.isEmpty()) {
                 crew.hireIfShort();
             }
         }

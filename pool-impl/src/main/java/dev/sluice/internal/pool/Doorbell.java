@@ -4,33 +4,42 @@ import dev.sluice.internal.wait.Platform;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** Interrupts a worker that is blocked in a foreign queue, and never one that is running a task. */
+/** Interrupts a worker while it is in one place, such as a foreign queue or a lane, and never once it has left. */
 final class Doorbell {
 
     private static final Object RINGING = new Object();
 
-    /** The worker's thread while it may be interrupted, {@link #RINGING} while that is being done, or null. */
+    /** The place that the worker is in, {@link #RINGING} while it is being interrupted, or null. */
     private final AtomicReference<@Nullable Object> state = new AtomicReference<>();
 
+    private final Platform platform;
     private volatile long visits;
 
+    Doorbell(Platform platform) {
+        this.platform = platform;
+    }
+
     @SuppressWarnings("NonAtomicVolatileUpdate") // Only the worker writes it.
-    void connect() {
+    void connect(Object place) {
         visits++;
-        state.set(Thread.currentThread());
+        state.set(place);
     }
 
     /** On return, any interrupt from {@link #ring} has landed, so the worker can clear it. */
-    void disconnect(Platform platform) {
-        if (!state.compareAndSet(Thread.currentThread(), null)) {
+    void disconnect(Object place) {
+        if (!state.compareAndSet(place, null)) {
             while (state.get() == RINGING) {
                 platform.giveWay();
             }
         }
     }
 
-    void ring() {
-        if (state.get() instanceof Thread thread && state.compareAndSet(thread, RINGING)) {
+    boolean isIn(Object place) {
+        return state.get() == place;
+    }
+
+    void ring(Object place, Thread thread) {
+        if (isIn(place) && state.compareAndSet(place, RINGING)) {
             try {
                 thread.interrupt();
             } finally {

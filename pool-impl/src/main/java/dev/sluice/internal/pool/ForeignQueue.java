@@ -11,6 +11,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -101,7 +103,7 @@ final class ForeignQueue implements WorkQueue {
     }
 
     private @Nullable Runnable block(Worker worker, long nanos) {
-        worker.doorbell().connect();
+        worker.doorbell().connect(this);
         try {
             if (worker.hasNews()) { // It may have come just before the doorbell was connected.
                 return null;
@@ -110,7 +112,7 @@ final class ForeignQueue implements WorkQueue {
         } catch (InterruptedException e) {
             return null;
         } finally {
-            worker.doorbell().disconnect(platform);
+            worker.doorbell().disconnect(this);
         }
     }
 
@@ -160,13 +162,13 @@ final class ForeignQueue implements WorkQueue {
         if (!queue.isEmpty()) {
             return false;
         }
-        for (Worker worker : roster.workers()) {
+        for (Worker worker : roster.workers().toList()) {
             long visits = worker.doorbell().visits();
-            while (visits > 0 && worker.doorbell().visits() == visits) {
+            while (visits > 0 && worker.doorbell().visits() == visits && !worker.isResting()) {
                 if (!worker.tally().isIdle() || manager.crew().roster() != roster) {
                     return false;
                 }
-                worker.doorbell().ring();
+                worker.interruptIn(this);
                 platform.giveWay();
             }
         }
@@ -175,7 +177,7 @@ final class ForeignQueue implements WorkQueue {
 
     @Override
     public void wakeWorkers(Roster roster) {
-        roster.workers().forEach(worker -> worker.doorbell().ring());
+        roster.workers().forEach(worker -> worker.interruptIn(this));
     }
 
     @Override
@@ -191,8 +193,8 @@ final class ForeignQueue implements WorkQueue {
     }
 
     @Override
-    public boolean withdraw(TaskFuture<?> future) {
-        return remove(future);
+    public boolean isEmpty() {
+        return queue.isEmpty();
     }
 
     @Override
@@ -203,6 +205,20 @@ final class ForeignQueue implements WorkQueue {
     @Override
     public boolean staysFull() {
         return false;
+    }
+
+    @Override
+    public void removeIf(Predicate<Runnable> filter, Consumer<Runnable> removed) {
+        for (Runnable task : queue.toArray(new Runnable[0])) {
+            if (filter.test(task) && remove(task)) {
+                removed.accept(task);
+            }
+        }
+    }
+
+    @Override
+    public long oldestArrival() {
+        return queue.peek() instanceof TaskFuture<?> future ? future.arrival() : Arrival.UNKNOWN;
     }
 
     @Override
@@ -228,19 +244,5 @@ final class ForeignQueue implements WorkQueue {
     public void resize(int capacity) {
         throw new IllegalArgumentException("queueCapacity is " + capacity + ", but the capacity of a "
                 + queue.getClass().getName() + " cannot be changed. Build the pool with queueCapacity(...) instead.");
-    }
-
-    /** {@code BlockingQueue.remove(o)} is specified to ask {@code o.equals(element)}, so this removes by identity. */
-    private record SameAs(Runnable task) {
-        @Override
-        @SuppressWarnings("EqualsBrokenForNull")
-        public boolean equals(@Nullable Object element) {
-            return element == task;
-        }
-
-        @Override
-        public int hashCode() {
-            return task.hashCode();
-        }
     }
 }

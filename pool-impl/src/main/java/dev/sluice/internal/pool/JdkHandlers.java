@@ -75,6 +75,7 @@ public final class JdkHandlers {
         }
 
         private void handOver(Refusal refusal) {
+            refusal.checkMayRunElsewhere(); // It is given the task itself, and could run it at once.
             Refusal outer = IN_HAND.get();
             IN_HAND.set(refusal);
             try {

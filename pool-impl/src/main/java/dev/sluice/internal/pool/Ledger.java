@@ -1,69 +1,142 @@
 package dev.sluice.internal.pool;
 
 import com.google.common.collect.Maps;
+import com.google.common.primitives.Ints;
 import dev.sluice.api.Ending;
 import dev.sluice.api.PoolState;
 import dev.sluice.api.PoolStats;
 import dev.sluice.api.RejectReason;
+import java.time.Duration;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
-/** Counts what happens off the workers, who keep their own {@link Tally}, and adds the two up. */
-final class Ledger {
-
-    private static final int REASONS = RejectReason.values().length;
+/** The counts that any thread may add to. A layer's ledger adds to its pool's as well. */
+public final class Ledger {
 
     // Where each run of counters starts. The endings come first.
     private static final int REFUSALS = Ending.values().length;
-    private static final int RAN_IN_CALLER = REFUSALS + REASONS;
+    private static final int RAN_IN_CALLER = REFUSALS + RejectReason.values().length;
+    private static final int BEGUN_IN_SHIFTS = RAN_IN_CALLER + 1;
+    private static final int ENDED_IN_SHIFTS = BEGUN_IN_SHIFTS + 1;
+    private static final int BUSY_NANOS = ENDED_IN_SHIFTS + 1;
 
-    private final Counters counters = new Counters(RAN_IN_CALLER + 1);
+    private final Counters counters = new Counters(BUSY_NANOS + 1);
     private final AtomicInteger blocked = new AtomicInteger();
+    private final @Nullable Ledger parent;
 
-    void count(Ending ending) {
-        count(ending, 1);
+    Ledger(@Nullable Ledger parent) {
+        this.parent = parent;
     }
 
-    void count(Ending ending, long tasks) {
-        counters.add(ending.ordinal(), tasks);
+    public void count(Ending ending, long tasks) {
+        add(ending.ordinal(), tasks);
+    }
+
+    public void countStartInShift() {
+        counters.add(BEGUN_IN_SHIFTS, 1);
+    }
+
+    public void countEndInShift(Ending ending) {
+        add(ENDED_IN_SHIFTS, 1);
+        add(ending.ordinal(), 1);
     }
 
     void countRefusal(RejectReason reason) {
-        counters.add(REFUSALS + reason.ordinal(), 1);
+        add(REFUSALS + reason.ordinal(), 1);
+    }
+
+    void countBusyTime(long nanos) {
+        add(BUSY_NANOS, nanos);
+    }
+
+    Duration busyTime() {
+        return Duration.ofNanos(counters.sum(BUSY_NANOS));
     }
 
     void countRunInCaller() {
-        counters.add(RAN_IN_CALLER, 1);
+        add(RAN_IN_CALLER, 1);
     }
 
     void addBlockedSubmitters(int delta) {
         blocked.addAndGet(delta);
+        if (parent != null) {
+            parent.addBlockedSubmitters(delta);
+        }
+    }
+
+    long endedInShifts() {
+        return counters.sum(ENDED_IN_SHIFTS);
+    }
+
+    /** How many of a layer's tasks are on a worker. */
+    public int active() {
+        return (int) Math.max(0, counters.sum(BEGUN_IN_SHIFTS) - endedInShifts());
+    }
+
+    /** A layer's statistics. It has no threads of its own, and shows those that it is using. */
+    public PoolStats read(PoolState state, Layer layer, Times times) {
+        var ended = endings(Roster.EMPTY);
+        int active = active();
+        return new PoolStats(
+                state,
+                active,
+                0,
+                active,
+                Ints.saturatedCast(layer.queued()),
+                0,
+                Ints.saturatedCast(layer.scheduled()),
+                blocked.get(),
+                0,
+                0,
+                counters.sum(RAN_IN_CALLER),
+                times.busy(),
+                times.oldestWait(),
+                ended,
+                rejections());
     }
 
     /** Tasks move from queued to active to ended. Reading in the reverse order counts none of them twice. */
-    PoolStats read(PoolState state, Roster roster, WorkQueue queue) {
-        var ended = Maps.toMap(Arrays.asList(Ending.values()), ending -> ended(ending, roster));
-        var rejections =
-                Maps.toMap(Arrays.asList(RejectReason.values()), reason -> counters.sum(REFUSALS + reason.ordinal()));
+    PoolStats read(PoolState state, Roster roster, WorkQueue queue, Layers layers, Times times) {
+        var ended = endings(roster);
         int active = roster.active();
         int size = queue.asBlockingQueue().size();
         int handedOver = queue.handedOver(size);
+        long inLayers = layers.sum(Layer::queued);
         return new PoolStats(
                 state,
                 roster.size(),
                 roster.largest(),
                 Math.min(active + handedOver, roster.size()),
-                size - handedOver,
+                Ints.saturatedCast(size - handedOver + inLayers),
+                Ints.saturatedCast(inLayers),
+                Ints.saturatedCast(layers.sum(Layer::scheduled)),
                 blocked.get(),
                 roster.size() + roster.retired(),
                 roster.retired(),
                 counters.sum(RAN_IN_CALLER),
+                times.busy(),
+                times.oldestWait(),
                 ended,
-                rejections);
+                rejections());
     }
 
-    private long ended(Ending ending, Roster roster) {
-        int index = ending.ordinal();
-        return counters.sum(index) + (index < Tally.ENDINGS ? roster.ended(index) : 0);
+    private Map<Ending, Long> endings(Roster roster) {
+        return Maps.toMap(Arrays.asList(Ending.values()), ending -> {
+            int index = ending.ordinal();
+            return counters.sum(index) + (index < Tally.SHIFT ? roster.ended(index) : 0);
+        });
+    }
+
+    private Map<RejectReason, Long> rejections() {
+        return Maps.toMap(Arrays.asList(RejectReason.values()), reason -> counters.sum(REFUSALS + reason.ordinal()));
+    }
+
+    private void add(int counter, long delta) {
+        counters.add(counter, delta);
+        if (parent != null) {
+            parent.counters.add(counter, delta);
+        }
     }
 }

@@ -4,13 +4,15 @@ import com.google.common.collect.ImmutableList;
 import dev.sluice.api.PoolListener;
 import dev.sluice.api.PoolState;
 import dev.sluice.api.RejectReason;
+import dev.sluice.api.Trouble;
 import dev.sluice.internal.task.Wrapper;
 import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Passes each event to the users' listeners, with the task as they submitted it, and contains their failures. */
-final class Listeners {
+public final class Listeners {
 
     /** Takes its arguments instead of capturing them, so that timing a task allocates nothing. */
     private interface Event {
@@ -18,16 +20,21 @@ final class Listeners {
     }
 
     private final String poolName;
+
+    /** For a layer, its pool's, who hear of its tasks too. */
+    private final @Nullable Listeners parent;
+
     private final Consumer<Boolean> timingSwitch;
     private volatile ImmutableList<PoolListener> all = ImmutableList.of();
     private volatile ImmutableList<PoolListener> timing = ImmutableList.of();
 
-    Listeners(String poolName, Consumer<Boolean> timingSwitch) {
+    Listeners(String poolName, @Nullable Listeners parent, Consumer<Boolean> timingSwitch) {
+        this.parent = parent;
         this.poolName = poolName;
         this.timingSwitch = timingSwitch;
     }
 
-    void add(PoolListener listener) {
+    public void add(PoolListener listener) {
         boolean times = listener.timesTasks();
         synchronized (this) {
             all = with(all, listener);
@@ -36,31 +43,38 @@ final class Listeners {
         }
     }
 
-    synchronized void remove(PoolListener listener) {
+    public synchronized void remove(PoolListener listener) {
         all = without(all, listener);
         timing = without(timing, listener);
         timingSwitch.accept(isTiming());
     }
 
-    boolean isTiming() {
-        return !timing.isEmpty();
+    public boolean isTiming() {
+        return !timing.isEmpty() || (parent != null && parent.isTiming());
     }
 
     void taskStarted(Object task, long waitedNanos) {
-        tell(timing, PoolListener::taskStarted, task, waitedNanos);
+        tellOfTask(true, PoolListener::taskStarted, task, waitedNanos);
     }
 
     void taskFinished(Object task, long ranNanos) {
-        tell(timing, PoolListener::taskFinished, task, ranNanos);
+        tellOfTask(true, PoolListener::taskFinished, task, ranNanos);
     }
 
     void taskFailed(Object task, Throwable failure) {
-        tell(all, (listener, own, unused) -> listener.taskFailed(own, failure), task, 0);
+        tellOfTask(false, (listener, own, unused) -> listener.taskFailed(own, failure), task, 0);
     }
 
     void taskRejected(Object task, RejectReason reason) {
-        if (!all.isEmpty()) {
-            tell(all, (listener, own, unused) -> listener.taskRejected(own, reason), task, 0);
+        if (!all.isEmpty() || parent != null) {
+            tellOfTask(false, (listener, own, unused) -> listener.taskRejected(own, reason), task, 0);
+        }
+    }
+
+    private void tellOfTask(boolean timed, Event event, Object task, long nanos) {
+        tell(timed ? timing : all, event, task, nanos);
+        if (parent != null) {
+            parent.tellOfTask(timed, event, task, nanos);
         }
     }
 
@@ -72,7 +86,11 @@ final class Listeners {
         tell(listener -> listener.threadRetired(Thread.currentThread()));
     }
 
-    void stateChanged(PoolState state) {
+    public void troubleFound(Trouble trouble) {
+        tell(listener -> listener.troubleFound(trouble));
+    }
+
+    public void stateChanged(PoolState state) {
         tell(listener -> listener.stateChanged(state));
     }
 

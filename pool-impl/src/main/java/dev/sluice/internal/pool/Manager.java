@@ -8,10 +8,9 @@ import dev.sluice.api.PoolConfig;
 import dev.sluice.api.PoolListener;
 import dev.sluice.api.PoolState;
 import dev.sluice.api.PoolStats;
-import dev.sluice.internal.queue.Arrival;
+import dev.sluice.api.TaskDecorator;
 import dev.sluice.internal.queue.Channel;
 import dev.sluice.internal.task.DecoratedRunnable;
-import dev.sluice.internal.task.FutureHost;
 import dev.sluice.internal.task.TaskFuture;
 import dev.sluice.internal.wait.Platform;
 import dev.sluice.internal.wait.Spinner;
@@ -20,8 +19,12 @@ import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A pool's state and settings, and the parts that act on them.
@@ -32,7 +35,7 @@ import java.util.stream.IntStream;
  *   either   -----------------&gt; TERMINATED   once it has no task and no thread
  * </pre>
  */
-public final class Manager implements FutureHost {
+public final class Manager {
 
     private final String name;
     private final Platform platform;
@@ -41,7 +44,11 @@ public final class Manager implements FutureHost {
     private final Hooks hooks;
     private final Control control = new Control();
     private final Saturation saturation = new Saturation();
-    private final Ledger ledger = new Ledger();
+    private final Ledger ledger = new Ledger(null);
+    private final Layers layers = new Layers(this);
+    private final Clocks clocks;
+    private final @Nullable TaskDecorator decorator;
+    private final boolean spins;
     private final Spinner resultSpinner;
     private final WorkQueue queue;
     private final Listeners listeners;
@@ -52,7 +59,10 @@ public final class Manager implements FutureHost {
     private final Termination termination;
     private final Intake intake;
 
+    private final Pause pause = new Pause(this);
+
     private volatile PoolConfig config;
+    private volatile Observer observer = Observer.NONE;
 
     public Manager(Blueprint blueprint, ThreadPoolExecutor face, Hooks hooks) {
         this.face = face;
@@ -61,21 +71,24 @@ public final class Manager implements FutureHost {
         platform = blueprint.platform();
         jdkRules = blueprint.jdkRules();
         config = blueprint.config();
+        decorator = blueprint.decorator();
+        spins = blueprint.spinning();
+        clocks = new Clocks(name, blueprint.clockFactory(), platform);
         resultSpinner = new Spinner(platform);
         Channel<Runnable> channel = blueprint.channel();
         queue = channel == null
                 ? new ForeignQueue(this, blueprint.queue(), platform)
                 : new NativeQueue(this, blueprint.queue(), channel);
-        listeners = new Listeners(name, queue::setTiming);
+        listeners = new Listeners(name, null, queue::setTiming);
         crew = new Crew(this, blueprint.threadFactory());
         admission = new Admission(this);
         quiescence = new Quiescence(this);
         termination = new Termination(this);
-        intake = new Intake(this, blueprint.decorator());
+        intake = new Intake(new OwnQueue(this));
         if (queue instanceof NativeQueue own) {
             own.attach();
         }
-        if (!blueprint.spinning()) {
+        if (!spins) {
             resultSpinner.disable();
             if (channel != null) {
                 channel.notEmpty().disableSpinning();
@@ -103,9 +116,16 @@ public final class Manager implements FutureHost {
         do {
             before = config;
         } while (!replaceConfig(before, change.apply(before)));
+        announceChange();
+        observer.reconfigured();
+    }
+
+    /** Makes everybody look at the settings again, and acts on them. */
+    void announceChange() {
         wakeWorkers();
         queue.wakeSubmitters();
         crew.roster().workers().forEach(worker -> worker.detention().report());
+        layers.all().forEach(Layer::poolChanged);
         crew.hireIfShort();
         crewChanged();
     }
@@ -190,7 +210,7 @@ public final class Manager implements FutureHost {
     }
 
     private boolean isWorkerThread() {
-        return crew.roster().workers().stream().anyMatch(worker -> worker.thread() == Thread.currentThread());
+        return crew.roster().workers().anyMatch(worker -> worker.thread() == Thread.currentThread());
     }
 
     public BlockingQueue<Runnable> blockingQueue() {
@@ -213,16 +233,18 @@ public final class Manager implements FutureHost {
         return false;
     }
 
+    /** Takes out each queued task that matches, in any layer, and counts the ending that {@code ender} then gives it. */
+    public void removeIf(Predicate<Runnable> filter, Function<Runnable, Ending> ender) {
+        queue.removeIf(filter, task -> {
+            ledger.count(ender.apply(task), 1);
+            queueShrank();
+        });
+        layers.all().forEach(layer -> layer.removeIf(filter, ender));
+    }
+
     /** Takes the cancelled futures out of the queue. */
     public void purge() {
         countCancelled(queue.purge());
-    }
-
-    @Override
-    public void withdraw(TaskFuture<?> cancelled) {
-        if (queue.withdraw(cancelled)) {
-            countCancelled(1);
-        }
     }
 
     private void countCancelled(long tasks) {
@@ -231,7 +253,7 @@ public final class Manager implements FutureHost {
     }
 
     public PoolStats stats() {
-        return ledger.read(state(), crew.roster(), queue);
+        return ledger.read(state(), crew.roster(), queue, layers, Times.ofPool(this));
     }
 
     public int threads() {
@@ -241,7 +263,7 @@ public final class Manager implements FutureHost {
     /** The tasks that workers are done with, however they ended: what the JDK calls completed. */
     public long endedOnWorkers() {
         Roster roster = crew.roster();
-        return IntStream.range(0, Tally.ENDINGS).mapToLong(roster::ended).sum();
+        return IntStream.range(0, Tally.SHIFT).mapToLong(roster::ended).sum() + ledger.endedInShifts();
     }
 
     public void addListener(PoolListener listener) {
@@ -252,19 +274,79 @@ public final class Manager implements FutureHost {
         listeners.remove(listener);
     }
 
-    @Override
-    public long queuedBehind(TaskFuture<?> future) {
-        return queue.queuedBehind(future);
-    }
-
-    @Override
     public Platform platform() {
         return platform;
     }
 
-    @Override
-    public Spinner resultSpinner() {
+    Spinner resultSpinner() {
         return resultSpinner;
+    }
+
+    public boolean spins() {
+        return spins;
+    }
+
+    public boolean isRunning() {
+        return Control.isRunning(control.get());
+    }
+
+    public boolean isStopping() {
+        return Control.isStopping(control.get());
+    }
+
+    /** For a layer that has taken a task: returns why the pool has no worker and cannot start one, if so. */
+    public @Nullable Throwable ensureWorker() {
+        return Control.workers(control.get()) > 0 ? null : crew.hireIfNone();
+    }
+
+    public void interruptWorkersIn(Layer layer) {
+        crew.roster().workers().forEach(worker -> worker.interruptIn(layer));
+    }
+
+    public boolean isWorkerIn(Layer layer) {
+        return crew.roster()
+                .workers()
+                .anyMatch(worker -> worker.thread() == Thread.currentThread()
+                        && worker.doorbell().isIn(layer));
+    }
+
+    public Layers layers() {
+        return layers;
+    }
+
+    public Clocks clocks() {
+        return clocks;
+    }
+
+    public Pause pause() {
+        return pause;
+    }
+
+    public void observe(Observer attached) {
+        observer = attached;
+    }
+
+    Observer observer() {
+        return observer;
+    }
+
+    /** Whether the last hooks have begun. */
+    public boolean hasEnded() {
+        return Control.hasEnded(control.get());
+    }
+
+    /** What the workers are running, read one by one. */
+    public Stream<Running> running() {
+        return crew.roster().workers().flatMap(worker -> Stream.ofNullable(worker.running()));
+    }
+
+    public Desk desk() {
+        return intake.venue().desk();
+    }
+
+    @Nullable
+    TaskDecorator decorator() {
+        return decorator;
     }
 
     /** Called after a resize, outside the lock: any of these may have been waiting for it to finish. */
@@ -274,7 +356,7 @@ public final class Manager implements FutureHost {
     }
 
     /** Called after a task has left the queue other than for a worker. */
-    void queueShrank() {
+    public void queueShrank() {
         saturation.roomMade();
         quiescence.signal();
         termination.attempt();
@@ -284,20 +366,12 @@ public final class Manager implements FutureHost {
     void wakeWorkers() {
         control.touch();
         queue.wakeWorkers(crew.roster());
+        pause.wakeWorkers();
     }
 
     /** As the JDK documents, a factory that returns null leaves the task queued. */
     boolean queuesWithoutThreads(Throwable startFailure) {
         return jdkRules && startFailure instanceof Crew.ThreadRefused;
-    }
-
-    /** The arrival of a task that goes straight to a thread. */
-    Arrival arrivalNow() {
-        Arrival arrival = new Arrival();
-        if (listeners.isTiming()) {
-            arrival.set(Arrival.stamp(platform.nanoTime()));
-        }
-        return arrival;
     }
 
     public boolean followsJdkRules() {
@@ -345,7 +419,7 @@ public final class Manager implements FutureHost {
     }
 
     /** What a JDK reject handler is given as the executor. */
-    ThreadPoolExecutor face() {
+    public ThreadPoolExecutor face() {
         return face;
     }
 

@@ -1,15 +1,19 @@
 package dev.sluice.internal.pool;
 
 import dev.sluice.internal.queue.Channel;
+import dev.sluice.internal.queue.Cursor;
 import dev.sluice.internal.queue.Demand;
 import dev.sluice.internal.queue.Owner;
+import dev.sluice.internal.queue.SlotQueue;
 import dev.sluice.internal.task.TaskFuture;
 import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.LongPredicate;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A pool on a {@code SluiceQueue}: workers and submitters sleep on its conditions, and its counts are exact. */
@@ -59,9 +63,32 @@ final class NativeQueue implements WorkQueue, Owner {
 
     @Override
     public void elementTaken() {
-        VarHandle.fullFence(); // The taker's turn is added with only a release, and Saturation must not be read before
-        // it.
+        VarHandle.fullFence(); // The taker's turn is only a release, and Saturation must not be read before it.
         manager.queueShrank();
+    }
+
+    @Override
+    public boolean hides(Object element) {
+        return element instanceof Relay;
+    }
+
+    @Override
+    public int hidden() {
+        return manager.layers().callsQueued().get();
+    }
+
+    SlotQueue<Runnable> slots() {
+        return channel.slots();
+    }
+
+    /** Queues a relay's call, which needs no room. */
+    void offerCall(Relay call) {
+        channel.offer(call, position -> true);
+    }
+
+    @Override
+    public boolean isEmpty() {
+        return channel.isEmpty();
     }
 
     @Override
@@ -121,7 +148,7 @@ final class NativeQueue implements WorkQueue, Owner {
             return poll(worker);
         }
         // Most news is only that another worker came or went, which is no reason to pass a task by.
-        Runnable task = worker.mustLeave() ? null : poll(worker);
+        Runnable task = worker.mustStandDown() ? null : poll(worker);
         return task == null ? NEWS : task;
     }
 
@@ -179,14 +206,9 @@ final class NativeQueue implements WorkQueue, Owner {
 
     @Override
     public boolean remove(Runnable task) {
-        return task instanceof TaskFuture<?> future
-                ? withdraw(future)
+        boolean removed = task instanceof TaskFuture<?> future
+                ? channel.remove(future)
                 : channel.removeIf(queued -> queued == task, 1) > 0;
-    }
-
-    @Override
-    public boolean withdraw(TaskFuture<?> future) {
-        boolean removed = channel.remove(future);
         if (removed) {
             manager.saturation().roomMade();
         }
@@ -201,6 +223,21 @@ final class NativeQueue implements WorkQueue, Owner {
     @Override
     public boolean staysFull() {
         return demand.backlogAtLeast() >= channel.slots().capacity();
+    }
+
+    @Override
+    public void removeIf(Predicate<Runnable> filter, Consumer<Runnable> removed) {
+        for (Cursor<Runnable> cursor = channel.cursor(); cursor.hasNext(); ) {
+            Runnable task = cursor.next();
+            if (filter.test(task) && channel.removeAt(cursor)) {
+                removed.accept(task);
+            }
+        }
+    }
+
+    @Override
+    public long oldestArrival() {
+        return channel.cursor().nextArrival();
     }
 
     @Override

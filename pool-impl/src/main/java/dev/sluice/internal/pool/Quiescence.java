@@ -2,9 +2,6 @@ package dev.sluice.internal.pool;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.internal.wait.Courtesy;
-import dev.sluice.internal.wait.Flow;
-import dev.sluice.internal.wait.Platform;
 import dev.sluice.internal.wait.Waiters;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -30,16 +27,9 @@ final class Quiescence {
     }
 
     boolean await(long nanos) throws InterruptedException {
-        Waiters waiting = requireNonNull(waiters.updateAndGet(made -> made == null ? newWaiters() : made));
+        Waiters waiting =
+                requireNonNull(waiters.updateAndGet(made -> made == null ? Waiters.plain(manager.platform()) : made));
         return waiting.await(() -> isIdle() ? true : null, nanos) != null;
-    }
-
-    private Waiters newWaiters() {
-        Platform platform = manager.platform();
-        Waiters made =
-                new Waiters(platform, Waiters.Order.OLDEST_FIRST, new Courtesy(platform, Flow.STILL), () -> true);
-        made.disableSpinning();
-        return made;
     }
 
     /**
@@ -51,10 +41,11 @@ final class Quiescence {
             long seen = manager.control().get();
             Roster roster = manager.crew().roster();
             long started = roster.started();
-            if (!roster.workers().stream().allMatch(worker -> worker.tally().isIdle())) {
+            if (!roster.workers().allMatch(worker -> worker.tally().isIdle())) {
                 return false;
             }
-            boolean drained = manager.queue().isDrained(roster);
+            boolean drained = manager.layers().all().stream().noneMatch(Layer::isBusy)
+                    && manager.queue().isDrained(roster);
             if (!Control.isResizing(seen) && manager.control().get() == seen) {
                 return drained && roster.started() == started;
             }

@@ -4,20 +4,20 @@ import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
-import com.google.common.util.concurrent.Runnables;
 import dev.sluice.api.Ending;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.RejectHandler;
 import dev.sluice.api.RejectReason;
 import dev.sluice.api.Rejection;
+import dev.sluice.internal.queue.Arrival;
 import dev.sluice.internal.task.DecoratedRunnable;
+import dev.sluice.internal.task.Endings;
 import dev.sluice.internal.task.OwnFuture;
 import dev.sluice.internal.task.Wrapper;
 import java.lang.System.Logger.Level;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.time.Duration;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +32,8 @@ final class Refusal implements Rejection {
     private static final int MOST_EMPTY_LOOKS = 100;
 
     private final Thread submitter = Thread.currentThread();
-    private final Manager manager;
+    private final Venue venue;
+    private final Desk desk;
     private final Runnable task;
     private final PoolConfig config;
     private Verdict verdict;
@@ -44,28 +45,32 @@ final class Refusal implements Rejection {
     /** Whether the submit may still throw though the task is settled: it was dropped, or the JDK's policy says so. */
     private boolean mayThrow;
 
-    Refusal(Manager manager, Runnable task, Verdict verdict) {
-        this.manager = manager;
+    Refusal(Venue venue, Runnable task, Verdict verdict) {
+        this.venue = venue;
+        this.desk = venue.desk();
         this.task = task;
-        this.config = manager.config();
+        this.config = desk.config();
         this.verdict = verdict;
     }
 
     void handle() {
-        manager.ledger().countRefusal(reason());
-        manager.listeners().taskRejected(task, reason());
+        desk.ledger().countRefusal(reason());
+        desk.listeners().taskRejected(task, reason());
         try {
             consult(config.rejectHandler());
         } catch (Throwable thrown) {
             if (!settled) {
                 settle(Ending.REJECTED);
+                if (reason() == RejectReason.FULL) {
+                    manager().observer().threwForFull(desk);
+                }
                 throw thrown;
             }
             if (mayThrow) {
                 throw thrown;
             }
             // The task has run or will. A submit that throws must mean that it never does.
-            Log.log(Level.WARNING, manager.name(), "the reject handler threw after it had settled its task", thrown);
+            Log.log(Level.WARNING, desk.name(), "the reject handler threw after it had settled its task", thrown);
         }
     }
 
@@ -78,7 +83,7 @@ final class Refusal implements Rejection {
 
     @Override
     public String poolName() {
-        return manager.name();
+        return desk.name();
     }
 
     @Override
@@ -98,10 +103,7 @@ final class Refusal implements Rejection {
 
     @Override
     public int queued() {
-        // A full queue held its capacity when the pool decided, whatever the workers have taken since.
-        int size = manager.blockingQueue().size();
-        boolean wasFull = reason() == RejectReason.FULL && config.queueCapacity() != PoolConfig.UNBOUNDED;
-        return wasFull ? Math.max(size - manager.queue().handedOver(size), config.queueCapacity()) : size;
+        return venue.queued(config, reason() == RejectReason.FULL);
     }
 
     @Override
@@ -121,18 +123,15 @@ final class Refusal implements Rejection {
             case SHUTDOWN -> "it has been shut down";
             case NO_THREAD -> "it could not start a thread";
         };
-        int capacity = config.queueCapacity();
         return "Pool \"" + poolName() + "\" rejected a " + task().getClass().getName() + ": " + why + " ("
-                + threads() + " of " + config.maxThreads()
-                + (reason() == RejectReason.FULL ? " threads busy, " : " threads, ")
-                + queued() + (capacity == PoolConfig.UNBOUNDED ? "" : " of " + capacity) + " queued)." + detail;
+                + venue.describeLoad(this) + ")." + detail;
     }
 
     @Override
     public void runInCaller() {
         Throwable failure = runHere();
         if (failure != null) {
-            Log.uncaught(manager.name(), failure);
+            Log.uncaught(desk.name(), failure);
         }
     }
 
@@ -147,10 +146,21 @@ final class Refusal implements Rejection {
     }
 
     private @Nullable Throwable runHere() {
-        checkUnsettled();
+        checkMayRunElsewhere();
         settled = true;
-        manager.ledger().countRunInCaller();
-        return new TaskRunner(manager, manager.arrivalNow(), manager.ledger()::count, Runnables.doNothing()).run(task);
+        desk.ledger().countRunInCaller();
+        Arrival arrival = new Arrival();
+        arrival.set(desk.stampNow());
+        return new TaskRunner(desk.manager(), arrival, desk).run(task);
+    }
+
+    void checkMayRunElsewhere() {
+        checkUnsettled();
+        String whyNot = venue.whyOnlyHere();
+        if (whyNot != null) {
+            detail = " " + whyNot;
+            throw toException();
+        }
     }
 
     @Override
@@ -161,18 +171,19 @@ final class Refusal implements Rejection {
     /** With {@code anyTask}, drops a foreign future too, as the JDK's own pool does. */
     void discard(boolean anyTask) {
         checkUnsettled();
-        if (!anyTask && !isDroppable(task)) {
+        if (!anyTask && !Endings.isDroppable(task)) {
             detail = NOT_DROPPABLE;
             throw toException();
         }
         settled = true;
         mayThrow = true;
-        drop(task);
+        desk.count(Ending.DISCARDED);
+        dropFuture(task);
     }
 
     @Override
     public void forwardTo(Executor executor) {
-        checkUnsettled();
+        checkMayRunElsewhere();
         executor.execute(task);
         settle(Ending.FORWARDED);
     }
@@ -182,7 +193,7 @@ final class Refusal implements Rejection {
         if (!settled) {
             settle(Ending.FORWARDED);
         }
-        manager.serveQueue(); // It may have put the task in the queue just as the last worker retired.
+        desk.manager().serveQueue(); // It may have put the task in the queue just as the last worker retired.
     }
 
     @Override
@@ -193,19 +204,18 @@ final class Refusal implements Rejection {
     boolean replaceOldest(boolean anyTask) {
         checkUnsettled();
         int emptyLooks = 0;
-        while (!accept(manager.admission().admit(task))) {
+        while (!accept(venue.admit(task))) {
             if (reason() != RejectReason.FULL || config.queueCapacity() == 0 || emptyLooks == MOST_EMPTY_LOOKS) {
                 return false;
             }
-            Runnable oldest = manager.blockingQueue().peek();
+            Runnable oldest = venue.oldest();
             if (oldest == null) {
                 emptyLooks++;
-            } else if (!anyTask && !isDroppable(oldest)) {
+            } else if (!anyTask && !Endings.isDroppable(oldest)) {
                 detail = " The oldest queued task was not evicted." + NOT_DROPPABLE;
                 return false;
-            } else if (manager.queue().remove(oldest)) {
-                drop(oldest);
-                manager.queueShrank();
+            } else if (venue.remove(oldest, Ending.DISCARDED)) {
+                dropFuture(oldest);
             }
         }
         return true;
@@ -215,9 +225,9 @@ final class Refusal implements Rejection {
     public boolean awaitRoom(Duration timeout) {
         checkUnsettled();
         long nanos = TimeUnit.NANOSECONDS.convert(timeout);
-        manager.ledger().addBlockedSubmitters(1);
+        desk.ledger().addBlockedSubmitters(1);
         try {
-            Verdict outcome = manager.queue().awaitRoom(task, nanos);
+            Verdict outcome = venue.awaitRoom(task, nanos);
             if (outcome == null) {
                 detail = " No room came within " + timeout + ".";
                 return false;
@@ -229,7 +239,7 @@ final class Refusal implements Rejection {
             detail = " The submitter was interrupted while it waited for room.";
             return false;
         } finally {
-            manager.ledger().addBlockedSubmitters(-1);
+            desk.ledger().addBlockedSubmitters(-1);
         }
     }
 
@@ -238,7 +248,7 @@ final class Refusal implements Rejection {
     }
 
     Manager manager() {
-        return manager;
+        return desk.manager();
     }
 
     /** Takes note of another admission of this task, and returns whether that accepted it. */
@@ -250,13 +260,7 @@ final class Refusal implements Rejection {
         return settled;
     }
 
-    private static boolean isDroppable(Runnable queuedTask) {
-        Runnable original = DecoratedRunnable.original(queuedTask);
-        return !(original instanceof Future<?>) || OwnFuture.of(original) != null;
-    }
-
-    private void drop(Runnable queuedTask) {
-        manager.ledger().count(Ending.DISCARDED);
+    private static void dropFuture(Runnable queuedTask) {
         OwnFuture<?> future = OwnFuture.of(DecoratedRunnable.original(queuedTask));
         if (future != null) {
             future.drop();
@@ -265,7 +269,7 @@ final class Refusal implements Rejection {
 
     private void settle(Ending ending) {
         settled = true;
-        manager.ledger().count(ending);
+        desk.count(ending);
     }
 
     private void checkUnsettled() {

@@ -2,57 +2,85 @@ package dev.sluice.internal.pool;
 
 import com.google.common.collect.ObjectArrays;
 import java.util.Arrays;
-import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The workers, and the totals of those who have left. It is immutable and replaced whole, so a reader needs no lock
- * and counts each worker exactly once.
+ * The workers, and the totals of those who have left. It is replaced whole at each change, so a reader needs no lock
+ * and counts each worker's endings exactly once. Only the {@link Crowd}, which keeps its own totals, changes in place.
  */
 final class Roster {
 
-    static final Roster EMPTY = new Roster(new Worker[0], new long[Tally.ENDINGS], 0, 0, 0);
+    static final Roster EMPTY = new Roster(new Worker[0], null, new long[Tally.OUTCOMES + 1], 0, 0, 0);
 
-    private final Worker[] workers;
-    private final long[] endedByRetired;
-    private final long turnsOfRetired;
+    private static final int MOST_LISTED = 256;
+    private static final int TURNS = Tally.OUTCOMES;
+
+    private final Worker[] listed;
+    private final @Nullable Crowd crowd;
+
+    /** The outcomes, and then the turns, of listed workers who have left. */
+    private final long[] ofRetired;
+
+    private final int size;
     private final long retired;
     private final int largest;
 
-    private Roster(Worker[] workers, long[] endedByRetired, long turnsOfRetired, long retired, int largest) {
-        this.workers = workers;
-        this.endedByRetired = endedByRetired;
-        this.turnsOfRetired = turnsOfRetired;
+    private Roster(Worker[] listed, @Nullable Crowd crowd, long[] ofRetired, int size, long retired, int largest) {
+        this.listed = listed;
+        this.crowd = crowd;
+        this.ofRetired = ofRetired;
+        this.size = size;
         this.retired = retired;
-        this.largest = Math.max(largest, workers.length);
+        this.largest = Math.max(largest, size);
     }
 
-    Roster with(Worker worker) {
-        return new Roster(ObjectArrays.concat(workers, worker), endedByRetired, turnsOfRetired, retired, largest);
+    /** The roster with {@code worker}, and what to go back to if its thread fails to start. */
+    record Joining(Roster with, Roster afterFalseStart) {}
+
+    /** Makes both at once, since a failure may well be for want of memory. A turn that may have been seen stays. */
+    Joining join(Worker worker) {
+        if (listed.length < MOST_LISTED) {
+            return new Joining(
+                    new Roster(ObjectArrays.concat(listed, worker), crowd, ofRetired, size + 1, retired, largest),
+                    new Roster(listed, crowd, plus(worker.tally()), size, retired, largest));
+        }
+        Crowd joined = crowd == null ? new Crowd() : crowd;
+        Joining joining = new Joining(
+                new Roster(listed, joined, ofRetired, size + 1, retired, largest),
+                new Roster(listed, joined, ofRetired, size, retired, largest));
+        joined.add(worker);
+        return joining;
     }
 
-    /** This roster, after {@code worker} failed to join it. Its turn may have been seen, and turns only grow. */
-    Roster afterFalseStart(Worker worker) {
-        return new Roster(
-                workers, endedByRetired, turnsOfRetired + worker.tally().turns(), retired, largest);
+    boolean leaveCrowd(Worker worker) {
+        return crowd != null && crowd.remove(worker);
     }
 
     Roster without(Worker worker) {
-        Worker[] others = Arrays.copyOf(workers, workers.length - 1);
-        int index = workers().indexOf(worker);
-        if (index < others.length) {
-            others[index] = workers[others.length];
+        if (leaveCrowd(worker)) {
+            return new Roster(listed, crowd, ofRetired, size - 1, retired + 1, largest);
         }
-        long[] ended = new long[Tally.ENDINGS];
-        Arrays.setAll(ended, ending -> endedByRetired[ending] + worker.tally().ended(ending));
-        return new Roster(others, ended, turnsOfRetired + worker.tally().turns(), retired + 1, largest);
+        Worker[] others = Arrays.copyOf(listed, listed.length - 1);
+        int index = Arrays.asList(listed).indexOf(worker);
+        if (index < others.length) {
+            others[index] = listed[others.length];
+        }
+        return new Roster(others, crowd, plus(worker.tally()), size - 1, retired + 1, largest);
     }
 
-    List<Worker> workers() {
-        return Arrays.asList(workers);
+    private long[] plus(Tally tally) {
+        long[] totals = new long[ofRetired.length];
+        Arrays.setAll(totals, index -> ofRetired[index] + (index == TURNS ? tally.turns() : tally.ended(index)));
+        return totals;
+    }
+
+    Stream<Worker> workers() {
+        return crowd == null ? Arrays.stream(listed) : Stream.concat(Arrays.stream(listed), crowd.workers().stream());
     }
 
     int size() {
-        return workers.length;
+        return size;
     }
 
     int largest() {
@@ -64,29 +92,25 @@ final class Roster {
     }
 
     int active() {
-        return (int) Arrays.stream(workers)
-                .filter(worker -> worker.tally().isActive())
-                .count();
+        return (int) workers().filter(worker -> worker.tally().isActive()).count();
     }
 
     /** Tasks begun by the present workers. */
     long started() {
-        return Arrays.stream(workers)
-                .mapToLong(worker -> worker.tally().started())
-                .sum();
+        return workers().mapToLong(worker -> worker.tally().started()).sum();
     }
 
-    long ended(int ending) {
-        long sum = endedByRetired[ending];
-        for (Worker worker : workers) {
-            sum += worker.tally().ended(ending);
+    long ended(int outcome) {
+        long sum = ofRetired[outcome] + (crowd == null ? 0 : crowd.ended(outcome));
+        for (Worker worker : listed) {
+            sum += worker.tally().ended(outcome);
         }
         return sum;
     }
 
     long turns() {
-        long sum = turnsOfRetired;
-        for (Worker worker : workers) {
+        long sum = ofRetired[TURNS] + (crowd == null ? 0 : crowd.turns());
+        for (Worker worker : listed) {
             sum += worker.tally().turns();
         }
         return sum;

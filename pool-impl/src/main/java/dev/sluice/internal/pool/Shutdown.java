@@ -1,9 +1,7 @@
 package dev.sluice.internal.pool;
 
-import dev.sluice.api.Ending;
 import dev.sluice.api.PoolState;
-import dev.sluice.internal.task.DecoratedRunnable;
-import dev.sluice.internal.task.TaskFuture;
+import dev.sluice.internal.task.Endings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -39,7 +37,10 @@ final class Shutdown {
         try {
             advanceTo(PoolState.STOP);
             manager.crew().roster().workers().forEach(worker -> worker.thread().interrupt());
-            return handBack(manager.queue().drain());
+            List<Runnable> unrun = new ArrayList<>();
+            manager.queue().drain().forEach(task -> manager.desk().count(Endings.handBack(task, unrun)));
+            manager.layers().all().forEach(layer -> layer.removeAll(task -> Endings.handBack(task, unrun)));
+            return unrun;
         } finally {
             underWay.decrementAndGet();
             manager.queueShrank();
@@ -51,18 +52,7 @@ final class Shutdown {
             manager.wakeWorkers();
             manager.queue().wakeSubmitters();
             manager.listeners().stateChanged(state);
+            manager.layers().all().forEach(Layer::poolChanged);
         }
-    }
-
-    private List<Runnable> handBack(List<Runnable> drained) {
-        List<Runnable> unrun = new ArrayList<>(drained.size());
-        for (Runnable task : drained) {
-            Runnable back = task instanceof TaskFuture<?> future ? future.handBack() : DecoratedRunnable.original(task);
-            manager.ledger().count(back == null ? Ending.CANCELLED : Ending.HANDED_BACK);
-            if (back != null) {
-                unrun.add(back);
-            }
-        }
-        return unrun;
     }
 }

@@ -2,18 +2,24 @@ package dev.sluice.internal.pool;
 
 import dev.sluice.api.Ending;
 import dev.sluice.internal.wait.PaddedLongs;
+import org.jspecify.annotations.Nullable;
 
 /** One worker's counts. Only that worker writes them, so a store does the work of an atomic add. */
 final class Tally {
 
-    /** The endings that a worker can give a task, which are the first of {@link Ending}. */
-    static final int ENDINGS = Ending.CANCELLED.ordinal() + 1;
+    /** The endings that a worker can give a task are the first of {@link Ending}. After them comes a whole shift. */
+    static final int SHIFT = Ending.EXPIRED.ordinal() + 1;
 
-    private static final int STARTED = ENDINGS;
-    private static final int IDLE = ENDINGS + 1;
+    static final int OUTCOMES = SHIFT + 1;
 
-    private final PaddedLongs counts = new PaddedLongs(ENDINGS + 2);
+    private static final int STARTED = OUTCOMES;
+    private static final int IDLE = OUTCOMES + 1;
+
+    private final PaddedLongs counts = new PaddedLongs(OUTCOMES + 2);
     private final int firstTurn;
+
+    /** Where a worker of the {@link Crowd} also counts. Set before its thread starts. */
+    private @Nullable Crowd crowd;
 
     /** A worker that is born with a task has no turn at the queue until that is done. */
     Tally(boolean bornIdle) {
@@ -22,14 +28,21 @@ final class Tally {
         counts.setOpaque(STARTED, 1 - firstTurn);
     }
 
+    void shareWith(Crowd joined) {
+        crowd = joined;
+    }
+
     /** Opaque: whoever needs to see this reads it after a later volatile write, of an ending or of idleness. */
     void taskStarted() {
         counts.setOpaque(STARTED, counts.getOpaque(STARTED) + 1);
     }
 
     /** Volatile: whoever sees the count sees what the task did, and {@link Saturation} is not read ahead of it. */
-    void taskEnded(Ending ending) {
-        counts.setVolatile(ending.ordinal(), counts.getOpaque(ending.ordinal()) + 1);
+    void taskEnded(int outcome) {
+        counts.setVolatile(outcome, counts.getOpaque(outcome) + 1);
+        if (crowd != null) {
+            crowd.count(outcome);
+        }
     }
 
     /** A volatile write, so that the signals after it cannot be read ahead of it or of the counts before it. */
@@ -50,14 +63,14 @@ final class Tally {
         return counts.getVolatile(STARTED);
     }
 
-    long ended(int ending) {
-        return counts.getVolatile(ending);
+    long ended(int outcome) {
+        return counts.getVolatile(outcome);
     }
 
     long ended() {
         long sum = 0;
-        for (int ending = 0; ending < ENDINGS; ending++) {
-            sum += ended(ending);
+        for (int outcome = 0; outcome < OUTCOMES; outcome++) {
+            sum += ended(outcome);
         }
         return sum;
     }

@@ -7,28 +7,85 @@ import dev.sluice.internal.task.DecoratedRunnable;
 import dev.sluice.internal.task.OwnFuture;
 import dev.sluice.internal.task.Referee;
 import dev.sluice.internal.wait.Platform;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Runs tasks on one thread, tells the listeners, and gives each task exactly one ending. */
 final class TaskRunner implements Referee {
 
     private final Thread thread = Thread.currentThread();
-    private final Listeners listeners;
+    private final Manager manager;
     private final Platform platform;
+    private final Hooks hooks;
     private final Arrival arrival;
-    private final Consumer<Ending> scorer;
-    private final Runnable beforeCallbacks;
+    private final Control control;
+    private Account account;
+    private Listeners listeners;
+    private final Hand hand = new Hand();
+    private long serial;
     private boolean counted;
-    private boolean timed;
-    private long startedAt;
+    /** When the running task started, if it is being timed. */
+    private long startedAt = Arrival.UNKNOWN;
 
-    TaskRunner(Manager manager, Arrival arrival, Consumer<Ending> scorer, Runnable beforeCallbacks) {
-        this.beforeCallbacks = beforeCallbacks;
-        this.listeners = manager.listeners();
+    TaskRunner(Manager manager, Arrival arrival, Account account) {
+        this.manager = manager;
         this.platform = manager.platform();
+        this.hooks = manager.hooks();
         this.arrival = arrival;
-        this.scorer = scorer;
+        this.account = account;
+        this.listeners = account.desk().listeners();
+        this.control = manager.control();
+    }
+
+    /** Runs {@code task} between the pool's hooks, and reports what a plain task throws. */
+    void runOnWorker(Runnable task, Account runFor) {
+        if (account != runFor) { // Seldom so, and storing a reference costs a barrier.
+            account = runFor;
+            listeners = runFor.desk().listeners();
+        }
+        // A pause may have begun between the worker's last look and its poll, and this task have come after that.
+        while (Control.isPaused(control.get())) {
+            manager.pause().await(() -> !manager.pause().isOn());
+        }
+        serial++;
+        hand.take(task);
+        Throwable failure = hooks == Hooks.NONE ? run(task) : runBetweenHooks(task);
+        if (failure != null) {
+            callbacksFollow();
+            Log.uncaught(manager.name(), failure);
+        }
+    }
+
+    Platform platform() {
+        return platform;
+    }
+
+    /** Lets go of the last task. */
+    void rest() {
+        hand.empty();
+    }
+
+    /** For another thread: the task that is running, or that has just run. */
+    @Nullable
+    Running peek() {
+        Runnable task = hand.peek();
+        return task == null ? null : new Running(thread, task, account, serial, startedAt);
+    }
+
+    private @Nullable Throwable runBetweenHooks(Runnable task) {
+        try {
+            hooks.beforeExecute(thread, task);
+        } catch (Throwable thrown) {
+            fail(task, thrown);
+            return thrown;
+        }
+        Throwable failure = run(task);
+        callbacksFollow();
+        try {
+            hooks.afterExecute(task, failure);
+        } catch (Throwable thrown) {
+            Log.uncaught(manager.name(), thrown);
+        }
+        return failure;
     }
 
     /** Returns what a plain task threw. A future keeps its failure to itself. */
@@ -42,8 +99,7 @@ final class TaskRunner implements Referee {
         future.runFor(this);
         if (!counted) {
             bodyEnded(task, null);
-            // If it was not cancelled, somebody who holds the future has run it.
-            scorer.accept(future.isCancelled() ? Ending.CANCELLED : Ending.COMPLETED);
+            account.count(future.endingElsewhere());
         }
         return null;
     }
@@ -57,14 +113,14 @@ final class TaskRunner implements Referee {
             failure = thrown;
         }
         bodyEnded(task, failure);
-        scorer.accept(failure == null ? Ending.COMPLETED : Ending.FAILED);
+        account.count(failure == null ? Ending.COMPLETED : Ending.FAILED);
         return failure;
     }
 
     /** Ends a task that {@code cause} kept from running. */
-    void fail(Runnable task, Throwable cause) {
+    private void fail(Runnable task, Throwable cause) {
         listeners.taskFailed(task, cause);
-        scorer.accept(Ending.FAILED);
+        account.count(Ending.FAILED);
         callbacksFollow();
         DecoratedRunnable.abandon(task, cause);
     }
@@ -75,10 +131,14 @@ final class TaskRunner implements Referee {
     }
 
     @Override
+    public boolean isWorker() {
+        return serial > 0;
+    }
+
+    @Override
     public void bodyStarts(Object work) {
         if (listeners.isTiming()) {
-            timed = true;
-            startedAt = platform.nanoTime();
+            startedAt = Arrival.stamp(platform.nanoTime());
             long arrived = arrival.take();
             listeners.taskStarted(
                     work, arrived == Arrival.UNKNOWN ? PoolListener.UNKNOWN_WAIT : Math.max(0, startedAt - arrived));
@@ -87,9 +147,13 @@ final class TaskRunner implements Referee {
 
     @Override
     public void bodyEnded(Object work, @Nullable Throwable failure) {
-        if (timed) {
-            timed = false;
-            listeners.taskFinished(work, platform.nanoTime() - startedAt);
+        if (startedAt != Arrival.UNKNOWN) {
+            long ran = platform.nanoTime() - startedAt;
+            startedAt = Arrival.UNKNOWN;
+            if (isWorker()) {
+                account.desk().ledger().countBusyTime(ran);
+            }
+            listeners.taskFinished(work, ran);
         }
         if (failure != null) {
             listeners.taskFailed(work, failure);
@@ -98,12 +162,12 @@ final class TaskRunner implements Referee {
 
     @Override
     public void callbacksFollow() {
-        beforeCallbacks.run();
+        account.callbacksFollow();
     }
 
     @Override
     public void count(Ending ending) {
         counted = true;
-        scorer.accept(ending);
+        account.count(ending);
     }
 }

@@ -55,7 +55,8 @@ final class Termination {
             if (Control.isResizing(seen) || manager.isShuttingDown()) {
                 return; // Each of those is followed by another attempt.
             }
-            if (!Control.isStopping(seen) && !manager.blockingQueue().isEmpty()) {
+            if (!Control.isStopping(seen)
+                    && !(manager.queue().isEmpty() && manager.layers().sum(Layer::unfinished) == 0)) {
                 return;
             }
             if (Control.workers(seen) > 0) {
@@ -71,6 +72,8 @@ final class Termination {
 
     private void end() {
         ending = Thread.currentThread();
+        manager.clocks().close(this::expectExit);
+        manager.observer().ended();
         try {
             manager.hooks().terminated();
         } catch (Throwable thrown) {

@@ -10,16 +10,15 @@ import org.jspecify.annotations.Nullable;
  * @param threads the workers that the pool had when it decided
  * @param cause what kept a thread from starting, if that was tried
  */
-record Verdict(
+public record Verdict(
         @Nullable RejectReason reason,
         int threads,
         @Nullable Throwable cause) {
 
-    static final Verdict ACCEPTED = new Verdict(null, 0, null);
+    public static final Verdict ACCEPTED = new Verdict(null, 0, null);
 
     /** This verdict, or null if waiting could change it. */
-    @Nullable
-    Verdict unlessFull() {
+    public @Nullable Verdict unlessFull() {
         return reason == RejectReason.FULL ? null : this;
     }
 }

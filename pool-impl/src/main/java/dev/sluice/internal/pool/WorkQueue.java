@@ -3,12 +3,17 @@ package dev.sluice.internal.pool;
 import dev.sluice.internal.task.TaskFuture;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What the manager needs from a queue. One side is {@link NativeQueue}, the other {@link ForeignQueue}. */
 interface WorkQueue {
 
     BlockingQueue<Runnable> asBlockingQueue();
+
+    /** Unlike {@link #asBlockingQueue}, this sees the relays' calls. */
+    boolean isEmpty();
 
     /** Whether to note when each task arrives. */
     void setTiming(boolean on);
@@ -75,11 +80,14 @@ interface WorkQueue {
 
     // For taking tasks out. Whoever gets a task out of the queue counts its ending.
 
-    /** Removes this very task, and not one that is merely equal to it. */
+    /** Removes this very task, and not one that is merely equal to it. A future that knows its slot is not searched for. */
     boolean remove(Runnable task);
 
-    /** Like {@link #remove}, but never searches a queue where a future knows its slot. */
-    boolean withdraw(TaskFuture<?> future);
+    /** Removes each task that matches, and gives it to {@code removed}. */
+    void removeIf(Predicate<Runnable> filter, Consumer<Runnable> removed);
+
+    /** When the first task arrived, if that is known. */
+    long oldestArrival();
 
     /** Removes the cancelled futures, and returns how many. */
     long purge();

@@ -10,7 +10,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** One thread's loop: poll, run, count. While the queue has tasks, it takes no lock and shares no counter. */
-final class Worker implements Runnable {
+final class Worker implements Runnable, Account {
 
     /** How long a worker waits before it asks again, once told that a task which is not yet due needs it. */
     private static final long PATIENCE = TimeUnit.SECONDS.toNanos(1);
@@ -22,13 +22,17 @@ final class Worker implements Runnable {
     private final Tally tally;
     private final Arrival arrival;
     private final Detention detention;
-    private final Doorbell doorbell = new Doorbell();
+    private final Doorbell doorbell;
 
     /** Taken by the first call of {@link #run}, so a thread that a factory started by itself does nothing. */
     private final AtomicBoolean permitToRun = new AtomicBoolean();
 
     private @Nullable Thread thread;
     private @Nullable Runnable firstTask;
+    private volatile @Nullable TaskRunner shown;
+
+    /** Whether this worker is waiting out a pause, with empty hands. */
+    private volatile boolean resting;
 
     /** The control word as of this worker's last look at the state and the settings. */
     private long seen;
@@ -40,7 +44,9 @@ final class Worker implements Runnable {
         queue = manager.queue();
         saturation = manager.saturation();
         tally = new Tally(firstTask == null);
-        arrival = manager.arrivalNow();
+        doorbell = new Doorbell(manager.platform());
+        arrival = new Arrival();
+        arrival.set(manager.desk().stampNow());
         detention = new Detention(manager.crew(), queue);
     }
 
@@ -61,7 +67,8 @@ final class Worker implements Runnable {
         }
         boolean retired = false;
         try {
-            TaskRunner runner = new TaskRunner(manager, arrival, this::score, detention::begin);
+            TaskRunner runner = new TaskRunner(manager, arrival, this);
+            shown = runner;
             manager.listeners().threadStarted();
             boolean working = runFirst(runner);
             while (working) {
@@ -71,7 +78,7 @@ final class Worker implements Runnable {
         } finally {
             if (!retired) {
                 if (tally.isActive()) {
-                    score(Ending.FAILED);
+                    count(Ending.FAILED);
                 }
                 becomeIdle();
                 manager.crew().replace(this);
@@ -91,7 +98,7 @@ final class Worker implements Runnable {
             return start(awaitTask(), runner);
         }
         resetInterrupt();
-        runWithHooks(task, runner);
+        runTask(task, runner);
         return true;
     }
 
@@ -107,51 +114,53 @@ final class Worker implements Runnable {
             return false;
         }
         tally.taskStarted();
-        runWithHooks(task, runner);
+        runTask(task, runner);
         return true;
     }
 
-    private void runWithHooks(Runnable task, TaskRunner runner) {
+    private void runTask(Runnable task, TaskRunner runner) {
+        if (task instanceof Relay relay) {
+            relay.serve(new Shift(this, runner, relay));
+            score(Tally.SHIFT);
+            return;
+        }
         try {
-            Hooks hooks = manager.hooks();
-            Throwable failure = hooks == Hooks.NONE ? runner.run(task) : runBetween(hooks, task, runner);
-            if (failure != null) {
-                detention.begin();
-                Log.uncaught(manager.name(), failure);
-            }
+            runner.runOnWorker(task, this);
         } finally {
             detention.end();
         }
     }
 
-    private @Nullable Throwable runBetween(Hooks hooks, Runnable task, TaskRunner runner) {
-        try {
-            hooks.beforeExecute(Thread.currentThread(), task);
-        } catch (Throwable thrown) {
-            runner.fail(task, thrown);
-            return thrown;
-        }
-        Throwable failure = runner.run(task);
-        detention.begin();
-        try {
-            hooks.afterExecute(task, failure);
-        } catch (Throwable thrown) {
-            Log.uncaught(manager.name(), thrown);
-        }
-        return failure;
+    @Override
+    public Desk desk() {
+        return manager.desk();
     }
 
-    private void score(Ending ending) {
-        tally.taskEnded(ending);
+    @Override
+    public void count(Ending ending) {
+        score(ending.ordinal());
+    }
+
+    @Override
+    public void callbacksFollow() {
+        detention.begin();
+    }
+
+    private void score(int outcome) {
+        tally.taskEnded(outcome);
         saturation.roomMade();
     }
 
     private boolean mayGoOn() {
         seen = control.get();
-        return !mustLeave();
+        return !mustStandDown();
     }
 
-    boolean mustLeave() {
+    boolean mustStandDown() {
+        return mustLeave() || Control.isPaused(control.get());
+    }
+
+    private boolean mustLeave() {
         long word = control.get();
         return Control.isStopping(word)
                 || Control.workers(word) > manager.config().maxThreads();
@@ -166,6 +175,12 @@ final class Worker implements Runnable {
         while (true) {
             becomeIdle();
             seen = control.get();
+            if (Control.isPaused(seen) && !mustLeave()) {
+                resting = true;
+                manager.pause().await(this::hasNews);
+                resting = false;
+                continue;
+            }
             long patience = Platform.FOREVER;
             // A worker that has just been started may not be counted yet.
             if (crew.mayExpire(Control.workers(seen) + (Control.isResizing(seen) ? 1 : 0))) {
@@ -180,7 +195,7 @@ final class Worker implements Runnable {
                     return null;
                 }
                 manager.crewChanged();
-                if (!mayGoOn() || queue.asBlockingQueue().isEmpty()) {
+                if (!mayGoOn() || queue.isEmpty()) {
                     continue; // Whatever kept this worker has gone again.
                 }
             }
@@ -195,6 +210,10 @@ final class Worker implements Runnable {
 
     private void becomeIdle() {
         if (!tally.isIdle()) {
+            TaskRunner runner = shown;
+            if (runner != null) {
+                runner.rest();
+            }
             tally.becomeIdle();
             queue.workerIdles();
         }
@@ -202,7 +221,7 @@ final class Worker implements Runnable {
     }
 
     /** Clears the flag, and sets it again if the pool is stopping, in case it was shutdownNow's that was cleared. */
-    private void resetInterrupt() {
+    void resetInterrupt() {
         Thread.interrupted();
         if (Control.isStopping(control.get())) {
             Thread.currentThread().interrupt();
@@ -212,6 +231,22 @@ final class Worker implements Runnable {
     /** Whether the state, the workers or the settings have changed since this worker last looked. */
     boolean hasNews() {
         return control.get() != seen;
+    }
+
+    /** Interrupts this worker if it is in {@code place}: see {@link Doorbell}. */
+    void interruptIn(Object place) {
+        doorbell.ring(place, thread());
+    }
+
+    boolean isResting() {
+        return resting;
+    }
+
+    /** What this worker is running, its callbacks included. */
+    @Nullable
+    Running running() {
+        TaskRunner runner = shown;
+        return runner == null || tally.isIdle() ? null : runner.peek();
     }
 
     Thread thread() {

@@ -1,5 +1,6 @@
 package dev.sluice.internal.queue;
 
+import com.google.common.collect.Iterators;
 import dev.sluice.internal.wait.Platform;
 import dev.sluice.internal.wait.Waiters;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -81,14 +82,39 @@ public final class Channel<E> {
         return element;
     }
 
+    /** Polls for anybody but the owner's workers. */
     public @Nullable E poll() {
-        E element = slots.poll(null);
-        if (element != null) {
+        while (owner.hidden() == 0 || peek() != null) {
+            E element = slots.poll(null);
+            if (element == null) {
+                break;
+            }
+            boolean hidden = owner.hides(element);
+            if (hidden) {
+                offer(element, position -> true);
+            }
             demand.takeTurn();
             notFull.signal();
             owner.elementTaken();
+            if (!hidden) {
+                return element;
+            }
         }
-        return element;
+        return null;
+    }
+
+    /** The first element that the owner does not hide. */
+    public @Nullable E peek() {
+        E first = slots.peek();
+        return first == null || !owner.hides(first) ? first : Iterators.getNext(cursor(), null);
+    }
+
+    public Cursor<E> cursor() {
+        return slots.cursor(element -> !owner.hides(element));
+    }
+
+    public long size() {
+        return Math.max(0, slots.size() - owner.hidden());
     }
 
     public @Nullable E poll(long nanos) throws InterruptedException {
@@ -143,7 +169,7 @@ public final class Channel<E> {
     /** Removes up to {@code limit} matching elements, oldest first, and returns how many. */
     public long removeIf(Predicate<? super E> filter, long limit) {
         long removed = 0;
-        for (Cursor<E> cursor = slots.cursor(); removed < limit && cursor.hasNext(); ) {
+        for (Cursor<E> cursor = cursor(); removed < limit && cursor.hasNext(); ) {
             if (filter.test(cursor.next()) && removeAt(cursor)) {
                 removed++;
             }

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkState;
 
 import java.util.Iterator;
 import java.util.NoSuchElementException;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A weakly consistent walk over a {@link SlotQueue}: it sees each element that stays queued, once and in order. */
@@ -12,10 +13,12 @@ public final class Cursor<E> implements Iterator<E> {
     private record Found<E>(Segment segment, int index, E element) {}
 
     private final SlotQueue<E> queue;
+    private final Predicate<Object> shown;
     private @Nullable Found<E> upcoming;
     private @Nullable Found<E> returned;
 
-    Cursor(SlotQueue<E> queue) {
+    Cursor(SlotQueue<E> queue, Predicate<Object> shown) {
+        this.shown = shown;
         this.queue = queue;
         upcoming = find(queue.headSegment(), 0);
     }
@@ -36,6 +39,12 @@ public final class Cursor<E> implements Iterator<E> {
         return found.element;
     }
 
+    /** When the next element arrived, if there is one and that was noted. */
+    public long nextArrival() {
+        Found<E> found = upcoming;
+        return found == null ? Arrival.UNKNOWN : found.segment.stampAt(found.index);
+    }
+
     /** Removes the element last returned, and returns false if somebody else took it first. */
     public boolean tryRemove() {
         Found<E> found = returned;
@@ -54,7 +63,7 @@ public final class Cursor<E> implements Iterator<E> {
                 if (slot == null) {
                     return null;
                 }
-                if (slot != SlotQueue.TAKEN && slot != SlotQueue.HOLE) {
+                if (slot != SlotQueue.TAKEN && slot != SlotQueue.HOLE && shown.test(slot)) {
                     return new Found<>(segment, index, (E) slot);
                 }
             }

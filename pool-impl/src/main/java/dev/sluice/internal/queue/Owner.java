@@ -15,6 +15,16 @@ public interface Owner {
         return false;
     }
 
+    /** Whether {@code element} is the pool's own affair, which others are not to see or take. */
+    default boolean hides(Object element) {
+        return false;
+    }
+
+    /** About how many elements it hides. */
+    default int hidden() {
+        return 0;
+    }
+
     /** Somebody other than its workers has taken an element out. */
     default void elementTaken() {}
 }

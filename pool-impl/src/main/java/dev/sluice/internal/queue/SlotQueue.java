@@ -12,6 +12,7 @@ import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.StampedLock;
 import java.util.function.LongPredicate;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,9 +47,6 @@ public final class SlotQueue<E> {
     public static final int LONGEST_SEGMENT = 1024;
 
     private static final int FIRST_SEGMENT = 32;
-
-    /** Finding less room than this each time, a producer spends more on reading the head than on its offers. */
-    private static final int BATCH = 32;
 
     static final Object TAKEN = new Object();
     static final Object HOLE = new Object();
@@ -89,6 +87,14 @@ public final class SlotQueue<E> {
         LongSupplier waiting = () -> offered.getAsLong() - polled.getAsLong();
         producing = new Courtesy(platform, new Flow(offered, () -> capacity() - waiting.getAsLong()));
         consuming = new Courtesy(platform, new Flow(polled, waiting));
+    }
+
+    /** Another queue, with no bound, that is otherwise set up like this one. */
+    public <T> SlotQueue<T> newUnbounded() {
+        SlotQueue<T> other = new SlotQueue<>(Integer.MAX_VALUE, longestSegment, platform);
+        other.producing.pauseAs(producing);
+        other.consuming.pauseAs(consuming);
+        return other;
     }
 
     /** Appends {@code element} unless the queue holds its capacity or more. */
@@ -236,7 +242,9 @@ public final class SlotQueue<E> {
 
     /** Whether to note each element's time of arrival. */
     public void setStamping(boolean on) {
-        stamping = on;
+        if (stamping != on) {
+            stamping = on;
+        }
     }
 
     /** Exact at rest. The tail is read first, so that under load this errs low, and never exceeds the capacity. */
@@ -245,7 +253,11 @@ public final class SlotQueue<E> {
     }
 
     public Cursor<E> cursor() {
-        return new Cursor<>(this);
+        return cursor(element -> true);
+    }
+
+    Cursor<E> cursor(Predicate<Object> shown) {
+        return new Cursor<>(this, shown);
     }
 
     Segment headSegment() {
@@ -280,10 +292,7 @@ public final class SlotQueue<E> {
         long freed = freed();
         if (freed != producerHints.getOpaque(FREED)) {
             producerHints.setOpaque(FREED, freed);
-            long room = limit - (position - freed);
-            if (room > 0 && room < Math.min(BATCH, limit / 4)) {
-                producing.awaitBatch(limit);
-            }
+            producing.awaitBatch(limit - (position - freed), limit);
         }
         return position - freed < limit || limit == Integer.MAX_VALUE;
     }

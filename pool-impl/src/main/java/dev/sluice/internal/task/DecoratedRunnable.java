@@ -1,19 +1,18 @@
 package dev.sluice.internal.task;
 
-import dev.sluice.api.TaskDecorator;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
-/** What is queued in place of a plain {@code Runnable} when the pool has a decorator. */
+/** What is queued in place of a plain {@code Runnable} when the pool has a decorator or a run deadline. */
 public final class DecoratedRunnable implements Runnable, Wrapper {
 
     private final Runnable task;
     private final Callable<@Nullable Void> work;
 
-    public DecoratedRunnable(Runnable task, TaskDecorator decorator) {
+    public DecoratedRunnable(Runnable task, Callable<@Nullable Void> work) {
         this.task = task;
-        this.work = new DecoratedWork<@Nullable Void>(Work.<@Nullable Void>of(task, null), decorator);
+        this.work = work;
     }
 
     /** The {@code Runnable} that was given to {@code execute}. */

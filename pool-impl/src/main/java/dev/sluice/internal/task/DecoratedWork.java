@@ -27,6 +27,8 @@ public final class DecoratedWork<T extends @Nullable Object> implements Callable
     @Override
     @SuppressWarnings("NullAway") // The result is null only if the work returned null.
     public T call() throws Exception {
+        over = false; // A periodic task calls this again.
+        ran = false;
         try {
             decorated.run();
         } catch (CompletionException e) {
@@ -40,8 +42,7 @@ public final class DecoratedWork<T extends @Nullable Object> implements Callable
             throw new IllegalStateException("the task decorator returned without running the task");
         }
         if (failure != null) {
-            Throwables.throwIfInstanceOf(failure, Exception.class);
-            throw unchecked(failure);
+            throw rethrown(failure);
         }
         return result;
     }
@@ -64,6 +65,10 @@ public final class DecoratedWork<T extends @Nullable Object> implements Callable
         } finally {
             ran = true;
         }
+    }
+
+    public static Exception rethrown(Throwable thrown) {
+        return thrown instanceof Exception exception ? exception : unchecked(thrown);
     }
 
     static CompletionException unchecked(Throwable thrown) {

@@ -110,6 +110,16 @@ public final class Invocations {
         }
     }
 
+    public <T extends @Nullable Object> T any(
+            Collection<? extends Callable<T>> tasks, Function<Callable<T>, RunnableFuture<T>> newFuture)
+            throws InterruptedException, ExecutionException {
+        try {
+            return any(tasks, newFuture, Platform.FOREVER);
+        } catch (TimeoutException e) {
+            throw new AssertionError("a wait with no limit timed out", e);
+        }
+    }
+
     private <T extends @Nullable Object> void submitReporting(
             RunnableFuture<T> future, BlockingQueue<Future<T>> ended) {
         // A subclass's newTaskFor may make any kind of future, so that goes inside one of ours.

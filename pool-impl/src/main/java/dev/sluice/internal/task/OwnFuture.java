@@ -1,5 +1,6 @@
 package dev.sluice.internal.task;
 
+import dev.sluice.api.Ending;
 import java.util.concurrent.RunnableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,11 @@ public sealed interface OwnFuture<T extends @Nullable Object> extends RunnableFu
 
     /** Like {@link #run}, reporting to {@code referee} unless the task has been cancelled or run already. */
     void runFor(Referee referee);
+
+    /** The ending of a task that {@link #runFor} did not count: somebody who holds the future has cancelled or run it. */
+    default Ending endingElsewhere() {
+        return isCancelled() ? Ending.CANCELLED : Ending.COMPLETED;
+    }
 
     /** Fails a task that has not started. */
     void fail(Throwable cause);

@@ -28,7 +28,7 @@ public final class PromisedTask<T extends @Nullable Object> extends TaskFuture<T
     }
 
     @Override
-    void finish(@Nullable Referee watching) {
+    protected void finish(@Nullable Referee watching) {
         if (watching != null) {
             watching.callbacksFollow(); // Always: a dependent stage can be added up to the last moment.
         }

@@ -12,6 +12,9 @@ public interface Referee {
     /** Whether the calling thread is the one being watched, and not another that got hold of the same future. */
     boolean watchesCurrentThread();
 
+    /** Whether that thread is one of the pool's, running a task that it was given as such. */
+    boolean isWorker();
+
     void bodyStarts(Object work);
 
     void bodyEnded(Object work, @Nullable Throwable failure);

@@ -16,7 +16,6 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
@@ -27,20 +26,24 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  *   WAITING --run--&gt; the running Thread --&gt; SETTLING --&gt; SUCCEEDED or FAILED
+ *      |                  |--run deadline--&gt; OVERRUN --&gt; FAILED
  *      |                  |--cancel(true)--&gt; INTERRUPTING --&gt; CANCELLED
- *      '------------------'--cancel----------------------------^
+ *      |------------------'--cancel----------------------------^
+ *      '--queue deadline--&gt; SETTLING --&gt; EXPIRED
  * </pre>
  *
  * <p>The CAS to SETTLING decides the ending, and the result is published only after that has been counted. So the
  * pool's counts agree with the future, and include it by the time {@code get} returns.
  */
-public sealed class TaskFuture<T extends @Nullable Object> extends Ticket
-        implements OwnFuture<T>, ListenableFuture<T>, Wrapper permits PromisedTask {
+public non-sealed class TaskFuture<T extends @Nullable Object> extends Ticket
+        implements OwnFuture<T>, ListenableFuture<T>, Wrapper {
 
     private enum Stage {
         SETTLING,
         SUCCEEDED,
         FAILED,
+        EXPIRED,
+        OVERRUN,
         INTERRUPTING,
         CANCELLED
     }
@@ -79,6 +82,9 @@ public sealed class TaskFuture<T extends @Nullable Object> extends Ticket
     public final void run() {
         Referee watching = referee;
         referee = null;
+        if (work instanceof LimitedWork<T> limited) { // A racy read: if it is stale, the CAS in there or below fails.
+            limited.expireIfStale();
+        }
         Thread self = Thread.currentThread();
         if (!STATE.compareAndSet(this, WAITING, self)) {
             return;
@@ -88,6 +94,13 @@ public sealed class TaskFuture<T extends @Nullable Object> extends Ticket
     }
 
     private void runBody(Callable<T> body, Thread self, @Nullable Referee watching) {
+        if (!enter(watching != null && watching.isWorker())) {
+            cancel(false);
+            release();
+            endOvertaken(body, false, watching);
+            exited();
+            return;
+        }
         if (watching != null) {
             watching.bodyStarts(body);
         }
@@ -99,23 +112,66 @@ public sealed class TaskFuture<T extends @Nullable Object> extends Ticket
             failure = thrown;
         }
         release();
+        Throwable reported = failure != null && state == self ? failure : null;
         if (watching != null) {
-            watching.bodyEnded(body, failure == null || isCancelled() ? null : failure);
+            watching.bodyEnded(body, reported);
         }
         if (STATE.compareAndSet(this, self, Stage.SETTLING)) {
             if (watching != null) {
                 watching.count(failure == null ? Ending.COMPLETED : Ending.FAILED);
             }
             publish(failure == null ? Stage.SUCCEEDED : Stage.FAILED, failure == null ? result : failure, watching);
+        } else {
+            endOvertaken(body, reported != null, watching);
         }
-        // A canceller's interrupt must land before this returns, or it would hit the worker's next task.
-        while (state == Stage.INTERRUPTING) {
+        exited();
+    }
+
+    /** The body is over, and a cancel or a deadline has ended the future ahead of it. */
+    private void endOvertaken(Callable<T> body, boolean failureReported, @Nullable Referee watching) {
+        // Their interrupt must land before this returns, or it would hit the thread's next task.
+        while (state == Stage.INTERRUPTING || state == Stage.OVERRUN) {
             host.platform().giveWay();
+        }
+        boolean overran = state == Stage.FAILED;
+        if (overran) {
+            Thread.interrupted(); // This may be the submitter's own thread, which nobody meant to interrupt.
+        }
+        if (watching != null) {
+            watching.bodyEnded(body, overran && !failureReported ? failure() : null);
+            watching.count(overran ? Ending.FAILED : Ending.CANCELLED);
+        }
+    }
+
+    /** Called once a venue has taken this future, or its reject handler has settled it. */
+    public final void accepted() {
+        if (work instanceof LimitedWork<T> limited) {
+            limited.watchQueue();
+        }
+    }
+
+    /** Fails a task that has waited too long, unless it has started. */
+    final void expire(Throwable cause) {
+        if (STATE.compareAndSet(this, WAITING, Stage.SETTLING)) {
+            outcome = cause;
+            state = Stage.EXPIRED;
+            leaveQueue(Ending.EXPIRED);
+        }
+    }
+
+    /** Fails and interrupts a task that has run too long, unless it is over. */
+    final void cutShort(Throwable cause) {
+        if (state instanceof Thread runner && STATE.compareAndSet(this, runner, Stage.OVERRUN)) {
+            try {
+                runner.interrupt();
+            } finally {
+                publish(Stage.FAILED, cause, null);
+            }
         }
     }
 
     @Override
-    public final boolean cancel(boolean mayInterruptIfRunning) {
+    public boolean cancel(boolean mayInterruptIfRunning) {
         if (cancelIfWaiting()) {
             return true;
         }
@@ -137,20 +193,30 @@ public sealed class TaskFuture<T extends @Nullable Object> extends Ticket
         if (!STATE.compareAndSet(this, WAITING, Stage.CANCELLED)) {
             return false;
         }
-        try {
-            host.withdraw(this);
-        } finally {
-            release();
-            finish(null);
-        }
+        leaveQueue(Ending.CANCELLED);
         return true;
+    }
+
+    private void leaveQueue(Ending ending) {
+        try {
+            host.remove(this, ending);
+        } finally {
+            endUnrun();
+        }
+    }
+
+    private void endUnrun() {
+        release();
+        finish(null);
+        exited();
     }
 
     @Override
     public final void fail(Throwable cause) {
         if (STATE.compareAndSet(this, WAITING, Stage.SETTLING)) {
-            release();
-            publish(Stage.FAILED, cause, null);
+            outcome = cause;
+            state = Stage.FAILED;
+            endUnrun();
         }
     }
 
@@ -162,7 +228,7 @@ public sealed class TaskFuture<T extends @Nullable Object> extends Ticket
     /** Cancels this future, which is in no queue, and returns a fresh one of its work; or null if it had ended. */
     public final @Nullable Runnable handBack() {
         Callable<T> unrun = surrender();
-        return unrun == null ? null : new FutureTask<>(unrun);
+        return unrun == null ? null : new HandedBack<>(LimitedWork.withoutLimits(unrun));
     }
 
     private @Nullable Callable<T> surrender() {
@@ -170,12 +236,14 @@ public sealed class TaskFuture<T extends @Nullable Object> extends Ticket
             return null;
         }
         Callable<T> unrun = work;
-        release();
-        finish(null);
+        endUnrun();
         return unrun;
     }
 
     private void release() {
+        if (work instanceof LimitedWork<T> limited) {
+            limited.disarm();
+        }
         work = null;
         forgetSlot();
     }
@@ -187,10 +255,26 @@ public sealed class TaskFuture<T extends @Nullable Object> extends Ticket
     }
 
     /** Runs once, after the final state is set. A watcher that is added later sees that state for itself. */
-    void finish(@Nullable Referee watching) {
+    protected void finish(@Nullable Referee watching) {
         if (watchers != null) {
             Watcher.notifyAll((Watcher) WATCHERS.getAndSet(this, (Watcher) null), host.platform(), watching);
         }
+    }
+
+    /** Runs on the thread that is about to do the work, and returns false to cancel it after all. */
+    protected boolean enter(boolean onWorker) {
+        return true;
+    }
+
+    /** Runs once, when this future has ended and its work has either returned or is sure never to start. */
+    protected void exited() {}
+
+    @Override
+    public final Ending endingElsewhere() {
+        if (isDone()) {
+            awaitPublication();
+        }
+        return state == Stage.EXPIRED ? Ending.EXPIRED : OwnFuture.super.endingElsewhere();
     }
 
     @Override
@@ -289,27 +373,36 @@ public sealed class TaskFuture<T extends @Nullable Object> extends Ticket
         if (stage == Stage.SUCCEEDED) {
             return result();
         }
-        if (stage == Stage.FAILED) {
+        if (stage == Stage.FAILED || stage == Stage.EXPIRED) {
             throw new ExecutionException((Throwable) outcome);
         }
-        throw new CancellationException("the task was cancelled, or its pool discarded it or was stopped");
+        throw cancellation();
+    }
+
+    private static CancellationException cancellation() {
+        return new CancellationException("the task was cancelled, or its pool discarded it or was stopped");
     }
 
     /** What the work threw, once this future has failed. */
-    final @Nullable Throwable failure() {
-        return state == Stage.FAILED ? (Throwable) outcome : null;
+    public final @Nullable Throwable failure() {
+        Object stage = state;
+        return stage == Stage.FAILED || stage == Stage.EXPIRED ? (Throwable) outcome : null;
+    }
+
+    protected final @Nullable Throwable failureOrCancellation() {
+        return isCancelled() ? cancellation() : failure();
     }
 
     /** What the work returned, once this future has succeeded. */
     @SuppressWarnings({"unchecked", "NullAway"})
-    final T result() {
+    protected final T result() {
         Object value = outcome;
         return value instanceof Stamp ? null : (T) value;
     }
 
     private boolean isPublished() {
         Object stage = state;
-        return stage instanceof Stage && stage != Stage.SETTLING;
+        return stage instanceof Stage && stage != Stage.SETTLING && stage != Stage.OVERRUN;
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.sluice.internal.task;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.api.TaskGroup;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,18 @@ public final class Work {
 
     public static <T extends @Nullable Object> Callable<T> of(Supplier<T> task) {
         return new OfSupplier<>(requireNonNull(task, "task"));
+    }
+
+    public static Callable<Boolean> ofGroupTask(TaskGroup.Task task) {
+        return new OfGroupTask(task);
+    }
+
+    private record OfGroupTask(TaskGroup.Task wrapped) implements Callable<Boolean>, Wrapper {
+        @Override
+        public Boolean call() throws Exception {
+            wrapped.run();
+            return true;
+        }
     }
 
     private record OfRunnable<T extends @Nullable Object>(Runnable wrapped, T result) implements Callable<T>, Wrapper {

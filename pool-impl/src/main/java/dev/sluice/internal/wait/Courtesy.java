@@ -37,6 +37,9 @@ public final class Courtesy {
     /** Enough to keep the winner busy for much of a nap. */
     private static final int WORTH_A_NAP = 1_024;
 
+    /** Finding less room than this each time, a producer spends more on looking for room than on using it. */
+    private static final int BATCH = 32;
+
     private static final int LONGEST_WAIT_FOR_BATCH = 4_000;
     private static final long FIRST_NAP = 50_000;
     private static final long LONGEST_NAP = 400_000;
@@ -74,10 +77,10 @@ public final class Courtesy {
         }
     }
 
-    /** For a producer that has caught up with the consumers: lets them free a batch, not one slot at a time. */
-    public void awaitBatch(int capacity) {
-        if (mayPause()) {
-            Spinner.pause(Math.min(capacity / 4L * UNCONTENDED, LONGEST_WAIT_FOR_BATCH));
+    /** For a producer that has found {@code room} free: if it has caught up, lets the consumers free a whole batch. */
+    public void awaitBatch(long room, long capacity) {
+        if (room > 0 && room < Math.min(BATCH, capacity / 4) && mayPause()) {
+            Spinner.pause(Math.min(capacity / 4, LONGEST_WAIT_FOR_BATCH / UNCONTENDED) * UNCONTENDED);
         }
     }
 
@@ -131,6 +134,10 @@ public final class Courtesy {
         if (thread != null) {
             platform.unpark(thread);
         }
+    }
+
+    public void pauseAs(Courtesy other) {
+        pauses = other.pauses;
     }
 
     void disablePauses() {

@@ -29,6 +29,11 @@ public interface Platform {
         return false;
     }
 
+    /** A thread for housekeeping, such as a dump. It is not started. */
+    default Thread newDaemon(Runnable body) {
+        return Threads.detached(null, Platform.class.getClassLoader(), body, "sluice", true);
+    }
+
     /** The start of a wait of {@code nanos}, to pass to {@link #remaining}. */
     default long startOfWait(long nanos) {
         return nanos == FOREVER ? 0 : nanoTime();

@@ -69,6 +69,19 @@ public final class Spinner {
         }
     }
 
+    /** Lets the producer of a stream get ahead, and returns false if {@code run} elements in a row do not make one. */
+    public static boolean giveHeadStart(Platform platform, long run) {
+        boolean stream = run >= STREAM && platform.canSpin();
+        if (stream) {
+            pause(headStart(run));
+        }
+        return stream;
+    }
+
+    private static long headStart(long run) {
+        return Math.min(run * HEAD_START_PER_ELEMENT, LONGEST_HEAD_START);
+    }
+
     public void disable() {
         enabled = false;
     }
@@ -117,7 +130,7 @@ public final class Spinner {
 
     private <T> @Nullable T spinOnProcessor(Supplier<@Nullable T> attempt, long run) {
         boolean stream = run >= STREAM;
-        long headStart = stream ? Math.min(run * HEAD_START_PER_ELEMENT, LONGEST_HEAD_START) : 0;
+        long headStart = stream ? headStart(run) : 0;
         pause(headStart);
         // With little saved, the other side is likely asleep, and only a long spin can get the two back into step.
         long limit = stream && balance > 2 * LONGEST_SPIN ? LONGEST_SPIN_IN_STREAM : LONGEST_SPIN - headStart;

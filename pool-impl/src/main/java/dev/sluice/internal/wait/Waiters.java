@@ -88,6 +88,13 @@ public final class Waiters {
         this.moreToBeHad = moreToBeHad;
     }
 
+    /** A condition with no queue behind it, on which nobody spins. */
+    public static Waiters plain(Platform platform) {
+        Waiters plain = new Waiters(platform, Order.OLDEST_FIRST, new Courtesy(platform, Flow.STILL), () -> false);
+        plain.disableSpinning();
+        return plain;
+    }
+
     public void disableSpinning() {
         spinner.disable();
         courtesy.disablePauses();

@@ -1,0 +1,82 @@
+package dev.sluice.api;
+
+import com.google.common.util.concurrent.ListenableFuture;
+import com.google.common.util.concurrent.ListeningExecutorService;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A way into a pool's threads, with its own limits, reject handler and counts. Every task has exactly one {@link
+ * Ending}, and every future ends.
+ *
+ * <p>{@link Pool#lane} and {@link Pool#priority} give lanes that share a pool's threads; shutting one of those down
+ * leaves the pool and its other lanes running. The pool itself is the widest lane. This interface is not meant to be
+ * implemented elsewhere, and may gain methods.
+ */
+public interface Lane extends Monitored, ListeningExecutorService, AutoCloseable {
+
+    /**
+     * Accepts {@code task} if that can be done now, without consulting the reject handler.
+     *
+     * @return false if the task was refused, and so will never run
+     */
+    boolean tryExecute(Runnable task);
+
+    /**
+     * Like {@link CompletableFuture#supplyAsync(Supplier, java.util.concurrent.Executor)}, but tied to its task: the
+     * future is cancelled if the pool drops the task, and {@code cancel} takes the task out of the queue or, if asked
+     * to, interrupts it.
+     *
+     * @throws RejectedExecutionException if the task is rejected
+     */
+    <T extends @Nullable Object> CompletableFuture<T> supplyAsync(Supplier<T> task);
+
+    /** Like {@link #supplyAsync(Supplier)}, for a task with no result. */
+    CompletableFuture<@Nullable Void> runAsync(Runnable task);
+
+    /** Submits a task with limits of its own. Where {@code deadlines} sets none, the pool's applies. */
+    <T extends @Nullable Object> ListenableFuture<T> submitWithin(Deadlines deadlines, Callable<T> task);
+
+    /** Like {@link #submitWithin}, with the future of {@link #supplyAsync(Supplier)}. */
+    <T extends @Nullable Object> CompletableFuture<T> supplyWithin(Deadlines deadlines, Supplier<T> task);
+
+    /**
+     * Takes out the queued tasks that match, cancels their futures, and returns how many. On a pool this covers its
+     * lanes. Timers that are periodic or not yet due are left, and so is a {@code Future} that Sluice did not make,
+     * since dropping that could leave a caller waiting for ever.
+     *
+     * @param filter given each {@code Runnable}, {@code Callable} or {@code Supplier} as it was submitted
+     */
+    long cancelQueued(Predicate<Object> filter);
+
+    /** Opens a batch of tasks that run here, of which at most {@code inFlight} are unfinished at once. */
+    TaskGroup group(int inFlight);
+
+    /**
+     * Opens a way for an event loop to run blocking work here, and to handle the results on its own thread.
+     *
+     * @param capacity the most tasks that may be posted and not yet handled
+     * @param wakeUp called once for each batch of results, on any thread; such as {@code selector::wakeup}
+     */
+    Completions completions(int capacity, Runnable wakeUp);
+
+    /**
+     * Interrupts the running tasks and hands back the queued ones.
+     *
+     * <p>A queued future that Sluice made is cancelled, so that nobody waits on it, and the list holds a fresh {@link
+     * java.util.concurrent.RunnableFuture} of its work. Any other task is in the list as it was submitted.
+     */
+    @Override
+    List<Runnable> shutdownNow();
+
+    /**
+     * Shuts down and waits for the accepted tasks to finish. If the wait is interrupted, it stops them and cancels the
+     * queued futures. Called from one of its own tasks, it shuts down and does not wait.
+     */
+    @Override
+    void close();
+}

@@ -1,0 +1,148 @@
+package dev.sluice.api;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.primitives.Ints;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.format.DateTimeParseException;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The text of one named setting, read as people type it. Each failure names the key as typed, the value and the rule. */
+record SettingValue(String key, String text) {
+
+    /** With the no-break space that comes from pasting, and the byte-order mark that comes from Windows. */
+    static final CharMatcher BLANK = CharMatcher.whitespace().or(CharMatcher.is('\uFEFF'));
+
+    private static final CharMatcher SEPARATOR = BLANK.or(CharMatcher.anyOf("-_"));
+    private static final Pattern INTEGER = Pattern.compile("[+-]?(\\d+|\\d{1,3}([,_\\h]\\d{3})+)");
+    private static final Pattern AMOUNT = Pattern.compile("\\h*(\\d{1,19}(?:\\.\\d{1,19})?)\\h*([a-zµμ]+)");
+    private static final Pattern BLOCK_FOR = Pattern.compile("block[\\h:(]+([^()]+)\\)?");
+
+    private static final ImmutableMap<String, Duration> UNITS = units();
+
+    /** Letter case, spaces, hyphens and underscores make no difference to a name. */
+    static String fold(String name) {
+        return Ascii.toLowerCase(SEPARATOR.removeFrom(name));
+    }
+
+    SettingValue {
+        text = BLANK.trimFrom(text);
+    }
+
+    int asInt() {
+        if (INTEGER.matcher(text).matches()) {
+            Integer value = Ints.tryParse(
+                    CharMatcher.inRange('0', '9').or(CharMatcher.is('-')).retainFrom(text));
+            if (value != null) {
+                return value;
+            }
+        }
+        throw refused("a whole number of at most 2,147,483,647, such as 8 or 10,000");
+    }
+
+    int asBound() {
+        return fold(text).equals("unbounded") ? Integer.MAX_VALUE : asInt();
+    }
+
+    int asThreads() {
+        return switch (fold(text)) {
+            case "cpubound" -> Sizing.cpuBound();
+            case "iobound" -> Sizing.ioBound();
+            default -> asBound();
+        };
+    }
+
+    boolean asBoolean() {
+        return switch (fold(text)) {
+            case "true", "yes", "on" -> true;
+            case "false", "no", "off" -> false;
+            default -> throw refused("true or false");
+        };
+    }
+
+    Growth asGrowth() {
+        return switch (fold(text)) {
+            case "queuefirst" -> Growth.QUEUE_FIRST;
+            case "threadsfirst" -> Growth.THREADS_FIRST;
+            default -> throw refused("queue-first or threads-first");
+        };
+    }
+
+    RejectHandler asHandler() {
+        Matcher timed = BLOCK_FOR.matcher(Ascii.toLowerCase(text));
+        if (timed.matches()) {
+            return RejectHandler.block(new SettingValue(key, timed.group(1)).asDuration());
+        }
+        return switch (fold(text).replace("()", "")) {
+            case "abort" -> RejectHandler.abort();
+            case "callerruns" -> RejectHandler.callerRuns();
+            case "discard" -> RejectHandler.discard();
+            case "discardoldest" -> RejectHandler.discardOldest();
+            case "block" -> RejectHandler.block();
+            default ->
+                throw refused(
+                        "abort, caller-runs, discard, discard-oldest, block, or block with a limit, as in block(500ms)");
+        };
+    }
+
+    /** YAML reads a bare {@code off} as false, so that means the same. */
+    @Nullable
+    Duration asDurationOrNone() {
+        return List.of("none", "off", "false").contains(fold(text)) ? null : asDuration();
+    }
+
+    Duration asDuration() {
+        try {
+            return fold(text).startsWith("p") ? Duration.parse(text) : sumOfAmounts();
+        } catch (DateTimeParseException | ArithmeticException e) {
+            throw refusedAsDuration();
+        }
+    }
+
+    /** Such as {@code 1.5s} or {@code 1m 30s}. */
+    private Duration sumOfAmounts() {
+        Matcher amount = AMOUNT.matcher(Ascii.toLowerCase(text));
+        BigDecimal nanos = BigDecimal.ZERO;
+        do {
+            Duration unit = amount.lookingAt() ? UNITS.get(amount.group(2)) : null;
+            if (unit == null) {
+                throw refusedAsDuration();
+            }
+            nanos = nanos.add(new BigDecimal(amount.group(1)).multiply(BigDecimal.valueOf(unit.toNanos())));
+        } while (amount.region(amount.end(), text.length()).regionStart() < text.length());
+        BigDecimal[] parts = nanos.divideAndRemainder(
+                BigDecimal.valueOf(Duration.ofSeconds(1).toNanos()));
+        return Duration.ofSeconds(parts[0].longValueExact(), parts[1].longValueExact());
+    }
+
+    private IllegalArgumentException refusedAsDuration() {
+        return refused("a duration with its unit, not negative and in whole nanoseconds, such as 500ms, 60s or PT1M");
+    }
+
+    private IllegalArgumentException refused(String rule) {
+        return new IllegalArgumentException(key + " is \"" + text + "\", but must be " + rule + ".");
+    }
+
+    private static ImmutableMap<String, Duration> units() {
+        ImmutableMap.Builder<String, Duration> units = ImmutableMap.builder();
+        Map.of(
+                        ChronoUnit.NANOS, "ns nanos nanosecond nanoseconds",
+                        ChronoUnit.MICROS, "us µs μs micros microsecond microseconds",
+                        ChronoUnit.MILLIS, "ms millis millisecond milliseconds",
+                        ChronoUnit.SECONDS, "s sec secs second seconds",
+                        ChronoUnit.MINUTES, "m min mins minute minutes",
+                        ChronoUnit.HOURS, "h hr hrs hour hours",
+                        ChronoUnit.DAYS, "d day days")
+                .forEach((unit, names) ->
+                        Splitter.on(' ').split(names).forEach(name -> units.put(name, unit.getDuration())));
+        return units.buildOrThrow();
+    }
+}

@@ -1,0 +1,59 @@
+package dev.sluice.api;
+
+import java.util.concurrent.ExecutionException;
+
+/**
+ * A batch of tasks on a shared pool, which fails as one. It is thread-safe, and keeps nothing of a task that has ended.
+ *
+ * <pre>{@code
+ * try (TaskGroup batch = pool.group(64)) {
+ *     for (Path file : files) {
+ *         batch.fork(() -> upload(file));
+ *     }
+ *     batch.join();
+ * }
+ * }</pre>
+ *
+ * <p>The first task that throws, expires, or is dropped by the pool cancels the rest: queued ones are taken out, and
+ * running ones interrupted. Its failure is the cause of the {@link ExecutionException} that the producer then gets.
+ */
+public interface TaskGroup extends AutoCloseable {
+
+    /** Work that may throw anything. */
+    @FunctionalInterface
+    interface Task {
+        /** Does the work. */
+        void run() throws Exception;
+    }
+
+    /**
+     * Starts {@code task}, first waiting until the group is below its bound.
+     *
+     * @throws ExecutionException if a task has failed; this one has not been started
+     * @throws CancellationException if the group has been cancelled
+     * @throws RejectedExecutionException if the pool rejects this task; the others go on
+     * @throws IllegalStateException if the group is closed
+     */
+    void fork(Task task) throws InterruptedException, ExecutionException;
+
+    /**
+     * Waits until every task has exited, interrupted ones included. More may be forked afterwards.
+     *
+     * @throws ExecutionException if a task has failed
+     * @throws CancellationException if the group has been cancelled
+     * @throws IllegalStateException if called from one of the group's tasks, which would wait for itself
+     */
+    void join() throws InterruptedException, ExecutionException;
+
+    /** Takes the queued tasks out and interrupts the running ones, without waiting for them. */
+    void cancel();
+
+    /**
+     * Waits until every task has exited. An interrupt cancels the group; the wait goes on, and the flag is kept.
+     *
+     * @throws ExecutionException if a task has failed and no other method has said so
+     * @throws CancellationException if an interrupt cancelled the group
+     */
+    @Override
+    void close() throws ExecutionException;
+}

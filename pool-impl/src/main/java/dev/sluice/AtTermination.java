@@ -1,0 +1,32 @@
+package dev.sluice;
+
+import dev.sluice.api.Pool;
+import dev.sluice.api.PoolListener;
+import dev.sluice.api.PoolState;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** Runs an action once, when a pool ends; at once if it has ended already. */
+final class AtTermination implements PoolListener {
+
+    private final AtomicBoolean done = new AtomicBoolean();
+    private final Runnable action;
+
+    private AtTermination(Runnable action) {
+        this.action = action;
+    }
+
+    static void run(Pool pool, Runnable action) {
+        AtTermination listener = new AtTermination(action);
+        pool.addListener(listener);
+        if (((SluiceExecutor) pool).manager.hasEnded()) { // The listeners may have been told just before.
+            listener.stateChanged(PoolState.TERMINATED);
+        }
+    }
+
+    @Override
+    public void stateChanged(PoolState state) {
+        if (state == PoolState.TERMINATED && !done.getAndSet(true)) {
+            action.run();
+        }
+    }
+}

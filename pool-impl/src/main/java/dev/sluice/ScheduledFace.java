@@ -1,0 +1,60 @@
+package dev.sluice;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import com.google.common.util.concurrent.ListenableScheduledFuture;
+import dev.sluice.api.AfterFailure;
+import dev.sluice.api.ScheduledPool;
+import dev.sluice.internal.layer.Timers;
+import dev.sluice.internal.pool.Blueprint;
+import dev.sluice.internal.task.Work;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** A builder's pool with timers. */
+final class ScheduledFace extends BuiltPool implements ScheduledPool {
+
+    private final Timers timers;
+
+    ScheduledFace(Blueprint blueprint, boolean prioritized, int maxTimers, boolean cancelOnShutdown) {
+        super(blueprint, prioritized);
+        timers = new Timers(manager, maxTimers, cancelOnShutdown);
+    }
+
+    @Override
+    public ListenableScheduledFuture<?> schedule(Runnable task, long delay, TimeUnit unit) {
+        return timers.<@Nullable Void>once(Work.<@Nullable Void>of(task, null), unit.toNanos(delay));
+    }
+
+    @Override
+    public <V extends @Nullable Object> ListenableScheduledFuture<V> schedule(
+            Callable<V> task, long delay, TimeUnit unit) {
+        return timers.once(task, unit.toNanos(delay));
+    }
+
+    @Override
+    public ListenableScheduledFuture<?> scheduleAtFixedRate(
+            Runnable task, long initialDelay, long period, TimeUnit unit) {
+        return timers.repeat(task, unit.toNanos(initialDelay), unit.toNanos(period), true, AfterFailure.HALT);
+    }
+
+    @Override
+    public ListenableScheduledFuture<?> scheduleWithFixedDelay(
+            Runnable task, long initialDelay, long delay, TimeUnit unit) {
+        return timers.repeat(task, unit.toNanos(initialDelay), unit.toNanos(delay), false, AfterFailure.HALT);
+    }
+
+    @Override
+    public ListenableScheduledFuture<?> scheduleAtFixedRate(
+            Runnable task, Duration initialDelay, Duration period, AfterFailure afterFailure) {
+        return timers.repeat(task, NANOSECONDS.convert(initialDelay), NANOSECONDS.convert(period), true, afterFailure);
+    }
+
+    @Override
+    public ListenableScheduledFuture<?> scheduleWithFixedDelay(
+            Runnable task, Duration initialDelay, Duration delay, AfterFailure afterFailure) {
+        return timers.repeat(task, NANOSECONDS.convert(initialDelay), NANOSECONDS.convert(delay), false, afterFailure);
+    }
+}

@@ -1,0 +1,39 @@
+package dev.sluice;
+
+import java.util.concurrent.ThreadFactory;
+
+/** Makes virtual threads from a jar that is compiled for Java 17. */
+final class VirtualThreads {
+
+    private static final int FIRST_RELEASE = 21;
+
+    private VirtualThreads() {}
+
+    static void checkAvailable() {
+        int release = Runtime.version().feature();
+        if (release < FIRST_RELEASE) {
+            throw new UnsupportedOperationException(
+                    "virtualThreads() needs Java " + FIRST_RELEASE + " or later, but this" + " is Java " + release
+                            + ". Run on a newer JVM, or leave it out to use platform threads.");
+        }
+    }
+
+    /** Like {@link NamedThreads}, its threads take nothing from whichever submitter happened to start them. */
+    static ThreadFactory factory(String poolName) {
+        ClassLoader loader = Thread.currentThread().getContextClassLoader();
+        try {
+            Class<?> type = Class.forName("java.lang.Thread$Builder");
+            Object builder = Thread.class.getMethod("ofVirtual").invoke(null);
+            type.getMethod("name", String.class, long.class).invoke(builder, poolName + "-", 1L);
+            type.getMethod("inheritInheritableThreadLocals", boolean.class).invoke(builder, false);
+            ThreadFactory virtual = (ThreadFactory) type.getMethod("factory").invoke(builder);
+            return worker -> {
+                Thread thread = virtual.newThread(worker);
+                thread.setContextClassLoader(loader);
+                return thread;
+            };
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("this JVM has no Thread.ofVirtual()", e);
+        }
+    }
+}

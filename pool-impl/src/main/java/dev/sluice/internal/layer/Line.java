@@ -1,0 +1,172 @@
+package dev.sluice.internal.layer;
+
+import com.google.common.collect.Streams;
+import com.google.common.primitives.Ints;
+import dev.sluice.api.Ending;
+import dev.sluice.api.PoolConfig;
+import dev.sluice.api.PoolState;
+import dev.sluice.internal.pool.Account;
+import dev.sluice.internal.pool.Manager;
+import dev.sluice.internal.pool.Relay;
+import dev.sluice.internal.pool.Shift;
+import dev.sluice.internal.pool.Venue;
+import dev.sluice.internal.pool.Verdict;
+import dev.sluice.internal.queue.Cursor;
+import dev.sluice.internal.queue.SlotQueue;
+import dev.sluice.internal.task.TaskFuture;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A branch whose tasks go first in, first out: a lane, a level of priority, or the timers that are due. */
+public class Line extends Branch implements Venue, Account, Relay.Source {
+
+    final SlotQueue<Runnable> waiting;
+    private final Relay relay;
+
+    /** With no {@code shared} relay, it has its own. */
+    @SuppressWarnings("this-escape") // The relay calls nothing until a task arrives.
+    Line(Manager manager, String name, UnaryOperator<PoolConfig> overlay, @Nullable Relay shared) {
+        super(manager, name, overlay);
+        waiting = manager.layers().newQueue();
+        relay = shared == null ? new Relay(manager, this) : shared;
+    }
+
+    public static Line lane(Manager manager, String name, UnaryOperator<PoolConfig> overlay) {
+        Line lane = new Line(manager, name, overlay, null);
+        lane.open();
+        return lane;
+    }
+
+    @Override
+    long bound() {
+        PoolConfig config = config();
+        return config.queueCapacity() == PoolConfig.UNBOUNDED
+                ? Long.MAX_VALUE
+                : (long) config.maxThreads() + config.queueCapacity();
+    }
+
+    @Override
+    final Relay relay() {
+        return relay;
+    }
+
+    @Override
+    public Verdict admit(Runnable task) {
+        Room room = reserve();
+        if (room == Room.TAKEN) {
+            enqueue(task);
+            relay.signal();
+        }
+        return verdict(room, () -> takeOut(task));
+    }
+
+    final void enqueue(Runnable task) {
+        waiting.setStamping(desk.listeners().isTiming());
+        waiting.offer(task);
+    }
+
+    @Override
+    public final @Nullable Verdict awaitRoom(Runnable task, long nanos) throws InterruptedException {
+        return awaitRoom(this, task, nanos);
+    }
+
+    @Override
+    public @Nullable Runnable oldest() {
+        return waiting.peek();
+    }
+
+    @Override
+    public final int queued(PoolConfig config, boolean full) {
+        return Ints.saturatedCast(Math.max(queued(), full ? config.queueCapacity() : 0));
+    }
+
+    @Override
+    public final long queuedBehind(TaskFuture<?> future) {
+        return waiting.offeredAfter(future);
+    }
+
+    @Override
+    public final boolean remove(Runnable task, Ending ending) {
+        boolean removed = takeOut(task);
+        if (removed) {
+            discharge(ending);
+        }
+        return removed;
+    }
+
+    boolean takeOut(Runnable task) {
+        if (task instanceof TaskFuture<?> future) {
+            return waiting.remove(future);
+        }
+        for (Cursor<Runnable> cursor = waiting.cursor(); cursor.hasNext(); ) {
+            if (cursor.next() == task && cursor.tryRemove()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    @Override
+    public final Stream<Runnable> waitingTasks() {
+        return Streams.stream(waiting.cursor());
+    }
+
+    @Override
+    public final LongStream oldestArrivals() {
+        return LongStream.of(waiting.cursor().nextArrival());
+    }
+
+    @Override
+    public void removeIf(Predicate<Runnable> filter, Function<Runnable, Ending> ender) {
+        for (Cursor<Runnable> cursor = waiting.cursor(); cursor.hasNext(); ) {
+            Runnable task = cursor.next();
+            if (filter.test(task) && cursor.tryRemove()) {
+                discharge(ender.apply(task));
+            }
+        }
+    }
+
+    @Override
+    public void removeAll(Function<Runnable, Ending> ender) {
+        // All at once, and only then ended: a future's listener may be slow, and workers must find nothing meanwhile.
+        List<Runnable> tasks = new ArrayList<>();
+        for (Runnable task = waiting.poll(null); task != null; task = waiting.poll(null)) {
+            tasks.add(task);
+        }
+        tasks.forEach(task -> discharge(ender.apply(task)));
+    }
+
+    @Override
+    public final boolean hasTask() {
+        return waiting.peek() != null && !isStopping();
+    }
+
+    @Override
+    public final int limit() {
+        return config().maxThreads();
+    }
+
+    @Override
+    public final boolean runNext(Shift shift) {
+        Runnable task = state() == PoolState.STOP ? null : waiting.poll(shift.arrival());
+        if (task != null) {
+            runTaken(shift, task);
+        }
+        return task != null;
+    }
+
+    void runTaken(Shift shift, Runnable task) {
+        run(shift, task, this);
+    }
+
+    @Override
+    public final void count(Ending ending) {
+        finish(ending);
+    }
+}

@@ -1,0 +1,283 @@
+package dev.sluice.internal.layer;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import com.google.common.util.concurrent.ListenableScheduledFuture;
+import dev.sluice.api.AfterFailure;
+import dev.sluice.api.Deadlines;
+import dev.sluice.api.Ending;
+import dev.sluice.api.PoolConfig;
+import dev.sluice.api.RejectReason;
+import dev.sluice.api.Rejection;
+import dev.sluice.internal.pool.Account;
+import dev.sluice.internal.pool.Desk;
+import dev.sluice.internal.pool.Intake;
+import dev.sluice.internal.pool.Log;
+import dev.sluice.internal.pool.Manager;
+import dev.sluice.internal.pool.Shift;
+import dev.sluice.internal.pool.Verdict;
+import dev.sluice.internal.task.LimitedWork;
+import dev.sluice.internal.task.TaskFuture;
+import dev.sluice.internal.task.Work;
+import dev.sluice.internal.task.Wrapper;
+import dev.sluice.internal.time.Alarm;
+import dev.sluice.internal.time.Clockwork;
+import dev.sluice.internal.time.PlainAlarm;
+import java.lang.System.Logger.Level;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A pool's delayed and periodic tasks. Each holds its place from being scheduled until its last run is over, so one
+ * that is due needs no room and cannot be refused. A periodic one is set again only after a run, so runs never overlap.
+ */
+public final class Timers extends Line {
+
+    /** How soon to try again when a task is due and no thread can be started. */
+    private static final long RETRY = MILLISECONDS.toNanos(100);
+
+    private final Clockwork clockwork;
+    private final Intake intake;
+    private final boolean cancelOnShutdown;
+    private final AtomicBoolean retrying = new AtomicBoolean();
+
+    /** Periodic tasks in mid-run, whose futures a shutdown must end even if that run never does. */
+    private final Set<Timer<?>> midRun = ConcurrentHashMap.newKeySet();
+
+    /** Counts a run of a periodic task, which keeps its place. */
+    private final Account ofRuns = new Account() {
+        @Override
+        public Desk desk() {
+            return desk;
+        }
+
+        @Override
+        public void count(Ending ending) {
+            desk.ledger().countEndInShift(ending);
+        }
+    };
+
+    public Timers(Manager manager, int maxTimers, boolean cancelOnShutdown) {
+        super(
+                manager,
+                manager.name(),
+                pool -> pool.toBuilder().queueCapacity(maxTimers).build(),
+                null);
+        this.cancelOnShutdown = cancelOnShutdown;
+        clockwork = manager.clocks().named("timer");
+        intake = new Intake(this);
+        open();
+    }
+
+    public <T extends @Nullable Object> ListenableScheduledFuture<T> once(Callable<T> work, long delay) {
+        long due = clockwork.after(delay);
+        Timer<T> timer =
+                intake.newFuture(work, Deadlines.none(), (ready, host) -> new Timer<T>(ready, this, due, null));
+        timer.immediate = delay <= 0;
+        return intake.launch(timer);
+    }
+
+    public ListenableScheduledFuture<?> repeat(
+            Runnable task, long delay, long period, boolean fixedRate, AfterFailure afterFailure) {
+        requireNonNull(afterFailure, "afterFailure is null. Use CONTINUE or HALT.");
+        checkArgument(
+                period > 0,
+                "%s is %s ns, but must be positive. Use schedule(...) for a task that runs once.",
+                fixedRate ? "period" : "delay",
+                period);
+        long due = clockwork.after(delay);
+        Timer<Boolean> timer = intake.newFuture(Work.of(task, true), Deadlines.none(), (ready, host) -> {
+            Callable<Boolean> work = LimitedWork.withoutLimits(ready);
+            return new Timer<>(work, this, due, new Timer.Series(work, period, fixedRate, afterFailure));
+        });
+        timer.immediate = delay <= 0;
+        return intake.launch(timer);
+    }
+
+    long now() {
+        return clockwork.now();
+    }
+
+    @Override
+    long bound() {
+        int most = config().queueCapacity();
+        return most == PoolConfig.UNBOUNDED ? Long.MAX_VALUE : most;
+    }
+
+    /** A timer's wait is meant, so only the run limit applies. */
+    @Override
+    public Deadlines deadlines() {
+        return runLimitOnly();
+    }
+
+    @Override
+    public Verdict admit(Runnable task) {
+        Timer<?> timer = (Timer<?>) task;
+        if (timer.immediate) {
+            return super.admit(timer);
+        }
+        Room room = reserve();
+        if (room != Room.TAKEN) {
+            return verdict(room, () -> false);
+        }
+        Throwable noThread = null;
+        try {
+            clockwork.set(timer);
+        } catch (RuntimeException | Error thrown) {
+            noThread = thrown;
+        }
+        // A shutdown that cancels timers may have passed just before this one was set.
+        boolean open = isOpen();
+        if ((open && noThread == null) || !takeOut(timer)) {
+            return Verdict.ACCEPTED;
+        }
+        release(1);
+        return new Verdict(open ? RejectReason.NO_THREAD : RejectReason.SHUTDOWN, 0, noThread);
+    }
+
+    /** Called by the clockwork, once a timer has joined the line. */
+    void callForThread() {
+        relay().signal();
+        if (hasTask() && manager.ensureWorker() != null && !retrying.getAndSet(true)) {
+            new Retry().setFor(clockwork.after(RETRY), clockwork);
+        }
+    }
+
+    private final class Retry extends PlainAlarm {
+        @Override
+        public void ring() {
+            retrying.set(false);
+            callForThread();
+        }
+    }
+
+    @Override
+    void runTaken(Shift shift, Runnable task) {
+        Timer<?> timer = (Timer<?>) task;
+        Timer.Series series = timer.series();
+        if (series == null) {
+            run(shift, timer, this);
+            return;
+        }
+        midRun.add(timer);
+        if (!isOpen()) {
+            timer.drop();
+        }
+        TaskFuture<?> run = intake.limited(series.work(), deadlines());
+        timer.begin(run);
+        run(shift, run, ofRuns);
+        Throwable failure = run.failure();
+        if (failure != null) {
+            boolean halts = series.afterFailure() == AfterFailure.HALT;
+            String what =
+                    "the periodic " + Wrapper.unwrap(series.work()).getClass().getName();
+            Log.log(
+                    Level.WARNING,
+                    name(),
+                    what + " failed, and " + (halts ? "will not run again" : "goes on"),
+                    failure);
+            if (halts) {
+                timer.fail(failure);
+            }
+        }
+        midRun.remove(timer);
+        timer.advance(series, now());
+        setAgain(timer);
+    }
+
+    private void setAgain(Timer<?> timer) {
+        boolean set;
+        try {
+            set = isOpen() && !timer.isDone() && clockwork.set(timer);
+        } catch (RuntimeException | Error noThread) {
+            Log.log(Level.WARNING, name(), "could not start the timer thread, so a periodic task has ended", noThread);
+            timer.fail(noThread);
+            remove(timer, Ending.FAILED);
+            return;
+        }
+        if (!set) {
+            timer.drop();
+            giveBack(1);
+        } else if (!isOpen()) { // The shutdown may have looked for periodic tasks while this one was running.
+            timer.cancel(false);
+        }
+    }
+
+    @Override
+    boolean takeOut(Runnable task) {
+        // In this order, since a timer moves from the clockwork to the line under the clockwork's lock.
+        return task instanceof Timer<?> timer && (clockwork.cancel(timer) || waiting.remove(timer));
+    }
+
+    @Override
+    void closing() {
+        midRun.forEach(Timer::drop);
+        for (Timer<?> timer : onTheClock()) {
+            if (cancelOnShutdown || timer.series() != null) {
+                timer.cancel(false);
+            }
+        }
+    }
+
+    @Override
+    public void removeIf(Predicate<Runnable> filter, Function<Runnable, Ending> ender) {
+        super.removeIf(task -> ((Timer<?>) task).series() == null && filter.test(task), ender);
+    }
+
+    @Override
+    public void removeAll(Function<Runnable, Ending> ender) {
+        midRun.forEach(Timer::drop);
+        List<Timer<?>> pending = onTheClock().stream()
+                .filter(timer -> clockwork.cancel(timer))
+                .sorted(Comparator.comparingLong(Timer::time))
+                .toList();
+        super.removeAll(ender);
+        pending.forEach(timer -> discharge(ender.apply(timer)));
+    }
+
+    private List<Timer<?>> onTheClock() {
+        List<Timer<?>> timers = new ArrayList<>();
+        for (Alarm alarm : clockwork.alarms()) {
+            if (alarm instanceof Timer<?> timer) {
+                timers.add(timer);
+            }
+        }
+        return timers;
+    }
+
+    @Override
+    public long scheduled() {
+        return Math.max(0, clockwork.size() - (retrying.get() ? 1 : 0));
+    }
+
+    @Override
+    public boolean isBusy() {
+        return waiting.peek() != null;
+    }
+
+    @Override
+    public @Nullable Runnable oldest() {
+        return null;
+    }
+
+    @Override
+    public String whyOnlyHere() {
+        return "A scheduled task cannot be run by its caller or by another executor, which would run it early.";
+    }
+
+    @Override
+    public String describeLoad(Rejection rejection) {
+        int most = rejection.config().queueCapacity();
+        return (rejection.reason() == RejectReason.FULL ? most : unfinished()) + " of maxTimers " + most + " pending";
+    }
+}

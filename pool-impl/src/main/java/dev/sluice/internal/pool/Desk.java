@@ -1,0 +1,92 @@
+package dev.sluice.internal.pool;
+
+import dev.sluice.api.Ending;
+import dev.sluice.api.PoolConfig;
+import dev.sluice.api.RejectReason;
+import dev.sluice.internal.queue.Arrival;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** The name, settings and books of a pool or of one of its layers. What a layer books, its pool books too. */
+public final class Desk implements Account {
+
+    private record Derived(PoolConfig from, PoolConfig config) {}
+
+    private final Manager manager;
+    private final String name;
+    private final Ledger ledger;
+    private final Listeners listeners;
+    private final @Nullable UnaryOperator<PoolConfig> overlay;
+
+    /** Raced on freely: it is immutable, and can always be made again. */
+    private @Nullable Derived derived;
+
+    Desk(Manager manager) {
+        this.manager = manager;
+        name = manager.name();
+        ledger = manager.ledger();
+        listeners = manager.listeners();
+        overlay = null;
+    }
+
+    /** A layer's desk, whose settings are {@code overlay} applied to whatever the pool's are at the time. */
+    public Desk(Manager manager, String name, UnaryOperator<PoolConfig> overlay) {
+        this.manager = manager;
+        this.name = name;
+        this.overlay = overlay;
+        ledger = new Ledger(manager.ledger());
+        listeners = new Listeners(name, manager.listeners(), timing -> {});
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    public PoolConfig config() {
+        PoolConfig ofPool = manager.config();
+        if (overlay == null) {
+            return ofPool;
+        }
+        Derived known = derived;
+        if (known == null || known.from != ofPool) {
+            known = new Derived(ofPool, overlay.apply(ofPool));
+            derived = known;
+        }
+        return known.config;
+    }
+
+    public Manager manager() {
+        return manager;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public Ledger ledger() {
+        return ledger;
+    }
+
+    @Override
+    public Desk desk() {
+        return this;
+    }
+
+    public Listeners listeners() {
+        return listeners;
+    }
+
+    @Override
+    public void count(Ending ending) {
+        ledger.count(ending, 1);
+    }
+
+    /** Books a refusal that no handler is asked about. */
+    public void decline(Object task, RejectReason reason) {
+        ledger.countRefusal(reason);
+        count(Ending.REJECTED);
+        listeners.taskRejected(task, reason);
+    }
+
+    /** The arrival of a task that goes straight to a thread. */
+    public long stampNow() {
+        return listeners.isTiming() ? Arrival.stamp(manager.platform().nanoTime()) : Arrival.UNKNOWN;
+    }
+}

@@ -1,0 +1,106 @@
+package dev.sluice.internal.watch;
+
+import com.google.common.collect.MapMaker;
+import dev.sluice.api.PoolDump;
+import dev.sluice.internal.pool.Desk;
+import dev.sluice.internal.pool.Log;
+import dev.sluice.internal.pool.Manager;
+import dev.sluice.internal.pool.Observer;
+import dev.sluice.internal.pool.Running;
+import dev.sluice.internal.queue.Arrival;
+import java.lang.System.Logger.Level;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** One pool's dumps, whether asked for, set off by a rejection, or taken by its watchdog. Also lists the live pools. */
+public final class Diagnostics implements Observer {
+
+    private static final long QUIET_AFTER_REJECTION = TimeUnit.MINUTES.toNanos(10);
+
+    /** Weak, so that a pool that has been dropped, and has no thread, can still be collected. */
+    private static final Set<Manager> LIVE =
+            Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
+
+    private final Manager manager;
+    private final AtomicLong lastRejectionDump = new AtomicLong(Arrival.UNKNOWN);
+    private volatile @Nullable Watchdog watchdog;
+
+    public Diagnostics(Manager manager) {
+        this.manager = manager;
+    }
+
+    /** Called once the pool is whole. */
+    public void start() {
+        manager.observe(this);
+        LIVE.add(manager);
+        reconfigured();
+    }
+
+    public static List<Manager> livePools() {
+        return LIVE.stream().sorted(Comparator.comparing(Manager::name)).toList();
+    }
+
+    /** Dumps have a logger of their own, so that they can be routed or silenced apart from the rest. */
+    static System.Logger logger() {
+        return System.getLogger("dev.sluice.dump");
+    }
+
+    public PoolDump dump() {
+        return new Dumper(manager, this::ageOf).dump();
+    }
+
+    private long ageOf(Running task) {
+        Watchdog watching = watchdog;
+        if (task.startedAt() != Arrival.UNKNOWN) {
+            return Math.max(0, manager.platform().nanoTime() - task.startedAt());
+        }
+        return watching == null ? 0 : watching.ageOf(task);
+    }
+
+    @Override
+    public void threwForFull(Desk desk) {
+        long last = lastRejectionDump.get();
+        long now = Arrival.stamp(manager.platform().nanoTime());
+        if ((last == Arrival.UNKNOWN || now - last >= QUIET_AFTER_REJECTION)
+                && lastRejectionDump.compareAndSet(last, now)) {
+            try {
+                Thread thread = manager.platform()
+                        .newDaemon(() -> logger().log(
+                                        Level.WARNING,
+                                        () -> "Pool \"" + desk.name()
+                                                + "\" is full, and has rejected a task. This is logged at most once in 10 minutes.\n"
+                                                + dump()));
+                thread.setName(manager.name() + "-dump");
+                thread.start();
+            } catch (RuntimeException | OutOfMemoryError noThread) { // The submitter must get its own exception.
+                Log.log(Level.WARNING, desk.name(), "is full, and could not start a thread to take a dump", noThread);
+            }
+        }
+    }
+
+    @Override
+    public void reconfigured() {
+        if (Watchdog.isWanted(manager.config())) {
+            watchdog().wind();
+        }
+    }
+
+    private synchronized Watchdog watchdog() {
+        Watchdog made = watchdog;
+        if (made == null) {
+            made = new Watchdog(manager, this);
+            watchdog = made;
+        }
+        return made;
+    }
+
+    @Override
+    public void ended() {
+        LIVE.remove(manager);
+    }
+}
