@@ -6,16 +6,20 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.sluice.Sluice;
 import dev.sluice.SluiceExecutor;
 import dev.sluice.SluiceQueue;
+import dev.sluice.api.Deadlines;
 import dev.sluice.api.Growth;
 import dev.sluice.api.RejectHandler;
 import dev.sluice.benchmarks.Shape.WhenFull;
+import java.time.Duration;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.LinkedTransferQueue;
+import java.util.concurrent.PriorityBlockingQueue;
 import java.util.concurrent.RejectedExecutionHandler;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import org.apache.tomcat.util.threads.TaskQueue;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
@@ -31,6 +35,11 @@ public enum Contender {
     SLUICE_ON_ARRAY("SluiceExecutor, array"),
     /** Sluice under {@code PoolMetrics} with the timers left out. */
     SLUICE_WITH_GAUGES("Sluice, metered"),
+    SLUICE_WATCHED("Sluice, watched"),
+    SLUICE_WITH_DEADLINES("Sluice, deadlines"),
+    JDK_PRIORITY("JDK, priority"),
+    JDK_SCHEDULED("JDK, scheduled"),
+    THREAD_PER_TASK("thread per task"),
     JDK_LINKED("JDK, linked"),
     JDK_ARRAY("JDK, array"),
     JDK_TRANSFER("JDK, transfer"),
@@ -70,6 +79,21 @@ public enum Contender {
             case FORK_JOIN ->
                 Adapters.bounded(
                         new ForkJoinPool(workers, ForkJoinPool.defaultForkJoinWorkerThreadFactory, null, true), shape);
+            case SLUICE_WATCHED ->
+                sluice(shape)
+                        .threads(workers)
+                        .watchTasksLongerThan(Duration.ofSeconds(1))
+                        .watchSaturationLongerThan(Duration.ofMinutes(1))
+                        .jmx()
+                        .build();
+            case SLUICE_WITH_DEADLINES ->
+                sluice(shape)
+                        .threads(workers)
+                        .deadlines(Deadlines.inQueue(Duration.ofMinutes(1)).withRun(Duration.ofMinutes(1)))
+                        .build();
+            case JDK_PRIORITY -> new ThreadPoolExecutor(workers, workers, 60, SECONDS, new PriorityBlockingQueue<>());
+            case JDK_SCHEDULED -> scheduled(workers);
+            case THREAD_PER_TASK -> throw new IllegalArgumentException(this + " needs a workload of virtual threads");
             case JBOSS -> jboss(shape);
             case JETTY -> Adapters.bounded(jetty(workers), shape);
             case TOMCAT -> Adapters.bounded(tomcat(workers), shape);
@@ -125,6 +149,12 @@ public enum Contender {
         pool.setReservedThreads(0);
         pool.start();
         return Adapters.service(pool, pool::stop);
+    }
+
+    private static ExecutorService scheduled(int workers) {
+        ScheduledThreadPoolExecutor pool = new ScheduledThreadPoolExecutor(workers);
+        pool.setRemoveOnCancelPolicy(true);
+        return pool;
     }
 
     private static ExecutorService tomcat(int workers) {

@@ -1,12 +1,8 @@
 package dev.sluice.benchmarks;
 
-import com.google.common.collect.Lists;
-import com.google.common.math.Quantiles;
-import com.google.common.primitives.Longs;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.util.Arrays;
-import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.locks.LockSupport;
@@ -68,11 +64,7 @@ public class Paced extends Workload {
             });
         }
         done.await();
-        // The median of five stretches, so that one hiccup of the machine does not decide the row.
-        List<Double> stretches = Lists.partition(Longs.asList(waits), tasks / 5).stream()
-                .map(Quantiles.percentiles().index(99)::compute)
-                .toList();
-        Readings.report(Quantiles.median().compute(stretches) / 1e3);
+        Readings.reportP99(waits);
     }
 
     private long dueAt(int task) {

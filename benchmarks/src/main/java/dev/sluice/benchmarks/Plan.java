@@ -93,6 +93,44 @@ final class Plan {
             row("HTTP requests, 16 clients", "HttpService.requests", 16, 8, 200, 0)
                     .aimingAt(Row.NO_TARGET));
 
+    /** What is built on the engine, against what people use for the same job. */
+    static final List<Row> LAYERS = List.of(
+            timers("Schedule and cancel, 1,000 pending", "scheduleAndCancel", 10_000, 1_000),
+            timers("Schedule and cancel, a million pending", "scheduleAndCancel", 10_000, 1_000_000),
+            timers("p99 to fire, 1,000 pending", "p99ToFire", 5_000, 1_000).aimingAt(1),
+            timers("p99 to fire, a million pending", "p99ToFire", 5_000, 1_000_000)
+                    .aimingAt(1),
+            row("Completions, 1,000 in flight", "EventLoop.postAndHandle", 1, 2, 100_000, 1_000)
+                    .against(JDK_LINKED, JDK_ARRAY),
+            row("Completions, 30 in flight", "EventLoop.postAndHandle", 1, 2, 100_000, 30)
+                    .against(JDK_LINKED, JDK_ARRAY),
+            row("Group, 1,000 in flight", "Batch.forkAndJoin", 1, 2, 100_000, 1_000)
+                    .against(JDK_LINKED, JDK_ARRAY),
+            row("Group, 30 in flight", "Batch.forkAndJoin", 1, 2, 100_000, 30).against(JDK_LINKED, JDK_ARRAY),
+            routed("Priorities, against the JDK", "Priorities", 0).against(Contender.JDK_PRIORITY),
+            routed("Priorities, against Threadly", "Priorities", 0)
+                    .against(THREADLY)
+                    .aimingAt(1),
+            routed("Lanes, one", "Lanes", 1).against(THREADLY, JBOSS).aimingAt(1),
+            routed("Lanes, four", "Lanes", 4).against(THREADLY, JBOSS).aimingAt(1),
+            routed("Keys, 1,000, against Guava", "Keyed", 1_000).against(JDK_LINKED, JDK_ARRAY),
+            routed("Keys, 50,000, against Guava", "Keyed", 50_000).against(JDK_LINKED, JDK_ARRAY),
+            routed("Keys, 7, against Guava", "Keyed", 7).against(JDK_LINKED, JDK_ARRAY),
+            routed("Keys, 1,000, against Threadly", "Keyed", 1_000)
+                    .against(THREADLY)
+                    .aimingAt(1),
+            impatient("Useful results at 2x overload, against capacity")
+                    .against(NO_POOL)
+                    .aimingAt(0.9),
+            impatient("Useful results at 2x overload, against the JDK")
+                    .against(JDK_LINKED)
+                    .aimingAt(Row.NO_TARGET),
+            virtual(10),
+            virtual(1_000),
+            switchedOn("Flood with the watchdog and JMX on", "flood", FLOOD, Contender.SLUICE_WATCHED)
+                    .aimingAt(1),
+            switchedOn("Submit 5,000 with both deadlines on", "submitThenGet", 5_000, Contender.SLUICE_WITH_DEADLINES));
+
     /** Sizes that no tuning was done on. */
     static final List<Row> UNTUNED = List.of(
             flood(3, 5),
@@ -106,7 +144,7 @@ final class Plan {
     private Plan() {}
 
     static Stream<Row> all() {
-        return Stream.concat(ROWS.stream(), UNTUNED.stream());
+        return Stream.of(ROWS, UNTUNED, LAYERS).flatMap(List::stream);
     }
 
     private static Row row(String label, String benchmark, int submitters, int workers, int tasks, int setting) {
@@ -146,6 +184,28 @@ final class Plan {
                         rate / 2,
                         rate)
                 .aimingAt(1);
+    }
+
+    private static Row timers(String label, String method, int tasks, int pending) {
+        return row(label, "Scheduling." + method, 1, 2, tasks, pending).against(Contender.JDK_SCHEDULED);
+    }
+
+    private static Row routed(String label, String workload, int routes) {
+        return row(label, workload + ".flood", 1, 2, 100_000, routes);
+    }
+
+    private static Row impatient(String label) {
+        return row(label, "Impatient.usefulResults", 1, 8, 3_200, 0);
+    }
+
+    private static Row virtual(int millis) {
+        return row("Virtual threads, 10,000 asleep for " + millis + " ms", "Virtual.sleep", 1, 10_000, 10_000, millis)
+                .against(Contender.THREAD_PER_TASK)
+                .aimingAt(1);
+    }
+
+    private static Row switchedOn(String label, String method, int tasks, Contender sluice) {
+        return overhead(label, method, tasks).as(sluice).against(SLUICE).aimingAt(Row.NO_TARGET);
     }
 
     private static Row limit(Row row) {

@@ -1,6 +1,9 @@
 package dev.sluice.benchmarks;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Lists;
+import com.google.common.math.Quantiles;
+import com.google.common.primitives.Longs;
 import com.sun.management.OperatingSystemMXBean;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -41,6 +44,14 @@ public final class Readings implements InternalProfiler {
         } catch (IOException notLinux) {
             return 0;
         }
+    }
+
+    /** The median of five stretches, so that one hiccup of the machine does not decide the row. */
+    static void reportP99(long[] nanos) {
+        List<Double> stretches = Lists.partition(Longs.asList(nanos), nanos.length / 5).stream()
+                .map(Quantiles.percentiles().index(99)::compute)
+                .toList();
+        report(Quantiles.median().compute(stretches) / 1e3);
     }
 
     static void report(double value) {

@@ -25,7 +25,16 @@ record Row(
 
     /** Whether the score is microseconds, where less is better, and not tasks a second. */
     boolean isCost() {
-        return benchmark.startsWith("Paced.");
+        return benchmark.startsWith("Paced.") || benchmark.contains(".p99");
+    }
+
+    /** Whether the workload runs once and reports its own score. */
+    boolean isReading() {
+        return isCost() || benchmark.startsWith("Impatient.");
+    }
+
+    boolean runsOnThisJdk() {
+        return !benchmark.startsWith("Virtual.") || Runtime.version().feature() >= 21;
     }
 
     /** A figure that is higher for a better score. */

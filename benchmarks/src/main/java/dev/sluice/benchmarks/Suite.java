@@ -130,6 +130,7 @@ public final class Suite {
     private List<Row> rows(Machine machine) {
         boolean quiet = machine == Machine.QUIET;
         return Plan.all()
+                .filter(Row::runsOnThisJdk)
                 .filter(row -> labels.isEmpty()
                         ? row.headline() || (quiet && !quick)
                         : labels.stream().anyMatch(Ascii.toLowerCase(row.label())::contains))

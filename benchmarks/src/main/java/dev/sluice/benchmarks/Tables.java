@@ -57,8 +57,8 @@ final class Tables {
                         ? ""
                         : digits(row.target()) + (outcome.meetsTarget() ? " met" : " **short**"),
                 toLinked(outcome),
-                row.isCost() ? "" : cpu(sluice) + " / " + cpu(peer),
-                row.isCost() ? "" : Math.round(sluice.bytes()) + " / " + Math.round(peer.bytes()),
+                row.isReading() ? "" : cpu(sluice) + " / " + cpu(peer),
+                row.isReading() ? "" : Math.round(sluice.bytes()) + " / " + Math.round(peer.bytes()),
                 String.valueOf(outcome.jvms()));
     }
 

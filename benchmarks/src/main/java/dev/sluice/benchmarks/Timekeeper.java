@@ -83,9 +83,9 @@ record Timekeeper(String launcher, long tokensPerMillisecond, int warmUps, int j
                         .param("setting", String.valueOf(row.setting()))
                         .threads(row.submitters())
                         .operationsPerInvocation(row.tasks())
-                        .mode(row.isCost() ? Mode.SingleShotTime : Mode.Throughput)
+                        .mode(row.isReading() ? Mode.SingleShotTime : Mode.Throughput)
                         .timeUnit(SECONDS)
-                        .warmupIterations(millis == SHORT_MILLIS && row.isCost() ? 1 : warmUps(row))
+                        .warmupIterations(millis == SHORT_MILLIS && row.isReading() ? 1 : warmUps(row))
                         .warmupTime(TimeValue.milliseconds(millis))
                         .measurementIterations(1)
                         .measurementTime(TimeValue.milliseconds(millis))
@@ -107,7 +107,7 @@ record Timekeeper(String launcher, long tokensPerMillisecond, int warmUps, int j
                         .build())
                 .runSingle();
         return new Score(
-                row.isCost()
+                row.isReading()
                         ? secondary(result, Readings.READING)
                         : result.getPrimaryResult().getScore(),
                 secondary(result, Readings.CORES),

@@ -1,0 +1,71 @@
+package dev.sluice.benchmarks;
+
+import static com.google.common.base.Preconditions.checkState;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.sluice.Sluice;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.SplittableRandom;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import org.openjdk.jmh.annotations.Benchmark;
+
+/** Timers, with as many pending as the setting says. */
+public class Scheduling extends Workload {
+
+    private static final Runnable NOTHING = () -> {};
+
+    private final SplittableRandom random = new SplittableRandom(1);
+    private final Queue<Future<?>> pending = new ArrayDeque<>();
+
+    @Override
+    ExecutorService createPool() throws Exception {
+        ScheduledExecutorService timers = (ScheduledExecutorService)
+                (contender == Contender.SLUICE
+                        ? Sluice.builder("bench")
+                                .threads(workers)
+                                .maxTimers(setting + tasks + 2)
+                                .buildScheduled()
+                        : super.createPool());
+        for (int i = 0; i < setting; i++) {
+            pending.add(timeout(timers));
+        }
+        return timers;
+    }
+
+    private Future<?> timeout(ScheduledExecutorService timers) {
+        return timers.schedule(NOTHING, random.nextLong(600_000, 1_200_000), MILLISECONDS);
+    }
+
+    /** As requests do with their timeouts: a new one is set, and the oldest is cancelled. */
+    @Benchmark
+    public void scheduleAndCancel() {
+        for (int i = 0; i < tasks; i++) {
+            pending.add(timeout((ScheduledExecutorService) pool));
+            checkState(pending.remove().cancel(false));
+        }
+    }
+
+    /** Timers that are due about 200 µs apart, from when each is due to its first line. */
+    @Benchmark
+    public void p99ToFire() throws InterruptedException {
+        long[] lateness = new long[tasks];
+        CountDownLatch done = new CountDownLatch(tasks);
+        long first = System.nanoTime() + MILLISECONDS.toNanos(50);
+        for (int i = 0; i < tasks; i++) {
+            int index = i;
+            long due = first + i * 200_000L + random.nextLong(100_000);
+            Runnable task = () -> {
+                lateness[index] = System.nanoTime() - due;
+                done.countDown();
+            };
+            var unused = ((ScheduledExecutorService) pool).schedule(task, due - System.nanoTime(), NANOSECONDS);
+        }
+        done.await();
+        Readings.reportP99(lateness);
+    }
+}
