@@ -31,6 +31,7 @@
 
     <guava.version>33.8.0-jre</guava.version>
     <micrometer.version>1.18.0</micrometer.version>
+    <context-propagation.version>1.2.1</context-propagation.version>
     <jetty.version>12.1.15</jetty.version>
     <tomcat.version>11.0.29</tomcat.version>
     <slf4j.version>2.0.20</slf4j.version>

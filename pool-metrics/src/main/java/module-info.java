@@ -6,6 +6,7 @@ module dev.sluice.metrics {
     requires transitive dev.sluice.api;
     requires static org.jspecify;
     requires transitive micrometer.core;
+    requires static context.propagation;
 
     exports dev.sluice.metrics;
 }

@@ -46,6 +46,7 @@ final class Binding {
         listeners.add(new EndWatch());
         Measure.ALL.forEach(this::register);
         if (timed) {
+            Measure.TIMED.forEach(this::register);
             listeners.add(new TaskTimers(
                     timer("executor.idle", "How long tasks waited for a thread"),
                     timer("executor", "How long tasks ran")));

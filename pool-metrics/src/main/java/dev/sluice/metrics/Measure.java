@@ -30,6 +30,19 @@ record Measure(
             .addAll(byTag())
             .build();
 
+    /** Those that need the clock, and so come with the timers. */
+    static final ImmutableList<Measure> TIMED = ImmutableList.of(
+            counter(
+                    "executor.busy",
+                    "seconds",
+                    "Time that threads have spent in tasks, running ones included",
+                    r -> r.busyNanos() / 1e9),
+            gauge(
+                    "executor.queue.age",
+                    "seconds",
+                    "How long the oldest queued task has waited",
+                    r -> r.stats().oldestWait().toNanos() / 1e9));
+
     /** The names, types and units here are those of Micrometer's own binder, and dashboards depend on them. */
     private static ImmutableList<Measure> ofJdkPool() {
         return ImmutableList.of(
@@ -81,6 +94,11 @@ record Measure(
                         THREADS,
                         "The most threads at once",
                         r -> r.stats().largestThreads()),
+                gauge(
+                        "executor.utilization",
+                        null,
+                        "The share of the most threads that is running tasks",
+                        r -> (double) r.stats().active() / r.maxThreads()),
                 gauge(
                         "executor.scheduled",
                         TASKS,

@@ -74,7 +74,7 @@ public final class PoolMetrics implements MeterBinder, AutoCloseable {
                 requireNonNull(value, () -> "the value of tag \"" + key + "\" is null. Give one, or leave it out.")));
     }
 
-    /** Returns a new binder without {@code executor} and {@code executor.idle}. It adds no work to any task. */
+    /** Returns a new binder without the timers, busy time and queue age. It adds no work to any task. */
     public PoolMetrics withoutTimers() {
         return new PoolMetrics(reader, naming, false);
     }
