@@ -45,7 +45,7 @@ public interface Pool extends Lane {
 
     /**
      * Starts no more tasks, in any lane, until {@link #resume()} or a shutdown. Running tasks go on, and new ones are
-     * queued for as long as there is room.
+     * queued for as long as there is room. After that, a reject handler may still run a task on its submitter.
      */
     void pause();
 

@@ -12,6 +12,7 @@ import dev.sluice.api.PoolState;
 import dev.sluice.api.RejectReason;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.Tags;
+import java.time.Duration;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -36,12 +37,12 @@ record Measure(
                     "executor.busy",
                     "seconds",
                     "Time that threads have spent in tasks, running ones included",
-                    r -> r.busyNanos() / 1e9),
+                    r -> seconds(r.stats().busyTime())),
             gauge(
                     "executor.queue.age",
                     "seconds",
                     "How long the oldest queued task has waited",
-                    r -> r.stats().oldestWait().toNanos() / 1e9));
+                    r -> seconds(r.stats().oldestWait())));
 
     /** The names, types and units here are those of Micrometer's own binder, and dashboards depend on them. */
     private static ImmutableList<Measure> ofJdkPool() {
@@ -145,6 +146,10 @@ record Measure(
     private static Measure gauge(
             String name, @Nullable String unit, String description, ToDoubleFunction<Reading> value) {
         return new Measure(GAUGE, name, Tags.empty(), unit, description, value);
+    }
+
+    private static double seconds(Duration time) {
+        return time.toSeconds() + time.toNanosPart() / 1e9;
     }
 
     private Measure tagged(String key, Enum<?> constant) {

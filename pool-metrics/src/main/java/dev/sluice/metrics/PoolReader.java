@@ -22,7 +22,7 @@ final class PoolReader {
     private final WeakReference<Monitored> pool;
     private final Ticker ticker;
     private final AtomicLong mostCompleted = new AtomicLong();
-    private final AtomicLong mostBusy = new AtomicLong();
+
     private final AtomicReference<Reading> last;
 
     /** Listeners hear of the end while the last thread is still exiting, which is before {@code stats()} says so. */
@@ -69,7 +69,6 @@ final class PoolReader {
                 ended ? PoolState.TERMINATED : stats.state(),
                 stats,
                 completed,
-                mostBusy.accumulateAndGet(stats.busyTime().toNanos(), Math::max),
                 config.coreThreads(),
                 config.maxThreads(),
                 config.queueCapacity());

@@ -9,14 +9,13 @@ import dev.sluice.api.PoolStats;
  *
  * @param takenAt the ticker's time, just before the numbers were read
  * @param completed what the JDK's pool calls completed tasks
- * @param busyNanos the pool's busy time, kept from ever going down
  */
 record Reading(
         long takenAt,
         PoolState state,
         PoolStats stats,
         long completed,
-        long busyNanos,
+
         int coreThreads,
         int maxThreads,
         int queueCapacity) {

@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** The counts that any thread may add to. A layer's ledger adds to its pool's as well. */
@@ -22,6 +23,11 @@ public final class Ledger {
     private static final int ENDED_IN_SHIFTS = BEGUN_IN_SHIFTS + 1;
     private static final int BUSY_NANOS = ENDED_IN_SHIFTS + 1;
 
+    private record Busy(long nanos, Duration total) {
+        static final Busy NEVER = new Busy(0, Duration.ZERO);
+    }
+
+    private final AtomicReference<Busy> busy = new AtomicReference<>(Busy.NEVER);
     private final Counters counters = new Counters(BUSY_NANOS + 1);
     private final AtomicInteger blocked = new AtomicInteger();
     private final @Nullable Ledger parent;
@@ -51,8 +57,16 @@ public final class Ledger {
         add(BUSY_NANOS, nanos);
     }
 
-    Duration busyTime() {
-        return Duration.ofNanos(counters.sum(BUSY_NANOS));
+    /** The busy time of the tasks that have ended. It may wrap around. */
+    long finishedNanos() {
+        return counters.sum(BUSY_NANOS);
+    }
+
+    /** Adds only what {@code nanos} has gained since the last reading, so that the total neither dips nor overflows. */
+    Duration busyTime(long nanos) {
+        return busy.updateAndGet(last ->
+                        nanos - last.nanos > 0 ? new Busy(nanos, last.total.plusNanos(nanos - last.nanos)) : last)
+                .total;
     }
 
     void countRunInCaller() {

@@ -111,7 +111,6 @@ public final class Manager {
 
     /** Applies {@code change} to the settings in force, all at once or, if anything throws, not at all. */
     public void reconfigure(UnaryOperator<PoolConfig> change) {
-
         PoolConfig before;
         do {
             before = config;

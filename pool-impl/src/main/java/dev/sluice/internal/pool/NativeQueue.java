@@ -166,7 +166,9 @@ final class NativeQueue implements WorkQueue, Owner {
     @Override
     public int handedOver(int size) {
         int capacity = channel.slots().capacity();
-        return size <= capacity ? 0 : (int) Math.max(0, size - Math.max(capacity, demand.backlogAtLeast()));
+        return size <= capacity || manager.pause().isOn()
+                ? 0
+                : (int) Math.max(0, size - Math.max(capacity, demand.backlogAtLeast()));
     }
 
     @Override

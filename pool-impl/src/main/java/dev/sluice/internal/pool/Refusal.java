@@ -119,7 +119,10 @@ final class Refusal implements Rejection {
     @Override
     public String toString() {
         String why = switch (reason()) {
-            case FULL -> verdict.cause() == null ? "it is full" : "it is full and could not start a thread";
+            case FULL ->
+                verdict.cause() == null
+                        ? (manager().pause().isOn() ? "it is paused and full" : "it is full")
+                        : "it is full and could not start a thread";
             case SHUTDOWN -> "it has been shut down";
             case NO_THREAD -> "it could not start a thread";
         };

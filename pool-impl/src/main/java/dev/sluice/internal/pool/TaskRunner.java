@@ -44,6 +44,7 @@ final class TaskRunner implements Referee {
         }
         // A pause may have begun between the worker's last look and its poll, and this task have come after that.
         while (Control.isPaused(control.get())) {
+            hand.empty();
             manager.pause().await(() -> !manager.pause().isOn());
         }
         serial++;

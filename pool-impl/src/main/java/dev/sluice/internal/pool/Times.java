@@ -28,14 +28,17 @@ public record Times(Duration busy, Duration oldestWait) {
     }
 
     private static Times read(Desk desk, Predicate<Running> isOwn, Supplier<LongStream> arrivals) {
-        Duration finished = desk.ledger().busyTime(); // First, so that a task that ends meanwhile is not counted twice.
+        long finished =
+                desk.ledger().finishedNanos(); // First, so that a task that ends meanwhile is not counted twice.
         if (!desk.listeners().isTiming()) {
-            return new Times(finished, Duration.ZERO);
+            return new Times(desk.ledger().busyTime(finished), Duration.ZERO);
         }
         long now = desk.manager().platform().nanoTime();
         return new Times(
-                finished.plusNanos(ages(desk.manager().running().filter(isOwn).mapToLong(Running::startedAt), now)
-                        .sum()),
+                desk.ledger()
+                        .busyTime(finished
+                                + ages(desk.manager().running().filter(isOwn).mapToLong(Running::startedAt), now)
+                                        .sum()),
                 Duration.ofNanos(ages(arrivals.get(), now).max().orElse(0)));
     }
 

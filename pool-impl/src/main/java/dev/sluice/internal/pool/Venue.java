@@ -44,7 +44,10 @@ public interface Venue extends FutureHost {
     default String describeLoad(Rejection rejection) {
         int capacity = rejection.config().queueCapacity();
         return rejection.threads() + " of " + rejection.config().maxThreads()
-                + (rejection.reason() == RejectReason.FULL ? " threads busy, " : " threads, ")
+                + (rejection.reason() == RejectReason.FULL
+                                && !desk().manager().pause().isOn()
+                        ? " threads busy, "
+                        : " threads, ")
                 + rejection.queued() + (capacity == PoolConfig.UNBOUNDED ? "" : " of " + capacity) + " queued";
     }
 
