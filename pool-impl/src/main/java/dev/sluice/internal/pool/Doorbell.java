@@ -27,10 +27,8 @@ final class Doorbell {
 
     /** On return, any interrupt from {@link #ring} has landed, so the worker can clear it. */
     void disconnect(Object place) {
-        if (!state.compareAndSet(place, null)) {
-            while (state.get() == RINGING) {
-                platform.giveWay();
-            }
+        while (!state.compareAndSet(place, null)) {
+            platform.giveWay();
         }
     }
 
@@ -43,7 +41,7 @@ final class Doorbell {
             try {
                 thread.interrupt();
             } finally {
-                state.set(null);
+                state.set(place);
             }
         }
     }

@@ -160,12 +160,22 @@ public final class Intake {
         desk.count(Ending.FAILED);
     }
 
+    /** A queue that throws, as one does that cannot order the task, has rejected it. */
+    private Verdict admit(Runnable task) {
+        try {
+            return venue.admitNew(task);
+        } catch (RuntimeException refused) {
+            desk.count(Ending.REJECTED);
+            throw refused;
+        }
+    }
+
     private final class Door extends ForwardingExecutorService {
 
         @Override
         public void execute(Runnable submitted) {
             Runnable task = prepare(submitted);
-            Verdict verdict = venue.admitNew(task);
+            Verdict verdict = admit(task);
             if (verdict.reason() != null) {
                 new Refusal(venue, task, verdict).handle();
             }
@@ -177,7 +187,7 @@ public final class Intake {
         /** This is {@code tryExecute}, under the one name that agents know and that has a result. */
         @Override
         public Future<?> submit(Runnable submitted) {
-            RejectReason reason = venue.admitNew(prepare(submitted)).reason();
+            RejectReason reason = admit(prepare(submitted)).reason();
             if (reason == null) {
                 return ACCEPTED;
             }

@@ -18,6 +18,7 @@ final class TaskRunner implements Referee {
     private final Hooks hooks;
     private final Arrival arrival;
     private final Control control;
+    private final Account own;
     private Account account;
     private Listeners listeners;
     private final Hand hand = new Hand();
@@ -31,6 +32,7 @@ final class TaskRunner implements Referee {
         this.platform = manager.platform();
         this.hooks = manager.hooks();
         this.arrival = arrival;
+        this.own = account;
         this.account = account;
         this.listeners = account.desk().listeners();
         this.control = manager.control();
@@ -38,10 +40,7 @@ final class TaskRunner implements Referee {
 
     /** Runs {@code task} between the pool's hooks, and reports what a plain task throws. */
     void runOnWorker(Runnable task, Account runFor) {
-        if (account != runFor) { // Seldom so, and storing a reference costs a barrier.
-            account = runFor;
-            listeners = runFor.desk().listeners();
-        }
+        serve(runFor);
         // A pause may have begun between the worker's last look and its poll, and this task have come after that.
         while (Control.isPaused(control.get())) {
             hand.empty();
@@ -60,8 +59,16 @@ final class TaskRunner implements Referee {
         return platform;
     }
 
-    /** Lets go of the last task. */
+    private void serve(Account runFor) {
+        if (account != runFor) { // Seldom so, and storing a reference costs a barrier.
+            account = runFor;
+            listeners = runFor.desk().listeners();
+        }
+    }
+
+    /** Lets go of the last task, and of its key or lane. */
     void rest() {
+        serve(own);
         hand.empty();
     }
 
