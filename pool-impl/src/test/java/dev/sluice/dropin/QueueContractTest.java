@@ -16,6 +16,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.PriorityBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 
 /** {@code getQueue}, {@code remove} and {@code purge}. */
@@ -43,13 +44,16 @@ class QueueContractTest extends Contract {
     }
 
     @On({BOUNDED, UNBOUNDED})
-    void theQueueHoldsTheVeryFutureThatSubmitReturned(Subject subject) throws Exception {
+    void theQueueHoldsTheVeryFutureThatSubmitReturnedUnlessItOrdersByTask(Subject subject) throws Exception {
         ThreadPoolExecutor pool = pool(subject, 1, 1);
         hold(pool);
         Job job = Job.quick();
+        Future<?> future = pool.submit(job);
 
-        assertSame(pool.submit(job), pool.getQueue().peek());
+        assertSame(ordersByTask(subject) ? job : future, pool.getQueue().peek());
         assertFalse(pool.remove(job));
+        assertTrue(pool.remove((Runnable) future));
+        assertTrue(pool.getQueue().isEmpty());
     }
 
     @On({BOUNDED, DELAY})
@@ -103,12 +107,13 @@ class QueueContractTest extends Contract {
         FutureTask<?> foreign = new FutureTask<>(Job.quick(), null);
         pool.execute(foreign);
         Future<?> own = pool.submit(Job.quick());
-        Future<?> kept = pool.submit(Job.quick());
+        Job job = Job.quick();
+        Future<?> kept = pool.submit(job);
         foreign.cancel(false);
         own.cancel(false);
         pool.purge();
 
-        assertEquals(List.of(kept), List.copyOf(pool.getQueue()));
+        assertEquals(List.of(ordersByTask(subject) ? job : kept), List.copyOf(pool.getQueue()));
     }
 
     @On(BOUNDED)
@@ -189,5 +194,10 @@ class QueueContractTest extends Contract {
 
         assertTrue(pool.remove(job));
         awaitEnd(pool);
+    }
+
+    /** A builder's pool shows a priority queue the user's own task, where the JDK's shows it the future. */
+    private static boolean ordersByTask(Subject subject) {
+        return subject.face() == Face.BUILDER && subject.queues().get() instanceof PriorityBlockingQueue;
     }
 }

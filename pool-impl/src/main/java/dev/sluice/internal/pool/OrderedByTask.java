@@ -3,14 +3,13 @@ package dev.sluice.internal.pool;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.sluice.internal.task.TaskFuture;
 import dev.sluice.internal.task.Wrapper;
 import java.util.AbstractQueue;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Deque;
-import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
@@ -27,15 +26,22 @@ import org.jspecify.annotations.Nullable;
  * A view of a queue that orders its elements by looking at them, such as a {@code PriorityBlockingQueue}. That queue
  * holds each task as its user submitted it, while the future or wrapper that is to run in its place waits here.
  *
- * <p>A task may be submitted more than once, so it has a list of stand-ins. Under the lock, one is added or removed
- * together with an element. A taker comes for its stand-in only after it has the element, so none is ever short.
+ * <p>Under the lock, a stand-in is added or removed together with its element. The exception is the one taker that may
+ * block in the user's queue, which comes for its stand-in afterwards. So while there is no such taker, a stand-in with
+ * no element is an orphan: its user has taken the task out. It is dropped, and its future cancelled.
  */
 @SuppressWarnings("CollectionIncompatibleType") // SameAs.
 public final class OrderedByTask extends AbstractQueue<Runnable> implements BlockingQueue<Runnable> {
 
     private final BlockingQueue<Object> ordering;
-    private final IdentityHashMap<Object, Deque<Runnable>> standIns = new IdentityHashMap<>();
+    private final StandIns standIns = new StandIns();
     private final ReentrantLock lock = new ReentrantLock();
+
+    /** Held by the taker that may block. */
+    private final ReentrantLock door = new ReentrantLock();
+
+    /** Whether that taker may have an element whose stand-in it has yet to claim. Guarded by the lock. */
+    private boolean takerIsOut;
 
     @SuppressWarnings(
             "unchecked") // It will hold Callables too. Only its comparator can tell, and offer() explains that.
@@ -59,35 +65,46 @@ public final class OrderedByTask extends AbstractQueue<Runnable> implements Bloc
     /** The user's task; but its stand-in where that is a Callable and the comparator takes only Runnables. */
     private Object elementFor(Runnable queued) {
         Object task = Wrapper.unwrap(queued);
-        if (!(task instanceof Runnable)
-                && ordering instanceof PriorityBlockingQueue<Object> heap
-                && heap.comparator() != null) {
-            try {
-                var unused = heap.comparator().compare(task, task);
-            } catch (ClassCastException e) {
-                return queued;
+        try {
+            return checkOrderable(task);
+        } catch (ClassCastException e) {
+            if (task instanceof Runnable) {
+                throw e;
             }
+            return checkOrderable(queued);
         }
-        return task;
+    }
+
+    /** An empty heap takes anything without comparing it, and would then refuse every task that came after. */
+    @SuppressWarnings({"unchecked", "SelfComparison"})
+    private Object checkOrderable(Object element) {
+        var unused = ordering instanceof PriorityBlockingQueue<Object> heap && heap.comparator() != null
+                ? heap.comparator().compare(element, element)
+                : ((Comparable<Object>) element).compareTo(element);
+        return element;
     }
 
     @Override
     public boolean offer(Runnable queued) {
-        Object task = elementFor(queued);
-        return locked(() -> {
-            try {
-                if (!ordering.offer(task)) {
-                    return false;
+        dropOrphans();
+        try {
+            Object task = elementFor(queued);
+            return locked(() -> {
+                boolean added = ordering.offer(task);
+                if (added) {
+                    standIns.add(task, queued);
                 }
-            } catch (ClassCastException e) {
-                throw new RejectedExecutionException(
-                        "the task is a " + task.getClass().getName() + ", which the pool's "
-                                + ordering.getClass().getName() + " cannot order. Submit tasks of a type that it can"
-                                + " compare, or build the pool with priorities() in place of that queue.",
-                        e);
-            }
-            return standIns.computeIfAbsent(task, none -> new ArrayDeque<>(1)).add(queued);
-        });
+                return added;
+            });
+        } catch (RejectedExecutionException e) {
+            throw e; // A subclass's own.
+        } catch (RuntimeException e) {
+            throw new RejectedExecutionException(
+                    "the task is a " + Wrapper.unwrap(queued).getClass().getName() + ", which the pool's "
+                            + ordering.getClass().getName() + " cannot order. Submit tasks of a type that it can"
+                            + " compare, or build the pool with priorities() in place of that queue.",
+                    e);
+        }
     }
 
     @Override
@@ -109,44 +126,69 @@ public final class OrderedByTask extends AbstractQueue<Runnable> implements Bloc
 
     @Override
     public @Nullable Runnable poll() {
-        return claim(ordering.poll());
+        dropOrphans();
+        return this.<@Nullable Runnable>locked(() -> standIns.claim(ordering.poll()));
     }
 
     @Override
     public @Nullable Runnable poll(long timeout, TimeUnit unit) throws InterruptedException {
-        return claim(ordering.poll(timeout, unit));
+        long start = System.nanoTime();
+        long nanos = unit.toNanos(timeout);
+        return door.tryLock(nanos, NANOSECONDS)
+                ? awaitAtDoor(() -> ordering.poll(Math.max(0, nanos) - (System.nanoTime() - start), NANOSECONDS))
+                : null;
     }
 
     @Override
     public Runnable take() throws InterruptedException {
-        return requireNonNull(claim(ordering.take()));
+        door.lockInterruptibly();
+        return requireNonNull(awaitAtDoor(ordering::take));
+    }
+
+    private interface Wait {
+        @Nullable
+        Object element() throws InterruptedException;
+    }
+
+    /** Called with the door held, which it lets go. */
+    private @Nullable Runnable awaitAtDoor(Wait wait) throws InterruptedException {
+        Object task = null;
+        Runnable claimed;
+        List<Runnable> orphans;
+        try {
+            var unused = locked(() -> takerIsOut = true);
+            task = wait.element();
+        } finally {
+            lock.lock();
+            try {
+                takerIsOut = false;
+                orphans = standIns.removeOrphans(ordering, task); // First, or it could claim one.
+                claimed = standIns.claim(task);
+            } finally {
+                lock.unlock();
+                door.unlock();
+            }
+            cancel(orphans);
+        }
+        return claimed;
+    }
+
+    private void dropOrphans() {
+        cancel(locked(() -> takerIsOut ? List.<Runnable>of() : standIns.removeOrphans(ordering, null)));
+    }
+
+    /** Whoever took these tasks out got them without their futures, and so could not end those. */
+    private static void cancel(List<Runnable> orphans) {
+        for (Runnable orphan : orphans) {
+            if (orphan instanceof TaskFuture<?> future) {
+                future.drop();
+            }
+        }
     }
 
     @Override
     public @Nullable Runnable peek() {
-        return this.<@Nullable Runnable>locked(() -> {
-            Object task = ordering.peek();
-            return task == null
-                    ? null
-                    : standIns.containsKey(task) ? standIns.get(task).peek() : (Runnable) task;
-        });
-    }
-
-    /** An element with no stand-in was put straight into the queue by its user, and stands for itself. */
-    private @Nullable Runnable claim(@Nullable Object task) {
-        return task == null
-                ? null
-                : locked(() -> standIns.containsKey(task)
-                        ? release(task, standIns.get(task).element())
-                        : (Runnable) task);
-    }
-
-    private Runnable release(Object task, Runnable queued) {
-        Deque<Runnable> waiting = standIns.get(task);
-        if (waiting != null && waiting.remove(new SameAs(queued)) && waiting.isEmpty()) {
-            standIns.remove(task);
-        }
-        return queued;
+        return this.<@Nullable Runnable>locked(() -> standIns.peek(ordering.peek()));
     }
 
     @Override
@@ -159,32 +201,18 @@ public final class OrderedByTask extends AbstractQueue<Runnable> implements Bloc
                             .filter(element -> Objects.equals(wanted, element))
                             .findFirst()
                             .orElse(null);
-            if (queued == null) {
+            Object task = queued == null ? null : standIns.elementOf(queued);
+            if (queued == null || task == null || !ordering.remove(new SameAs(task))) {
                 return false;
             }
-            Object task = standIns.containsKey(queued) ? queued : Wrapper.unwrap(queued);
-            Deque<Runnable> waiting = standIns.get(task);
-            boolean here = waiting == null ? task == queued : waiting.contains(new SameAs(queued));
-            if (!here || !ordering.remove(new SameAs(task))) {
-                return false;
-            }
-            release(task, queued);
+            standIns.remove(task, queued);
             return true;
         });
     }
 
     @Override
     public Iterator<Runnable> iterator() {
-        List<Runnable> snapshot = locked(() -> {
-            IdentityHashMap<Object, Iterator<Runnable>> unlisted = new IdentityHashMap<>();
-            standIns.forEach((task, waiting) -> unlisted.put(task, waiting.iterator()));
-            return ordering.stream()
-                    .map(task ->
-                            unlisted.containsKey(task) && unlisted.get(task).hasNext()
-                                    ? unlisted.get(task).next()
-                                    : (Runnable) task)
-                    .toList();
-        });
+        List<Runnable> snapshot = locked(() -> standIns.inPlaceOf(ordering.toArray()));
         Iterator<Runnable> elements = snapshot.iterator();
         return new Iterator<>() {
             private @Nullable Runnable last;
@@ -215,9 +243,14 @@ public final class OrderedByTask extends AbstractQueue<Runnable> implements Bloc
 
     @Override
     public int drainTo(Collection<? super Runnable> target, int maxElements) {
+        dropOrphans();
         List<Object> tasks = new ArrayList<>();
-        ordering.drainTo(tasks, maxElements);
-        tasks.forEach(task -> target.add(claim(task)));
+        target.addAll(locked(() -> {
+            ordering.drainTo(tasks, maxElements);
+            return tasks.stream()
+                    .map(task -> requireNonNull(standIns.claim(task)))
+                    .toList();
+        }));
         return tasks.size();
     }
 
