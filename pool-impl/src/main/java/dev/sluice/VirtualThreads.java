@@ -13,7 +13,7 @@ final class VirtualThreads {
         int release = Runtime.version().feature();
         if (release < FIRST_RELEASE) {
             throw new UnsupportedOperationException(
-                    "virtualThreads() needs Java " + FIRST_RELEASE + " or later, but this" + " is Java " + release
+                    "virtualThreads() needs Java " + FIRST_RELEASE + " or later, but this is Java " + release
                             + ". Run on a newer JVM, or leave it out to use platform threads.");
         }
     }

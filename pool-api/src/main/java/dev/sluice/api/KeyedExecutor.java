@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -45,8 +46,11 @@ public interface KeyedExecutor<K> extends Monitored, AutoCloseable {
     /** Accepts no more tasks. Those of a halted key can never run now, so they are discarded, and that is logged. */
     void shutdown();
 
-    /** See {@link Lane#shutdownNow()}. The tasks of one key are in the list in their order. */
+    /** See {@link Lane#shutdownNow()}. The list has each key's last tasks, in their order and with no gap. */
     List<Runnable> shutdownNow();
+
+    /** Waits until it has been shut down and every task has ended. Returns false if the time ran out first. */
+    boolean awaitTermination(long timeout, TimeUnit unit) throws InterruptedException;
 
     /** See {@link Lane#close()}. The pool goes on running. */
     @Override

@@ -22,6 +22,7 @@ import dev.sluice.internal.task.Endings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
@@ -53,6 +54,11 @@ public abstract class Branch implements Layer {
 
     /** This branch's own state. Its pool's may be further on. */
     private final AtomicReference<PoolState> state = new AtomicReference<>(PoolState.RUNNING);
+
+    /** Threads that may be telling the listeners of a new state. TERMINATED waits for them, so it is heard last. */
+    private final AtomicInteger announcing = new AtomicInteger();
+
+    private volatile @Nullable Thread ending;
 
     Branch(Manager manager, String name, UnaryOperator<PoolConfig> overlay) {
         this.manager = manager;
@@ -135,6 +141,7 @@ public abstract class Branch implements Layer {
     /** Gives quota back away from a worker, where nothing else would notice that the pool may be idle or done. */
     final void release(long count) {
         giveBack(count);
+        relay().withdrawIfVain();
         manager.queueShrank();
     }
 
@@ -177,22 +184,31 @@ public abstract class Branch implements Layer {
         relay().signalIfTasks();
     }
 
+    /** The caller follows this with {@link #endIfDone}, which it may have held up. */
     private void advanceTo(PoolState target) {
-        if (state.getAndUpdate(now -> now.compareTo(target) < 0 ? target : now).compareTo(target) < 0) {
+        announcing.incrementAndGet();
+        boolean advanced = state.getAndUpdate(now -> now.compareTo(target) < 0 ? target : now)
+                        .compareTo(target)
+                < 0;
+        if (advanced) {
             quota.room().signalAll();
             desk.listeners().stateChanged(target);
-            if (target == PoolState.SHUTDOWN) {
-                closing();
-            }
+        }
+        announcing.decrementAndGet();
+        if (advanced && target == PoolState.SHUTDOWN) {
+            closing();
         }
     }
 
     private void endIfDone() {
         if (state.get() != PoolState.RUNNING
+                && announcing.get() == 0
                 && quota.held() == 0
                 && state.getAndSet(PoolState.TERMINATED) != PoolState.TERMINATED) {
             manager.layers().remove(this);
+            ending = Thread.currentThread();
             desk.listeners().stateChanged(PoolState.TERMINATED);
+            ending = null;
             ended.countDown();
         }
     }
@@ -201,9 +217,10 @@ public abstract class Branch implements Layer {
         return ended.getCount() == 0 || ended.await(nanos, NANOSECONDS);
     }
 
-    /** Whether the caller is one of this branch's tasks. */
+    /** Whether termination would wait for the caller: one of this branch's tasks, or its last listener. */
     public final boolean isOwnThread() {
-        return manager.isWorkerIn(this);
+        Thread self = Thread.currentThread();
+        return self == ending || manager.running().anyMatch(task -> task.thread() == self && task.desk() == desk);
     }
 
     // Figures.

@@ -6,6 +6,7 @@ import com.google.common.primitives.Ints;
 import dev.sluice.api.Deadlines;
 import dev.sluice.api.Ending;
 import dev.sluice.api.PoolConfig;
+import dev.sluice.api.RejectReason;
 import dev.sluice.api.Rejection;
 import dev.sluice.internal.pool.Account;
 import dev.sluice.internal.pool.Desk;
@@ -38,6 +39,9 @@ final class Entry extends Ticket implements Venue, Account {
 
     /** Whether its failure halted its key. Only its worker uses this. */
     boolean haltedKey;
+
+    /** Which bound its last admission met. Only its submitter uses this. */
+    boolean foundKeyFull;
 
     private final Keys keys;
     private @Nullable Runnable task;
@@ -129,10 +133,13 @@ final class Entry extends Ticket implements Venue, Account {
 
     @Override
     public String describeLoad(Rejection rejection) {
-        return keys.unfinished() + " of capacity " + rejection.config().queueCapacity() + " pending, "
-                + keys.pending(key)
-                + (keys.capacityPerKey() == PoolConfig.UNBOUNDED ? "" : " of capacityPerKey " + keys.capacityPerKey())
-                + " for this key";
+        if (rejection.reason() != RejectReason.FULL) {
+            return keys.unfinished() + " pending";
+        }
+        return foundKeyFull
+                ? "this key's pending tasks have reached capacityPerKey " + keys.capacityPerKey()
+                : "its pending tasks have reached capacity "
+                        + rejection.config().queueCapacity();
     }
 
     @Override

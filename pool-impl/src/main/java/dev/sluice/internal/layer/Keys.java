@@ -3,6 +3,7 @@ package dev.sluice.internal.layer;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
 import dev.sluice.api.AfterFailure;
 import dev.sluice.api.Ending;
@@ -20,7 +21,9 @@ import dev.sluice.internal.queue.Arrival;
 import dev.sluice.internal.queue.SlotQueue;
 import dev.sluice.internal.task.Endings;
 import java.lang.System.Logger.Level;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -31,7 +34,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Tasks in order by key. Each key with tasks has a {@link Mailbox}, and only its first entry is ever <em>promoted</em>
- * to the ready queue, which the workers take from. A key thus goes to the back after each {@link Slice}, and holds up no other.
+ * to the ready queue, which the workers take from. A key thus goes to the back after each {@link Slice}, and holds up
+ * no other.
  *
  * <p>Mailboxes are guarded by the monitor of their stripe, under which nothing blocks. An entry is offered to the ready
  * queue after that has been let go, so being in that queue decides nothing: whoever <em>claims</em> an entry, to run it
@@ -78,9 +82,9 @@ public final class Keys extends Branch implements Relay.Source {
         Entry promoted = null;
         synchronized (entry.stripe) {
             Mailbox mailbox = entry.stripe.get(entry.key);
-            room = mailbox != null && mailbox.size() >= capacityPerKey && mailbox.pending() >= capacityPerKey
-                    ? Room.FULL
-                    : reserve();
+            entry.foundKeyFull =
+                    mailbox != null && mailbox.size() >= capacityPerKey && mailbox.pending() >= capacityPerKey;
+            room = entry.foundKeyFull ? Room.FULL : reserve();
             if (room == Room.TAKEN) {
                 promoted = (mailbox == null ? entry.stripe.open(entry.key) : mailbox).append(entry);
             }
@@ -210,12 +214,10 @@ public final class Keys extends Branch implements Relay.Source {
         }
         long discarded = 0;
         for (Mailbox mailbox : halted) {
-            for (Entry entry : mailbox.waiting()) {
-                if (takeOut(entry)) {
-                    Endings.abandon(entry.task());
-                    discharge(Ending.DISCARDED);
-                    discarded++;
-                }
+            for (Entry entry : takeOutFromBack(mailbox.waiting())) {
+                Endings.abandon(entry.task());
+                discharge(Ending.DISCARDED);
+                discarded++;
             }
         }
         if (discarded > 0) {
@@ -260,7 +262,22 @@ public final class Keys extends Branch implements Relay.Source {
 
     @Override
     public void removeAll(Function<Runnable, Ending> ender) {
-        removeIf(task -> true, ender);
+        List<Entry> entries = new ArrayList<>();
+        for (Mailbox.Stripe stripe : stripes) {
+            entries.addAll(takeOutFromBack(stripe.waiting()));
+        }
+        entries.forEach(entry -> discharge(ender.apply(entry.task())));
+    }
+
+    /** Returns those it got, in order. From the front, it would promote each successor, which a worker could start. */
+    private List<Entry> takeOutFromBack(List<Entry> entries) {
+        List<Entry> taken = new ArrayList<>();
+        for (Entry entry : Lists.reverse(entries)) {
+            if (takeOut(entry)) {
+                taken.add(entry);
+            }
+        }
+        return Lists.reverse(taken);
     }
 
     @Override

@@ -5,6 +5,8 @@ import com.google.common.primitives.Ints;
 import dev.sluice.api.Ending;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.PoolState;
+import dev.sluice.api.RejectReason;
+import dev.sluice.api.Rejection;
 import dev.sluice.internal.pool.Account;
 import dev.sluice.internal.pool.Manager;
 import dev.sluice.internal.pool.Relay;
@@ -84,6 +86,16 @@ public class Line extends Branch implements Venue, Account, Relay.Source {
     @Override
     public final int queued(PoolConfig config, boolean full) {
         return Ints.saturatedCast(Math.max(queued(), full ? config.queueCapacity() : 0));
+    }
+
+    /** A lane can be full with none of its tasks running, so this gives the sum that met the bound. */
+    @Override
+    public String describeLoad(Rejection rejection) {
+        PoolConfig limits = rejection.config();
+        return rejection.reason() == RejectReason.FULL
+                ? "its unfinished tasks have reached " + limits.maxThreads() + " threads + " + limits.queueCapacity()
+                        + " queueCapacity"
+                : unfinished() + " unfinished";
     }
 
     @Override

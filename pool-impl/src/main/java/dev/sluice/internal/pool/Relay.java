@@ -1,5 +1,6 @@
 package dev.sluice.internal.pool;
 
+import dev.sluice.internal.queue.Cursor;
 import dev.sluice.internal.queue.SlotQueue;
 import dev.sluice.internal.wait.PaddedLongs;
 
@@ -63,6 +64,27 @@ public final class Relay implements Runnable {
         if (source.hasTask()) {
             signal();
         }
+    }
+
+    /** Takes back a call that has no task left and no thread to answer it, which would keep the pool from ending. */
+    public void withdrawIfVain() {
+        while ((state.getVolatile(STATE) & CALL) != 0
+                && Control.workers(manager.control().get()) == 0
+                && !source.hasTask()
+                && takeCallBack()) {
+            manager.layers().callsQueued().decrementAndGet();
+            state.getAndAdd(STATE, -CALL);
+            signalIfTasks(); // That task may be gone again, its taker having found no call to withdraw: hence the loop.
+        }
+    }
+
+    private boolean takeCallBack() {
+        for (Cursor<Runnable> cursor = queue.cursor(); cursor.hasNext(); ) {
+            if (cursor.next() == this) {
+                return cursor.tryRemove();
+            }
+        }
+        return false;
     }
 
     private boolean needsCall(long seen) {

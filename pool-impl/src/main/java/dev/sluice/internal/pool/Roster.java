@@ -2,6 +2,7 @@ package dev.sluice.internal.pool;
 
 import com.google.common.collect.ObjectArrays;
 import java.util.Arrays;
+import java.util.function.IntToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +20,7 @@ final class Roster {
     private final Worker[] listed;
     private final @Nullable Crowd crowd;
 
-    /** The outcomes, and then the turns, of listed workers who have left. */
+    /** The outcomes, and then the turns, of listed workers who have left and of crowds that have emptied. */
     private final long[] ofRetired;
 
     private final int size;
@@ -58,8 +59,11 @@ final class Roster {
     }
 
     Roster without(Worker worker) {
-        if (leaveCrowd(worker)) {
-            return new Roster(listed, crowd, ofRetired, size - 1, retired + 1, largest);
+        if (crowd != null && crowd.remove(worker)) {
+            // An empty crowd is let go, since its set never shrinks and every reader would go on walking it.
+            return crowd.workers().isEmpty()
+                    ? new Roster(listed, null, plus(crowd::ended, crowd.turns()), size - 1, retired + 1, largest)
+                    : new Roster(listed, crowd, ofRetired, size - 1, retired + 1, largest);
         }
         Worker[] others = Arrays.copyOf(listed, listed.length - 1);
         int index = Arrays.asList(listed).indexOf(worker);
@@ -70,8 +74,12 @@ final class Roster {
     }
 
     private long[] plus(Tally tally) {
+        return plus(tally::ended, tally.turns());
+    }
+
+    private long[] plus(IntToLongFunction ended, long turns) {
         long[] totals = new long[ofRetired.length];
-        Arrays.setAll(totals, index -> ofRetired[index] + (index == TURNS ? tally.turns() : tally.ended(index)));
+        Arrays.setAll(totals, index -> ofRetired[index] + (index == TURNS ? turns : ended.applyAsLong(index)));
         return totals;
     }
 
