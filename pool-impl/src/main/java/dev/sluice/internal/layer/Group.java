@@ -204,7 +204,8 @@ public final class Group implements TaskGroup {
         }
 
         @Override
-        protected boolean enter(boolean onWorker) {
+        protected boolean enter(@Nullable Referee watching) {
+            boolean onWorker = watching != null && watching.isWorkerOf(intake.venue());
             runner = Thread.currentThread();
             stray = !onWorker && strays.add(this);
             return fate.get() == null;

@@ -4,6 +4,7 @@ import dev.sluice.api.Ending;
 import dev.sluice.api.PoolListener;
 import dev.sluice.internal.queue.Arrival;
 import dev.sluice.internal.task.DecoratedRunnable;
+import dev.sluice.internal.task.FutureHost;
 import dev.sluice.internal.task.OwnFuture;
 import dev.sluice.internal.task.Referee;
 import dev.sluice.internal.wait.Platform;
@@ -139,7 +140,11 @@ final class TaskRunner implements Referee {
     }
 
     @Override
-    public boolean isWorker() {
+    public boolean isWorkerOf(FutureHost host) {
+        return isWorker() && host instanceof Venue venue && venue.desk().manager() == manager;
+    }
+
+    private boolean isWorker() {
         return serial > 0;
     }
 

@@ -12,8 +12,8 @@ public interface Referee {
     /** Whether the calling thread is the one being watched, and not another that got hold of the same future. */
     boolean watchesCurrentThread();
 
-    /** Whether that thread is one of the pool's, running a task that it was given as such. */
-    boolean isWorker();
+    /** Whether that thread is a worker of the pool that {@code host} is part of, running a task as such. */
+    boolean isWorkerOf(FutureHost host);
 
     void bodyStarts(Object work);
 

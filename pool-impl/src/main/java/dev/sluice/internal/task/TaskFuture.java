@@ -94,7 +94,7 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends Ticket
     }
 
     private void runBody(Callable<T> body, Thread self, @Nullable Referee watching) {
-        if (!enter(watching != null && watching.isWorker())) {
+        if (!enter(watching)) {
             cancel(false);
             release();
             endOvertaken(body, false, watching);
@@ -262,7 +262,7 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends Ticket
     }
 
     /** Runs on the thread that is about to do the work, and returns false to cancel it after all. */
-    protected boolean enter(boolean onWorker) {
+    protected boolean enter(@Nullable Referee watching) {
         return true;
     }
 
