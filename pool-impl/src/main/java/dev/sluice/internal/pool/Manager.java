@@ -229,7 +229,7 @@ public final class Manager {
             }
         }
         termination.attempt(); // As in the JDK, which a caller that has emptied getQueue() may rely on.
-        return false;
+        return layers.remove(task);
     }
 
     /** Takes out each queued task that matches, in any layer, and counts the ending that {@code ender} then gives it. */
@@ -244,6 +244,7 @@ public final class Manager {
     /** Takes the cancelled futures out of the queue. */
     public void purge() {
         countCancelled(queue.purge());
+        layers.purge();
     }
 
     private void countCancelled(long tasks) {
@@ -300,13 +301,6 @@ public final class Manager {
 
     public void interruptWorkersIn(Layer layer) {
         crew.roster().workers().forEach(worker -> worker.interruptIn(layer));
-    }
-
-    public boolean isWorkerIn(Layer layer) {
-        return crew.roster()
-                .workers()
-                .anyMatch(worker -> worker.thread() == Thread.currentThread()
-                        && worker.doorbell().isIn(layer));
     }
 
     public Layers layers() {
