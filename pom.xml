@@ -120,7 +120,6 @@
               <id>default-testCompile</id>
               <configuration>
                 <useModulePath>false</useModulePath>
-            <argLine>${test.logging}</argLine>
               </configuration>
             </execution>
           </executions>
@@ -150,6 +149,7 @@
           <version>3.6.1</version>
           <configuration>
             <useModulePath>false</useModulePath>
+            <argLine>${test.logging}</argLine>
             <properties>
               <!-- A hang fails its test, with a thread dump, instead of stalling the build. -->
               <configurationParameters>
