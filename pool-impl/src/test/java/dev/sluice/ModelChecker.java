@@ -4,6 +4,7 @@ import static org.jetbrains.lincheck.datastructures.ManagedStrategyGuaranteeKt.f
 
 import com.google.common.reflect.ClassPath;
 import dev.sluice.internal.queue.SlotQueue;
+import dev.sluice.internal.watch.Diagnostics;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
@@ -134,6 +135,9 @@ public final class ModelChecker {
                 .addGuarantee(forClasses(ModelStage.class.getName())
                         .methods(ModelStage.UNCHECKED_METHODS)
                         .ignore())
+                // Lincheck would snapshot every pool that the list of live ones can reach.
+                .addGuarantee(
+                        forClasses(Diagnostics.class.getName()).allMethods().ignore())
                 .addGuarantee(neverPreempted(ModelStage.class, name -> true))
                 .addGuarantee(neverPreempted(ModelStage.Flag.class, name -> true))
                 .addGuarantee(neverPreempted(ModelPlatform.class, name -> name.endsWith("park")))

@@ -6,6 +6,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.sluice.api.Pool;
 import dev.sluice.api.PoolState;
 import dev.sluice.api.PoolStats;
+import dev.sluice.api.ScheduledPool;
 import dev.sluice.internal.wait.Platform;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,7 +23,7 @@ final class ModelStage {
      * object being published, which it cannot through a lambda, before it switched threads at that object's fields.
      */
     static final String[] UNCHECKED_METHODS = {
-        "pool", "forwardingTo", "queue", "flag", "stats", "enlist", "threadAt", "assertEnded"
+        "pool", "scheduledPool", "forwardingTo", "queue", "flag", "stats", "enlist", "threadAt", "assertEnded"
     };
 
     private static final int SEGMENT = 4;
@@ -97,11 +98,20 @@ final class ModelStage {
 
     /** Builds the pool. Once the script is over it is shut down, and must terminate. */
     Pool pool(UnaryOperator<Sluice.Builder> settings) {
-        pool = settings.apply(Sluice.builder("model"))
-                .internals(platform, SEGMENT)
-                .threadFactory(worker -> enlist(workers, new PartThread(worker::run)))
-                .build();
+        pool = builder(settings).build();
         return pool;
+    }
+
+    ScheduledPool scheduledPool(UnaryOperator<Sluice.Builder> settings) {
+        ScheduledPool scheduled = builder(settings).buildScheduled();
+        pool = scheduled;
+        return scheduled;
+    }
+
+    private Sluice.Builder builder(UnaryOperator<Sluice.Builder> settings) {
+        return settings.apply(Sluice.builder("model"))
+                .internals(platform, SEGMENT)
+                .threadFactory(worker -> enlist(workers, new PartThread(worker::run)));
     }
 
     /** A pool that only makes futures: it has been shut down, and passes each task on to {@code executor}. */

@@ -33,7 +33,8 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  *
  * <p>The CAS to SETTLING decides the ending, and the result is published only after that has been counted. So the
- * pool's counts agree with the future, and include it by the time {@code get} returns.
+ * pool's counts agree with the future, and include it by the time {@code get} returns. A cancel or a deadline
+ * ends the future first, and is counted a moment later.
  */
 public non-sealed class TaskFuture<T extends @Nullable Object> extends Ticket
         implements OwnFuture<T>, ListenableFuture<T>, Wrapper {
