@@ -17,8 +17,6 @@ import org.openjdk.jmh.annotations.Benchmark;
 /** Timers, with as many pending as the setting says. */
 public class Scheduling extends Workload {
 
-    private static final Runnable NOTHING = () -> {};
-
     private final SplittableRandom random = new SplittableRandom(1);
     private final Queue<Future<?>> pending = new ArrayDeque<>();
 
@@ -38,7 +36,7 @@ public class Scheduling extends Workload {
     }
 
     private Future<?> timeout(ScheduledExecutorService timers) {
-        return timers.schedule(NOTHING, random.nextLong(600_000, 1_200_000), MILLISECONDS);
+        return timers.schedule(finishes, random.nextLong(600_000, 1_200_000), MILLISECONDS);
     }
 
     /** As requests do with their timeouts: a new one is set, and the oldest is cancelled. */
