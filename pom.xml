@@ -15,6 +15,7 @@
     <module>pool-api</module>
     <module>pool-impl</module>
     <module>pool-metrics</module>
+    <module>pool-spring</module>
     <module>examples</module>
     <module>examples/tracing</module>
     <module>stress</module>
@@ -67,6 +68,11 @@
       <dependency>
         <groupId>dev.sluice</groupId>
         <artifactId>pool-metrics</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.sluice</groupId>
+        <artifactId>pool-spring</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

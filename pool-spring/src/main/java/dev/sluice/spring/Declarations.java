@@ -1,0 +1,92 @@
+package dev.sluice.spring;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.ImmutableList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
+import org.springframework.boot.context.properties.source.ConfigurationProperty;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName.Form;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
+import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
+import org.springframework.boot.context.properties.source.UnboundElementsSourceFilter;
+import org.springframework.core.env.Environment;
+
+/**
+ * Finds the pools that an application's properties declare. Binding them to a map would not do: it keeps {@code
+ * MAX_THREADS} from the environment beside {@code max-threads} from elsewhere, and forgets where each came from.
+ */
+final class Declarations {
+
+    static final String POOLS = "sluice.pools";
+    static final String TASK_EXECUTOR = "sluice.task-executor";
+    static final String TIMERS = "sluice.metrics.timers";
+
+    private static final ConfigurationPropertyName ROOT = ConfigurationPropertyName.of("sluice");
+    private static final ConfigurationPropertyName POOLS_NAME = ConfigurationPropertyName.of(POOLS);
+    private static final int POOL_ELEMENT = POOLS_NAME.getNumberOfElements();
+
+    private final Map<String, Declaration> byFoldedName = new LinkedHashMap<>();
+    private final PropertySourcesPlaceholdersResolver placeholders;
+
+    private Declarations(Environment environment) {
+        placeholders = new PropertySourcesPlaceholdersResolver(environment);
+    }
+
+    static List<Declaration> in(Environment environment) {
+        Declarations found = new Declarations(environment);
+        // Weakest first: a stronger source overwrites values, and a file's spelling of a pool's name outlasts a
+        // variable's, which has no hyphens or capitals.
+        for (ConfigurationPropertySource source : ImmutableList.copyOf(ConfigurationPropertySources.get(environment))
+                .reverse()) {
+            if (source instanceof IterableConfigurationPropertySource names) {
+                names.stream().filter(ROOT::isAncestorOf).forEach(name -> found.read(source, name));
+            }
+        }
+        return List.copyOf(found.byFoldedName.values());
+    }
+
+    private void read(ConfigurationPropertySource source, ConfigurationPropertyName name) {
+        ConfigurationProperty property = source.getConfigurationProperty(name);
+        if (property == null) {
+            return;
+        }
+        if (POOLS_NAME.isAncestorOf(name)) {
+            String key = IntStream.range(POOL_ELEMENT + 1, name.getNumberOfElements())
+                    .mapToObj(element -> name.getElement(element, Form.ORIGINAL))
+                    .collect(joining("."));
+            byFoldedName
+                    .computeIfAbsent(
+                            name.getElement(POOL_ELEMENT, Form.UNIFORM),
+                            folded -> new Declaration(name.getElement(POOL_ELEMENT, Form.ORIGINAL)))
+                    .set(
+                            key,
+                            () -> requireNonNull(placeholders.resolvePlaceholders(property.getValue()))
+                                    .toString(),
+                            property.getOrigin());
+        } else if (isMistake(source, property)) {
+            throw new InvalidConfigurationPropertyValueException(
+                    name.toString(),
+                    property.getValue(),
+                    "Sluice has no such property. It has " + POOLS + ".<name>.<setting>, " + TASK_EXECUTOR + " and "
+                            + TIMERS + ".");
+        }
+    }
+
+    /** As in Boot's own strict binding, variables such as {@code SLUICE_HOME} and system properties are let be. */
+    private static boolean isMistake(ConfigurationPropertySource source, ConfigurationProperty property) {
+        return new UnboundElementsSourceFilter().apply(source)
+                && !property.getValue().toString().isEmpty()
+                && Stream.of(TASK_EXECUTOR, TIMERS)
+                        .map(ConfigurationPropertyName::of)
+                        .noneMatch(property.getName()::equals);
+    }
+}

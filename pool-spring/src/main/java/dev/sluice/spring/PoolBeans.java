@@ -1,0 +1,134 @@
+package dev.sluice.spring;
+
+import dev.sluice.api.Pool;
+import dev.sluice.api.ScheduledPool;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.AbstractBeanDefinition;
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
+import org.springframework.beans.factory.support.BeanDefinitionRegistryPostProcessor;
+import org.springframework.beans.factory.support.RootBeanDefinition;
+import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
+import org.springframework.core.env.Environment;
+import org.springframework.core.task.TaskDecorator;
+import org.springframework.core.task.support.CompositeTaskDecorator;
+import org.springframework.scheduling.annotation.AsyncAnnotationBeanPostProcessor;
+
+/**
+ * Defines the beans of the declared pools. It runs once every condition has been decided, because Boot leaves out its
+ * own executor and scheduler if it sees another.
+ */
+final class PoolBeans implements BeanDefinitionRegistryPostProcessor {
+
+    private static final String APPLICATION_EXECUTOR =
+            TaskExecutionAutoConfiguration.APPLICATION_TASK_EXECUTOR_BEAN_NAME;
+
+    /** Where a plain {@code @Async} looks when Boot has stood back for an executor bean of the application's. */
+    private static final String DEFAULT_EXECUTOR = AsyncAnnotationBeanPostProcessor.DEFAULT_TASK_EXECUTOR_BEAN_NAME;
+
+    /** Spring would infer {@code close()}, which waits for ever for a stuck task. This matters if start-up fails. */
+    private static final String DESTROY_METHOD = "shutdownNow";
+
+    private final Environment environment;
+
+    PoolBeans(Environment environment) {
+        this.environment = environment;
+    }
+
+    /** The singleton pools, declared or not, by bean name. */
+    static Map<String, Pool> allIn(ListableBeanFactory beans) {
+        return beans.getBeansOfType(Pool.class, false, false);
+    }
+
+    /** False for a pool whose bean names a destroy method of its own, or none. */
+    static boolean isStoppedHere(ConfigurableListableBeanFactory beans, String name) {
+        return beans.containsBeanDefinition(name)
+                && DESTROY_METHOD.equals(beans.getBeanDefinition(name).getDestroyMethodName());
+    }
+
+    @Override
+    public void postProcessBeanDefinitionRegistry(BeanDefinitionRegistry registry) {
+        BeanFactory beans = (BeanFactory) registry;
+        for (Declaration pool : Declarations.in(environment)) {
+            if (registry.isBeanNameInUse(pool.name())) {
+                throw pool.refusedAsAWhole("Another bean is named " + pool.name() + ". Rename the pool or that bean.");
+            }
+            RootBeanDefinition definition =
+                    define(pool.isScheduled() ? ScheduledPool.class : Pool.class, () -> build(pool, beans));
+            definition.setDestroyMethodName(DESTROY_METHOD);
+            registry.registerBeanDefinition(pool.name(), definition);
+        }
+        Binder.get(environment)
+                .bind(Declarations.TASK_EXECUTOR, String.class)
+                .ifBound(name -> replaceApplicationExecutor(name.strip(), registry));
+    }
+
+    @Override
+    public void postProcessBeanFactory(ConfigurableListableBeanFactory beans) {
+        for (String name : beans.getBeanNamesForType(Pool.class, false, false)) {
+            if (beans.containsBeanDefinition(name)) {
+                BeanDefinition definition = beans.getBeanDefinition(name);
+                if (AbstractBeanDefinition.INFER_METHOD.equals(definition.getDestroyMethodName())) {
+                    definition.setDestroyMethodName(DESTROY_METHOD);
+                }
+            }
+        }
+    }
+
+    private static Pool build(Declaration pool, BeanFactory beans) {
+        List<TaskDecorator> decorators =
+                beans.getBeanProvider(TaskDecorator.class).orderedStream().toList();
+        return pool.build(builder -> {
+            if (!decorators.isEmpty()) {
+                builder.decorator(new CompositeTaskDecorator(decorators)::decorate);
+            }
+        });
+    }
+
+    private static void replaceApplicationExecutor(String pool, BeanDefinitionRegistry registry) {
+        if (pool.isEmpty()) {
+            return;
+        }
+        ListableBeanFactory beans = (ListableBeanFactory) registry;
+        List<String> pools = List.of(beans.getBeanNamesForType(Pool.class, false, false));
+        if (!pools.contains(pool)) {
+            throw new InvalidConfigurationPropertyValueException(
+                    Declarations.TASK_EXECUTOR, pool, "It must name a pool bean. The pool beans are " + pools + ".");
+        }
+        if (registry.containsBeanDefinition(APPLICATION_EXECUTOR)
+                && isBoots(registry.getBeanDefinition(APPLICATION_EXECUTOR))) {
+            registry.removeBeanDefinition(APPLICATION_EXECUTOR);
+        }
+        for (String name : List.of(APPLICATION_EXECUTOR, DEFAULT_EXECUTOR)) {
+            if (registry.containsBeanDefinition(name) || registry.isAlias(name)) {
+                throw new InvalidConfigurationPropertyValueException(
+                        Declarations.TASK_EXECUTOR,
+                        pool,
+                        "The application has its own bean named " + name + ". Remove that bean or this property.");
+            }
+        }
+        registry.registerBeanDefinition(
+                APPLICATION_EXECUTOR,
+                define(PoolTaskExecutor.class, () -> new PoolTaskExecutor(beans.getBean(pool, Pool.class))));
+        registry.registerAlias(APPLICATION_EXECUTOR, DEFAULT_EXECUTOR);
+    }
+
+    private static boolean isBoots(BeanDefinition definition) {
+        return String.valueOf(definition.getFactoryBeanName())
+                .startsWith(TaskExecutionAutoConfiguration.class.getPackageName());
+    }
+
+    private static RootBeanDefinition define(Class<?> type, Supplier<?> maker) {
+        RootBeanDefinition definition = new RootBeanDefinition(type);
+        definition.setInstanceSupplier(maker);
+        definition.setLazyInit(false); // A bad setting stops start-up under spring.main.lazy-initialization too.
+        return definition;
+    }
+}
