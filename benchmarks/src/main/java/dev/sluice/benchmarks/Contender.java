@@ -48,6 +48,7 @@ public enum Contender {
     JETTY("Jetty"),
     TOMCAT("Tomcat"),
     THREADLY("Threadly"),
+    SPRING("ThreadPoolTaskExecutor"),
     /** Bare threads that split the work beforehand: the most that the machine can do. */
     NO_POOL("bare threads");
 
@@ -94,6 +95,7 @@ public enum Contender {
             case JDK_PRIORITY -> new ThreadPoolExecutor(workers, workers, 60, SECONDS, new PriorityBlockingQueue<>());
             case JDK_SCHEDULED -> scheduled(workers);
             case THREAD_PER_TASK -> throw new IllegalArgumentException(this + " needs a workload of virtual threads");
+            case SPRING -> throw new IllegalArgumentException(this + " needs a workload of @Async methods");
             case JBOSS -> jboss(shape);
             case JETTY -> Adapters.bounded(jetty(workers), shape);
             case TOMCAT -> Adapters.bounded(tomcat(workers), shape);

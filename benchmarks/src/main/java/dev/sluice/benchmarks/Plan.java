@@ -125,6 +125,8 @@ final class Plan {
             impatient("Useful results at 2x overload, against the JDK")
                     .against(JDK_LINKED)
                     .aimingAt(Row.NO_TARGET),
+            row("@Async, 5,000 calls, then join them", "AsyncCalls.callThenJoin", 1, 2, 5_000, 0)
+                    .against(Contender.SPRING),
             virtual(10),
             virtual(1_000),
             switchedOn("Flood with the watchdog and JMX on", "flood", FLOOD, Contender.SLUICE_WATCHED)
