@@ -35,7 +35,8 @@ public interface Completions {
     }
 
     /**
-     * Starts {@code task}. The future is for cancelling it.
+     * Starts {@code task}. The future is for cancelling it. When the pool is full its reject handler decides, on this
+     * thread, so a loop should not post to a pool that blocks or runs tasks in their caller.
      *
      * @throws RejectedExecutionException if the capacity is used up or the pool rejects the task; the handler is then
      *     never called
@@ -48,6 +49,6 @@ public interface Completions {
      */
     int drain();
 
-    /** How many tasks have been posted and not yet handled. */
+    /** How many tasks have been posted and not yet taken up by {@link #drain}. */
     int pending();
 }

@@ -16,6 +16,7 @@ import java.util.concurrent.ExecutionException;
  *
  * <p>The first task that throws, expires, or is dropped by the pool cancels the rest: queued ones are taken out, and
  * running ones interrupted. Its failure is the cause of the {@link ExecutionException} that the producer then gets.
+ * An interrupt of a thread that waits in any of these methods cancels the group too.
  */
 public interface TaskGroup extends AutoCloseable {
 
@@ -27,9 +28,10 @@ public interface TaskGroup extends AutoCloseable {
     }
 
     /**
-     * Starts {@code task}, first waiting until the group is below its bound.
+     * Starts {@code task}, first waiting until the group is below its bound. One of the group's own tasks does not
+     * wait, which could deadlock: at the bound it runs {@code task} on the spot, as a part of itself.
      *
-     * @throws ExecutionException if a task has failed; this one has not been started
+     * @throws ExecutionException if a task has failed; this one is then not left to run
      * @throws CancellationException if the group has been cancelled
      * @throws RejectedExecutionException if the pool rejects this task; the others go on
      * @throws IllegalStateException if the group is closed

@@ -23,6 +23,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +48,11 @@ public final class Group implements TaskGroup {
     private final AtomicReference<@Nullable Object> fate = new AtomicReference<>();
 
     private final Object cancelled = new Object();
+    private final Thread opener = Thread.currentThread();
+
+    /** Used only by the opener, which is thus spared a search of the workers each time that it meets the bound. */
+    private int membersOnOpener;
+
     private volatile boolean reported;
     private volatile boolean closed;
 
@@ -65,11 +71,12 @@ public final class Group implements TaskGroup {
     public void fork(Task task) throws InterruptedException, ExecutionException {
         requireNonNull(task, "task");
         checkState(!closed, "the group is closed. Open another with group(...).");
-        boolean taken = quota.tryTake()
-                || Boolean.TRUE.equals(quota.room()
-                        .await(
-                                () -> fate.get() != null ? Boolean.FALSE : quota.tryTake() ? Boolean.TRUE : null,
-                                Platform.FOREVER));
+        boolean taken = quota.tryTake();
+        if (!taken && isOwnThread()) {
+            runInParent(task);
+            return;
+        }
+        taken = taken || awaitUnit();
         // The unit is taken and then this is read; close() does the reverse. So close() waits, or this gives up.
         if (closed || fate.get() != null) {
             if (taken) {
@@ -78,16 +85,52 @@ public final class Group implements TaskGroup {
             throwFate();
             throw new IllegalStateException("the group was closed while a task was being forked");
         }
-        Member member = intake.newFuture(Work.ofGroupTask(task), Deadlines.none(), Member::new);
+        Member member = launch(task);
+        if (fate.get() != null) {
+            member.cancel(true);
+        }
+    }
 
+    /** Returns false, with no unit, once the fate is sealed. */
+    private boolean awaitUnit() throws InterruptedException {
+        return Boolean.TRUE.equals(
+                await(quota.room(), () -> fate.get() != null ? Boolean.FALSE : quota.tryTake() ? Boolean.TRUE : null));
+    }
+
+    /** An interrupt cancels the group, or the {@code close()} that follows it would wait for the whole batch. */
+    private @Nullable Boolean await(Waiters on, Supplier<@Nullable Boolean> attempt) throws InterruptedException {
         try {
-            var unused = intake.launch(member);
-            if (fate.get() != null) {
-                member.cancel(true);
-            }
+            return on.await(attempt, Platform.FOREVER);
+        } catch (InterruptedException e) {
+            cancel();
+            throw e;
+        }
+    }
+
+    /** A member must not wait for a unit: every unit may be held by a member that is waiting too. */
+    private void runInParent(Task task) throws ExecutionException {
+        throwFate();
+        try {
+            task.run();
+        } catch (Throwable thrown) {
+            seal(thrown);
+            throwFate();
+        }
+    }
+
+    /** Hands the caller's unit to a new member, or gives it back and throws. */
+    private Member launch(Task task) {
+        Member member = null;
+        try {
+            member = intake.newFuture(Work.ofGroupTask(task), Deadlines.none(), Member::new);
+            return intake.launch(member);
         } catch (RuntimeException | Error rejected) {
-            member.rejected = true;
-            member.drop();
+            if (member == null) {
+                leave();
+            } else {
+                member.rejected = true;
+                member.drop();
+            }
             throw rejected;
         }
     }
@@ -102,7 +145,8 @@ public final class Group implements TaskGroup {
     }
 
     private boolean isOwnThread() {
-        return running().anyMatch(member -> member.runner == Thread.currentThread());
+        Thread self = Thread.currentThread();
+        return self == opener ? membersOnOpener > 0 : running().anyMatch(member -> member.runner == self);
     }
 
     private void seal(Object outcome) {
@@ -140,7 +184,7 @@ public final class Group implements TaskGroup {
                 "a task tried to wait for its own group, and so for itself. Call join() and close() from the producer.");
         joining.incrementAndGet();
         try {
-            joiners.await(() -> quota.held() == 0 ? Boolean.TRUE : null, Platform.FOREVER);
+            await(joiners, () -> quota.held() == 0 ? Boolean.TRUE : null);
         } finally {
             joining.decrementAndGet();
         }
@@ -167,7 +211,6 @@ public final class Group implements TaskGroup {
                 return interrupted;
             } catch (InterruptedException e) {
                 interrupted = true;
-                cancel();
             }
         }
     }
@@ -176,7 +219,9 @@ public final class Group implements TaskGroup {
         Object outcome = fate.get();
         if (outcome != null) {
             // A task that forks is told too, but it is the producer who must not miss it.
-            reported |= !isOwnThread();
+            if (!isOwnThread()) {
+                reported = true;
+            }
             if (outcome instanceof Throwable failure) {
                 throw new ExecutionException(failure);
             }
@@ -194,6 +239,7 @@ public final class Group implements TaskGroup {
         Thread runner;
 
         private boolean stray;
+        private boolean foundInterrupted;
 
         Member(Callable<Boolean> work, FutureHost host) {
             super(work, host);
@@ -205,16 +251,28 @@ public final class Group implements TaskGroup {
 
         @Override
         protected boolean enter(@Nullable Referee watching) {
-            boolean onWorker = watching != null && watching.isWorkerOf(intake.venue());
-            runner = Thread.currentThread();
-            stray = !onWorker && strays.add(this);
+            Thread self = Thread.currentThread();
+            runner = self;
+            if (self == opener) {
+                membersOnOpener++;
+            }
+            if (watching == null || !watching.isWorkerOf(intake.venue())) {
+                stray = true;
+                foundInterrupted = self.isInterrupted();
+                strays.add(this);
+            }
             return fate.get() == null;
         }
 
         /** As soon as the future has ended, since a task that is past its deadline may take long to exit. */
         @Override
         protected void finish(@Nullable Referee watching) {
-            Throwable failure = rejected ? null : failureOrCancellation();
+            sealIfFailed();
+            super.finish(watching);
+        }
+
+        private void sealIfFailed() {
+            Throwable failure = rejected || fate.get() != null ? null : failureOrCancellation();
             if (failure != null) {
                 seal(failure);
             }
@@ -222,10 +280,16 @@ public final class Group implements TaskGroup {
 
         @Override
         protected void exited() {
-            finish(null); // Whoever ended the future may not have got that far, and join() must find the fate sealed.
+            sealIfFailed(); // Whoever ended the future may not have got that far, and join() must find the fate sealed.
+            if (runner == opener) {
+                membersOnOpener--;
+            }
             runner = null;
             if (stray) {
                 strays.remove(this);
+                if (isCancelled() && !foundInterrupted && !isOwnThread()) {
+                    Thread.interrupted(); // The thread was only borrowed, and is most likely the producer's.
+                }
             }
             leave();
         }

@@ -50,8 +50,7 @@ public final class Inbox implements Completions {
     public <T extends @Nullable Object> Future<T> post(Callable<T> task, Handler<? super T> handler) {
         requireNonNull(task, "task");
         requireNonNull(handler, "handler");
-        // No reject handler is asked: waiting for room would wait for the loop, and any other outcome needs room
-        // itself.
+        // No reject handler is asked: to wait for room would be to wait for the loop, and all else needs room itself.
         if (!quota.tryTake()) {
             desk.decline(task, RejectReason.FULL);
             throw new RejectedExecutionException("Pool \"" + desk.name() + "\" rejected a "
@@ -59,11 +58,12 @@ public final class Inbox implements Completions {
                     + ": its completions are full (" + capacity + " posted and not yet handled). Call drain(), or"
                     + " raise the capacity.");
         }
-        Posted<T> posted = intake.newFuture(task, Deadlines.none(), (work, host) -> new Posted<T>(work, host, handler));
+        Posted<T> posted = null;
         try {
+            posted = intake.newFuture(task, Deadlines.none(), (work, host) -> new Posted<T>(work, host, handler));
             return intake.launch(posted);
         } catch (RuntimeException | Error rejected) {
-            if (posted.isDone()) {
+            if (posted != null && posted.isDone()) {
                 return posted; // A handler discarded it before it threw, and so the loop will hear of it.
             }
             quota.giveBack(1);
@@ -78,10 +78,20 @@ public final class Inbox implements Completions {
             posted.next = below;
         } while (!top.compareAndSet(below, posted));
         if (below == null) {
-            try {
-                wakeUp.run();
-            } catch (Throwable thrown) {
-                Log.log(Level.WARNING, desk.name(), "the call that wakes an event loop threw", thrown);
+            wakeLoop();
+        }
+    }
+
+    private void wakeLoop() {
+        // A cancelled task leaves the flag set, and that would close a pipe or a socket that the call writes to.
+        boolean interrupted = Thread.interrupted();
+        try {
+            wakeUp.run();
+        } catch (Throwable thrown) {
+            Log.log(Level.WARNING, desk.name(), "the call that wakes an event loop threw", thrown);
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
             }
         }
     }
