@@ -1,5 +1,6 @@
 package dev.sluice;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.google.common.util.concurrent.ListenableScheduledFuture;
@@ -49,12 +50,17 @@ final class ScheduledFace extends BuiltPool implements ScheduledPool {
     @Override
     public ListenableScheduledFuture<?> scheduleAtFixedRate(
             Runnable task, Duration initialDelay, Duration period, AfterFailure afterFailure) {
-        return timers.repeat(task, NANOSECONDS.convert(initialDelay), NANOSECONDS.convert(period), true, afterFailure);
+        return timers.repeat(task, nanos("initialDelay", initialDelay), nanos("period", period), true, afterFailure);
     }
 
     @Override
     public ListenableScheduledFuture<?> scheduleWithFixedDelay(
             Runnable task, Duration initialDelay, Duration delay, AfterFailure afterFailure) {
-        return timers.repeat(task, NANOSECONDS.convert(initialDelay), NANOSECONDS.convert(delay), false, afterFailure);
+        return timers.repeat(task, nanos("initialDelay", initialDelay), nanos("delay", delay), false, afterFailure);
+    }
+
+    private static long nanos(String name, Duration time) {
+        return NANOSECONDS.convert(
+                requireNonNull(time, () -> name + " is null. Give a duration, such as Duration.ofSeconds(1)."));
     }
 }

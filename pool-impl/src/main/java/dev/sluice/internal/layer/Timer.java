@@ -26,7 +26,9 @@ final class Timer<T extends @Nullable Object> extends TaskFuture<T> implements L
     boolean immediate;
 
     private final Timers timers;
-    private final @Nullable Series series;
+
+    /** Null once this has ended. A stale reading does no harm, since {@link #begin} looks at the state. */
+    private @Nullable Series series;
 
     /** In the clockwork's time. */
     private volatile long due;
@@ -100,6 +102,12 @@ final class Timer<T extends @Nullable Object> extends TaskFuture<T> implements L
             run.cancel(mayInterruptIfRunning);
         }
         return cancelled;
+    }
+
+    /** Lets go of the task, which whoever keeps this future would otherwise keep too. */
+    @Override
+    protected void exited() {
+        series = null;
     }
 
     @Override

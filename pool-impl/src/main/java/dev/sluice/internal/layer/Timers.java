@@ -176,23 +176,24 @@ public final class Timers extends Line {
         TaskFuture<?> run = intake.limited(series.work(), deadlines());
         timer.begin(run);
         run(shift, run, ofRuns);
-        Throwable failure = run.failure();
-        if (failure != null) {
-            boolean halts = series.afterFailure() == AfterFailure.HALT;
-            String what =
-                    "the periodic " + Wrapper.unwrap(series.work()).getClass().getName();
-            Log.log(
-                    Level.WARNING,
-                    name(),
-                    what + " failed, and " + (halts ? "will not run again" : "goes on"),
-                    failure);
-            if (halts) {
-                timer.fail(failure);
-            }
-        }
         midRun.remove(timer);
         timer.advance(series, now());
-        setAgain(timer);
+        Throwable failure = run.failure();
+        if (failure == null) {
+            setAgain(timer);
+        } else if (series.afterFailure() == AfterFailure.CONTINUE) {
+            logFailure(series, "goes on", failure);
+            setAgain(timer);
+        } else {
+            logFailure(series, "will not run again", failure);
+            giveBack(1); // First, so that whoever learns of the failure has room to schedule the task anew.
+            timer.fail(failure);
+        }
+    }
+
+    private void logFailure(Timer.Series series, String consequence, Throwable failure) {
+        String task = Wrapper.unwrap(series.work()).getClass().getName();
+        Log.log(Level.WARNING, name(), "the periodic " + task + " failed, and " + consequence, failure);
     }
 
     private void setAgain(Timer<?> timer) {
@@ -215,8 +216,13 @@ public final class Timers extends Line {
 
     @Override
     boolean takeOut(Runnable task) {
-        // In this order, since a timer moves from the clockwork to the line under the clockwork's lock.
-        return task instanceof Timer<?> timer && (clockwork.cancel(timer) || waiting.remove(timer));
+        if (!(task instanceof Timer<?> timer)) {
+            return false;
+        }
+        // One that has not ended is being refused, and its reject handler may offer it again.
+        boolean wasSet = timer.isDone() ? clockwork.cancel(timer) : clockwork.unset(timer);
+        // The line second, since a timer moves there from the clockwork under the clockwork's lock.
+        return wasSet || waiting.remove(timer);
     }
 
     @Override
@@ -227,6 +233,10 @@ public final class Timers extends Line {
                 timer.cancel(false);
             }
         }
+        super.removeIf(task -> ((Timer<?>) task).series() != null, task -> {
+            ((Timer<?>) task).drop();
+            return Ending.CANCELLED;
+        });
     }
 
     @Override

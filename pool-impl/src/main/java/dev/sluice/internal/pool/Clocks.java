@@ -48,10 +48,7 @@ public final class Clocks {
     /** Tells their threads to go, and passes on each that may still be alive. */
     void close(Consumer<Thread> leaving) {
         for (Clockwork clockwork : byName.values()) {
-            Thread thread = clockwork.close();
-            if (thread != null) {
-                leaving.accept(thread);
-            }
+            clockwork.close().forEach(leaving);
         }
     }
 }

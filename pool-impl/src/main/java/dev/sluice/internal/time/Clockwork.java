@@ -45,8 +45,10 @@ public final class Clockwork {
     private final Platform platform;
     private final long origin;
 
+    /** The threads that may be alive: one that has left its post can outlive its successor. */
+    private final List<Thread> started = new ArrayList<>();
+
     private volatile @Nullable Thread onDuty;
-    private volatile @Nullable Thread lastStarted;
     private volatile boolean closed;
 
     /** When the thread will next look at the wheel; 0 if it is about to. */
@@ -79,18 +81,17 @@ public final class Clockwork {
     }
 
     /**
-     * Sets {@code alarm}, or returns false if it has been cancelled. If a thread is needed and cannot be started, this
-     * throws the reason, and the alarm stays set.
+     * Sets {@code alarm} unless it is set, or returns false if it has been cancelled. If a thread is needed and cannot
+     * be started, this throws the reason, and the alarm stays set.
      */
     public boolean set(Alarm alarm) {
         Thread thread;
         boolean sooner;
         lock.lock();
         try {
-            if (alarm.place() == CANCELLED) {
-                return false;
+            if (alarm.place() != null) { // A task that one pool forwards to another is accepted by both.
+                return alarm.place() != CANCELLED;
             }
-
             wheel.add(alarm);
             resize(1);
             usedSinceLook = true;
@@ -112,12 +113,23 @@ public final class Clockwork {
 
     /** Makes sure that {@code alarm} is never set again, and returns whether this call kept it from ringing. */
     public boolean cancel(Alarm alarm) {
+        return remove(alarm, true);
+    }
+
+    /** Like {@link #cancel}, but the alarm can be set again. */
+    public boolean unset(Alarm alarm) {
+        return remove(alarm, false);
+    }
+
+    private boolean remove(Alarm alarm, boolean forGood) {
         boolean removed;
         Thread idle = null;
         lock.lock();
         try {
             removed = wheel.remove(alarm);
-            alarm.moveTo(CANCELLED, 0);
+            if (forGood) {
+                alarm.moveTo(CANCELLED, 0);
+            }
             if (removed) {
                 resize(-1);
                 if (size.getPlain() == 0 && nextLook - lastBusy > LINGER) { // Or it would stay until that alarm's time.
@@ -146,14 +158,19 @@ public final class Clockwork {
         return alarms;
     }
 
-    /** Tells the thread to go, and returns the last one that there was, which may still be alive. */
-    public @Nullable Thread close() {
-        closed = true;
-        Thread thread = lastStarted;
-        if (thread != null) {
-            platform.unpark(thread);
+    /** Tells the thread to go, starts no other, and returns those that may still be alive. */
+    public List<Thread> close() {
+        List<Thread> leaving;
+        lock.lock();
+        try {
+            closed = true;
+            leaving = new ArrayList<>(started);
+            started.clear();
+        } finally {
+            lock.unlock();
         }
-        return thread;
+        leaving.forEach(platform::unpark);
+        return leaving;
     }
 
     /** Opaque, as the lock orders the writers, and a reader outside it only wants a recent figure. */
@@ -164,22 +181,35 @@ public final class Clockwork {
     private void start() {
         starting.lock();
         try {
-            if (onDuty == null) {
+            if (onDuty == null && !closed) {
                 Thread thread = requireNonNull(factory.newThread(this::keepTime), "the thread factory returned null");
                 thread.setName(threadName);
-                thread.start();
-                lastStarted = thread;
-                onDuty = thread; // Only now, so that nobody counts on a thread that fails to start.
+                appoint(thread);
             }
         } finally {
             starting.unlock();
         }
     }
 
+    /** Under the lock, so that {@link #close} either learns of the thread or keeps it from starting. */
+    private void appoint(Thread thread) {
+        lock.lock();
+        try {
+            if (onDuty == null && !closed) {
+                started.removeIf(earlier -> !earlier.isAlive());
+                thread.start();
+                started.add(thread);
+                onDuty = thread; // Only now, so that nobody counts on a thread that fails to start.
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
     @SuppressWarnings("LockNotBeforeTry")
     private void keepTime() {
-        starting.lock(); // Waits until it is known whether this thread is on duty.
-        starting.unlock();
+        lock.lock(); // Waits until it is known whether this thread is on duty.
+        lock.unlock();
 
         while (onDuty == Thread.currentThread()) {
             long wakeAt = ringDue();

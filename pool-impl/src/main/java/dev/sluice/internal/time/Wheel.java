@@ -139,8 +139,9 @@ final class Wheel {
     /** Every alarm, in no particular order. */
     List<Alarm> toList() {
         List<Alarm> alarms = new ArrayList<>();
-        for (Slot slot : slots) {
-            if (slot != null) {
+        for (int level = 0; level < LEVELS; level++) {
+            for (long digits = occupied[level]; digits != 0; digits &= digits - 1) {
+                Slot slot = slot(level * DIGITS + Long.numberOfTrailingZeros(digits));
                 Arrays.stream(slot.alarms).filter(Objects::nonNull).forEach(alarms::add);
             }
         }
