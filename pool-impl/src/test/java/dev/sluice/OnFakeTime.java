@@ -1,0 +1,141 @@
+package dev.sluice;
+
+import static dev.sluice.Fixture.PATIENCE;
+import static dev.sluice.Fixture.eventually;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertInstanceOf;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.sluice.api.DeadlineException;
+import dev.sluice.api.Pool;
+import dev.sluice.api.ScheduledPool;
+import dev.sluice.internal.wait.Platform;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+import java.util.concurrent.ThreadFactory;
+import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** What the tests of timers and of deadlines share: pools named "p", of one thread unless told, on a fake clock. */
+abstract class OnFakeTime {
+
+    static final Duration MINUTE = Duration.ofMinutes(1);
+    static final Duration HOUR = Duration.ofHours(1);
+
+    @RegisterExtension
+    final Fixture fixture = new Fixture();
+
+    final Error noThread = new OutOfMemoryError("unable to create native thread");
+    final FakeClock clock = new FakeClock();
+    final RecordingThreads threads = new RecordingThreads();
+    final CapturedLog log = new CapturedLog();
+
+    /** While this is set, the pools' new threads fail to start. */
+    volatile boolean outOfThreads;
+
+    private final Map<String, Duration> sleeps = new ConcurrentHashMap<>();
+
+    /** The fake clock ends no sleep by itself, so a wrong length shows only in what was asked for. */
+    private final class Recorder implements Platform {
+        @Override
+        public void park(Object blocker, long nanos) {
+            sleeps.put(Thread.currentThread().getName(), Duration.ofNanos(nanos));
+            clock.park(blocker, nanos);
+        }
+
+        @Override
+        public long nanoTime() {
+            return clock.nanoTime();
+        }
+
+        @Override
+        public void unpark(Thread thread) {
+            clock.unpark(thread);
+        }
+
+        @Override
+        public void giveWay() {
+            clock.giveWay();
+        }
+
+        @Override
+        public boolean canSpin() {
+            return false;
+        }
+    }
+
+    @AfterEach
+    final void releaseLog() {
+        log.close();
+    }
+
+    final Pool pool(UnaryOperator<Sluice.Builder> settings) {
+        return fixture.build(settings.apply(builder()));
+    }
+
+    final ScheduledPool scheduled(UnaryOperator<Sluice.Builder> settings) {
+        return fixture.manage(settings.apply(builder()).buildScheduled());
+    }
+
+    final ScheduledPool scheduled() {
+        return scheduled(builder -> builder);
+    }
+
+    private Sluice.Builder builder() {
+        ThreadFactory factory = body -> !outOfThreads
+                ? threads.newThread(body)
+                : new Thread(body) {
+                    @Override
+                    public synchronized void start() {
+                        throw noThread;
+                    }
+                };
+        return Sluice.builder("p").threads(1).threadFactory(factory).internals(new Recorder(), 4);
+    }
+
+    /** How long the named thread last asked to sleep for; a day if it has not slept. */
+    final Duration lastSleep(String threadName) {
+        return sleeps.getOrDefault(threadName, Duration.ofDays(1));
+    }
+
+    final long alive(String threadName) {
+        return threads.alive().stream()
+                .filter(thread -> thread.getName().equals(threadName))
+                .count();
+    }
+
+    /** Lets time pass until the named thread has gone. */
+    final void outwait(String threadName) {
+        eventually().until(() -> {
+            clock.advance(Duration.ofSeconds(1));
+            return alive(threadName) == 0;
+        });
+    }
+
+    static void assertTerminates(ExecutorService pool) throws InterruptedException {
+        assertTrue(pool.awaitTermination(PATIENCE.toSeconds(), SECONDS), () -> "did not terminate: " + pool);
+    }
+
+    /** A future's own timeout would be on the fake clock, and so never pass. */
+    static <T> T resultOf(Future<T> future) throws InterruptedException, ExecutionException {
+        eventually().until(future::isDone);
+        return future.get();
+    }
+
+    static Throwable failureOf(Future<?> future) {
+        return assertThrows(ExecutionException.class, () -> resultOf(future)).getCause();
+    }
+
+    static DeadlineException assertPassed(DeadlineException.Kind kind, Future<?> future) {
+        DeadlineException passed = assertInstanceOf(DeadlineException.class, failureOf(future));
+        assertEquals(kind, passed.kind());
+        return passed;
+    }
+}
