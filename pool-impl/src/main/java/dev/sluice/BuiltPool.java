@@ -53,7 +53,8 @@ class BuiltPool extends SluiceExecutor implements Pool, Front {
         super(blueprint);
         if (prioritized) {
             Levels lines = new Levels(manager);
-            levels = Maps.toMap(EnumSet.allOf(Priority.class), level -> new LaneFace(lines.line(level)));
+            levels = Maps.immutableEnumMap(
+                    Maps.toMap(EnumSet.allOf(Priority.class), level -> new LaneFace(lines.line(level))));
             intake = requireNonNull(levels.get(Priority.NORMAL)).intake();
         } else {
             levels = ImmutableMap.of();
