@@ -8,7 +8,6 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
@@ -16,6 +15,7 @@ import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The table of settings by name. Maps, properties files, JMX and Spring all come through here. */
 final class NamedSettings {
@@ -31,7 +31,7 @@ final class NamedSettings {
             new Row("core-threads-time-out", (pool, value) -> pool.coreThreadsTimeOut(value.asBoolean())),
             new Row("queue-capacity", (pool, value) -> pool.queueCapacity(value.asBound())),
             new Row("growth", (pool, value) -> pool.growth(value.asGrowth())),
-            new Row("on-reject", (pool, value) -> pool.onReject(value.asHandler())),
+            new Row("on-reject", (pool, value) -> pool.onReject(value.asHandler(pool.rejectHandler()))),
             new Row("queue-deadline", (pool, value) -> pool.queueDeadline(value.asDurationOrNone())),
             new Row("run-deadline", (pool, value) -> pool.runDeadline(value.asDurationOrNone())),
             new Row("watch-tasks-longer-than", (pool, value) -> pool.watchTasksLongerThan(value.asDurationOrNone())),
@@ -48,6 +48,18 @@ final class NamedSettings {
 
     private static final ImmutableMap<String, Row> BY_FOLDED_NAME =
             Maps.uniqueIndex(TABLE, row -> SettingValue.fold(row.name));
+
+    /** What other pools call these. They are not accepted, but lead to the right suggestion. */
+    private static final ImmutableMap<String, String> ELSEWHERE = ImmutableMap.of(
+            "pool-size", "threads",
+            "core-pool-size", "core-threads",
+            "min-threads", "core-threads",
+            "max-pool-size", "max-threads",
+            "max-size", "max-threads",
+            "idle-timeout", "keep-alive",
+            "queue-size", "queue-capacity",
+            "rejection-policy", "on-reject",
+            "rejected-execution-handler", "on-reject");
 
     /** A byte-order mark, as {@code Properties.load(InputStream)} decodes it. */
     private static final String MISREAD_MARK = "\u00EF\u00BB\u00BF";
@@ -104,10 +116,12 @@ final class NamedSettings {
         Row row = BY_FOLDED_NAME.get(folded);
         if (row == null) {
             String typed = Ascii.truncate(folded, LONGEST_COMPARED, "");
-            Row nearest = Collections.min(
-                    TABLE, Comparator.comparingDouble(other -> unlikeness(typed, SettingValue.fold(other.name))));
-            throw new IllegalArgumentException(key + " is not a setting. Did you mean " + nearest.name
-                    + "? The settings are " + String.join(", ", names()) + ".");
+            String nearest = Stream.concat(names().stream(), ELSEWHERE.keySet().stream())
+                    .min(Comparator.comparingDouble(name -> unlikeness(typed, SettingValue.fold(name))))
+                    .orElseThrow();
+            throw new IllegalArgumentException(
+                    key + " is not a setting. Did you mean " + ELSEWHERE.getOrDefault(nearest, nearest)
+                            + "? The settings are " + String.join(", ", names()) + ".");
         }
         return row;
     }
@@ -127,7 +141,7 @@ final class NamedSettings {
         return (double) costs[known.length()] / Math.max(typed.length(), known.length());
     }
 
-    /** The settings that can change, in a form that {@link #apply} reads back if the handler is one of Sluice's. */
+    /** The settings that can change, in a form that {@link #apply} reads back. */
     static ImmutableMap<String, String> describe(PoolConfig config) {
         return ImmutableMap.<String, String>builder()
                 .put("core-threads", String.valueOf(config.coreThreads()))

@@ -66,7 +66,10 @@ public final class PoolConfig {
                 .watchSaturationLongerThan(longSaturation);
     }
 
-    /** These settings by name, as {@link PoolSettings#settings(Map)} takes them. */
+    /**
+     * These settings by name, as {@link PoolSettings#settings(Map)} takes them. A reject handler that is not one of
+     * Sluice's is named too, but only settings that have that handler already will take the name back.
+     */
     public Map<String, String> toSettings() {
         return NamedSettings.describe(this);
     }
@@ -137,7 +140,9 @@ public final class PoolConfig {
                 + ", coreThreadsTimeOut=" + coreThreadsTimeOut
                 + ", queueCapacity=" + (queueCapacity == UNBOUNDED ? "unbounded" : queueCapacity)
                 + ", growth=" + growth + ", onReject=" + rejectHandler
-                + (deadlines.isNone() ? "" : ", deadlines=" + deadlines) + "]";
+                + (deadlines.isNone() ? "" : ", deadlines=" + deadlines)
+                + (longTask == null ? "" : ", watchTasksLongerThan=" + longTask)
+                + (longSaturation == null ? "" : ", watchSaturationLongerThan=" + longSaturation) + "]";
     }
 
     private List<Object> values() {

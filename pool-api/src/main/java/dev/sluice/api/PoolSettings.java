@@ -112,6 +112,10 @@ public abstract class PoolSettings<S extends PoolSettings<S>> {
         return self();
     }
 
+    final RejectHandler rejectHandler() {
+        return rejectHandler;
+    }
+
     final void queueDeadline(@Nullable Duration limit) {
         Deadlines rest = deadlines.run().map(Deadlines::running).orElse(Deadlines.none());
         deadlines = limit == null ? rest : rest.withQueue(limit);
@@ -145,9 +149,9 @@ public abstract class PoolSettings<S extends PoolSettings<S>> {
         Map<Object, @Nullable Object> all =
                 new LinkedHashMap<>(requireNonNull(byName, "settings is null. Give a map."));
         if (byName instanceof Properties properties) { // Its defaults are not among its entries.
-            properties.stringPropertyNames().forEach(name -> all.put(name, properties.getProperty(name)));
+            properties.stringPropertyNames().forEach(name -> all.putIfAbsent(name, properties.getProperty(name)));
         }
-        NamedSettings.apply(all, blank());
+        NamedSettings.apply(all, blank().onReject(rejectHandler));
         NamedSettings.apply(all, this);
         return self();
     }

@@ -22,6 +22,10 @@ record SettingValue(String key, String text) {
     static final CharMatcher BLANK = CharMatcher.whitespace().or(CharMatcher.is('\uFEFF'));
 
     private static final CharMatcher SEPARATOR = BLANK.or(CharMatcher.anyOf("-_"));
+
+    /** Properties files and Docker's env files keep the quotes that people put around a value. */
+    private static final Pattern QUOTED = Pattern.compile("^([\"'])\\h*(.*?)\\h*\\1$");
+
     private static final Pattern INTEGER = Pattern.compile("[+-]?(\\d+|\\d{1,3}([,_\\h]\\d{3})+)");
     private static final Pattern AMOUNT = Pattern.compile("\\h*(\\d{1,19}(?:\\.\\d{1,19})?)\\h*([a-zµμ]+)");
     private static final Pattern BLOCK_FOR = Pattern.compile("block[\\h:(]+([^()]+)\\)?");
@@ -34,10 +38,11 @@ record SettingValue(String key, String text) {
     }
 
     SettingValue {
-        text = BLANK.trimFrom(text);
+        text = QUOTED.matcher(BLANK.trimFrom(text)).replaceFirst("$2");
     }
 
-    int asInt() {
+    /** @param words what else the setting takes, for the message */
+    private int asInt(String words) {
         if (INTEGER.matcher(text).matches()) {
             Integer value = Ints.tryParse(
                     CharMatcher.inRange('0', '9').or(CharMatcher.is('-')).retainFrom(text));
@@ -45,18 +50,19 @@ record SettingValue(String key, String text) {
                 return value;
             }
         }
-        throw refused("a whole number of at most 2,147,483,647, such as 8 or 10,000");
+        throw refused("a whole number of at most 2,147,483,647, such as 8 or 10,000, or " + words);
     }
 
     int asBound() {
-        return fold(text).equals("unbounded") ? Integer.MAX_VALUE : asInt();
+        return fold(text).equals("unbounded") ? Integer.MAX_VALUE : asInt("unbounded");
     }
 
     int asThreads() {
         return switch (fold(text)) {
             case "cpubound" -> Sizing.cpuBound();
             case "iobound" -> Sizing.ioBound();
-            default -> asBound();
+            case "unbounded" -> Integer.MAX_VALUE;
+            default -> asInt("cpu-bound, io-bound or unbounded");
         };
     }
 
@@ -76,7 +82,11 @@ record SettingValue(String key, String text) {
         };
     }
 
-    RejectHandler asHandler() {
+    /** A user's own handler has no name to be made from, but what was read from a pool must go back into it. */
+    RejectHandler asHandler(RejectHandler current) {
+        if (text.equals(current.toString())) {
+            return current;
+        }
         Matcher timed = BLOCK_FOR.matcher(Ascii.toLowerCase(text));
         if (timed.matches()) {
             return RejectHandler.block(new SettingValue(key, timed.group(1)).asDuration());
@@ -96,14 +106,19 @@ record SettingValue(String key, String text) {
     /** YAML reads a bare {@code off} as false, so that means the same. */
     @Nullable
     Duration asDurationOrNone() {
-        return List.of("none", "off", "false").contains(fold(text)) ? null : asDuration();
+        return List.of("none", "off", "false").contains(fold(text)) ? null : asDuration(", or none");
     }
 
     Duration asDuration() {
+        return asDuration("");
+    }
+
+    private Duration asDuration(String orElse) {
         try {
             return fold(text).startsWith("p") ? Duration.parse(text) : sumOfAmounts();
         } catch (DateTimeParseException | ArithmeticException e) {
-            throw refusedAsDuration();
+            throw refused("a duration with its unit, not negative and in whole nanoseconds, such as 500ms, 60s or PT1M"
+                    + orElse);
         }
     }
 
@@ -114,17 +129,13 @@ record SettingValue(String key, String text) {
         do {
             Duration unit = amount.lookingAt() ? UNITS.get(amount.group(2)) : null;
             if (unit == null) {
-                throw refusedAsDuration();
+                throw new DateTimeParseException("no amount with a unit", text, amount.regionStart());
             }
             nanos = nanos.add(new BigDecimal(amount.group(1)).multiply(BigDecimal.valueOf(unit.toNanos())));
         } while (amount.region(amount.end(), text.length()).regionStart() < text.length());
         BigDecimal[] parts = nanos.divideAndRemainder(
                 BigDecimal.valueOf(Duration.ofSeconds(1).toNanos()));
         return Duration.ofSeconds(parts[0].longValueExact(), parts[1].longValueExact());
-    }
-
-    private IllegalArgumentException refusedAsDuration() {
-        return refused("a duration with its unit, not negative and in whole nanoseconds, such as 500ms, 60s or PT1M");
     }
 
     private IllegalArgumentException refused(String rule) {
