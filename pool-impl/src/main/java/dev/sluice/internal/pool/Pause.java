@@ -1,25 +1,29 @@
 package dev.sluice.internal.pool;
 
-import com.google.common.base.Suppliers;
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.internal.wait.Platform;
 import dev.sluice.internal.wait.Waiters;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps workers from starting tasks. The bit is in the {@link Control} word, where they look for news anyway. */
 public final class Pause {
 
     private final Manager manager;
-    private final Supplier<Waiters> gate;
-    private volatile boolean everPaused;
+
+    /** Made by the first pause, since most pools never have one. */
+    private final AtomicReference<@Nullable Waiters> gate = new AtomicReference<>();
 
     Pause(Manager manager) {
         this.manager = manager;
-        gate = Suppliers.memoize(() -> Waiters.plain(manager.platform()));
     }
 
     public void set(boolean paused) {
-        everPaused = true; // Before the bit, so that whoever finds this false has nobody to wake.
+        if (gate.get() == null) { // Before the bit, so that whoever finds no gate has nobody to wake.
+            gate.compareAndSet(null, Waiters.plain(manager.platform()));
+        }
         if (manager.control().setPaused(paused)) {
             manager.announceChange();
         }
@@ -29,18 +33,28 @@ public final class Pause {
         return Control.isPaused(manager.control().get());
     }
 
-    /** Waits until {@code over} holds, which only a change to the control word may bring about. */
+    /**
+     * Waits until {@code over} holds, which only a change to the control word may bring about. An interrupt is kept,
+     * since it may be a {@code shutdownNow}'s, for a task that the worker has in hand.
+     */
     void await(BooleanSupplier over) {
-        try {
-            gate.get().await(() -> over.getAsBoolean() ? true : null, Platform.FOREVER);
-        } catch (InterruptedException e) {
-            // The worker reads the pool's state next, which says whether it was meant.
+        boolean interrupted = false;
+        while (!over.getAsBoolean()) {
+            try {
+                requireNonNull(gate.get()).await(() -> over.getAsBoolean() ? true : null, Platform.FOREVER);
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
         }
     }
 
     void wakeWorkers() {
-        if (everPaused) {
-            gate.get().signalAll();
+        Waiters resting = gate.get();
+        if (resting != null) {
+            resting.signalAll();
         }
     }
 }
