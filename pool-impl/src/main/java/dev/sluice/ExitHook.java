@@ -1,9 +1,6 @@
 package dev.sluice;
 
 import dev.sluice.api.Pool;
-import dev.sluice.api.StopReport;
-import dev.sluice.internal.pool.Log;
-import java.lang.System.Logger.Level;
 import java.time.Duration;
 
 /** Stops a pool in stages when the JVM exits. A pool that ends first takes its hook away, and so is not kept by it. */
@@ -13,8 +10,8 @@ final class ExitHook {
 
     static void install(Pool pool, Duration grace) {
         Thread hook = new NamedThreads(pool.name(), false).newThread(() -> {
-            StopReport report = pool.stop(grace);
-            Log.log(report.drained() ? Level.INFO : Level.WARNING, pool.name(), "stopped at exit: " + report, null);
+            // Not to the log: java.util.logging and its like drop their handlers in hooks that run beside this one.
+            System.err.println("Pool \"" + pool.name() + "\" stopped at exit: " + pool.stop(grace));
         });
         hook.setName(pool.name() + "-exit");
         Runtime.getRuntime().addShutdownHook(hook);

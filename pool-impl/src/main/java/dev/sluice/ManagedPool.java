@@ -1,5 +1,7 @@
 package dev.sluice;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import dev.sluice.api.Pool;
@@ -7,16 +9,21 @@ import dev.sluice.api.PoolMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.Map;
 import javax.management.InstanceAlreadyExistsException;
+import javax.management.InstanceNotFoundException;
 import javax.management.JMException;
+import javax.management.MBeanOperationInfo;
+import javax.management.MBeanParameterInfo;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
+import javax.management.StandardMBean;
 
 /** The MXBean of a pool, registered until that ends. */
-final class ManagedPool implements PoolMXBean {
+final class ManagedPool extends StandardMBean implements PoolMXBean {
 
     private final Pool pool;
 
     private ManagedPool(Pool pool) {
+        super(PoolMXBean.class, true);
         this.pool = pool;
     }
 
@@ -41,9 +48,17 @@ final class ManagedPool implements PoolMXBean {
     private static void unregister(MBeanServer server, ObjectName name) {
         try {
             server.unregisterMBean(name);
+        } catch (InstanceNotFoundException e) {
+            // The application has taken it off already, as it may.
         } catch (JMException e) {
             throw new IllegalStateException(name + " could not be unregistered", e);
         }
+    }
+
+    /** A console would otherwise ask for p0 and p1. */
+    @Override
+    protected String getParameterName(MBeanOperationInfo operation, MBeanParameterInfo parameter, int position) {
+        return operation.getName().equals("reconfigure") ? "settings" : position == 0 ? "coreThreads" : "maxThreads";
     }
 
     @Override
@@ -124,7 +139,7 @@ final class ManagedPool implements PoolMXBean {
                     .trimResults()
                     .omitEmptyStrings()
                     .withKeyValueSeparator('=')
-                    .split(settings);
+                    .split(requireNonNull(settings, "settings is null. Give some, such as \"max-threads=40\"."));
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException(
                     "settings is \"" + settings + "\", but must be name=value pairs with"

@@ -75,8 +75,12 @@ public final class Sluice {
 
     /** Registers a {@link PoolMXBean} for {@code pool} with the platform's server, until the pool ends. */
     public static ObjectName registerMBean(Pool pool) {
-        return ManagedPool.register(
-                requireNonNull(pool, "pool is null. Give a builder's pool, or a SluiceExecutor's asPool()."));
+        requireNonNull(pool, "pool is null. Give a builder's pool, or a SluiceExecutor's asPool().");
+        checkArgument(
+                pool instanceof BuiltPool,
+                "pool is a %s, but must be one that Sluice made. Give the pool itself, not a proxy for it.",
+                pool.getClass().getName());
+        return ManagedPool.register(pool);
     }
 
     /** Collects the settings of a pool. It can build any number of pools, and is not thread-safe. */
@@ -174,7 +178,10 @@ public final class Sluice {
             return this;
         }
 
-        /** Has a JVM shutdown hook {@linkplain Pool#stop(Duration) stop} the pool, with this grace period. */
+        /**
+         * Has a JVM shutdown hook {@linkplain Pool#stop(Duration) stop} the pool, with this grace period. The report goes
+         * to standard error, since logging is being shut down at the same time.
+         */
         public Builder stopOnExit(Duration grace) {
             requireNonNull(grace, "stopOnExit is null. Give a grace period, such as Duration.ofSeconds(30).");
             checkArgument(

@@ -3,9 +3,12 @@ package dev.sluice.api;
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Joiner;
+import com.google.common.collect.Maps;
+import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** A {@link PoolDump} for people. Users' text is kept to one line, so that it cannot pass for part of the dump. */
@@ -14,6 +17,13 @@ final class DumpText {
     private static final int MOST_LISTED = 10;
     private static final int MOST_GROUPS = 20;
     private static final int LONGEST_TEXT = 200;
+    private static final int INNERMOST_FRAMES = 24;
+    private static final int OUTERMOST_FRAMES = 8;
+
+    /** The classes on top of any parked thread's stack, which say nothing of what it waits for. */
+    private static final Pattern PARKING =
+            Pattern.compile("jdk\\.internal\\..*|java\\.lang\\.(VirtualThread|System\\$).*"
+                    + "|.*\\.locks\\.(LockSupport|AbstractQueued\\w+)|dev\\.sluice\\.internal\\.wait\\..*");
 
     private final StringBuilder text = new StringBuilder();
 
@@ -34,8 +44,11 @@ final class DumpText {
         line("Pool \"" + dump.name() + "\" is " + stats.state() + (dump.paused() ? " and PAUSED" : "") + ": "
                 + stats.active() + " of " + stats.threads() + " threads busy, " + load(stats));
         dump.deadlocks().forEach(deadlock -> line("DEADLOCK: " + deadlock));
+        explainSize(dump.config(), stats);
+        Map<String, String> settings =
+                Maps.filterValues(dump.config().toSettings(), value -> !value.equals("none") && !value.equals("false"));
         line("Settings: "
-                + Joiner.on(", ").withKeyValueSeparator('=').join(dump.config().toSettings()));
+                + Joiner.on("; ").withKeyValueSeparator('=').join(Maps.transformValues(settings, DumpText::plain)));
         line("Ended: " + nonZero(stats.endings()));
         line("Refusals: " + nonZero(stats.rejections()));
         dump.lanes()
@@ -44,30 +57,70 @@ final class DumpText {
         line("Queued: " + kinds(dump.queued()));
     }
 
+    /** Raising max-threads is the first thing that people try, and here it would do nothing. */
+    private void explainSize(PoolConfig config, PoolStats stats) {
+        int queued = stats.queued() - stats.queuedInLanes();
+        if (config.growth() == Growth.QUEUE_FIRST
+                && queued > 0
+                && queued < config.queueCapacity()
+                && stats.active() >= Math.max(1, config.coreThreads())
+                && stats.threads() < config.maxThreads()) {
+            line("Note: under queue-first, threads above core-threads start only when the queue is full. To start them"
+                    + " now, raise core-threads or set growth=threads-first.");
+        }
+    }
+
     private void describe(PoolDump.Busy group) {
         line("");
         int count = group.threads().size();
         line(count + (count == 1 ? " thread " : " threads ") + group.state()
-                + (group.longestRun().isZero()
-                        ? ""
-                        : " after up to " + group.longestRun().truncatedTo(ChronoUnit.MILLIS))
-                + " in " + kinds(group.tasks()));
+                + (group.longestRun().isZero() ? "" : ", busy for up to " + plain(group.longestRun()))
+                + ": " + kinds(group.tasks()));
         line("  threads: " + first(group.threads()));
         if (group.waitingFor() != null) {
             line("  waiting for " + group.waitingFor());
         }
-        group.stack().forEach(frame -> line("    at " + frame));
+        trace(group.stack());
         if (group.owner() != null) {
             line("  held by \"" + group.owner() + "\"");
-            group.ownerStack().forEach(frame -> line("    at " + frame));
+            trace(group.ownerStack());
         }
+    }
+
+    /** Of a deep stack, shows both ends: what the thread is doing, and the task that led there. */
+    private void trace(List<StackTraceElement> stack) {
+        List<StackTraceElement> frames = stack.stream()
+                .dropWhile(frame -> PARKING.matcher(frame.getClassName()).matches())
+                .toList();
+        int skipped = frames.size() - INNERMOST_FRAMES - OUTERMOST_FRAMES;
+        if (skipped > 1) {
+            frames.subList(0, INNERMOST_FRAMES).forEach(this::frame);
+            line("    ... " + skipped + " frames");
+            frames.subList(INNERMOST_FRAMES + skipped, frames.size()).forEach(this::frame);
+        } else {
+            frames.forEach(this::frame);
+        }
+    }
+
+    /** Leaves out the class loader and the module. */
+    private void frame(StackTraceElement frame) {
+        line("    at "
+                + new StackTraceElement(
+                        frame.getClassName(), frame.getMethodName(), frame.getFileName(), frame.getLineNumber()));
+    }
+
+    private static String plain(Duration time) {
+        return plain(time.truncatedTo(ChronoUnit.MILLIS).toString());
+    }
+
+    /** Turns PT1M30S into 1m30s, which is as good as a setting. */
+    private static String plain(String value) {
+        return value.startsWith("PT") ? Ascii.toLowerCase(value.substring(2)) : value;
     }
 
     private static String load(PoolStats stats) {
         return stats.queued() + " queued"
-                + (stats.oldestWait().isZero()
-                        ? ""
-                        : " (the oldest for " + stats.oldestWait().truncatedTo(ChronoUnit.MILLIS) + ")")
+                + (stats.oldestWait().isZero() ? "" : " (the oldest for " + plain(stats.oldestWait()) + ")")
                 + (stats.scheduled() == 0 ? "" : ", " + stats.scheduled() + " scheduled")
                 + (stats.blockedSubmitters() == 0 ? "" : ", " + stats.blockedSubmitters() + " submitters blocked");
     }

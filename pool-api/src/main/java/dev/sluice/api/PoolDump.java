@@ -44,7 +44,7 @@ public record PoolDump(
      * @param tasks how many of each kind of task they ran, commonest first
      * @param state their state
      * @param stack their stack, innermost first, down to the task
-     * @param waitingFor the lock or queued task that they waited for, if that is known
+     * @param waitingFor the lock, or the task of this pool, that they waited for, if that is known
      * @param owner the thread that held that lock
      * @param ownerStack where the owner was
      * @param longestRun about how long the oldest of these tasks had run; zero unless timers or the watchdog are on

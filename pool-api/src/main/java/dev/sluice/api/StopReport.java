@@ -33,7 +33,7 @@ public record StopReport(
 
     @Override
     public String toString() {
-        return finished() + " tasks finished, " + unrun.size() + " cancelled before they started, " + interrupted.size()
+        return finished() + " finished, " + unrun.size() + " cancelled before they started, " + interrupted.size()
                 + " interrupted, " + stuck.size() + " stuck" + (stuck.isEmpty() ? "" : ": " + String.join(", ", stuck));
     }
 }

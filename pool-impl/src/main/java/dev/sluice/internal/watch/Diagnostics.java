@@ -1,5 +1,6 @@
 package dev.sluice.internal.watch;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.MapMaker;
 import dev.sluice.api.PoolDump;
 import dev.sluice.internal.pool.Desk;
@@ -42,7 +43,8 @@ public final class Diagnostics implements Observer {
     }
 
     public static List<Manager> livePools() {
-        return LIVE.stream().sorted(Comparator.comparing(Manager::name)).toList();
+        // Not by a stream, which would count on the set to keep its size.
+        return ImmutableList.sortedCopyOf(Comparator.comparing(Manager::name), LIVE);
     }
 
     /** Dumps have a logger of their own, so that they can be routed or silenced apart from the rest. */

@@ -1,6 +1,7 @@
 package dev.sluice.internal.watch;
 
 import dev.sluice.internal.pool.Running;
+import dev.sluice.internal.task.DecoratedRunnable;
 import java.lang.management.ThreadInfo;
 import java.lang.management.ThreadMXBean;
 import java.util.ArrayList;
@@ -8,6 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,31 +26,62 @@ record Sighting(
         @Nullable Object blocker,
         @Nullable ThreadInfo info) {
 
-    static final int DEEPEST = 64;
+    static final int DEEPEST = 256;
+    static final long NO_THREAD = -1;
 
-    private static final String POOL_FRAMES = "dev.sluice.internal.pool.TaskRunner";
+    private static final String RUNNER = "dev.sluice.internal.pool.TaskRunner";
+    private static final Pattern WRAPPERS = Pattern.compile("dev\\.sluice\\.(internal|api)\\..*");
 
-    @SuppressWarnings("deprecation") // Java 17 has no threadId().
     static List<Sighting> of(List<Running> tasks, ThreadMXBean jvm) {
-        long[] ids = tasks.stream().mapToLong(task -> task.thread().getId()).toArray();
+        long[] ids = tasks.stream().mapToLong(task -> idOf(task.thread())).toArray();
         ThreadInfo[] infos = ids.length == 0 ? new ThreadInfo[0] : jvm.getThreadInfo(ids, DEEPEST);
         List<Sighting> sightings = new ArrayList<>();
         for (int i = 0; i < infos.length; i++) {
             Running task = tasks.get(i);
             ThreadInfo info = infos[i];
-            StackTraceElement[] frames = info == null ? task.thread().getStackTrace() : info.getStackTrace();
+            List<StackTraceElement> stack = ofTask(info == null ? task.thread().getStackTrace() : info.getStackTrace());
             sightings.add(new Sighting(
                     task,
-                    Labels.of(task.task()),
+                    Labels.of(task, () -> stack),
                     info == null ? task.thread().getState() : info.getThreadState(),
-                    Arrays.stream(frames)
-                            .limit(DEEPEST)
-                            .takeWhile(frame -> !frame.getClassName().equals(POOL_FRAMES))
-                            .toList(),
+                    stack,
                     LockSupport.getBlocker(task.thread()),
                     info));
         }
         return sightings;
+    }
+
+    /** The frames down to the task's own, so that threads look alike however their tasks were submitted. */
+    static List<StackTraceElement> ofTask(StackTraceElement[] frames) {
+        List<StackTraceElement> stack = Arrays.stream(frames)
+                .limit(DEEPEST)
+                .takeWhile(frame -> !frame.getClassName().equals(RUNNER))
+                .filter(frame -> !Labels.isLambdaShim(frame))
+                .toList();
+        int end = stack.size();
+        while (end > 0 && WRAPPERS.matcher(stack.get(end - 1).getClassName()).matches()) {
+            end--;
+        }
+        return end == 0 ? stack : stack.subList(0, end);
+    }
+
+    @SuppressWarnings("deprecation") // Java 17 has no threadId().
+    private static long idOf(Thread thread) {
+        return thread.getId();
+    }
+
+    long threadId() {
+        return idOf(running.thread());
+    }
+
+    /** The thread that holds the lock that this one waits for. */
+    long ownerId() {
+        return info == null ? NO_THREAD : info.getLockOwnerId();
+    }
+
+    /** The object that others hold, if the task is a future. */
+    Runnable task() {
+        return DecoratedRunnable.original(running.task());
     }
 
     /** Such a future does not say which task it is waiting for. */

@@ -11,6 +11,8 @@ import dev.sluice.api.PoolDump;
 import dev.sluice.api.PoolStats;
 import dev.sluice.api.RejectReason;
 import dev.sluice.api.Trouble;
+import dev.sluice.internal.pool.Layer;
+import dev.sluice.internal.pool.Log;
 import dev.sluice.internal.pool.Manager;
 import dev.sluice.internal.pool.Running;
 import dev.sluice.internal.time.Clockwork;
@@ -33,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * Looks at a pool a few times per threshold, on a thread of its own. It costs tasks nothing: one that is seen twice
  * with the same serial has run for all of the time in between.
  */
-final class Watchdog extends PlainAlarm {
+final class Watchdog {
 
     private static final long QUIET = TimeUnit.MINUTES.toNanos(1);
     private static final long SHORTEST_GAP = MILLISECONDS.toNanos(1);
@@ -48,6 +50,13 @@ final class Watchdog extends PlainAlarm {
         Seen(long serial, long since) {
             this.serial = serial;
             this.since = since;
+        }
+    }
+
+    private final class Look extends PlainAlarm {
+        @Override
+        public void ring() {
+            look();
         }
     }
 
@@ -76,11 +85,17 @@ final class Watchdog extends PlainAlarm {
     /** Sets the next look, unless it is set or none is wanted. */
     void wind() {
         PoolConfig config = manager.config();
-        if (isWanted(config) && !set.getAndSet(true)) {
+        if (isWanted(config) && !manager.hasEnded() && !set.getAndSet(true)) {
             long threshold = Math.min(nanos(config.watchTasksLongerThan()), nanos(config.watchSaturationLongerThan()));
-            setFor(
-                    clockwork.after(Longs.constrainToRange(threshold / LOOKS_PER_THRESHOLD, SHORTEST_GAP, LONGEST_GAP)),
-                    clockwork);
+            long gap = Longs.constrainToRange(threshold / LOOKS_PER_THRESHOLD, SHORTEST_GAP, LONGEST_GAP);
+            Look next = new Look();
+            try {
+                next.setFor(clockwork.after(gap), clockwork);
+            } catch (RuntimeException | OutOfMemoryError noThread) { // The settings are in force, so do not throw.
+                clockwork.cancel(next);
+                set.set(false);
+                Log.log(Level.WARNING, manager.name(), "could not start its watchdog; reconfigure to retry", noThread);
+            }
         }
     }
 
@@ -90,8 +105,7 @@ final class Watchdog extends PlainAlarm {
         return first != null && first.serial == task.serial() ? clockwork.now() - first.since : 0;
     }
 
-    @Override
-    public void ring() {
+    private void look() {
         try {
             PoolConfig config = manager.config();
             lookAtTasks(config.watchTasksLongerThan());
@@ -120,8 +134,7 @@ final class Watchdog extends PlainAlarm {
         seen = current;
         if (!overdue.isEmpty()) {
             Running oldest = Collections.max(overdue, Comparator.comparingLong(this::ageOf));
-            String summary = Labels.of(oldest.task()) + " has run for over " + threshold.orElseThrow() + " on \""
-                    + oldest.thread().getName() + "\""
+            String summary = Labels.withThread(oldest) + " has run for over " + threshold.orElseThrow()
                     + (overdue.size() == 1 ? "" : ", as have " + (overdue.size() - 1) + " more");
             if (report(Trouble.Kind.LONG_TASK, summary)) {
                 overdue.forEach(task -> requireNonNull(current.get(task.thread())).reported = true);
@@ -134,16 +147,23 @@ final class Watchdog extends PlainAlarm {
         long refused = stats.rejections(RejectReason.FULL);
         boolean saturated = refused > refusals
                 || stats.blockedSubmitters() > 0
-                || (stats.queued() > 0 && stats.active() >= stats.threads());
+                || (stats.queued() > 0 && stats.active() >= Math.max(1, stats.threads()))
+                || manager.layers().all().stream().anyMatch(Watchdog::isAtItsLimit);
         refusals = refused;
         long now = clockwork.now();
-        if (!saturated || manager.pause().isOn()) {
+        if (!saturated || threshold.isEmpty() || manager.pause().isOn()) {
             saturatedSince = null;
         } else if (saturatedSince == null) {
             saturatedSince = now;
         } else if (now - saturatedSince >= nanos(threshold)) {
             report(Trouble.Kind.SATURATION, "tasks have been waiting or refused for over " + threshold.orElseThrow());
         }
+    }
+
+    /** A lane's tasks can wait beside idle threads. */
+    private static boolean isAtItsLimit(Layer layer) {
+        return layer.queued() > 0
+                && layer.desk().ledger().active() >= layer.config().maxThreads();
     }
 
     /** Returns false if it is too soon after the last of its kind. */
