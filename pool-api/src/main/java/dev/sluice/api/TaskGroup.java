@@ -1,6 +1,8 @@
 package dev.sluice.api;
 
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.RejectedExecutionException;
 
 /**
  * A batch of tasks on a shared pool, which fails as one. It is thread-safe, and keeps nothing of a task that has ended.
