@@ -7,6 +7,7 @@ import com.google.common.math.Quantiles;
 import dev.sluice.Sluice;
 import dev.sluice.api.Pool;
 import dev.sluice.stress.Heap;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -30,7 +31,7 @@ public final class Scale {
     private Scale() {}
 
     /** Takes no arguments. */
-    public static void main(String[] args) throws InterruptedException {
+    public static void main(String[] args) throws IOException, InterruptedException {
         System.out.printf(
                 Locale.ROOT,
                 "Scale: Java %s, %d processors, median of %d%n",
@@ -43,6 +44,7 @@ public final class Scale {
         for (ManyThreads pool : ManyThreads.values()) {
             compare("threads, " + pool, 500, pool::measure, leaks);
         }
+        LongBatch.runInSmallHeap();
         verify(leaks.isEmpty(), "bytes that did not come back: %s", leaks);
     }
 

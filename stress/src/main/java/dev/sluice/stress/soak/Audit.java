@@ -2,6 +2,7 @@ package dev.sluice.stress.soak;
 
 import static com.google.common.base.Verify.verify;
 
+import com.google.common.primitives.Booleans;
 import dev.sluice.api.Ending;
 import dev.sluice.api.PoolStats;
 import java.util.HashMap;
@@ -26,7 +27,7 @@ final class Audit {
     private final Map<Integer, Long> histories = new HashMap<>();
     private final Stage stage;
 
-    Audit(Stage stage, List<Page> pages) {
+    Audit(Stage stage, Iterable<Page> pages) {
         this.stage = stage;
         pages.forEach(page -> page.countInto(histories));
     }
@@ -36,6 +37,7 @@ final class Audit {
         long[] tasksByEndings = new long[2 * UNSUBMITTED];
         long total = 0;
         long inCaller = 0;
+        long stillborn = 0;
         for (Map.Entry<Integer, Long> history : histories.entrySet()) {
             Set<Fact> facts = Fact.decode(history.getKey());
             String fault = faultIn(history.getKey(), facts);
@@ -43,9 +45,15 @@ final class Audit {
             tasksByEndings[endingsOf(facts)] += history.getValue();
             total += history.getValue();
             inCaller += facts.contains(Fact.IN_CALLER) ? history.getValue() : 0;
+            stillborn += (history.getKey() & Fact.FATES) == 0 && mayEndAsItStarts(facts) ? history.getValue() : 0;
         }
-        verify(stats.active() == 0 && stats.queued() == 0 && stats.blockedSubmitters() == 0, "not at rest");
-        verify(stats.ranInCaller() == inCaller, "%s tasks ran in their caller, but stats() disagrees", inCaller);
+        verify(
+                stats.active() == 0 && stats.queued() == 0 && stats.scheduled() == 0 && stats.blockedSubmitters() == 0,
+                "not at rest");
+        verify(
+                stats.ranInCaller() >= inCaller && stats.ranInCaller() <= inCaller + stillborn,
+                "%s tasks ran in their caller, but stats() disagrees",
+                inCaller);
         verify(stats.handedBack() == handedBack, "%s tasks were handed back, but stats() disagrees", handedBack);
         verify(stats.submitted() <= total, "stats() has %s endings for %s tasks", stats.submitted(), total);
         for (int set = 1; set < tasksByEndings.length; set++) {
@@ -77,7 +85,11 @@ final class Audit {
         boolean value = facts.contains(Fact.GAVE_VALUE);
         boolean failure = facts.contains(Fact.GAVE_FAILURE);
         boolean cancellation = facts.contains(Fact.GAVE_CANCELLATION);
+        boolean expiry = facts.contains(Fact.GAVE_EXPIRY);
+        boolean overrun = facts.contains(Fact.GAVE_OVERRUN);
         boolean batch = facts.contains(Fact.IN_BATCH);
+        boolean mayCancel =
+                batch || facts.contains(Fact.CANCEL_ASKED) || stage.plan().finale() == Plan.Finale.STOP;
         // A pool's own future is cancelled when its work is handed back. Any other ends when the list is run.
         boolean hasOutcome = ran
                 || facts.contains(Fact.FORWARDED)
@@ -89,16 +101,22 @@ final class Audit {
             return "had two endings";
         } else if (endingsOf(facts) == 0) {
             return "were lost";
-        } else if (ran && facts.contains(Fact.UNRUN_WHEN_IDLE)) {
+        } else if (ran && facts.contains(Fact.UNRUN_WHEN_IDLE) && !facts.contains(Fact.DORMANT)) {
             return "started after awaitIdle had returned true";
-        } else if (facts.contains(Fact.INTERRUPTED) && !facts.contains(Fact.INTERRUPT_ASKED) && !batch) {
+        } else if (facts.contains(Fact.INTERRUPTED)
+                && !facts.contains(Fact.INTERRUPT_ASKED)
+                && !batch
+                && !mayOverrun(facts)) {
             return "got an interrupt that was not meant for them";
         } else if ((value && (threw || !hasOutcome))
                 || (failure && !(threw && hasOutcome))
-                || (cancellation && hasOutcome && !facts.contains(Fact.CANCEL_ASKED) && !batch)) {
+                || (cancellation && hasOutcome && !mayCancel)) {
             return "had a future that disagrees with what they did";
-        } else if ((cancellation || facts.contains(Fact.CANCEL_WON)) && (value || failure)) {
-            return "had a future that was both cancelled and completed";
+        } else if ((expiry && (hasOutcome || !mayExpire(facts))) || (overrun && !(hasOutcome && mayOverrun(facts)))) {
+            return "had a future that failed by a deadline that they cannot have passed";
+        } else if (Booleans.countTrue(cancellation || facts.contains(Fact.CANCEL_WON), value, failure, expiry, overrun)
+                > 1) {
+            return "had a future that ended in two ways";
         } else if (facts.contains(Fact.LISTENED_TO) != facts.contains(Fact.HEARD)) {
             return "had a future that never called its listener";
         }
@@ -120,17 +138,55 @@ final class Audit {
             return bit(Ending.FAILED);
         }
         boolean batch = facts.contains(Fact.IN_BATCH);
-        boolean cancelled = batch || facts.contains(Fact.CANCEL_WON);
+        boolean cancelled = batch
+                || facts.contains(Fact.CANCEL_WON)
+                || facts.contains(Fact.SWEPT)
+                || (facts.contains(Fact.DORMANT)
+                        && facts.contains(Fact.GAVE_CANCELLATION)
+                        && stage.pool().isShutdown())
+                || (stage.plan().finale() == Plan.Finale.STOP && facts.contains(Fact.GAVE_CANCELLATION));
+        boolean expired = facts.contains(Fact.GAVE_EXPIRY) || (batch && mayExpire(facts));
+        boolean forwarded =
+                mayEndAsItStarts(facts) && stage.plan().handlers().stream().anyMatch(Handler::forwards);
+        boolean keyHalted = facts.contains(Fact.DORMANT) && stage.plan().has(Plan.Feature.HALTING_KEYS);
+        boolean noClock =
+                facts.contains(Fact.PERIODIC) && !stage.plan().factoryFaults().isEmpty();
         // A cancelled FutureTask stays queued, and when it is handed back its job cannot say so.
         boolean unseenInList = cancelled && facts.contains(Fact.JDK_FUTURE) && stage.isStopping();
-        return (stage.plan().mayDrop() && !facts.contains(Fact.FOREIGN_FUTURE) ? bit(Ending.DISCARDED) : 0)
+        return ((stage.plan().mayDrop() || keyHalted) && !facts.contains(Fact.FOREIGN_FUTURE)
+                        ? bit(Ending.DISCARDED)
+                        : 0)
+                | (expired ? bit(Ending.EXPIRED) : 0)
+                | (forwarded ? bit(Ending.FORWARDED) : 0)
+                | (noClock ? bit(Ending.FAILED) : 0)
                 | (cancelled ? bit(Ending.CANCELLED) : 0)
                 | (unseenInList ? bit(Ending.HANDED_BACK) : 0)
                 | (facts.contains(Fact.BATCH_REFUSED) ? bit(Ending.REJECTED) : 0)
                 | (batch ? UNSUBMITTED : 0);
     }
 
-    private static int endingsOfRun(Set<Fact> facts) {
+    private boolean mayExpire(Set<Fact> facts) {
+        return facts.contains(Fact.QUEUE_LIMITED)
+                || (stage.plan().has(Plan.Feature.QUEUE_DEADLINE)
+                        && facts.contains(Fact.POOL_FUTURE)
+                        && !facts.contains(Fact.DORMANT));
+    }
+
+    private boolean mayOverrun(Set<Fact> facts) {
+        return facts.contains(Fact.RUN_LIMITED) || stage.plan().has(Plan.Feature.RUN_DEADLINE);
+    }
+
+    /** Whether a reject handler may have run or forwarded it, only for it to be found stale or its group failed. */
+    private boolean mayEndAsItStarts(Set<Fact> facts) {
+        return facts.contains(Fact.FORKED)
+                || facts.contains(Fact.GAVE_EXPIRY)
+                || (facts.contains(Fact.IN_BATCH) && mayExpire(facts));
+    }
+
+    private int endingsOfRun(Set<Fact> facts) {
+        if (facts.contains(Fact.GAVE_OVERRUN)) {
+            return bit(Ending.FAILED);
+        }
         boolean failed = facts.contains(Fact.THREW) && !facts.contains(Fact.FOREIGN_FUTURE);
         int ofBody = bit(failed ? Ending.FAILED : Ending.COMPLETED);
         if (facts.contains(Fact.GAVE_CANCELLATION)) {
@@ -139,7 +195,8 @@ final class Audit {
         }
         boolean unread =
                 facts.contains(Fact.IN_BATCH) && !facts.contains(Fact.GAVE_VALUE) && !facts.contains(Fact.GAVE_FAILURE);
-        return ofBody | (unread ? bit(Ending.CANCELLED) : 0);
+        boolean overrunUnseen = mayOverrun(facts) && (unread || !facts.contains(Fact.POOL_FUTURE));
+        return ofBody | (overrunUnseen ? bit(Ending.FAILED) : 0) | (unread ? bit(Ending.CANCELLED) : 0);
     }
 
     private static int bit(Ending ending) {

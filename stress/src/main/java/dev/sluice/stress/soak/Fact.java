@@ -34,6 +34,16 @@ enum Fact {
     IN_BATCH,
     BATCH_REFUSED,
 
+    /** It was forked in a group, or is a periodic task or one of its runs. These are {@link #IN_BATCH} too. */
+    FORKED,
+    PERIODIC,
+    /** It is a timer, or its key may halt, so it may wait in a pool that is idle. */
+    DORMANT,
+    QUEUE_LIMITED,
+    RUN_LIMITED,
+    /** The filter of {@code cancelQueued} chose it. */
+    SWEPT,
+
     CANCEL_ASKED,
     INTERRUPT_ASKED,
     CANCEL_WON,
@@ -41,6 +51,8 @@ enum Fact {
     HEARD,
     GAVE_VALUE,
     GAVE_FAILURE,
+    GAVE_EXPIRY,
+    GAVE_OVERRUN,
     GAVE_CANCELLATION;
 
     static final int FATES = TWICE.bit() - 1;

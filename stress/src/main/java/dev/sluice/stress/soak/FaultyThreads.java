@@ -50,8 +50,17 @@ final class FaultyThreads implements ThreadFactory {
     /** The sound threads that the pool has started. It may drop one that it turns out not to need. */
     synchronized List<Thread> workers() {
         return workers.stream()
-                .filter(worker -> worker.getState() != Thread.State.NEW)
+                .filter(worker -> worker.getState() != Thread.State.NEW && !isClock(worker))
                 .toList();
+    }
+
+    /** The threads that keep time. */
+    synchronized List<Thread> clocks() {
+        return workers.stream().filter(FaultyThreads::isClock).toList();
+    }
+
+    private static boolean isClock(Thread thread) {
+        return !thread.getName().startsWith("worker-"); // The pool renames those.
     }
 
     synchronized void forget() {

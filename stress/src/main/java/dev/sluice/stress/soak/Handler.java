@@ -47,6 +47,15 @@ enum Handler {
         return this == DISCARD || this == DISCARD_OLDEST || isSilentJdkPolicy();
     }
 
+    boolean forwards() {
+        return this == FORWARD || this == JDK_USERS_OWN;
+    }
+
+    /** Whether a worker may meet this handler: it neither waits for ever nor runs the task there. */
+    boolean suitsWorkers() {
+        return this != BLOCK && this != CALLER_RUNS && this != WAIT_THEN_RUN && this != JDK_CALLER_RUNS && !forwards();
+    }
+
     /** On a {@code SluiceExecutor} these drop any future, as the JDK's do. Caller-runs drops after a shutdown. */
     boolean isSilentJdkPolicy() {
         return this == JDK_DISCARD || this == JDK_DISCARD_OLDEST || this == JDK_CALLER_RUNS;

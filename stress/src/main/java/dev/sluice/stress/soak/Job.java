@@ -1,8 +1,10 @@
 package dev.sluice.stress.soak;
 
+import java.util.concurrent.Callable;
 import java.util.concurrent.Delayed;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A task that writes its own line in the ledger. */
@@ -19,10 +21,32 @@ class Job implements Runnable {
         BE_SKIPPED
     }
 
+    /** Checks the rules of a layer as a job starts and ends. It is not told of one that was handed back. */
+    interface Witness {
+        void starts();
+
+        default void ends() {}
+    }
+
+    /** The job as a task with a result, which a filter can recognise. */
+    record Call(Job job) implements Callable<Job>, Supplier<Job> {
+        @Override
+        public Job call() {
+            job.run();
+            return job;
+        }
+
+        @Override
+        public Job get() {
+            return call();
+        }
+    }
+
     private final Stage stage;
     private final Page page;
     private final int index;
     private final Act act;
+    private @Nullable Witness witness;
 
     private Job(Stage stage, Page page, int index, Act act) {
         this.stage = stage;
@@ -47,6 +71,19 @@ class Job implements Runnable {
     @Override
     public final void run() {
         Fact fate = noteFate();
+        if (witness == null || fate == Fact.HANDED_BACK) {
+            perform(fate);
+            return;
+        }
+        stage.insist(witness::starts);
+        try {
+            perform(fate);
+        } finally {
+            witness.ends();
+        }
+    }
+
+    private void perform(Fact fate) {
         checkInterrupt();
         switch (act) {
             case THROW -> {
@@ -69,10 +106,13 @@ class Job implements Runnable {
         }
     }
 
-    /** Runs this job, and returns it as its own result. */
-    final Job call() {
-        run();
-        return this;
+    final Call asCall() {
+        return new Call(this);
+    }
+
+    /** Call this before the job is submitted. */
+    final void watchedBy(Witness watching) {
+        witness = watching;
     }
 
     /** Notes that a decorator or a hook has stopped this job just as it was to run. */

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the trouble that a plan calls for. */
@@ -38,6 +39,7 @@ final class Meddler {
 
     /** The turn of the round's own thread, which alone changes the settings, and never waits for long. */
     void disturb(Dice dice, List<? extends Thread> submitters) {
+        stage.layers().resumeKeys();
         if (troubles.isEmpty()) {
             return;
         }
@@ -49,6 +51,9 @@ final class Meddler {
             case INTERRUPT_SUBMITTER -> dice.pick(submitters).interrupt();
             case TOGGLE_TIMING -> toggleTiming(dice);
             case PRESTART -> prestart();
+            case PAUSE -> pause(dice);
+            case END_LAYER -> stage.takeBack(dice.oneIn(8) ? stage.layers().endOne(dice) : List.of());
+            case DUMP -> checkDump();
             default -> meddle(trouble, dice, dice.below(100_000));
         }
     }
@@ -66,8 +71,37 @@ final class Meddler {
             case AWAIT_FUTURE -> receipt.await(patience);
             case AWAIT_IDLE -> awaitIdle(receipt, Math.min(patience, 200_000));
             case READ_STATS -> checkStats();
+            case CANCEL_QUEUED -> cancelQueued(dice);
             default -> {}
         }
+    }
+
+    /** A job that is submitted during a pause cannot start until it is over. Now and then the pause is left on. */
+    private void pause(Dice dice) {
+        stage.pool().pause();
+        Job job = stage.looseJob(Job.Act.RETURN);
+        if (!stage.layers().pickLasting(dice).tryExecute(job)) {
+            job.note(Fact.REFUSED);
+        }
+        LockSupport.parkNanos(dice.below(200_000));
+        verify(!job.has(Fact.RAN), "a task started in a paused pool");
+        if (!dice.oneIn(4)) {
+            stage.pool().resume();
+        }
+    }
+
+    private void cancelQueued(Dice dice) {
+        AtomicInteger chosen = new AtomicInteger();
+        long cancelled = stage.layers().pick(dice).cancelQueued(task -> {
+            Job job = task instanceof Job.Call call ? call.job() : task instanceof Job plain ? plain : null;
+            if (job == null || dice.oneIn(2)) {
+                return false;
+            }
+            job.note(Fact.SWEPT);
+            chosen.incrementAndGet();
+            return true;
+        });
+        verify(cancelled <= chosen.get(), "cancelQueued took %s tasks, but its filter chose %s", cancelled, chosen);
     }
 
     /** A job that was accepted before the pool was idle cannot start afterwards. */
@@ -82,6 +116,11 @@ final class Meddler {
         }
     }
 
+    private void checkDump() {
+        String dump = stage.pool().dump().toString();
+        verify(dump.contains(stage.pool().name()), "a dump does not name its pool: %s", dump);
+    }
+
     private void checkStats() {
         PoolStats stats = stage.pool().stats();
         verify(
@@ -90,7 +129,8 @@ final class Meddler {
                         && stats.active() <= stats.threads()
                         && stats.threads() <= stats.largestThreads()
                         && stats.blockedSubmitters() >= 0
-                        && stats.blockedSubmitters() <= stage.plan().submitters(),
+                        && (stats.blockedSubmitters() <= stage.plan().submitters()
+                                || stage.plan().has(Plan.Feature.GROUPS)),
                 "impossible counts: %s",
                 stats);
     }

@@ -2,7 +2,9 @@ package dev.sluice.stress.soak;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 
 /**
  * What one round does, all drawn from its seed. Each round leaves most kinds of trouble out, because one kind can hide
@@ -27,7 +29,8 @@ record Plan(
         boolean decorated,
         boolean timed,
         double chaosUntil,
-        Finale finale) {
+        Finale finale,
+        Set<Feature> features) {
 
     /** The ways to submit. */
     enum Way {
@@ -43,7 +46,30 @@ record Plan(
         INVOKE_ANY,
         INVOKE_ANY_TIMED,
         COMPLETABLE_FUTURE,
-        COMPLETION_SERVICE
+        COMPLETION_SERVICE,
+        SUBMIT_WITHIN,
+        SUPPLY_WITHIN,
+        // The rest take no lane, or bring a witness of their own.
+        BY_KEY,
+        SCHEDULE,
+        REPEAT,
+        FORK,
+        POST
+    }
+
+    /** What a pool has beyond its own queue. */
+    enum Feature {
+        LANES,
+        PRIORITIES,
+        KEYS,
+        HALTING_KEYS,
+        TIMERS,
+        TASK_DEADLINES,
+        QUEUE_DEADLINE,
+        RUN_DEADLINE,
+        GROUPS,
+        COMPLETIONS,
+        VIRTUAL_THREADS
     }
 
     /** What is done to a pool while it works. */
@@ -60,7 +86,11 @@ record Plan(
         AWAIT_IDLE,
         AWAIT_FUTURE,
         PRESTART,
-        READ_STATS
+        READ_STATS,
+        PAUSE,
+        CANCEL_QUEUED,
+        END_LAYER,
+        DUMP
     }
 
     enum FactoryFault {
@@ -78,29 +108,47 @@ record Plan(
         SHUTDOWN,
         SHUTDOWN_NOW,
         SHUTDOWN_THEN_NOW,
-        CLOSE
+        CLOSE,
+        STOP;
+
+        boolean comesUnderLoad() {
+            return this != WATCH && this != AWAIT_IDLE;
+        }
     }
 
     private static final int FLOOD_TASKS = 4_000_000;
     private static final List<Handler> FLOOD_HANDLERS =
             List.of(Handler.BLOCK, Handler.CALLER_RUNS, Handler.WAIT_THEN_RUN, Handler.JDK_CALLER_RUNS);
 
+    private static final Set<Feature> NEED_SOUND_THREADS =
+            Set.of(Feature.TASK_DEADLINES, Feature.QUEUE_DEADLINE, Feature.RUN_DEADLINE, Feature.VIRTUAL_THREADS);
+
     static Plan draw(long seed) {
         Dice dice = new Dice(seed);
         boolean flood = (seed & 1) == 1;
         boolean jdkFace = dice.oneIn(3);
-        QueueKind queue = dice.oneIn(flood ? 12 : 2) ? dice.pick(List.of(QueueKind.values())) : QueueKind.SLUICE;
+        QueueKind queue = dice.oneIn(flood ? 12 : 3) ? dice.pick(List.of(QueueKind.values())) : QueueKind.SLUICE;
         int submitters = 1 + dice.below(flood ? 4 : 8);
         // An unbounded queue may come to hold a whole flood, which has to fit a small heap.
         int floodTasks = queue == QueueKind.SLUICE ? FLOOD_TASKS : FLOOD_TASKS / 20;
         List<Handler> handlers = dice.some(flood ? FLOOD_HANDLERS : List.of(Handler.values()), 1, 3);
 
-        List<Way> ways = new ArrayList<>(List.of(Way.values()));
+        Set<Feature> features = drawFeatures(dice, flood, jdkFace, queue);
+        Finale finale = dice.oneIn(3) ? Finale.WATCH : dice.pick(List.of(Finale.values()));
+        // A deadline whose thread cannot start fails its task before the task can note anything.
+        boolean soundThreads = features.stream().anyMatch(NEED_SOUND_THREADS::contains);
+
+        List<Way> ways = new ArrayList<>(EnumSet.range(Way.EXECUTE, Way.COMPLETION_SERVICE));
+        if (finale == Finale.STOP) {
+            ways.remove(Way.COMPLETION_SERVICE); // No pool can end the future inside a wrapper that it cancels.
+        }
         if (queue == QueueKind.DELAY) {
             ways.retainAll(List.of(Way.EXECUTE, Way.TRY_EXECUTE));
         } else if (jdkFace && handlers.stream().anyMatch(Handler::isSilentJdkPolicy)) {
             ways.removeAll(List.of(Way.COMPLETABLE_FUTURE, Way.COMPLETION_SERVICE));
         }
+        List<Way> chosen = new ArrayList<>(dice.some(ways, 1, 5));
+        features.forEach(feature -> chosen.addAll(waysOf(feature)));
         return new Plan(
                 seed,
                 flood,
@@ -109,14 +157,55 @@ record Plan(
                 submitters,
                 flood ? floodTasks / submitters : 2 << dice.below(10),
                 handlers,
-                dice.some(ways, 1, 5),
+                chosen,
                 dice.some(List.of(Job.Act.values()), 1, 4),
                 dice.some(List.of(Trouble.values()), flood ? 3 : 0, 8),
-                dice.oneIn(3) ? dice.some(List.of(FactoryFault.values()), 1, 4) : List.of(),
+                !soundThreads && dice.oneIn(3) ? dice.some(List.of(FactoryFault.values()), 1, 4) : List.of(),
                 !jdkFace && queue != QueueKind.DELAY && dice.oneIn(flood ? 12 : 3),
                 dice.oneIn(flood ? 12 : 3),
                 (flood ? 80 + dice.below(20) : dice.below(100)) / 100.0,
-                dice.oneIn(3) ? Finale.WATCH : dice.pick(List.of(Finale.values())));
+                finale,
+                features);
+    }
+
+    private static Set<Feature> drawFeatures(Dice dice, boolean flood, boolean jdkFace, QueueKind queue) {
+        Set<Feature> features = EnumSet.noneOf(Feature.class);
+        if (queue == QueueKind.DELAY || dice.oneIn(flood ? 2 : 4)) {
+            return features;
+        }
+        features.addAll(dice.some(List.of(Feature.values()), 1, 8));
+        if (queue != QueueKind.SLUICE) {
+            features.removeAll(EnumSet.range(Feature.LANES, Feature.TIMERS));
+        }
+        if (jdkFace) {
+            features.removeAll(Set.of(Feature.PRIORITIES, Feature.TIMERS, Feature.VIRTUAL_THREADS));
+        }
+        if (jdkFace || flood) {
+            features.removeAll(Set.of(Feature.QUEUE_DEADLINE, Feature.RUN_DEADLINE));
+        }
+        if (Runtime.version().feature() < 21) {
+            features.remove(Feature.VIRTUAL_THREADS);
+        }
+        return features;
+    }
+
+    private static List<Way> waysOf(Feature feature) {
+        return switch (feature) {
+            case KEYS, HALTING_KEYS -> List.of(Way.BY_KEY, Way.BY_KEY);
+            case TIMERS -> List.of(Way.SCHEDULE, Way.REPEAT);
+            case TASK_DEADLINES -> List.of(Way.SUBMIT_WITHIN, Way.SUPPLY_WITHIN);
+            case GROUPS -> List.of(Way.FORK);
+            case COMPLETIONS -> List.of(Way.POST, Way.POST);
+            default -> List.of();
+        };
+    }
+
+    boolean has(Feature feature) {
+        return features.contains(feature);
+    }
+
+    boolean hasDeadlines() {
+        return has(Feature.TASK_DEADLINES) || has(Feature.QUEUE_DEADLINE) || has(Feature.RUN_DEADLINE);
     }
 
     /** When submitters stop early, so that a slow mix of settings cannot take up the whole soak. */

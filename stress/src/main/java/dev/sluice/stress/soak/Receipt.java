@@ -4,6 +4,7 @@ import static com.google.common.base.Verify.verify;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.VerifyException;
+import dev.sluice.api.DeadlineException;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -46,14 +47,21 @@ record Receipt(Job job, @Nullable Future<?> future) {
             verify(value == null || value == job, "a future gave the result of another task");
             job.note(Fact.GAVE_VALUE);
         } catch (ExecutionException e) {
-            if (!Planned.explains(requireNonNull(e.getCause()))) {
-                throw new VerifyException("a future failed with something that its task did not throw", e);
-            }
-            job.note(Fact.GAVE_FAILURE);
+            noteFailure(job, requireNonNull(e.getCause()));
         } catch (CancellationException e) {
             job.note(Fact.GAVE_CANCELLATION);
         } catch (InterruptedException | TimeoutException e) {
             // Nothing was learned. The future is read again at the end.
+        }
+    }
+
+    static void noteFailure(Job job, Throwable failure) {
+        if (failure instanceof DeadlineException passed) {
+            job.note(passed.kind() == DeadlineException.Kind.QUEUE ? Fact.GAVE_EXPIRY : Fact.GAVE_OVERRUN);
+        } else if (Planned.explains(failure)) {
+            job.note(Fact.GAVE_FAILURE);
+        } else {
+            throw new VerifyException("a future failed with something that its task did not throw", failure);
         }
     }
 

@@ -2,10 +2,14 @@ package dev.sluice.stress.soak;
 
 import static com.google.common.base.Verify.verify;
 
+import com.google.common.base.VerifyException;
+import com.google.common.collect.Iterables;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.sluice.api.Pool;
 import dev.sluice.api.PoolState;
 import dev.sluice.api.PoolStats;
+import dev.sluice.api.StopReport;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -13,6 +17,8 @@ import java.util.concurrent.locks.LockSupport;
 
 /** The life of one pool: load, chaos, a finale, and the audit. It runs on a {@link Caller}, and may hang. */
 final class Round {
+    private static final Duration DEADLINE_THREAD_LAG = Duration.ofSeconds(5);
+
     private final List<Submitter> submitters = new ArrayList<>();
     private final List<Page> pages = new ArrayList<>();
     private final Plan plan;
@@ -21,14 +27,13 @@ final class Round {
     private final FaultyThreads threads;
     private final Stage stage;
     private final Events events;
-    private int handedBack;
 
     Round(Plan plan, Thread.UncaughtExceptionHandler onFailure) {
         this.plan = plan;
         this.onFailure = onFailure;
         dice = new Dice(plan.seed()).fork();
         threads = new FaultyThreads(plan.factoryFaults(), dice.fork(), onFailure);
-        stage = new Stage(plan, dice, threads);
+        stage = new Stage(plan, dice, threads, onFailure);
         events = new Events(plan.timed());
         stage.pool().addListener(events);
     }
@@ -57,13 +62,22 @@ final class Round {
             threads.heal();
             pool().reconfigure(settings -> {});
         }
+        if (!plan.finale().comesUnderLoad() && pool().isPaused()) { // Otherwise the shutdown must end the pause.
+            pool().resume();
+        }
         shutDownUnderLoad();
-        callers.forEach(Uninterruptibles::joinUninterruptibly);
+        for (Caller caller : callers) {
+            while (caller.isAlive() && !pool().isShutdown() && plan.has(Plan.Feature.HALTING_KEYS)) {
+                stage.layers().resumeKeys();
+                LockSupport.parkNanos(100_000);
+            }
+            Uninterruptibles.joinUninterruptibly(caller);
+        }
         Thread.interrupted(); // A FutureTask may have been cancelled while this thread ran it from the list.
         if (!pool().isShutdown()) {
             awaitRest();
-            audit();
-            if (plan.queue() == QueueKind.SLUICE) {
+            auditRunning();
+            if (plan.queue() == QueueKind.SLUICE && !plan.has(Plan.Feature.PRIORITIES)) {
                 threads.heal();
                 pages.add(RoomCheck.run(stage));
             }
@@ -71,6 +85,8 @@ final class Round {
         }
         verify(stage.executor().awaitTermination(1, TimeUnit.DAYS), "awaitTermination gave up early");
         checkTerminated();
+        // A late submitter may have started one after the end. It must go by itself.
+        threads.clocks().forEach(Uninterruptibles::joinUninterruptibly);
         audit();
         threads.forget();
     }
@@ -83,12 +99,13 @@ final class Round {
         switch (plan.finale()) {
             case WATCH, AWAIT_IDLE -> {}
             case SHUTDOWN -> stage.executor().shutdown();
-            case SHUTDOWN_NOW -> stop();
+            case SHUTDOWN_NOW -> stage.shutdownNow();
             case SHUTDOWN_THEN_NOW -> {
                 stage.executor().shutdown();
                 LockSupport.parkNanos(dice.below(100_000));
-                stop();
+                stage.shutdownNow();
             }
+            case STOP -> stopInStages();
             case CLOSE -> {
                 pool().close();
                 checkTerminated();
@@ -96,22 +113,31 @@ final class Round {
         }
     }
 
-    private void stop() {
-        List<Runnable> unrun = stage.shutdownNow();
-        handedBack = unrun.size();
-        unrun.forEach(task -> Caller.current().runAs(Fact.HANDED_BACK, task));
+    private void stopInStages() {
+        boolean patient = dice.oneIn(2);
+        StopReport report =
+                stage.stop(Duration.ofNanos(dice.below(3) * 50_000L), patient ? Duration.ofDays(1) : Duration.ZERO);
+        verify(report.terminated() || !patient, "stop gave up early: %s", report);
+        if (report.terminated()) {
+            checkTerminated();
+        }
     }
 
     private void awaitRest() throws InterruptedException {
         // Reading the counts wakes nobody, whereas awaitIdle might.
-        while (plan.finale() == Plan.Finale.WATCH && hasWork(pool().stats())) {
+        boolean mayLieDormant = plan.has(Plan.Feature.TIMERS) || plan.has(Plan.Feature.HALTING_KEYS);
+        while ((plan.finale() == Plan.Finale.WATCH || mayLieDormant) && hasWork(pool().stats())) {
+            stage.layers().resumeKeys();
             LockSupport.parkNanos(100_000);
         }
         verify(pool().awaitIdle(1, TimeUnit.DAYS), "awaitIdle gave up early");
+        if (mayLieDormant && hasWork(pool().stats())) { // Counts that are read under load may miss a task.
+            awaitRest();
+        }
     }
 
     private static boolean hasWork(PoolStats stats) {
-        return stats.queued() > 0 || stats.active() > 0;
+        return stats.queued() > 0 || stats.active() > 0 || stats.scheduled() > 0;
     }
 
     private void checkTerminated() {
@@ -121,12 +147,31 @@ final class Round {
         }
     }
 
+    /** In an idle pool the deadline thread may still be counting a task, or calling its listeners. Nothing shows that. */
+    private void auditRunning() {
+        long giveUp = System.nanoTime() + (plan.hasDeadlines() ? DEADLINE_THREAD_LAG.toNanos() : 0);
+        while (true) {
+            try {
+                audit();
+                return;
+            } catch (VerifyException e) {
+                if (System.nanoTime() - giveUp >= 0) {
+                    throw e;
+                }
+                LockSupport.parkNanos(1_000_000);
+            }
+        }
+    }
+
     private void audit() {
-        submitters.forEach(submitter -> submitter.receipts().forEach(Receipt::checkEnded));
+        submitters.forEach(Submitter::checkFuturesEnded);
         PoolStats stats = pool().stats();
-        new Audit(stage, pages).check(stats, handedBack);
+        new Audit(stage, Iterables.concat(pages, stage.loosePages())).check(stats, stage.handedBack());
+        stage.layers().check(stats);
         if (stats.state() == PoolState.TERMINATED) {
-            events.check(stats, threads.workers().size());
+            boolean virtual = plan.has(Plan.Feature.VIRTUAL_THREADS);
+            events.check(
+                    stats, virtual ? stats.threadsStarted() : threads.workers().size());
         }
     }
 }

@@ -33,6 +33,8 @@ public final class Soak {
     /** Held here, since the level of a logger that nobody holds is forgotten. */
     private static final Logger POOL_LOG = Logger.getLogger("dev.sluice");
 
+    private static final Logger DUMP_LOG = Logger.getLogger("dev.sluice.dump");
+
     private final long tasksWanted = option("tasks", 0);
     private final long nanosWanted = TimeUnit.SECONDS.toNanos(option("seconds", 30));
     private final long floodPercent = option("floodPercent", tasksWanted > 0 ? 85 : 20);
@@ -43,6 +45,7 @@ public final class Soak {
     private final long start = System.nanoTime();
 
     private final Map<Ending, Long> endings = new TreeMap<>();
+    private final Map<Plan.Feature, Long> roundsWith = new TreeMap<>();
     private long tasks;
     private long storms;
     private long floods;
@@ -57,6 +60,7 @@ public final class Soak {
     /** Exits with 1 at the first failure. */
     public static void main(String[] args) throws InterruptedException {
         POOL_LOG.setLevel(Level.OFF); // Thread factories fail here on purpose, thousands of times.
+        DUMP_LOG.setLevel(Level.OFF);
         System.exit(new Soak().run() ? 0 : 1);
     }
 
@@ -88,6 +92,7 @@ public final class Soak {
         if (!reportHeap()) {
             return false;
         }
+        System.out.println("Rounds with: " + roundsWith);
         System.out.println("Passed: " + endings);
         return true;
     }
@@ -101,6 +106,7 @@ public final class Soak {
         PoolStats stats = ended.stats();
         tasks += stats.submitted();
         stats.endings().forEach((ending, count) -> endings.merge(ending, count, Long::sum));
+        plan.features().forEach(feature -> roundsWith.merge(feature, 1L, Long::sum));
         if (plan.flood()) {
             floods++;
             floodNanos += elapsed() - before;

@@ -4,12 +4,18 @@ import static com.google.common.base.Verify.verify;
 
 import dev.sluice.Sluice;
 import dev.sluice.SluiceExecutor;
+import dev.sluice.api.Deadlines;
 import dev.sluice.api.Growth;
 import dev.sluice.api.Pool;
 import dev.sluice.api.PoolConfig;
+import dev.sluice.api.StopReport;
+import dev.sluice.stress.soak.Plan.Feature;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -21,25 +27,28 @@ final class Stage {
             Duration.ZERO, Duration.ofNanos(1), Duration.ofNanos(100_000), Duration.ofMillis(2), Duration.ofHours(1));
     private static final List<Integer> CAPACITIES = List.of(0, 0, 1, 1, 2, 3, 8, 33, 500, PoolConfig.UNBOUNDED);
     private static final List<Integer> FLOOD_CAPACITIES = List.of(1000, 8192, 20_000, 65_536);
+    private static final List<Duration> LIMITS =
+            List.of(Duration.ofNanos(1), Duration.ofNanos(20_000), Duration.ofNanos(500_000), Duration.ofHours(1));
 
     private final Plan plan;
     private final ThreadPoolExecutor executor;
     private final Pool pool;
+    private final Layers layers;
+    private final Thread.UncaughtExceptionHandler onFailure;
+    private final Queue<Page> loosePages = new ConcurrentLinkedQueue<>();
+    private int handedBack;
     private volatile boolean stopping;
 
-    Stage(Plan plan, Dice dice, ThreadFactory threads) {
+    Stage(Plan plan, Dice dice, ThreadFactory threads, Thread.UncaughtExceptionHandler onFailure) {
         this.plan = plan;
+        this.onFailure = onFailure;
         BlockingQueue<Runnable> queue = plan.queue().create(drawCapacity(dice));
         if (plan.jdkFace()) {
             SluiceExecutor hooked = new Hooked(queue, threads);
             executor = hooked;
             pool = hooked.asPool();
         } else {
-            Sluice.Builder builder = Sluice.builder("soak").threads(1).queue(queue);
-            if (plan.decorated()) {
-                builder.decorator(Stage::decorate);
-            }
-            pool = builder.threadFactory(threads).spinning(!dice.oneIn(4)).build();
+            pool = build(dice, queue, threads);
             executor = (ThreadPoolExecutor) pool;
         }
         boolean sized = false;
@@ -47,6 +56,71 @@ final class Stage {
             sized = resize(dice);
         }
         changeHandler(dice);
+        layers = new Layers(plan, pool, dice);
+    }
+
+    private Pool build(Dice dice, BlockingQueue<Runnable> queue, ThreadFactory threads) {
+        Sluice.Builder builder = Sluice.builder("soak").threads(1).spinning(!dice.oneIn(4));
+        if (plan.decorated()) {
+            builder.decorator(Stage::decorate);
+        }
+        if (plan.has(Feature.VIRTUAL_THREADS)) {
+            builder.virtualThreads();
+        } else {
+            builder.threadFactory(threads);
+        }
+        if (plan.has(Feature.PRIORITIES)) {
+            builder.priorities();
+        } else if (!plan.has(Feature.TIMERS)) {
+            builder.queue(queue);
+        }
+        builder.deadlines(drawDeadlines(dice, plan.has(Feature.QUEUE_DEADLINE), plan.has(Feature.RUN_DEADLINE)));
+        if (!plan.has(Feature.TIMERS)) {
+            return builder.build();
+        }
+        if (dice.oneIn(2)) {
+            builder.cancelTimersOnShutdown();
+        }
+        return builder.maxTimers(dice.pick(List.of(1, 4, 64, 100_000))).buildScheduled();
+    }
+
+    static Deadlines drawDeadlines(Dice dice, boolean inQueue, boolean running) {
+        Deadlines limits = inQueue ? Deadlines.inQueue(dice.pick(LIMITS)) : Deadlines.none();
+        return running ? limits.withRun(dice.pick(LIMITS)) : limits;
+    }
+
+    Layers layers() {
+        return layers;
+    }
+
+    /** Fails the round if {@code check} throws, even inside a task, whose failure the pool might keep to itself. */
+    void insist(Runnable check) {
+        try {
+            check.run();
+        } catch (RuntimeException thrown) {
+            onFailure.uncaughtException(Thread.currentThread(), thrown);
+        }
+    }
+
+    /** A job that is on no submitter's page. */
+    Job looseJob(Job.Act act) {
+        Page page = new Page(1);
+        loosePages.add(page);
+        return Job.at(this, page, page.issue(1), act);
+    }
+
+    Collection<Page> loosePages() {
+        return loosePages;
+    }
+
+    /** Runs what was handed back, so that each job notes it. Only the round's own thread calls this. */
+    void takeBack(List<Runnable> unrun) {
+        handedBack += unrun.size();
+        unrun.forEach(task -> Caller.current().runAs(Fact.HANDED_BACK, task));
+    }
+
+    int handedBack() {
+        return handedBack;
     }
 
     Plan plan() {
@@ -66,9 +140,16 @@ final class Stage {
         return stopping;
     }
 
-    List<Runnable> shutdownNow() {
+    void shutdownNow() {
         stopping = true;
-        return executor.shutdownNow();
+        takeBack(executor.shutdownNow());
+    }
+
+    StopReport stop(Duration grace, Duration afterInterrupt) {
+        stopping = true;
+        StopReport report = pool.stop(grace, afterInterrupt);
+        takeBack(report.unrun());
+        return report;
     }
 
     /** Draws new settings, and returns false if the pool found that they contradict each other. */

@@ -1,8 +1,13 @@
 package dev.sluice.stress.soak;
 
+import static com.google.common.base.Verify.verify;
+
 import com.google.common.util.concurrent.ListenableFuture;
 import com.google.common.util.concurrent.MoreExecutors;
-import dev.sluice.api.Pool;
+import dev.sluice.api.Deadlines;
+import dev.sluice.api.KeyedExecutor;
+import dev.sluice.api.Lane;
+import dev.sluice.api.ScheduledPool;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -10,9 +15,9 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorCompletionService;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
@@ -25,13 +30,16 @@ final class Submitter implements Runnable {
     private static final int FLOOD_RUN = 2048;
 
     private static final int TASKS_AFTER_SHUTDOWN = 8;
+    private static final int MOST_SERIES = 3;
 
     private final List<Receipt> receipts = new ArrayList<>();
+    private final List<Series> series = new ArrayList<>();
     private final Stage stage;
     private final Plan plan;
     private final Meddler meddler;
     private final Dice dice;
     private final Page page;
+    private final Loop loop;
     private final long deadline;
 
     Submitter(Stage stage, Meddler meddler, Dice dice, long deadline) {
@@ -41,6 +49,7 @@ final class Submitter implements Runnable {
         this.deadline = deadline;
         plan = stage.plan();
         page = new Page(plan.tasksEach());
+        loop = new Loop(stage, dice);
     }
 
     Page page() {
@@ -48,8 +57,9 @@ final class Submitter implements Runnable {
     }
 
     /** Call this once the thread has ended. */
-    List<Receipt> receipts() {
-        return receipts;
+    void checkFuturesEnded() {
+        receipts.forEach(Receipt::checkEnded);
+        series.forEach(Series::checkEnded);
     }
 
     @Override
@@ -73,10 +83,14 @@ final class Submitter implements Runnable {
                 Thread.interrupted(); // Otherwise the next call is made with the flag set.
             }
         }
+        if (!plan.finale().comesUnderLoad()) { // Otherwise the shutdown must end them.
+            series.forEach(periodic -> periodic.cancel(false));
+        }
+        loop.finish();
     }
 
     private void flood() {
-        ThreadPoolExecutor executor = stage.executor();
+        ExecutorService executor = faceOf(stage.layers().pickLasting(dice));
         int first = page.issue(FLOOD_RUN);
         int end = Math.min(first + FLOOD_RUN, page.capacity());
         for (int index = first; index < end; index++) {
@@ -99,8 +113,11 @@ final class Submitter implements Runnable {
         if (job == null) {
             return;
         }
-        ThreadPoolExecutor executor = stage.executor();
-        Pool pool = stage.pool();
+        Lane lane = stage.layers().pick(dice);
+        ExecutorService executor = faceOf(lane);
+        if (way.compareTo(Plan.Way.SUPPLY_WITHIN) <= 0) {
+            stage.layers().aim(job, lane);
+        }
         Caller.current().announce(job);
         try {
             switch (way) {
@@ -109,24 +126,31 @@ final class Submitter implements Runnable {
                     meddler.offer(new Receipt(job, null));
                 }
                 case TRY_EXECUTE -> {
-                    if (!pool.tryExecute(job)) {
+                    if (!lane.tryExecute(job)) {
                         job.note(Fact.REFUSED);
                     }
                 }
-                case SUBMIT_CALLABLE -> keep(job, futureOfFace(), executor.submit(job::call));
+                case SUBMIT_CALLABLE -> keep(job, futureOf(executor), executor.submit(job.asCall()));
                 case SUBMIT_RUNNABLE ->
-                    keep(job, futureOfFace(), dice.oneIn(2) ? executor.submit(job) : executor.submit(job, job));
-                case SUBMIT_THROUGH_POOL -> keep(job, Fact.POOL_FUTURE, pool.submit(job::call));
-                case SUPPLY_ASYNC -> keep(job, Fact.POOL_FUTURE, pool.supplyAsync(job::call));
-                case RUN_ASYNC -> keep(job, Fact.POOL_FUTURE, pool.runAsync(job));
-                case COMPLETABLE_FUTURE, COMPLETION_SERVICE -> submitWrapped(job, way);
-                case INVOKE_ALL, INVOKE_ALL_TIMED, INVOKE_ANY, INVOKE_ANY_TIMED -> invoke(job, way);
+                    keep(job, futureOf(executor), dice.oneIn(2) ? executor.submit(job) : executor.submit(job, job));
+                case SUBMIT_THROUGH_POOL -> keep(job, Fact.POOL_FUTURE, lane.submit(job.asCall()));
+                case SUPPLY_ASYNC -> keep(job, Fact.POOL_FUTURE, lane.supplyAsync(job.asCall()));
+                case RUN_ASYNC -> keep(job, Fact.POOL_FUTURE, lane.runAsync(job));
+                case COMPLETABLE_FUTURE, COMPLETION_SERVICE -> submitWrapped(job, way, executor);
+                case INVOKE_ALL, INVOKE_ALL_TIMED, INVOKE_ANY, INVOKE_ANY_TIMED -> invoke(job, way, executor);
+                case SUBMIT_WITHIN -> keep(job, Fact.POOL_FUTURE, lane.submitWithin(limit(job), job.asCall()));
+                case SUPPLY_WITHIN -> keep(job, Fact.POOL_FUTURE, lane.supplyWithin(limit(job), job.asCall()));
+                case BY_KEY -> submitByKey(job);
+                case SCHEDULE -> schedule(job);
+                case REPEAT -> repeat(job);
+                case FORK -> new Batch(stage, lane, dice).play(withMore(job, 12));
+                case POST -> keep(job, loop.post(job));
             }
         } catch (RejectedExecutionException e) {
             job.note(Fact.REFUSED);
         } catch (RuntimeException thrown) {
             // A decorator may throw to the submitter, and so does a task under the JDK's caller-runs policy.
-            if (!Planned.explains(thrown) || !job.has(Fact.THREW)) {
+            if (!Planned.explains(thrown) || !(job.has(Fact.THREW) || Planned.isDeadline(thrown))) {
                 throw thrown;
             }
         } finally {
@@ -134,29 +158,87 @@ final class Submitter implements Runnable {
         }
     }
 
-    private void submitWrapped(Job job, Plan.Way way) {
+    private ExecutorService faceOf(Lane lane) {
+        return lane.equals(stage.pool()) ? stage.executor() : lane;
+    }
+
+    private Deadlines limit(Job job) {
+        boolean inQueue = dice.oneIn(2);
+        boolean running = !inQueue || dice.oneIn(2);
+        if (inQueue) {
+            job.note(Fact.QUEUE_LIMITED);
+        }
+        if (running) {
+            job.note(Fact.RUN_LIMITED);
+        }
+        return Stage.drawDeadlines(dice, inQueue, running);
+    }
+
+    private void submitByKey(Job job) {
+        KeyedExecutor<KeyOrder> keyed = stage.layers().keyed();
+        KeyOrder key = stage.layers().pickKey(job, dice);
+        switch (dice.below(4)) {
+            case 0 -> keyed.execute(key, job);
+            case 1 -> keep(job, Fact.POOL_FUTURE, keyed.submit(key, job.asCall()));
+            case 2 -> keep(job, Fact.POOL_FUTURE, keyed.supplyAsync(key, job.asCall()));
+            default -> {
+                if (!keyed.tryExecute(key, job)) {
+                    job.note(Fact.REFUSED);
+                }
+            }
+        }
+    }
+
+    private void schedule(Job job) {
+        long delay = dice.oneIn(4) ? 0 : dice.below(1_500_000);
+        long due = System.nanoTime() + delay;
+        job.note(Fact.DORMANT);
+        job.watchedBy(() -> verify(System.nanoTime() - due >= 0, "a timer ran early"));
+        keep(job, Fact.POOL_FUTURE, ((ScheduledPool) stage.pool()).schedule(job.asCall(), delay, TimeUnit.NANOSECONDS));
+    }
+
+    private void repeat(Job job) {
+        Caller.current().announce(null);
+        // Timers that never end would keep a blocked submitter waiting for ever.
+        boolean mayBlock = plan.handlers().contains(Handler.BLOCK);
+        if (series.size() >= MOST_SERIES) {
+            series.get(series.size() - MOST_SERIES).cancel(dice.oneIn(2));
+        }
+        Series periodic = new Series(stage, job, dice);
+        periodic.schedule(dice.oneIn(2));
+        series.add(periodic);
+        if (mayBlock) {
+            LockSupport.parkNanos(dice.below(300_000));
+            periodic.cancel(dice.oneIn(2));
+        }
+    }
+
+    private List<Job> withMore(Job first, int bound) {
+        return Stream.concat(
+                        Stream.of(first),
+                        Stream.generate(this::issue).limit(dice.below(bound)).filter(Objects::nonNull))
+                .toList();
+    }
+
+    private void submitWrapped(Job job, Plan.Way way, ExecutorService executor) {
         Caller.current().announce(null); // No pool can end the future inside a wrapper that a decorator skips.
         keep(
                 job,
                 Fact.FOREIGN_FUTURE,
                 way == Plan.Way.COMPLETABLE_FUTURE
-                        ? CompletableFuture.supplyAsync(job::call, stage.executor())
-                        : new ExecutorCompletionService<Job>(stage.executor()).submit(job::call));
+                        ? CompletableFuture.supplyAsync(job.asCall(), executor)
+                        : new ExecutorCompletionService<Job>(executor).submit(job.asCall()));
     }
 
-    private void invoke(Job first, Plan.Way way) {
+    private void invoke(Job first, Plan.Way way, ExecutorService executor) {
         Caller.current().announce(null);
-        List<Job> jobs = Stream.concat(
-                        Stream.of(first),
-                        Stream.generate(this::issue).limit(dice.below(5)).filter(Objects::nonNull))
-                .toList();
+        List<Job> jobs = withMore(first, 5);
         for (Job job : jobs) {
             job.note(Fact.IN_BATCH);
-            job.note(futureOfFace());
+            job.note(futureOf(executor));
         }
         List<Callable<Job>> tasks =
-                jobs.stream().<Callable<Job>>map(job -> job::call).toList();
-        ThreadPoolExecutor executor = stage.executor();
+                jobs.stream().<Callable<Job>>map(Job::asCall).toList();
         long micros = dice.below(300);
         try {
             switch (way) {
@@ -179,15 +261,19 @@ final class Submitter implements Runnable {
         }
     }
 
-    private Fact futureOfFace() {
-        return plan.jdkFace() ? Fact.JDK_FUTURE : Fact.POOL_FUTURE;
+    private Fact futureOf(ExecutorService executor) {
+        return executor instanceof Lane ? Fact.POOL_FUTURE : Fact.JDK_FUTURE;
+    }
+
+    private void keep(Job job, Future<?> future) {
+        Receipt receipt = new Receipt(job, future);
+        receipts.add(receipt);
+        meddler.offer(receipt);
     }
 
     private void keep(Job job, Fact kind, Future<?> future) {
         job.note(kind);
-        Receipt receipt = new Receipt(job, future);
-        receipts.add(receipt);
-        meddler.offer(receipt);
+        keep(job, future);
         if (future instanceof ListenableFuture<?> listenable && dice.oneIn(2)) {
             job.note(Fact.LISTENED_TO);
             listenable.addListener(() -> job.note(Fact.HEARD), MoreExecutors.directExecutor());

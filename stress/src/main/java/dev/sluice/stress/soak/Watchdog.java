@@ -25,6 +25,8 @@ final class Watchdog {
     Pool play(Plan plan) throws InterruptedException {
         CompletableFuture<Pool> result = new CompletableFuture<>();
         Thread.UncaughtExceptionHandler onFailure = (thread, thrown) -> result.completeExceptionally(thrown);
+        // For virtual threads, which no factory of the round's makes.
+        Thread.setDefaultUncaughtExceptionHandler(Planned.unless(onFailure));
         Round round = new Round(plan, onFailure);
         Runnable body = () -> {
             try {
