@@ -82,7 +82,7 @@ class BuiltPool extends SluiceExecutor implements Pool, Front {
 
     @Override
     public void removeIf(Predicate<Runnable> filter, Function<Runnable, Ending> ender) {
-        manager.removeIf(filter, ender);
+        manager.removals().removeIf(filter, ender);
     }
 
     @Override

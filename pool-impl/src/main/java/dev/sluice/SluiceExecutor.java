@@ -349,12 +349,12 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
 
     @Override
     public boolean remove(Runnable task) {
-        return manager.remove(task);
+        return manager.removals().remove(task);
     }
 
     @Override
     public void purge() {
-        manager.purge();
+        manager.removals().purge();
     }
 
     @Override

@@ -153,7 +153,7 @@ public final class Group implements TaskGroup {
         if (fate.compareAndSet(null, outcome)) {
             quota.room().signalAll();
             running().forEach(member -> member.cancel(true));
-            manager.removeIf(this::isMember, member -> {
+            manager.removals().removeIf(this::isMember, member -> {
                 Endings.abandon(member);
                 return ((Member) member).endingElsewhere();
             });

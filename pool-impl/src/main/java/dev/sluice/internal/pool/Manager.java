@@ -3,24 +3,18 @@ package dev.sluice.internal.pool;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.base.Throwables;
-import dev.sluice.api.Ending;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.PoolListener;
 import dev.sluice.api.PoolState;
 import dev.sluice.api.PoolStats;
 import dev.sluice.api.TaskDecorator;
 import dev.sluice.internal.queue.Channel;
-import dev.sluice.internal.task.DecoratedRunnable;
-import dev.sluice.internal.task.TaskFuture;
 import dev.sluice.internal.wait.Platform;
 import dev.sluice.internal.wait.Spinner;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
-import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -216,40 +210,8 @@ public final class Manager {
         return queue.asBlockingQueue();
     }
 
-    /** Takes a task out of the queue, so that it never runs. */
-    public boolean remove(Runnable task) {
-        for (Runnable queued : queue.asBlockingQueue()) {
-            Runnable original = DecoratedRunnable.original(queued);
-            if (Objects.equals(task, original) && queue.remove(queued)) {
-                countCancelled(1);
-                if (original instanceof TaskFuture<?> future) {
-                    future.drop();
-                }
-                return true;
-            }
-        }
-        termination.attempt(); // As in the JDK, which a caller that has emptied getQueue() may rely on.
-        return layers.remove(task);
-    }
-
-    /** Takes out each queued task that matches, in any layer, and counts the ending that {@code ender} then gives it. */
-    public void removeIf(Predicate<Runnable> filter, Function<Runnable, Ending> ender) {
-        queue.removeIf(filter, task -> {
-            ledger.count(ender.apply(task), 1);
-            queueShrank();
-        });
-        layers.all().forEach(layer -> layer.removeIf(filter, ender));
-    }
-
-    /** Takes the cancelled futures out of the queue. */
-    public void purge() {
-        countCancelled(queue.purge());
-        layers.purge();
-    }
-
-    private void countCancelled(long tasks) {
-        ledger.count(Ending.CANCELLED, tasks);
-        queueShrank();
+    public Removals removals() {
+        return new Removals(this);
     }
 
     public PoolStats stats() {
