@@ -40,7 +40,7 @@ public final class Shift {
     }
 
     public void run(Runnable task, Account account) {
-        runner.runOnWorker(task, account);
+        worker.tally().startedInShift(); runner.runOnWorker(task, account);
     }
 
     /** Returns whether it paused: only if enough tasks have passed since the last time to make a stream. */

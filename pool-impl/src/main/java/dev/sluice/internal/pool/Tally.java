@@ -14,8 +14,9 @@ final class Tally {
 
     private static final int STARTED = OUTCOMES;
     private static final int IDLE = OUTCOMES + 1;
+ private static final int STARTED_IN_SHIFTS = OUTCOMES + 2;
 
-    private final PaddedLongs counts = new PaddedLongs(OUTCOMES + 2);
+    private final PaddedLongs counts = new PaddedLongs(STARTED_IN_SHIFTS + 1);
     private final int firstTurn;
 
     /** Where a worker of the {@link Crowd} also counts. Set before its thread starts. */
@@ -36,6 +37,12 @@ final class Tally {
     void taskStarted() {
         counts.setOpaque(STARTED, counts.getOpaque(STARTED) + 1);
     }
+
+    /** Opaque: only the watchdog reads this, and a late reading costs it one look. */
+    void startedInShift() { counts.setOpaque(STARTED_IN_SHIFTS, counts.getOpaque(STARTED_IN_SHIFTS) + 1); }
+
+    /** A number that changes with each task that this worker starts. */
+    long serial() { return started() + counts.getOpaque(STARTED_IN_SHIFTS); }
 
     /** Volatile: whoever sees the count sees what the task did, and {@link Saturation} is not read ahead of it. */
     void taskEnded(int outcome) {

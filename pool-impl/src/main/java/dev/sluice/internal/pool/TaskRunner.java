@@ -23,7 +23,7 @@ final class TaskRunner implements Referee {
     private Account account;
     private Listeners listeners;
     private final Hand hand = new Hand();
-    private long serial;
+    
     private boolean counted;
     /** When the running task started, if it is being timed. */
     private long startedAt = Arrival.UNKNOWN;
@@ -47,7 +47,7 @@ final class TaskRunner implements Referee {
             hand.empty();
             manager.pause().await(() -> !manager.pause().isOn());
         }
-        serial++;
+        
         hand.take(task);
         Throwable failure = hooks == Hooks.NONE ? run(task) : runBetweenHooks(task);
         if (failure != null) {
@@ -75,7 +75,7 @@ final class TaskRunner implements Referee {
 
     /** For another thread: the task that is running, or that has just run. */
     @Nullable
-    Running peek() {
+    Running peek(long serial) {
         Runnable task = hand.peek();
         return task == null ? null : new Running(thread, task, account, serial, startedAt);
     }
@@ -145,7 +145,7 @@ final class TaskRunner implements Referee {
     }
 
     private boolean isWorker() {
-        return serial > 0;
+        return own instanceof Worker;
     }
 
     @Override

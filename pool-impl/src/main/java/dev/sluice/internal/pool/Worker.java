@@ -246,7 +246,7 @@ final class Worker implements Runnable, Account {
     @Nullable
     Running running() {
         TaskRunner runner = shown;
-        return runner == null || tally.isIdle() ? null : runner.peek();
+        return runner == null || tally.isIdle() ? null : runner.peek(tally.serial());
     }
 
     Thread thread() {
