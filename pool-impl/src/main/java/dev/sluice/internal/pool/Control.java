@@ -29,6 +29,10 @@ final class Control {
         return cell.get();
     }
 
+    long getOpaque() {
+        return cell.getOpaque();
+    }
+
     /** The workers whose threads have started and who have not retired. */
     static int workers(long word) {
         return (int) word;

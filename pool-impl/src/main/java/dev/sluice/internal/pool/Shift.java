@@ -40,7 +40,8 @@ public final class Shift {
     }
 
     public void run(Runnable task, Account account) {
-        worker.tally().startedInShift(); runner.runOnWorker(task, account);
+        worker.tally().startedInShift();
+        runner.runOnWorker(task, account);
     }
 
     /** Returns whether it paused: only if enough tasks have passed since the last time to make a stream. */

@@ -14,7 +14,7 @@ final class Tally {
 
     private static final int STARTED = OUTCOMES;
     private static final int IDLE = OUTCOMES + 1;
- private static final int STARTED_IN_SHIFTS = OUTCOMES + 2;
+    private static final int STARTED_IN_SHIFTS = OUTCOMES + 2;
 
     private final PaddedLongs counts = new PaddedLongs(STARTED_IN_SHIFTS + 1);
     private final int firstTurn;
@@ -39,10 +39,14 @@ final class Tally {
     }
 
     /** Opaque: only the watchdog reads this, and a late reading costs it one look. */
-    void startedInShift() { counts.setOpaque(STARTED_IN_SHIFTS, counts.getOpaque(STARTED_IN_SHIFTS) + 1); }
+    void startedInShift() {
+        counts.setOpaque(STARTED_IN_SHIFTS, counts.getOpaque(STARTED_IN_SHIFTS) + 1);
+    }
 
     /** A number that changes with each task that this worker starts. */
-    long serial() { return started() + counts.getOpaque(STARTED_IN_SHIFTS); }
+    long serial() {
+        return started() + counts.getOpaque(STARTED_IN_SHIFTS);
+    }
 
     /** Volatile: whoever sees the count sees what the task did, and {@link Saturation} is not read ahead of it. */
     void taskEnded(int outcome) {

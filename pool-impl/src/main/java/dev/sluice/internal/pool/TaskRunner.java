@@ -23,7 +23,7 @@ final class TaskRunner implements Referee {
     private Account account;
     private Listeners listeners;
     private final Hand hand = new Hand();
-    
+
     private boolean counted;
     /** When the running task started, if it is being timed. */
     private long startedAt = Arrival.UNKNOWN;
@@ -43,11 +43,12 @@ final class TaskRunner implements Referee {
     void runOnWorker(Runnable task, Account runFor) {
         serve(runFor);
         // A pause may have begun between the worker's last look and its poll, and this task have come after that.
-        while (Control.isPaused(control.get())) {
+        // The poll orders this read after the pause, so it can be opaque.
+        while (Control.isPaused(control.getOpaque())) {
             hand.empty();
             manager.pause().await(() -> !manager.pause().isOn());
         }
-        
+
         hand.take(task);
         Throwable failure = hooks == Hooks.NONE ? run(task) : runBetweenHooks(task);
         if (failure != null) {
