@@ -132,6 +132,9 @@ final class Crew {
         if (workers == 0) {
             return !queue.isEmpty();
         }
+        if (Control.isPaused(word)) {
+            return false; // No thread would take a task, so the backlog would never shrink.
+        }
         // A layer's tasks never fill the queue, so waiting for that would never grow the pool for them.
         boolean growsFirst = workers < config.coreThreads()
                 || config.growth() == Growth.THREADS_FIRST

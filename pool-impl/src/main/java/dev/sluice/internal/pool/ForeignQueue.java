@@ -178,6 +178,9 @@ final class ForeignQueue implements WorkQueue {
     @Override
     public void wakeWorkers(Roster roster) {
         roster.workers().forEach(worker -> worker.interruptIn(this));
+        if (queue instanceof OrderedByTask view) {
+            view.dropOrphans(); // Workers that were paused may leave, or block, without a look.
+        }
     }
 
     @Override

@@ -173,7 +173,7 @@ public final class OrderedByTask extends AbstractQueue<Runnable> implements Bloc
         return claimed;
     }
 
-    private void dropOrphans() {
+    void dropOrphans() {
         cancel(locked(() -> takerIsOut ? List.<Runnable>of() : standIns.removeOrphans(ordering, null)));
     }
 

@@ -9,7 +9,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** One thread's loop: poll, run, count. While the queue has tasks, it takes no lock and shares no counter. */
+/**
+ * One thread's loop: poll, run, count. While the queue has tasks, it takes no lock, and shares no counter unless it is
+ * in the {@link Crowd}.
+ */
 final class Worker implements Runnable, Account {
 
     /** How long a worker waits before it asks again, once told that a task which is not yet due needs it. */

@@ -4,6 +4,7 @@ import com.google.common.collect.Iterators;
 import dev.sluice.internal.wait.Platform;
 import dev.sluice.internal.wait.Waiters;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,9 @@ public final class Channel<E> {
     private final Waiters notFull;
     private final LongPredicate hasConsumer;
     private final AtomicBoolean claimed = new AtomicBoolean();
+    /** Consumers, other than the owner's workers, who are waiting. */
+    private final AtomicInteger outsiders = new AtomicInteger();
+
     private volatile Owner owner = Owner.NONE;
 
     public Channel(int capacity, int longestSegment, Platform platform) {
@@ -66,7 +70,11 @@ public final class Channel<E> {
     }
 
     public boolean offer(E element, LongPredicate room) {
-        return signalIfAdded(slots.offer(element, room));
+        boolean added = signalIfAdded(slots.offer(element, room));
+        if (added && owner.hides(element) && outsiders.get() > 0) {
+            notEmpty.signalAll(); // The one woken may be an outsider, who cannot take this.
+        }
+        return added;
     }
 
     public boolean offer(E element, long nanos) throws InterruptedException {
@@ -84,23 +92,30 @@ public final class Channel<E> {
 
     /** Polls for anybody but the owner's workers. */
     public @Nullable E poll() {
+        E element = pollShown();
+        if (element != null) {
+            tookOutOfTurn();
+        }
+        return element;
+    }
+
+    /** Sends what the owner hides to the back, on the way to an element that it shows. */
+    private @Nullable E pollShown() {
         while (owner.hidden() == 0 || peek() != null) {
             E element = slots.poll(null);
-            if (element == null) {
-                break;
-            }
-            boolean hidden = owner.hides(element);
-            if (hidden) {
-                offer(element, position -> true);
-            }
-            demand.takeTurn();
-            notFull.signal();
-            owner.elementTaken();
-            if (!hidden) {
+            if (element == null || !owner.hides(element)) {
                 return element;
             }
+            offer(element, position -> true);
+            tookOutOfTurn();
         }
         return null;
+    }
+
+    private void tookOutOfTurn() {
+        demand.takeTurn();
+        notFull.signal();
+        owner.elementTaken();
     }
 
     /** The first element that the owner does not hide. */
@@ -122,7 +137,12 @@ public final class Channel<E> {
         if (element != null || nanos <= 0) {
             return element;
         }
-        return slots.capacity() == 0 ? awaitHandOff(nanos) : notEmpty.await(this::poll, nanos);
+        outsiders.incrementAndGet();
+        try {
+            return slots.capacity() == 0 ? awaitHandOff(nanos) : notEmpty.await(this::poll, nanos);
+        } finally {
+            outsiders.decrementAndGet();
+        }
     }
 
     /** With no capacity, a consumer has to take its turn before anything can be offered. */
@@ -130,7 +150,8 @@ public final class Channel<E> {
         demand.takeTurn();
         notFull.signal();
         try {
-            E element = notEmpty.await(() -> pollInTurn(null), nanos);
+            E element = notEmpty.await(this::pollShown, nanos);
+            notFull.signal();
             return element != null ? element : giveUpHandOff();
         } catch (InterruptedException e) {
             E element = giveUpHandOff();
