@@ -271,4 +271,19 @@ class NamedSettingsTest {
         pool.reconfigure(settings -> settings.settings(edited));
         assertEquals(before.toBuilder().maxThreads(2).build(), pool.config());
     }
+
+    @Test
+    void theFileThatBuiltAPoolCanBeReloadedUnlessAFixedSettingHasChanged() {
+        try (Pool pool = Sluice.builder("p")
+                .settings(Map.of("threads", "2", "spinning", "no"))
+                .build()) {
+            pool.reconfigure(live -> live.settings(Map.of("threads", "3", "SPINNING", "false")));
+            pool.reconfigure(live -> live.settings(Map.of("threads", "4", "spinning", "off")));
+
+            assertThrows(
+                    IllegalArgumentException.class,
+                    () -> pool.reconfigure(live -> live.settings(Map.of("threads", "5", "spinning", "yes"))));
+            assertEquals(4, pool.config().maxThreads());
+        }
+    }
 }

@@ -69,7 +69,7 @@ final class NamedSettings {
     private NamedSettings() {}
 
     private static Row fixed(String name, Function<SettingValue, Object> read) {
-        return new Row(name, (pool, value) -> pool.setAtBuild(name, read.apply(value)));
+        return new Row(name, (pool, value) -> pool.fix(name, read.apply(value)));
     }
 
     static ImmutableList<String> names() {

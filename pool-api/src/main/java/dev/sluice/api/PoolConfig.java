@@ -1,5 +1,6 @@
 package dev.sluice.api;
 
+import com.google.common.collect.ImmutableMap;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,7 @@ public final class PoolConfig {
     private final Deadlines deadlines;
     private final @Nullable Duration longTask;
     private final @Nullable Duration longSaturation;
+    private final ImmutableMap<String, Object> fixedByName;
 
     PoolConfig(
             int coreThreads,
@@ -33,7 +35,9 @@ public final class PoolConfig {
             RejectHandler rejectHandler,
             Deadlines deadlines,
             @Nullable Duration longTask,
-            @Nullable Duration longSaturation) {
+            @Nullable Duration longSaturation,
+            ImmutableMap<String, Object> fixedByName) {
+        this.fixedByName = fixedByName;
         this.longTask = longTask;
         this.longSaturation = longSaturation;
         this.coreThreads = coreThreads;
@@ -48,12 +52,12 @@ public final class PoolConfig {
 
     /** Starts from the defaults. */
     public static Builder builder() {
-        return new Builder();
+        return new Builder(ImmutableMap.of());
     }
 
     /** Starts from these settings. */
     public Builder toBuilder() {
-        return builder()
+        return new Builder(fixedByName)
                 .coreThreads(coreThreads)
                 .maxThreads(maxThreads)
                 .keepAlive(keepAlive)
@@ -162,7 +166,9 @@ public final class PoolConfig {
     /** Settings being edited, as {@link Pool#reconfigure} offers them. */
     public static final class Builder extends PoolSettings<Builder> {
 
-        private Builder() {}
+        private Builder(ImmutableMap<String, Object> fixedByName) {
+            this.fixedByName = fixedByName;
+        }
 
         /**
          * Returns the settings.
@@ -175,7 +181,15 @@ public final class PoolConfig {
 
         @Override
         protected Builder blank() {
-            return builder();
+            return new Builder(fixedByName);
+        }
+
+        /** Lets an unchanged one pass, so that the file which built a pool can be applied again. */
+        @Override
+        protected void setAtBuild(String name, Object value) {
+            if (!value.equals(fixedByName.get(name))) {
+                super.setAtBuild(name, value);
+            }
         }
 
         @Override

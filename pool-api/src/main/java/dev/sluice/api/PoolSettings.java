@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.ImmutableMap;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -33,6 +34,9 @@ public abstract class PoolSettings<S extends PoolSettings<S>> {
     private Deadlines deadlines = Deadlines.none();
     private @Nullable Duration longTask;
     private @Nullable Duration longSaturation;
+
+    /** The settings that only a new pool can have, as they were given by name. */
+    ImmutableMap<String, Object> fixedByName = ImmutableMap.of();
 
     /** Starts from the defaults. */
     protected PoolSettings() {}
@@ -164,6 +168,14 @@ public abstract class PoolSettings<S extends PoolSettings<S>> {
     /** Another of these, on which named settings are tried before any is applied here. */
     protected abstract S blank();
 
+    final void fix(String name, Object value) {
+        setAtBuild(name, value);
+        fixedByName = ImmutableMap.<String, Object>builder()
+                .putAll(fixedByName)
+                .put(name, value)
+                .buildKeepingLast();
+    }
+
     /** Applies a named setting that only a new pool can have. */
     protected void setAtBuild(String name, Object value) {
         throw new IllegalArgumentException("this is fixed when a pool is built. Leave it out, or build a new pool.");
@@ -246,6 +258,7 @@ public abstract class PoolSettings<S extends PoolSettings<S>> {
                 rejectHandler,
                 deadlines,
                 longTask,
-                longSaturation);
+                longSaturation,
+                fixedByName);
     }
 }

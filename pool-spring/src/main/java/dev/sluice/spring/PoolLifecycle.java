@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.SmartLifecycle;
+import org.springframework.core.log.LogAccessor;
 import org.springframework.scheduling.concurrent.ExecutorConfigurationSupport;
 
 /** Logs each pool's settings when the application starts, and stops the pools when it closes. */
@@ -21,6 +22,9 @@ final class PoolLifecycle implements SmartLifecycle {
      * ones, such as connection factories, and all that is only destroyed, are still there for the last tasks to use.
      */
     private static final int PHASE = ExecutorConfigurationSupport.DEFAULT_PHASE - 1;
+
+    /** Spring's own, since the JDK's logging has shut down by the time that a signal stops the pools. */
+    private static final LogAccessor LOG = new LogAccessor("dev.sluice.spring");
 
     private final ConfigurableApplicationContext context;
     private final Duration grace;
@@ -33,7 +37,12 @@ final class PoolLifecycle implements SmartLifecycle {
 
     /** Uses no format string, so a pool's name stays text whatever is in it. */
     static void log(Level level, Pool pool, String message) {
-        System.getLogger("dev.sluice.spring").log(level, "Pool \"" + pool.name() + "\": " + message);
+        String line = "Pool \"" + pool.name() + "\": " + message;
+        if (level == Level.WARNING) {
+            LOG.warn(line);
+        } else {
+            LOG.info(line);
+        }
     }
 
     static String settingsOf(Pool pool) {

@@ -73,7 +73,7 @@ class StopTest {
             assertTrue(queued.isCancelled());
             assertFalse(shared.isShutdown());
             assertTrue(
-                    log.has("WARN Pool \"declared\": stopped when the grace period ran out: 0 tasks finished, 1"
+                    log.has("WARN Pool \"declared\": stopped when the grace period ran out: 0 finished, 1"
                             + " cancelled before they started, 1 interrupted, 1 stuck: " + Hold.class.getName()),
                     log.lines::toString);
             assertTrue(log.has("WARN Pool \"own\": stopped when"), log.lines::toString);
