@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.google.common.collect.Ordering;
 import dev.sluice.api.Pool;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Future;
@@ -43,7 +44,8 @@ class QueueMeddlingTest {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void aFutureClearedFromAPausedPoolsPriorityQueueEnds(boolean shutDown) {
-        Pool pool = fixture.build(Sluice.builder("p").threads(1).queue(new PriorityBlockingQueue<>(1, (a, b) -> 0)));
+        Pool pool = fixture.build(
+                Sluice.builder("p").threads(1).queue(new PriorityBlockingQueue<>(1, Ordering.allEqual())));
         pool.pause();
         Future<?> cleared = pool.submit(Fixture.NOTHING);
         queueOf(pool).clear();
