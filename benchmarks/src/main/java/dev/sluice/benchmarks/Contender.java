@@ -10,6 +10,7 @@ import dev.sluice.api.Deadlines;
 import dev.sluice.api.Growth;
 import dev.sluice.api.RejectHandler;
 import dev.sluice.benchmarks.Shape.WhenFull;
+import dev.sluice.metrics.TaskContext;
 import java.time.Duration;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
@@ -37,6 +38,7 @@ public enum Contender {
     SLUICE_WITH_GAUGES("Sluice, metered"),
     SLUICE_WATCHED("Sluice, watched"),
     SLUICE_WITH_DEADLINES("Sluice, deadlines"),
+    SLUICE_WITH_CONTEXT("Sluice, context"),
     JDK_PRIORITY("JDK, priority"),
     JDK_SCHEDULED("JDK, scheduled"),
     THREAD_PER_TASK("thread per task"),
@@ -91,6 +93,11 @@ public enum Contender {
                 sluice(shape)
                         .threads(workers)
                         .deadlines(Deadlines.inQueue(Duration.ofMinutes(1)).withRun(Duration.ofMinutes(1)))
+                        .build();
+            case SLUICE_WITH_CONTEXT ->
+                sluice(shape)
+                        .threads(workers)
+                        .decorator(TaskContext.registered())
                         .build();
             case JDK_PRIORITY -> new ThreadPoolExecutor(workers, workers, 60, SECONDS, new PriorityBlockingQueue<>());
             case JDK_SCHEDULED -> scheduled(workers);
