@@ -29,7 +29,10 @@ final class Manual {
         int end = text.indexOf(END, start);
 
         Map<String, String> lines = new HashMap<>();
-        text.substring(start, end).lines().forEach(old -> lines.put(Tables.labelOf(old), old + "\n"));
+        text.substring(start, end)
+                .lines()
+                .filter(old -> old.startsWith("| "))
+                .forEach(old -> lines.put(Tables.labelOf(old), old + "\n"));
         outcomes.forEach(outcome -> lines.put(outcome.row().label(), line.apply(outcome)));
         String rows = Plan.all()
                 .map(row -> lines.get(row.label()))
