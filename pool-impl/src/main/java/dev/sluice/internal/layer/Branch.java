@@ -69,6 +69,11 @@ public abstract class Branch implements Layer {
     /** The most tasks that may be unfinished. */
     abstract long bound();
 
+    /** The capacity and {@code extra} more places, or no bound if the capacity has none. */
+    static long boundOf(PoolConfig config, int extra) {
+        return config.queueCapacity() == PoolConfig.UNBOUNDED ? Long.MAX_VALUE : (long) config.queueCapacity() + extra;
+    }
+
     abstract Relay relay();
 
     /** Called whenever this is found to have been shut down, which may be more than once. */

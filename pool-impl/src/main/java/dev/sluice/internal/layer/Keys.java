@@ -293,8 +293,7 @@ public final class Keys extends Branch implements Relay.Source {
 
     @Override
     long bound() {
-        int most = config().queueCapacity();
-        return most == PoolConfig.UNBOUNDED ? Long.MAX_VALUE : most;
+        return boundOf(config(), 0);
     }
 
     @Override

@@ -48,9 +48,7 @@ public class Line extends Branch implements Venue, Account, Relay.Source {
     @Override
     long bound() {
         PoolConfig config = config();
-        return config.queueCapacity() == PoolConfig.UNBOUNDED
-                ? Long.MAX_VALUE
-                : (long) config.maxThreads() + config.queueCapacity();
+        return boundOf(config, config.maxThreads());
     }
 
     @Override

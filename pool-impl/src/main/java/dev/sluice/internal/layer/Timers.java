@@ -8,7 +8,6 @@ import com.google.common.util.concurrent.ListenableScheduledFuture;
 import dev.sluice.api.AfterFailure;
 import dev.sluice.api.Deadlines;
 import dev.sluice.api.Ending;
-import dev.sluice.api.PoolConfig;
 import dev.sluice.api.RejectReason;
 import dev.sluice.api.Rejection;
 import dev.sluice.internal.pool.Account;
@@ -110,8 +109,7 @@ public final class Timers extends Line {
 
     @Override
     long bound() {
-        int most = config().queueCapacity();
-        return most == PoolConfig.UNBOUNDED ? Long.MAX_VALUE : most;
+        return boundOf(config(), 0);
     }
 
     /** A timer's wait is meant, so only the run limit applies. */

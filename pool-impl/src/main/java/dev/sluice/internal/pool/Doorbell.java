@@ -32,12 +32,8 @@ final class Doorbell {
         }
     }
 
-    boolean isIn(Object place) {
-        return state.get() == place;
-    }
-
     void ring(Object place, Thread thread) {
-        if (isIn(place) && state.compareAndSet(place, RINGING)) {
+        if (state.get() == place && state.compareAndSet(place, RINGING)) {
             try {
                 thread.interrupt();
             } finally {
