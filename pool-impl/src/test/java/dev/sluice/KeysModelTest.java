@@ -93,6 +93,28 @@ class KeysModelTest {
         });
     }
 
+    @Test
+    void workerThatJoinsAsATaskEndsKeepsTheOrder() throws Exception {
+        explore(60, stage -> {
+            Scene scene = new Scene(stage, 2, AfterFailure.CONTINUE);
+            scene.release.raise();
+            Future<Integer> first = scene.submit(1);
+            assertEquals(12, scene.submit(2).get());
+            assertEquals(1, first.get());
+        });
+    }
+
+    @Test
+    void taskThatIsSortedByAnOnlookerStillGetsAThread() throws Exception {
+        explore(60, stage -> {
+            Scene scene = new Scene(stage, 2, AfterFailure.CONTINUE);
+            Future<Integer> other = scene.keyed.submit("other", () -> 1);
+            assertEquals(1, scene.keyed.pending("key"));
+            assertEquals(1, other.get());
+            scene.release.raise();
+        });
+    }
+
     private static void assertEndsWith(ModelStage stage, int tasks) throws InterruptedException {
         stage.finish();
         assertEquals(tasks, stage.stats().submitted());

@@ -1,5 +1,6 @@
 package dev.sluice;
 
+import static com.google.common.base.Preconditions.checkState;
 import static dev.sluice.Fixture.NOTHING;
 import static dev.sluice.Fixture.PATIENCE;
 import static dev.sluice.Fixture.assertMentions;
@@ -71,10 +72,11 @@ class KeysTest {
         return keyed;
     }
 
-    @Test
-    void eachKeyRunsInOrderOneAtATimeWhileSomeTasksAreCancelled() throws Exception {
+    @ParameterizedTest
+    @ValueSource(ints = {40, Integer.MAX_VALUE})
+    void eachKeyRunsInOrderOneAtATimeWhileSomeTasksAreCancelled(int perKey) throws Exception {
         KeyedExecutor<Integer> keyed =
-                keyed(4, keys -> keys.capacity(200).capacityPerKey(40).onReject(RejectHandler.block()));
+                keyed(4, keys -> keys.capacity(200).capacityPerKey(perKey).onReject(RejectHandler.block()));
         List<Future<?>> submitters = new ArrayList<>();
         for (int key : List.of(0, 1, 2)) {
             submitters.add(inBackground(() -> {
@@ -125,6 +127,96 @@ class KeysTest {
 
         assertEquals(1, keyed.submit("quiet", () -> 1).get());
         assertEquals(2, pool.submit(() -> 2).get());
+    }
+
+    @Test
+    void afterASlowTaskItsKeyGoesBehindOneThatCameLater() throws Exception {
+        FakeClock clock = new FakeClock();
+        pool = fixture.build(Sluice.builder("p").threads(1).internals(clock, 32));
+        KeyedExecutor<String> keyed = pool.keyed("k", keys -> {});
+        pool.pause();
+        for (int i = 0; i < 100; i++) {
+            keyed.execute("slow", () -> {
+                ran.add("slow");
+                clock.advance(Duration.ofMillis(1));
+            });
+        }
+        Future<?> late = note(keyed, "late", "late");
+
+        pool.resume();
+        late.get();
+
+        assertEquals(1, ran.indexOf("late"));
+    }
+
+    @Test
+    void anotherKeyIsFoundBehindALongBacklogOfOneThatIsBlocked() throws Exception {
+        KeyedExecutor<String> keyed = keyed(2, keys -> {});
+        hold(keyed, "a");
+        pool.pause();
+        IntStream.range(0, 5_000).forEach(i -> keyed.execute("a", NOTHING));
+        Future<?> other = note(keyed, "b", "b");
+
+        pool.resume();
+
+        assertEquals(true, other.get());
+        assertEquals(5_001, keyed.pending("a"));
+    }
+
+    @Test
+    void shutdownNowHandsBackAKeyInOrderWhetherOrNotItsTasksWereCounted() throws Exception {
+        KeyedExecutor<String> keyed = keyed(1, keys -> {});
+        hold(keyed, "a");
+        List<Runnable> tasks = IntStream.range(0, 6)
+                .<Runnable>mapToObj(i -> () -> ran.add("" + i))
+                .toList();
+        tasks.subList(0, 3).forEach(task -> keyed.execute("a", task));
+        assertEquals(4, keyed.pending("a"));
+        tasks.subList(3, 6).forEach(task -> keyed.execute("a", task));
+
+        assertEquals(tasks, keyed.shutdownNow());
+    }
+
+    /** All have one hash, and cannot be told apart. */
+    private record Incomparable(boolean hashThrows) {
+        @Override
+        public int hashCode() {
+            checkState(!hashThrows, "no hash");
+            return 1;
+        }
+
+        @Override
+        public boolean equals(Object other) {
+            throw new IllegalStateException("no equals");
+        }
+    }
+
+    @Test
+    void aKeyWhoseHashCodeThrowsFailsItsSubmit() {
+        KeyedExecutor<Incomparable> keyed = keyed(1, keys -> {});
+
+        assertMentions(
+                assertThrows(IllegalStateException.class, () -> keyed.execute(new Incomparable(true), NOTHING)),
+                "no hash");
+        assertEquals(0, keyed.pending());
+    }
+
+    @Test
+    void aKeyWhoseEqualsThrowsFailsItsTaskAndNoOther() throws Exception {
+        pool = fixture.build(Sluice.builder("p").threads(2).threadFactory(new RecordingThreads()));
+        KeyedExecutor<Object> keyed = pool.keyed("k", keys -> keys.afterFailure(AfterFailure.HALT));
+        fixture.occupy(task -> keyed.execute(new Incomparable(false), task), 1);
+
+        Future<?> unsortable = keyed.submit(new Incomparable(false), () -> ran.add("ran"));
+
+        assertEquals(
+                "no equals",
+                assertThrows(ExecutionException.class, unsortable::get)
+                        .getCause()
+                        .getMessage());
+        assertEquals(1, keyed.submit("other", () -> 1).get());
+        eventually().until(() -> keyed.stats().failed() == 1);
+        assertEquals(List.of(List.of(), Set.of()), List.of(ran, keyed.haltedKeys()));
     }
 
     @Test

@@ -123,18 +123,11 @@ public abstract class Branch implements Layer {
 
     /** Runs a task that has just been taken, on a worker. */
     final void run(Shift shift, Runnable task, Account account) {
-        desk.ledger().countStartInShift();
-        shift.enter(this);
-        if (isStopping()) { // shutdownNow may have come before this thread could be found.
+
+        if (shift.enter(this) && isStopping()) { // shutdownNow may have come before this thread could be found.
             Thread.currentThread().interrupt();
         }
         shift.run(task, account);
-    }
-
-    /** Counts a task that has ended on a worker. */
-    final void finish(Ending ending) {
-        desk.ledger().countEndInShift(ending);
-        giveBack(1);
     }
 
     /** Counts a task that has been taken out. */

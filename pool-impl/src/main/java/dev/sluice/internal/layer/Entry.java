@@ -8,28 +8,28 @@ import dev.sluice.api.Ending;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.RejectReason;
 import dev.sluice.api.Rejection;
-import dev.sluice.internal.pool.Account;
 import dev.sluice.internal.pool.Desk;
 import dev.sluice.internal.pool.Venue;
 import dev.sluice.internal.pool.Verdict;
 import dev.sluice.internal.queue.Ticket;
+import dev.sluice.internal.task.DecoratedRunnable;
 import dev.sluice.internal.wait.Handles;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
-/** The place of one task in the order of its key, from its submission on. {@link Keys} has the invariants. */
-final class Entry extends Ticket implements Venue, Account {
+/**
+ * The place of one task in the order of its key, from its submission on. {@link Mailroom} has the lock and the
+ * invariants. No field is final, which would cost a barrier in the constructor; the queue or the lock publishes them.
+ */
+final class Entry extends Ticket implements Venue {
 
-    // The stages, after 0 for one that is still outside.
-    private static final int WAITING = 1;
-    private static final int CLAIMED = 2;
-    private static final int FINISHED = 3;
+    private static final VarHandle FINISHED = Handles.field(MethodHandles.lookup(), "finished", boolean.class);
 
-    private static final VarHandle STAGE = Handles.field(MethodHandles.lookup(), "stage", int.class);
+    Object key;
 
-    final Object key;
-    final Mailbox.Stripe stripe;
+    @Nullable
+    Mailbox mailbox;
 
     @Nullable
     Entry previous;
@@ -37,47 +37,50 @@ final class Entry extends Ticket implements Venue, Account {
     @Nullable
     Entry next;
 
-    /** Whether its failure halted its key. Only its worker uses this. */
-    boolean haltedKey;
+    boolean started;
 
     /** Which bound its last admission met. Only its submitter uses this. */
     boolean foundKeyFull;
 
-    private final Keys keys;
-    private @Nullable Runnable task;
-    private @Nullable Mailbox mailbox;
-    private long arrival;
-    private volatile int stage;
+    @SuppressWarnings("FieldCanBeFinal")
+    private Keys keys;
 
-    Entry(Keys keys, Object key, Mailbox.Stripe stripe) {
+    private @Nullable Runnable task;
+    private long arrival;
+
+    @SuppressWarnings("UnusedVariable") // Through its handle.
+    private boolean finished;
+
+    Entry(Keys keys, Object key) {
         this.keys = keys;
         this.key = key;
-        this.stripe = stripe;
     }
 
-    void enter(Mailbox entered) {
-        mailbox = entered;
-        stage = WAITING;
-    }
-
-    boolean claim() {
-        return STAGE.compareAndSet(this, WAITING, CLAIMED);
-    }
-
-    boolean isClaimed() {
-        return stage >= CLAIMED;
+    /** Opaque: the atomic add to the quota, which comes next, publishes it. */
+    void finish() {
+        FINISHED.setOpaque(this, true);
     }
 
     boolean isFinished() {
-        return stage == FINISHED;
+        return (boolean) FINISHED.getVolatile(this);
+    }
+
+    /** For a key that cannot be compared: gives the task a key of its own, and has it fail in place of running. */
+    void failWith(Throwable thrown) {
+        key = this;
+        task = DecoratedRunnable.failing(task(), thrown);
+    }
+
+    boolean hasUsersKey() {
+        return key != this;
+    }
+
+    void forgetQueue() {
+        forgetSlot();
     }
 
     Runnable task() {
         return requireNonNull(task);
-    }
-
-    Mailbox mailbox() {
-        return requireNonNull(mailbox);
     }
 
     long arrival() {
@@ -104,22 +107,15 @@ final class Entry extends Ticket implements Venue, Account {
     /** The oldest of this key, so that evicting it leaves every key in order. */
     @Override
     public @Nullable Runnable oldest() {
-        Entry oldest = oldestOfKey();
-        return oldest == null ? null : oldest.task;
-    }
-
-    private @Nullable Entry oldestOfKey() {
-        synchronized (stripe) {
-            Mailbox ofKey = stripe.get(key);
-            return ofKey == null ? null : ofKey.oldestWaiting();
-        }
+        return keys.mailroom.oldestWaiting(key).map(Entry::task).orElse(null);
     }
 
     /** The task is this entry's own, or else the one that it is to evict. */
     @Override
     public boolean remove(Runnable removed, Ending ending) {
-        Entry entry = ending == Ending.DISCARDED ? oldestOfKey() : this;
-        if (entry == null || entry.task != removed || !keys.takeOut(entry)) {
+        Entry entry =
+                ending == Ending.DISCARDED ? keys.mailroom.oldestWaiting(key).orElse(null) : this;
+        if (entry == null || entry.task != removed || !keys.mailroom.takeOut(entry)) {
             return false;
         }
         keys.discharge(ending);
@@ -151,11 +147,5 @@ final class Entry extends Ticket implements Venue, Account {
     @Override
     public Deadlines deadlines() {
         return runLimitOnly();
-    }
-
-    @Override
-    public void count(Ending ending) {
-        STAGE.setOpaque(this, FINISHED); // Opaque: the atomic add to the quota, which comes next, publishes it.
-        keys.finish(this, ending);
     }
 }

@@ -177,6 +177,6 @@ public class Line extends Branch implements Venue, Account, Relay.Source {
 
     @Override
     public final void count(Ending ending) {
-        finish(ending);
+        giveBack(1);
     }
 }

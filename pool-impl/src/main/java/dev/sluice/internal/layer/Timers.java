@@ -51,9 +51,9 @@ public final class Timers extends Line {
     private final AtomicBoolean retrying = new AtomicBoolean();
 
     /** Periodic tasks in mid-run, whose futures a shutdown must end even if that run never does. */
-    private final Set<Timer<?>> midRun = ConcurrentHashMap.newKeySet();
+    private final Set<PeriodicTimer> midRun = ConcurrentHashMap.newKeySet();
 
-    /** Counts a run of a periodic task, which keeps its place. */
+    /** For the runs of periodic tasks, which keep their places. */
     private final Account ofRuns = new Account() {
         @Override
         public Desk desk() {
@@ -61,9 +61,7 @@ public final class Timers extends Line {
         }
 
         @Override
-        public void count(Ending ending) {
-            desk.ledger().countEndInShift(ending);
-        }
+        public void count(Ending ending) {}
     };
 
     public Timers(Manager manager, int maxTimers, boolean cancelOnShutdown) {
@@ -80,8 +78,7 @@ public final class Timers extends Line {
 
     public <T extends @Nullable Object> ListenableScheduledFuture<T> once(Callable<T> work, long delay) {
         long due = clockwork.after(delay);
-        Timer<T> timer =
-                intake.newFuture(work, Deadlines.none(), (ready, host) -> new Timer<T>(ready, this, due, null));
+        Timer<T> timer = intake.newFuture(work, Deadlines.none(), (ready, host) -> new Timer<T>(ready, this, due));
         timer.immediate = delay <= 0;
         return intake.launch(timer);
     }
@@ -95,10 +92,13 @@ public final class Timers extends Line {
                 fixedRate ? "period" : "delay",
                 period);
         long due = clockwork.after(delay);
-        Timer<Boolean> timer = intake.newFuture(Work.of(task, true), Deadlines.none(), (ready, host) -> {
-            Callable<Boolean> work = LimitedWork.withoutLimits(ready);
-            return new Timer<>(work, this, due, new Timer.Series(work, period, fixedRate, afterFailure));
-        });
+        PeriodicTimer timer = intake.newFuture(
+                Work.of(task, true),
+                Deadlines.none(),
+                (ready, host) -> new PeriodicTimer(
+                        this,
+                        due,
+                        new PeriodicTimer.Series(LimitedWork.withoutLimits(ready), period, fixedRate, afterFailure)));
         timer.immediate = delay <= 0;
         return intake.launch(timer);
     }
@@ -161,12 +161,15 @@ public final class Timers extends Line {
 
     @Override
     void runTaken(Shift shift, Runnable task) {
-        Timer<?> timer = (Timer<?>) task;
-        Timer.Series series = timer.series();
+        PeriodicTimer.Series series = task instanceof PeriodicTimer periodic ? periodic.series() : null;
         if (series == null) {
-            run(shift, timer, this);
-            return;
+            run(shift, task, this);
+        } else {
+            runPeriodic(shift, (PeriodicTimer) task, series);
         }
+    }
+
+    private void runPeriodic(Shift shift, PeriodicTimer timer, PeriodicTimer.Series series) {
         midRun.add(timer);
         if (!isOpen()) {
             timer.drop();
@@ -189,12 +192,12 @@ public final class Timers extends Line {
         }
     }
 
-    private void logFailure(Timer.Series series, String consequence, Throwable failure) {
+    private void logFailure(PeriodicTimer.Series series, String consequence, Throwable failure) {
         String task = Wrapper.unwrap(series.work()).getClass().getName();
         Log.log(Level.WARNING, name(), "the periodic " + task + " failed, and " + consequence, failure);
     }
 
-    private void setAgain(Timer<?> timer) {
+    private void setAgain(PeriodicTimer timer) {
         boolean set;
         try {
             set = isOpen() && !timer.isDone() && clockwork.set(timer);
@@ -227,11 +230,11 @@ public final class Timers extends Line {
     void closing() {
         midRun.forEach(Timer::drop);
         for (Timer<?> timer : onTheClock()) {
-            if (cancelOnShutdown || timer.series() != null) {
+            if (cancelOnShutdown || timer instanceof PeriodicTimer) {
                 timer.cancel(false);
             }
         }
-        super.removeIf(task -> ((Timer<?>) task).series() != null, task -> {
+        super.removeIf(task -> task instanceof PeriodicTimer, task -> {
             ((Timer<?>) task).drop();
             return Ending.CANCELLED;
         });
@@ -239,7 +242,7 @@ public final class Timers extends Line {
 
     @Override
     public void removeIf(Predicate<Runnable> filter, Function<Runnable, Ending> ender) {
-        super.removeIf(task -> ((Timer<?>) task).series() == null && filter.test(task), ender);
+        super.removeIf(task -> !(task instanceof PeriodicTimer) && filter.test(task), ender);
     }
 
     @Override

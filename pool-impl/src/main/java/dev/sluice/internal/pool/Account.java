@@ -7,7 +7,7 @@ public interface Account {
 
     Desk desk();
 
-    /** Called once, after the task's body and before its future completes. */
+    /** Called once, after the task's body and before its future completes. A layer's ledger has the ending by then. */
     void count(Ending ending);
 
     /** Says, after {@link #count}, that users' code is about to run on this thread. */

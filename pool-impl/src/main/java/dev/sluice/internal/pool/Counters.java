@@ -16,12 +16,27 @@ final class Counters {
     private static final int STRIPES =
             Integer.highestOneBit(Math.min(4 * Runtime.getRuntime().availableProcessors(), 64));
 
+    /** Half of a stripe: where one particular thread adds. It may keep this, and so be spared the search for it. */
+    record Cells(PaddedLongs counts, int offset, boolean shared) {
+        void add(int counter, long delta) {
+            if (shared) {
+                counts.getAndAdd(offset + counter, delta);
+            } else { // Opaque: there is one writer, and a reader that needs this count has synchronized with it.
+                counts.setOpaque(counter, counts.getOpaque(counter) + delta);
+            }
+        }
+    }
+
     private static final class Stripe extends WeakReference<Thread> {
         final PaddedLongs counts;
+        final Cells ofOwner;
+        final Cells ofOthers;
 
         Stripe(Thread owner, int size) {
             super(owner);
             counts = new PaddedLongs(2 * size);
+            ofOwner = new Cells(counts, 0, false);
+            ofOthers = new Cells(counts, size, true);
         }
     }
 
@@ -33,7 +48,7 @@ final class Counters {
     }
 
     @SuppressWarnings("deprecation") // Java 17 has no threadId().
-    void add(int counter, long delta) {
+    Cells ofCurrentThread() {
         Thread self = Thread.currentThread();
         int index = (int) self.getId() & (STRIPES - 1);
         Stripe stripe = stripes.get(index);
@@ -41,13 +56,7 @@ final class Counters {
             stripes.compareAndSet(index, null, new Stripe(self, size));
             stripe = stripes.get(index);
         }
-        if (stripe.refersTo(self)) {
-            // Opaque: there is one writer, and a reader that needs this count has synchronized with it in some other
-            // way.
-            stripe.counts.setOpaque(counter, stripe.counts.getOpaque(counter) + delta);
-        } else {
-            stripe.counts.getAndAdd(size + counter, delta);
-        }
+        return stripe.refersTo(self) ? stripe.ofOwner : stripe.ofOthers;
     }
 
     long sum(int counter) {

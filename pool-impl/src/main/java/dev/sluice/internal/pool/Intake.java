@@ -2,11 +2,9 @@ package dev.sluice.internal.pool;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.util.concurrent.ForwardingExecutorService;
 import com.google.common.util.concurrent.Futures;
 import dev.sluice.api.Deadlines;
 import dev.sluice.api.Ending;
-import dev.sluice.api.RejectReason;
 import dev.sluice.api.TaskDecorator;
 import dev.sluice.internal.task.DecoratedRunnable;
 import dev.sluice.internal.task.DecoratedWork;
@@ -16,35 +14,24 @@ import dev.sluice.internal.task.PromisedTask;
 import dev.sluice.internal.task.TaskFuture;
 import dev.sluice.internal.task.Work;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** The way in for every task: decorates and limits it, asks its {@link Venue}, and calls the reject handler if need be. */
+/** The way in for every task: makes its future, decorates and limits it, and passes it through the {@link Door}. */
 public final class Intake {
 
-    private static final Future<?> ACCEPTED = Futures.immediateVoidFuture();
-
     private final Venue venue;
-    private final Desk desk;
-    private final @Nullable TaskDecorator decorator;
-
-    /**
-     * Tracing agents carry their context only into executors whose class they know by name. They know this wrapper of
-     * the JDK's, so every task passes through it, and traces need no setting.
-     */
-    private final ExecutorService traced = Executors.unconfigurableExecutorService(new Door());
+    private final ExecutorService traced;
 
     public Intake(Venue venue) {
         this.venue = venue;
-        desk = venue.desk();
-        decorator = desk.manager().decorator();
+        traced = Door.traced(venue);
     }
 
     public Venue venue() {
@@ -59,14 +46,14 @@ public final class Intake {
         requireNonNull(task, "task");
         Verdict known = venue.knownRefusal(); // Here too, which spares an overloaded pool the decorator and the agent.
         if (known != null) {
-            desk.decline(task, requireNonNull(known.reason()));
+            venue.desk().decline(task, requireNonNull(known.reason()));
             return false;
         }
         Future<?> answer = traced.submit(task);
-        if (answer != ACCEPTED) {
+        if (answer != Door.ACCEPTED) {
             answer.cancel(false); // Makes an agent forget the context that it has put on the task.
         }
-        return answer == ACCEPTED;
+        return answer == Door.ACCEPTED;
     }
 
     public <T extends @Nullable Object> TaskFuture<T> submit(Callable<T> work, Deadlines deadlines) {
@@ -107,20 +94,16 @@ public final class Intake {
     }
 
     private <T extends @Nullable Object> Callable<T> decorated(Callable<T> work) {
+        TaskDecorator decorator = venue.desk().manager().decorator();
         return decorator == null ? work : new DecoratedWork<>(work, decorator);
     }
 
-    /** What to queue for {@code task}. A future's work was decorated and limited when it was made. */
-    private Runnable prepare(Runnable task) {
-        Deadlines deadlines = venue.deadlines();
-        boolean limited = !deadlines.isNone() && deadlines.run().isPresent();
-        if ((decorator == null && !limited) || task instanceof TaskFuture<?>) {
-            return task;
-        }
+    /** What to queue for a plain task, which has to be decorated or limited. */
+    Runnable wrap(Runnable task, Optional<Duration> limit) {
+
         try {
             Callable<@Nullable Void> work = this.<@Nullable Void>decorated(Work.<@Nullable Void>of(task, null));
-            return new DecoratedRunnable(
-                    task, limited ? () -> runWithin(deadlines.run().orElseThrow(), work) : work);
+            return new DecoratedRunnable(task, limit.isEmpty() ? work : () -> runWithin(limit.orElseThrow(), work));
         } catch (RuntimeException | Error thrown) {
             countFailure(task, thrown);
             throw thrown;
@@ -139,8 +122,8 @@ public final class Intake {
                 : LimitedWork.futureOf(
                         work,
                         deadlines,
-                        desk.name(),
-                        desk.manager().clocks().forDeadlines(),
+                        venue.desk().name(),
+                        venue.desk().manager().clocks().forDeadlines(),
                         limited -> constructor.apply(limited, venue));
     }
 
@@ -156,48 +139,7 @@ public final class Intake {
     }
 
     private void countFailure(Object task, Throwable thrown) {
-        desk.listeners().taskFailed(task, thrown);
-        desk.count(Ending.FAILED);
-    }
-
-    /** A queue that throws, as one does that cannot order the task, has rejected it. */
-    private Verdict admit(Runnable task) {
-        try {
-            return venue.admitNew(task);
-        } catch (RuntimeException refused) {
-            desk.count(Ending.REJECTED);
-            throw refused;
-        }
-    }
-
-    private final class Door extends ForwardingExecutorService {
-
-        @Override
-        public void execute(Runnable submitted) {
-            Runnable task = prepare(submitted);
-            Verdict verdict = admit(task);
-            if (verdict.reason() != null) {
-                new Refusal(venue, task, verdict).handle();
-            }
-            if (task instanceof TaskFuture<?> future) {
-                future.accepted();
-            }
-        }
-
-        /** This is {@code tryExecute}, under the one name that agents know and that has a result. */
-        @Override
-        public Future<?> submit(Runnable submitted) {
-            RejectReason reason = admit(prepare(submitted)).reason();
-            if (reason == null) {
-                return ACCEPTED;
-            }
-            desk.decline(submitted, reason);
-            return new FutureTask<>(submitted, true);
-        }
-
-        @Override
-        protected ExecutorService delegate() {
-            throw new UnsupportedOperationException("only execute and submit(Runnable) lead through here");
-        }
+        venue.desk().listeners().taskFailed(task, thrown);
+        venue.desk().count(Ending.FAILED);
     }
 }

@@ -40,13 +40,24 @@ public final class Ledger {
         add(ending.ordinal(), tasks);
     }
 
-    public void countStartInShift() {
-        counters.add(BEGUN_IN_SHIFTS, 1);
+    /** Counts the tasks that one worker runs for a layer. */
+    record Pen(Counters.Cells ofLayer, Counters.Cells ofPool) {
+        void countStart() {
+            ofLayer.add(BEGUN_IN_SHIFTS, 1);
+        }
+
+        void countEnd(Ending ending) {
+            ofLayer.add(ENDED_IN_SHIFTS, 1);
+            ofLayer.add(ending.ordinal(), 1);
+            ofPool.add(ENDED_IN_SHIFTS, 1);
+            ofPool.add(ending.ordinal(), 1);
+        }
     }
 
-    public void countEndInShift(Ending ending) {
-        add(ENDED_IN_SHIFTS, 1);
-        add(ending.ordinal(), 1);
+    /** For the calling thread alone; null unless this is a layer's ledger. */
+    @Nullable
+    Pen pen() {
+        return parent == null ? null : new Pen(counters.ofCurrentThread(), parent.counters.ofCurrentThread());
     }
 
     void countRefusal(RejectReason reason) {
@@ -148,9 +159,9 @@ public final class Ledger {
     }
 
     private void add(int counter, long delta) {
-        counters.add(counter, delta);
+        counters.ofCurrentThread().add(counter, delta);
         if (parent != null) {
-            parent.counters.add(counter, delta);
+            parent.counters.ofCurrentThread().add(counter, delta);
         }
     }
 }

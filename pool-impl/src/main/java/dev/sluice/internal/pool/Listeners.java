@@ -25,6 +25,7 @@ public final class Listeners {
     private final @Nullable Listeners parent;
 
     private final Consumer<Boolean> timingSwitch;
+    private volatile boolean isTiming;
     private volatile ImmutableList<PoolListener> all = ImmutableList.of();
     private volatile ImmutableList<PoolListener> timing = ImmutableList.of();
 
@@ -39,18 +40,23 @@ public final class Listeners {
         synchronized (this) {
             all = with(all, listener);
             timing = times ? with(timing, listener) : timing;
-            timingSwitch.accept(isTiming());
+            timingChanged();
         }
     }
 
     public synchronized void remove(PoolListener listener) {
         all = without(all, listener);
         timing = without(timing, listener);
+        timingChanged();
+    }
+
+    private void timingChanged() {
+        isTiming = !timing.isEmpty();
         timingSwitch.accept(isTiming());
     }
 
     public boolean isTiming() {
-        return !timing.isEmpty() || (parent != null && parent.isTiming());
+        return isTiming || (parent != null && parent.isTiming());
     }
 
     void taskStarted(Object task, long waitedNanos) {

@@ -2,7 +2,6 @@ package dev.sluice.internal.pool;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.internal.wait.Platform;
 import dev.sluice.internal.wait.Waiters;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
@@ -38,17 +37,7 @@ public final class Pause {
      * since it may be a {@code shutdownNow}'s, for a task that the worker has in hand.
      */
     void await(BooleanSupplier over) {
-        boolean interrupted = false;
-        while (!over.getAsBoolean()) {
-            try {
-                requireNonNull(gate.get()).await(() -> over.getAsBoolean() ? true : null, Platform.FOREVER);
-            } catch (InterruptedException e) {
-                interrupted = true;
-            }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
+        requireNonNull(gate.get()).awaitUninterruptibly(over);
     }
 
     void wakeWorkers() {

@@ -98,9 +98,9 @@ public final class Relay implements Runnable {
         state.getAndAdd(STATE, SHIFT - CALL);
         try {
             Slice slice = othersWait() ? new Slice(manager.platform()) : null;
-            for (long ran = 0; mayStartTask() && (source.runNext(shift) || runAfterLull(shift, ran)); ) {
+            for (long ran = 0; mayStartTask(shift) && (source.runNext(shift) || runAfterLull(shift, ran)); ) {
                 // The pool's own tasks cannot be made to take turns, so a shift makes up for those it waited behind.
-                if (!shift.mayGoOn() || (++ran > owed && (slice == null || slice.isOver()) && othersWait())) {
+                if (++ran > owed && (slice == null || slice.isOver()) && othersWait()) {
                     break;
                 }
             }
@@ -113,12 +113,15 @@ public final class Relay implements Runnable {
 
     /** In a stream of tasks, waits a moment for more, which is far cheaper than ending the shift and being called again. */
     private boolean runAfterLull(Shift shift, long ran) {
-        return manager.spins() && !othersWait() && shift.awaitBatch(ran) && mayStartTask() && source.runNext(shift);
+        return mayLinger() && shift.awaitBatch(ran) && mayStartTask(shift) && source.runNext(shift);
     }
 
-    private boolean mayStartTask() {
-        Thread.interrupted(); // Before the word is read, so that shutdownNow's interrupt survives.
-        return !manager.isStopping() && !manager.pause().isOn() && state.getVolatile(STATE) / SHIFT <= source.limit();
+    boolean mayLinger() {
+        return manager.spins() && !othersWait();
+    }
+
+    private boolean mayStartTask(Shift shift) {
+        return shift.mayGoOn() && state.getVolatile(STATE) / SHIFT <= source.limit();
     }
 
     private boolean othersWait() {

@@ -1,6 +1,7 @@
 package dev.sluice.internal.pool;
 
 import dev.sluice.internal.queue.Arrival;
+import dev.sluice.internal.wait.Courtesy;
 import dev.sluice.internal.wait.Spinner;
 import org.jspecify.annotations.Nullable;
 
@@ -10,13 +11,18 @@ public final class Shift {
     private final Worker worker;
     private final TaskRunner runner;
     private final Relay relay;
+    private final Control control;
 
     /** The layer that may interrupt this thread. */
     private @Nullable Layer serving;
 
     private long ranAtLastPause;
 
-    Shift(Worker worker, TaskRunner runner, Relay relay) {
+    /** A control word under which the worker may go on. None is 0, since a worker has been hired. */
+    private long cleared;
+
+    Shift(Worker worker, TaskRunner runner, Relay relay, Control control) {
+        this.control = control;
         this.worker = worker;
         this.runner = runner;
         this.relay = relay;
@@ -27,16 +33,21 @@ public final class Shift {
         return worker.arrival();
     }
 
-    /** Called with a task of {@code layer} in hand. From now on that layer, and no other, can interrupt this thread. */
-    public void enter(Layer layer) {
+    /**
+     * Called with a task of {@code layer} in hand. From now on that layer, and no other, can interrupt this thread.
+     * Returns false if that was so already.
+     */
+    public boolean enter(Layer layer) {
+        if (serving == layer) {
+            return false;
+        }
         if (serving == null) {
             relay.signalIfTasks(); // Before the task runs, since it may block.
         }
-        if (serving != layer) {
-            end();
-            serving = layer;
-            worker.doorbell().connect(layer);
-        }
+        end();
+        serving = layer;
+        worker.doorbell().connect(layer);
+        return true;
     }
 
     public void run(Runnable task, Account account) {
@@ -51,10 +62,20 @@ public final class Shift {
         return Spinner.giveHeadStart(runner.platform(), run);
     }
 
+    /** Leaves the layer to another worker, for as long as that one does better alone and nothing else needs doing. */
+    public void standAside(Courtesy courtesy) {
+        courtesy.standAside(() -> relay.mayLinger() && mayGoOn());
+    }
+
     /** Whether the worker may start another task. This also clears what the last one left of an interrupt. */
     public boolean mayGoOn() {
         Thread.interrupted(); // Before the word is read, so that shutdownNow's interrupt survives.
-        return !worker.mustStandDown();
+        long word = control.get();
+        if (word != cleared && worker.mustStandDown()) {
+            return false;
+        }
+        cleared = word;
+        return true;
     }
 
     void end() {

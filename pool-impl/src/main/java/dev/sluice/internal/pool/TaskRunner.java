@@ -22,6 +22,10 @@ final class TaskRunner implements Referee {
     private final Account own;
     private Account account;
     private Listeners listeners;
+
+    /** Set while a worker serves a layer. */
+    private Ledger.@Nullable Pen pen;
+
     private final Hand hand = new Hand();
 
     private boolean counted;
@@ -42,6 +46,9 @@ final class TaskRunner implements Referee {
     /** Runs {@code task} between the pool's hooks, and reports what a plain task throws. */
     void runOnWorker(Runnable task, Account runFor) {
         serve(runFor);
+        if (pen != null) {
+            pen.countStart();
+        }
         // A pause may have begun between the worker's last look and its poll, and this task have come after that.
         // The poll orders this read after the pause, so it can be opaque.
         while (Control.isPaused(control.getOpaque())) {
@@ -65,6 +72,7 @@ final class TaskRunner implements Referee {
         if (account != runFor) { // Seldom so, and storing a reference costs a barrier.
             account = runFor;
             listeners = runFor.desk().listeners();
+            pen = runFor.desk().ledger().pen();
         }
     }
 
@@ -109,7 +117,7 @@ final class TaskRunner implements Referee {
         future.runFor(this);
         if (!counted) {
             bodyEnded(task, null);
-            account.count(future.endingElsewhere());
+            book(future.endingElsewhere());
         }
         return null;
     }
@@ -123,14 +131,14 @@ final class TaskRunner implements Referee {
             failure = thrown;
         }
         bodyEnded(task, failure);
-        account.count(failure == null ? Ending.COMPLETED : Ending.FAILED);
+        book(failure == null ? Ending.COMPLETED : Ending.FAILED);
         return failure;
     }
 
     /** Ends a task that {@code cause} kept from running. */
     private void fail(Runnable task, Throwable cause) {
         listeners.taskFailed(task, cause);
-        account.count(Ending.FAILED);
+        book(Ending.FAILED);
         callbacksFollow();
         DecoratedRunnable.abandon(task, cause);
     }
@@ -182,6 +190,13 @@ final class TaskRunner implements Referee {
     @Override
     public void count(Ending ending) {
         counted = true;
+        book(ending);
+    }
+
+    private void book(Ending ending) {
+        if (pen != null) {
+            pen.countEnd(ending);
+        }
         account.count(ending);
     }
 }

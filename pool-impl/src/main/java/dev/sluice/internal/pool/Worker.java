@@ -123,7 +123,7 @@ final class Worker implements Runnable, Account {
 
     private void runTask(Runnable task, TaskRunner runner) {
         if (task instanceof Relay relay) {
-            relay.serve(new Shift(this, runner, relay));
+            relay.serve(new Shift(this, runner, relay, control));
             score(Tally.SHIFT);
             return;
         }

@@ -71,6 +71,10 @@ final class Segment {
         return SLOT.compareAndSet(slots, index, expected, value);
     }
 
+    void setOpaque(int index, Object value) {
+        SLOT.setOpaque(slots, index, value);
+    }
+
     void setVolatile(int index, Object value) {
         SLOT.setVolatile(slots, index, value);
     }

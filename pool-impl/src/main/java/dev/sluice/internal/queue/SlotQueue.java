@@ -183,6 +183,14 @@ public final class SlotQueue<E> {
         }
     }
 
+    /** Takes out what {@link #peek} has returned, with no CAS. All takers and removers must share one lock. */
+    public void dropFirst(Ticket first) {
+        Segment segment = requireNonNull(first.segment);
+        segment.setOpaque(first.index, TAKEN); // A racing reader that still sees it is merely a moment behind.
+        consumerHints.setOpaque(POSITION, segment.base + first.index + 1);
+        segment.prefetchAfter(first.index);
+    }
+
     /** Removes an element that knows its slot, in constant time. Returns false if it is not in this queue. */
     public boolean remove(Ticket ticket) {
         Segment segment = ticket.segment;

@@ -25,10 +25,10 @@ import org.jspecify.annotations.Nullable;
  * A task and its future in one object.
  *
  * <pre>
- *   WAITING --run--&gt; the running Thread --&gt; SETTLING --&gt; SUCCEEDED or FAILED
- *      |                  |--run deadline--&gt; OVERRUN --&gt; FAILED
- *      |                  |--cancel(true)--&gt; INTERRUPTING --&gt; CANCELLED
- *      |------------------'--cancel----------------------------^
+ *   WAITING --run--&gt; RUNNING --&gt; SETTLING --&gt; SUCCEEDED or FAILED
+ *      |                |--run deadline--&gt; OVERRUN --&gt; FAILED
+ *      |                |--cancel(true)--&gt; INTERRUPTING --&gt; CANCELLED
+ *      |----------------'--cancel----------------------------^
  *      '--queue deadline--&gt; SETTLING --&gt; EXPIRED
  * </pre>
  *
@@ -39,37 +39,44 @@ import org.jspecify.annotations.Nullable;
 public non-sealed class TaskFuture<T extends @Nullable Object> extends Ticket
         implements OwnFuture<T>, ListenableFuture<T>, Wrapper {
 
-    private enum Stage {
-        SETTLING,
-        SUCCEEDED,
-        FAILED,
-        EXPIRED,
-        OVERRUN,
-        INTERRUPTING,
-        CANCELLED
-    }
+    // The states. They are numbers since storing a reference costs a barrier, and in an old object a scan later on.
+    private static final byte WAITING = 0;
+    private static final byte RUNNING = 1;
+    // Done from here on.
+    private static final byte SETTLING = 2;
+    private static final byte OVERRUN = 3;
+    // Published from here on.
+    private static final byte SUCCEEDED = 4;
+    private static final byte FAILED = 5;
+    private static final byte EXPIRED = 6;
+    // Cancelled from here on.
+    private static final byte INTERRUPTING = 7;
+    private static final byte CANCELLED = 8;
 
     private record Stamp(long time) {}
 
-    private static final @Nullable Object WAITING = null;
-    private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", Object.class);
+    private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", byte.class);
     private static final VarHandle OUTCOME = Handles.field(MethodHandles.lookup(), "outcome", Object.class);
     private static final VarHandle WATCHERS = Handles.field(MethodHandles.lookup(), "watchers", Watcher.class);
 
     private final FutureHost host;
-    private volatile @Nullable Object state;
+    private volatile byte state;
     private volatile @Nullable Watcher watchers;
 
     /** Owned by whoever takes the state out of WAITING. */
-    private @Nullable Callable<T> work;
+    private @Nullable Object work;
 
-    /** The result or failure, published by the write to {@link #state}. Until then, it may hold a time of arrival. */
+    /** Whether the work is a {@code Runnable} with no result, and not a {@code Callable}. That saves an object. */
+    private boolean bare;
+
+    /** A time of arrival, if any; then the running thread; then the result or failure, which {@link #state} publishes. */
     private @Nullable Object outcome;
 
     private @Nullable Referee referee;
 
     public TaskFuture(Callable<T> work, FutureHost host) {
-        this.work = requireNonNull(work, "task");
+        this.work = Work.strip(requireNonNull(work, "task"));
+        bare = this.work != work;
         this.host = host;
     }
 
@@ -83,18 +90,18 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends Ticket
     public final void run() {
         Referee watching = referee;
         referee = null;
-        if (work instanceof LimitedWork<T> limited) { // A racy read: if it is stale, the CAS in there or below fails.
+        if (work instanceof LimitedWork<?> limited) { // A racy read: if it is stale, the CAS in there or below fails.
             limited.expireIfStale();
         }
-        Thread self = Thread.currentThread();
-        if (!STATE.compareAndSet(this, WAITING, self)) {
+        if (!STATE.compareAndSet(this, WAITING, RUNNING)) {
             return;
         }
+        OUTCOME.setOpaque(this, Thread.currentThread()); // Opaque: an interrupter that has seen RUNNING waits for it.
         boolean watched = watching != null && watching.watchesCurrentThread();
-        runBody(requireNonNull(work), self, watched ? watching : null);
+        runBody(requireNonNull(work), watched ? watching : null);
     }
 
-    private void runBody(Callable<T> body, Thread self, @Nullable Referee watching) {
+    private void runBody(Object body, @Nullable Referee watching) {
         if (!enter(watching)) {
             cancel(false);
             release();
@@ -108,20 +115,20 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends Ticket
         T result = null;
         Throwable failure = null;
         try {
-            result = body.call();
+            result = callable(body).call();
         } catch (Throwable thrown) {
             failure = thrown;
         }
         release();
-        Throwable reported = failure != null && state == self ? failure : null;
+        Throwable reported = failure != null && state == RUNNING ? failure : null;
         if (watching != null) {
             watching.bodyEnded(body, reported);
         }
-        if (STATE.compareAndSet(this, self, Stage.SETTLING)) {
+        if (STATE.compareAndSet(this, RUNNING, SETTLING)) {
             if (watching != null) {
                 watching.count(failure == null ? Ending.COMPLETED : Ending.FAILED);
             }
-            publish(failure == null ? Stage.SUCCEEDED : Stage.FAILED, failure == null ? result : failure, watching);
+            publish(failure == null ? SUCCEEDED : FAILED, failure == null ? result : failure, watching);
         } else {
             endOvertaken(body, reported != null, watching);
         }
@@ -129,14 +136,16 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends Ticket
     }
 
     /** The body is over, and a cancel or a deadline has ended the future ahead of it. */
-    private void endOvertaken(Callable<T> body, boolean failureReported, @Nullable Referee watching) {
+    private void endOvertaken(Object body, boolean failureReported, @Nullable Referee watching) {
         // Their interrupt must land before this returns, or it would hit the thread's next task.
-        while (state == Stage.INTERRUPTING || state == Stage.OVERRUN) {
+        while (state == INTERRUPTING || state == OVERRUN) {
             host.platform().giveWay();
         }
-        boolean overran = state == Stage.FAILED;
+        boolean overran = state == FAILED;
         if (overran) {
             Thread.interrupted(); // This may be the submitter's own thread, which nobody meant to interrupt.
+        } else {
+            outcome = null;
         }
         if (watching != null) {
             watching.bodyEnded(body, overran && !failureReported ? failure() : null);
@@ -146,27 +155,27 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends Ticket
 
     /** Called once a venue has taken this future, or its reject handler has settled it. */
     public final void accepted() {
-        if (work instanceof LimitedWork<T> limited) {
+        if (work instanceof LimitedWork<?> limited) {
             limited.watchQueue();
         }
     }
 
     /** Fails a task that has waited too long, unless it has started. */
     final void expire(Throwable cause) {
-        if (STATE.compareAndSet(this, WAITING, Stage.SETTLING)) {
+        if (STATE.compareAndSet(this, WAITING, SETTLING)) {
             outcome = cause;
-            state = Stage.EXPIRED;
+            state = EXPIRED;
             leaveQueue(Ending.EXPIRED);
         }
     }
 
     /** Fails and interrupts a task that has run too long, unless it is over. */
     final void cutShort(Throwable cause) {
-        if (state instanceof Thread runner && STATE.compareAndSet(this, runner, Stage.OVERRUN)) {
+        if (STATE.compareAndSet(this, RUNNING, OVERRUN)) {
             try {
-                runner.interrupt();
+                interruptRunner();
             } finally {
-                publish(Stage.FAILED, cause, null);
+                publish(FAILED, cause, null);
             }
         }
     }
@@ -176,22 +185,30 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends Ticket
         if (cancelIfWaiting()) {
             return true;
         }
-        if (!(state instanceof Thread runner)
-                || !STATE.compareAndSet(this, runner, mayInterruptIfRunning ? Stage.INTERRUPTING : Stage.CANCELLED)) {
+        if (!STATE.compareAndSet(this, RUNNING, mayInterruptIfRunning ? INTERRUPTING : CANCELLED)) {
             return false;
         }
         try {
             if (mayInterruptIfRunning) {
-                runner.interrupt();
+                interruptRunner();
             }
         } finally {
-            publish(Stage.CANCELLED, null, null);
+            publish(CANCELLED, null, null);
         }
         return true;
     }
 
+    private void interruptRunner() {
+        Object runner = OUTCOME.getOpaque(this);
+        while (!(runner instanceof Thread)) { // It has just taken the state, and is about to name itself.
+            host.platform().giveWay();
+            runner = OUTCOME.getOpaque(this);
+        }
+        ((Thread) runner).interrupt();
+    }
+
     final boolean cancelIfWaiting() {
-        if (!STATE.compareAndSet(this, WAITING, Stage.CANCELLED)) {
+        if (!STATE.compareAndSet(this, WAITING, CANCELLED)) {
             return false;
         }
         leaveQueue(Ending.CANCELLED);
@@ -214,9 +231,9 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends Ticket
 
     @Override
     public final void fail(Throwable cause) {
-        if (STATE.compareAndSet(this, WAITING, Stage.SETTLING)) {
+        if (STATE.compareAndSet(this, WAITING, SETTLING)) {
             outcome = cause;
-            state = Stage.FAILED;
+            state = FAILED;
             endUnrun();
         }
     }
@@ -233,23 +250,28 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends Ticket
     }
 
     private @Nullable Callable<T> surrender() {
-        if (!STATE.compareAndSet(this, WAITING, Stage.CANCELLED)) {
+        if (!STATE.compareAndSet(this, WAITING, CANCELLED)) {
             return null;
         }
-        Callable<T> unrun = work;
+        Callable<T> unrun = callable(requireNonNull(work));
         endUnrun();
         return unrun;
     }
 
+    @SuppressWarnings({"unchecked", "NullAway"}) // It puts back what the constructor took apart.
+    private Callable<T> callable(Object body) {
+        return bare ? Work.<T>of((Runnable) body, null) : (Callable<T>) body;
+    }
+
     private void release() {
-        if (work instanceof LimitedWork<T> limited) {
+        if (work instanceof LimitedWork<?> limited) {
             limited.disarm();
         }
         work = null;
         forgetSlot();
     }
 
-    private void publish(Stage stage, @Nullable Object value, @Nullable Referee watching) {
+    private void publish(byte stage, @Nullable Object value, @Nullable Referee watching) {
         outcome = value;
         state = stage;
         finish(watching);
@@ -275,7 +297,7 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends Ticket
         if (isDone()) {
             awaitPublication();
         }
-        return state == Stage.EXPIRED ? Ending.EXPIRED : OwnFuture.super.endingElsewhere();
+        return state == EXPIRED ? Ending.EXPIRED : OwnFuture.super.endingElsewhere();
     }
 
     @Override
@@ -370,11 +392,11 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends Ticket
     }
 
     private T outcome() throws ExecutionException {
-        Object stage = state;
-        if (stage == Stage.SUCCEEDED) {
+        byte stage = state;
+        if (stage == SUCCEEDED) {
             return result();
         }
-        if (stage == Stage.FAILED || stage == Stage.EXPIRED) {
+        if (stage == FAILED || stage == EXPIRED) {
             throw new ExecutionException((Throwable) outcome);
         }
         throw cancellation();
@@ -386,8 +408,8 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends Ticket
 
     /** What the work threw, once this future has failed. */
     public final @Nullable Throwable failure() {
-        Object stage = state;
-        return stage == Stage.FAILED || stage == Stage.EXPIRED ? (Throwable) outcome : null;
+        byte stage = state;
+        return stage == FAILED || stage == EXPIRED ? (Throwable) outcome : null;
     }
 
     protected final @Nullable Throwable failureOrCancellation() {
@@ -402,19 +424,21 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends Ticket
     }
 
     private boolean isPublished() {
-        Object stage = state;
-        return stage instanceof Stage && stage != Stage.SETTLING && stage != Stage.OVERRUN;
+        return state >= SUCCEEDED;
     }
 
     @Override
     public final boolean isDone() {
-        return state instanceof Stage;
+        return state >= SETTLING;
     }
 
     @Override
     public final boolean isCancelled() {
-        Object stage = state;
-        return stage == Stage.CANCELLED || stage == Stage.INTERRUPTING;
+        return state >= INTERRUPTING;
+    }
+
+    protected final FutureHost host() {
+        return host;
     }
 
     /** Notes the time of arrival, for a queue that cannot. */

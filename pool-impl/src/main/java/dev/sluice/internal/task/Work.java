@@ -24,6 +24,11 @@ public final class Work {
         return new OfGroupTask(task);
     }
 
+    /** The {@code Runnable} itself, if {@code work} only adapts one that has no result; else {@code work}. */
+    static Object strip(Callable<?> work) {
+        return work instanceof OfRunnable<?> adapter && adapter.result == null ? adapter.wrapped : work;
+    }
+
     private record OfGroupTask(TaskGroup.Task wrapped) implements Callable<Boolean>, Wrapper {
         @Override
         public Boolean call() throws Exception {

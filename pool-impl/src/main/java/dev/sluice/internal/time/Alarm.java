@@ -17,6 +17,7 @@ public interface Alarm {
 
     int indexInPlace();
 
+    /** The index fits in a byte. */
     void moveTo(@Nullable Object place, int index);
 
     /** Called under the lock as this leaves the wheel, for a move that must not be seen half done. Must not block. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.math.LongMath;
 import dev.sluice.internal.wait.Platform;
+import dev.sluice.internal.wait.ShortLock;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,10 +31,10 @@ public final class Clockwork {
     /** How many alarms leave the wheel under one hold of the lock. */
     private static final int BATCH = 64;
 
-    /** The last place of a cancelled alarm, so that a cancel which overtakes the setting of it still wins. */
-    private static final Object CANCELLED = new Object();
+    /** The last index of a cancelled alarm, so that a cancel which overtakes the setting of it still wins. */
+    private static final int CANCELLED = -1;
 
-    private final ReentrantLock lock = new ReentrantLock();
+    private final ShortLock lock;
 
     /** Apart from the lock, since the factory is users' code and may be slow. */
     private final ReentrantLock starting = new ReentrantLock();
@@ -63,6 +64,7 @@ public final class Clockwork {
         this.threadName = threadName;
         this.factory = factory;
         this.platform = platform;
+        lock = new ShortLock(platform);
         origin = platform.nanoTime();
     }
 
@@ -89,8 +91,11 @@ public final class Clockwork {
         boolean sooner;
         lock.lock();
         try {
+            if (alarm.indexInPlace() == CANCELLED) {
+                return false;
+            }
             if (alarm.place() != null) { // A task that one pool forwards to another is accepted by both.
-                return alarm.place() != CANCELLED;
+                return true;
             }
             wheel.add(alarm);
             resize(1);
@@ -128,7 +133,7 @@ public final class Clockwork {
         try {
             removed = wheel.remove(alarm);
             if (forGood) {
-                alarm.moveTo(CANCELLED, 0);
+                alarm.moveTo(null, CANCELLED);
             }
             if (removed) {
                 resize(-1);
@@ -206,7 +211,6 @@ public final class Clockwork {
         }
     }
 
-    @SuppressWarnings("LockNotBeforeTry")
     private void keepTime() {
         lock.lock(); // Waits until it is known whether this thread is on duty.
         lock.unlock();

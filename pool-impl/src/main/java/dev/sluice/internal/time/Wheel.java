@@ -22,19 +22,15 @@ final class Wheel {
     private static final int DIGITS = 1 << DIGIT_BITS;
     private static final int LEVELS = Long.SIZE / DIGIT_BITS + 1;
 
-    /** Alarms in the order added. An array, since the collector copies long linked lists slowly. */
-    static final class Slot {
-        private static final int SMALLEST = 4;
-
+    /** Alarms in the order added. A slot that is occupied has a chunk, and no chunk is empty. */
+    private static final class Slot {
         final int index;
 
-        /** A removed alarm leaves a null, until those outnumber the alarms. */
         @Nullable
-        Alarm[] alarms = new Alarm[SMALLEST];
+        Chunk first;
 
-        int first;
-        int end;
-        int size;
+        @Nullable
+        Chunk last;
 
         /** No alarm here is earlier. It is not raised when one is removed, which at worst costs an early look. */
         long earliest;
@@ -44,40 +40,74 @@ final class Wheel {
         }
 
         void add(Alarm alarm) {
-            if (end == alarms.length) {
-                repack();
+            Chunk chunk = last;
+            if (chunk == null || chunk.end == chunk.alarms.length) {
+                chunk = extend();
             }
-            alarm.moveTo(this, end);
-            alarms[end++] = alarm;
-            size++;
+            alarm.moveTo(chunk, chunk.end);
+            chunk.alarms[chunk.end++] = alarm;
+            chunk.size++;
         }
 
-        void remove(Alarm alarm) {
-            alarms[alarm.indexInPlace()] = null;
-            alarm.moveTo(null, 0);
-            if (--size < alarms.length / 8) {
-                repack();
+        private Chunk extend() {
+            Chunk chunk = new Chunk(this, last);
+            if (last == null) {
+                first = chunk;
+            } else {
+                last.next = chunk;
             }
+            last = chunk;
+            return chunk;
+        }
+
+        void unlink(Chunk chunk) {
+            if (chunk.previous == null) {
+                first = chunk.next;
+            } else {
+                chunk.previous.next = chunk.next;
+            }
+            if (chunk.next == null) {
+                last = chunk.previous;
+            } else {
+                chunk.next.previous = chunk.previous;
+            }
+            chunk.previous = null; // Dead in an old generation, it would still keep its neighbours alive.
+            chunk.next = null;
+        }
+    }
+
+    /**
+     * Some of a slot's alarms; a removed one leaves a null. The collector copies a long list of alarms slowly, and makes
+     * each store into one large, old array expensive.
+     */
+    private static final class Chunk {
+        private static final int SHORTEST = 4;
+        private static final int LONGEST = 32;
+
+        final Slot slot;
+        final @Nullable Alarm[] alarms;
+
+        @Nullable
+        Chunk previous;
+
+        @Nullable
+        Chunk next;
+
+        int end;
+        int size;
+
+        Chunk(Slot slot, @Nullable Chunk previous) {
+            this.slot = slot;
+            this.previous = previous;
+            alarms = new Alarm[previous == null ? SHORTEST : Math.min(2 * previous.end, LONGEST)];
         }
 
         Alarm oldest() {
-            while (alarms[first] == null) {
-                first++;
+            int index = 0;
+            while (alarms[index] == null) {
+                index++;
             }
-            return requireNonNull(alarms[first]);
-        }
-
-        private void repack() {
-            @Nullable Alarm[] old = alarms;
-            alarms = new Alarm[Math.max(SMALLEST, 2 * size)];
-            first = 0;
-            end = 0;
-            size = 0;
-            for (Alarm alarm : old) {
-                if (alarm != null) {
-                    add(alarm);
-                }
-            }
+            return requireNonNull(alarms[index]);
         }
     }
 
@@ -94,19 +124,24 @@ final class Wheel {
         int level = (Long.SIZE - 1 - Long.numberOfLeadingZeros((time ^ reached) | 1)) / DIGIT_BITS;
         int digit = (int) (time >>> (level * DIGIT_BITS)) & (DIGITS - 1);
         Slot slot = slot(level * DIGITS + digit);
-        slot.earliest = slot.size == 0 ? time : Math.min(slot.earliest, time);
+        slot.earliest = slot.first == null ? time : Math.min(slot.earliest, time);
         slot.add(alarm);
         occupied[level] |= 1L << digit;
     }
 
     /** Returns false if {@code alarm} was not in the wheel. */
     boolean remove(Alarm alarm) {
-        if (!(alarm.place() instanceof Slot slot)) {
+        if (!(alarm.place() instanceof Chunk chunk)) {
             return false;
         }
-        slot.remove(alarm);
-        if (slot.size == 0) {
-            occupied[slot.index / DIGITS] &= ~(1L << (slot.index % DIGITS));
+        chunk.alarms[alarm.indexInPlace()] = null;
+        alarm.moveTo(null, 0);
+        if (--chunk.size == 0) {
+            Slot slot = chunk.slot;
+            slot.unlink(chunk);
+            if (slot.first == null) {
+                occupied[slot.index / DIGITS] &= ~(1L << (slot.index % DIGITS));
+            }
         }
         return true;
     }
@@ -123,12 +158,12 @@ final class Wheel {
         for (Slot slot = lowest(); slot != null && slot.earliest <= now; slot = lowest()) {
             reached = slot.earliest;
             if (slot.index < DIGITS) { // At the lowest level a slot holds a single time.
-                Alarm due = slot.oldest();
+                Alarm due = requireNonNull(slot.first).oldest();
                 remove(due);
                 return due;
             }
-            while (slot.size > 0) {
-                Alarm alarm = slot.oldest();
+            while (slot.first != null) {
+                Alarm alarm = slot.first.oldest();
                 remove(alarm);
                 add(alarm);
             }
@@ -142,7 +177,9 @@ final class Wheel {
         for (int level = 0; level < LEVELS; level++) {
             for (long digits = occupied[level]; digits != 0; digits &= digits - 1) {
                 Slot slot = slot(level * DIGITS + Long.numberOfTrailingZeros(digits));
-                Arrays.stream(slot.alarms).filter(Objects::nonNull).forEach(alarms::add);
+                for (Chunk chunk = slot.first; chunk != null; chunk = chunk.next) {
+                    Arrays.stream(chunk.alarms).filter(Objects::nonNull).forEach(alarms::add);
+                }
             }
         }
         return alarms;

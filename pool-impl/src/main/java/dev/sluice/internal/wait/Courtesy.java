@@ -1,5 +1,6 @@
 package dev.sluice.internal.wait;
 
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +21,9 @@ public final class Courtesy {
     /** Nanoseconds per element below which one more thread only adds contention. */
     private static final int SATURATED = 120;
 
+    /** The same where each element takes a lock, which moves several cache lines with it. */
+    private static final int SATURATED_UNDER_LOCK = 500;
+
     /** Nanoseconds per element below which waking a thread costs more than others take to get to the element. */
     private static final int BRISK = 2_000;
 
@@ -33,6 +37,8 @@ public final class Courtesy {
 
     /** How long the loser of a CAS watches the winner. */
     private static final int GLANCE = 400;
+
+    private static final int LONG_GLANCE = 1_500;
 
     /** Enough to keep the winner busy for much of a nap. */
     private static final int WORTH_A_NAP = 1_024;
@@ -108,6 +114,26 @@ public final class Courtesy {
             passed += moved;
             wasSaturated = moved * SATURATED > elapsed;
             inTheWay = isInTheWay(wasSaturated, moved * BRISK > elapsed);
+        }
+    }
+
+    /** For a thread that shares a lock with a peer: naps for as long as it {@code may} and the peer saturates this end. */
+    public void standAside(BooleanSupplier may) {
+        if (!mayPause() || !may.getAsBoolean()) {
+            return;
+        }
+        long passed = passed();
+        long start = platform.nanoTime();
+        Spinner.pause(LONG_GLANCE);
+        for (int naps = 0; naps < MOST_NAPS && may.getAsBoolean(); naps++) {
+            long moved = passed() - passed;
+            long elapsed = platform.nanoTime() - start;
+            if (moved * SATURATED_UNDER_LOCK <= elapsed) {
+                return;
+            }
+            passed += moved;
+            start += elapsed;
+            platform.park(this, Math.min(FIRST_NAP << naps, LONGEST_NAP));
         }
     }
 

@@ -168,6 +168,21 @@ public final class Waiters {
         }
     }
 
+    /** Waits until {@code attempt} succeeds, and keeps an interrupt for later. */
+    public void awaitUninterruptibly(BooleanSupplier attempt) {
+        boolean interrupted = false;
+        for (boolean done = attempt.getAsBoolean(); !done; ) {
+            try {
+                done = await(() -> attempt.getAsBoolean() ? true : null, Platform.FOREVER) != null;
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
     private <T> @Nullable T spinAlone(Supplier<@Nullable T> attempt) {
         if (!spin.compareAndSet(SPINNING, 0, 1)) {
             return null;

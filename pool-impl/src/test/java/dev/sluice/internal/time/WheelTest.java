@@ -1,5 +1,6 @@
 package dev.sluice.internal.time;
 
+import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNull;
@@ -7,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.google.common.math.LongMath;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -117,13 +119,17 @@ class WheelTest {
     }
 
     @Test
-    void slotShrinksAsItsAlarmsAreRemoved() {
+    void placesAreLetGoAsTheirAlarmsAreRemoved() {
         List<Mark> marks =
                 IntStream.range(0, 10_000).mapToObj(i -> new Mark(1L << 40, i)).toList();
         marks.forEach(wheel::add);
-        Wheel.Slot slot = (Wheel.Slot) marks.get(0).place;
-        marks.subList(1, marks.size()).forEach(wheel::remove);
+        WeakReference<Object> middle = new WeakReference<>(marks.get(5_000).place);
+        marks.subList(1, marks.size() - 1).forEach(wheel::remove);
 
-        assertTrue(slot.alarms.length < 16, () -> slot.alarms.length + " places for one alarm");
+        await().until(() -> {
+            System.gc();
+            return middle.refersTo(null);
+        });
+        assertEquals(List.of(marks.get(0), marks.get(marks.size() - 1)), wheel.toList());
     }
 }

@@ -1,0 +1,310 @@
+package dev.sluice.internal.layer;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Streams;
+import dev.sluice.internal.pool.Manager;
+import dev.sluice.internal.queue.SlotQueue;
+import dev.sluice.internal.wait.PaddedLongs;
+import dev.sluice.internal.wait.ShortLock;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The unfinished tasks of every key, and which of them may start.
+ *
+ * <p>Submitters only append to {@link #arrivals}. A task there is <em>sorted</em> into its key's {@link Mailbox} when
+ * that turns out to be needed, which in a stream of tiny tasks it seldom is. Invariants, under the lock:
+ *
+ * <ol>
+ *   <li>A key's tasks are, in order, those in its mailbox and then those among the arrivals.
+ *   <li>A task stays in its place while it runs. It is first in its mailbox; or its key has none, and it is the first
+ *       arrival.
+ *   <li>{@link #ready} holds the first of each mailbox, unless that is running or the key is halted. So keys take turns.
+ * </ol>
+ */
+final class Mailroom {
+
+    /** A map never shrinks, so one that has grown past this is dropped once it is empty. */
+    private static final int KEYS_KEPT = 1_024;
+
+    /** How many arrivals a worker sorts in search of a task, before it lets others have the lock. */
+    private static final int LONGEST_SEARCH = 256;
+
+    /** Nanoseconds of slow tasks for each arrival sorted. A full default capacity is sorted within 66 ms. */
+    private static final int TASK_TIME_PER_SORTED = 1_000;
+
+    private final ShortLock lock;
+    private final PaddedLongs ended = new PaddedLongs(1);
+    private final SlotQueue<Entry> arrivals;
+    private final SlotQueue<Entry> ready;
+    private final Set<Mailbox> halted = ConcurrentHashMap.newKeySet();
+    private final Runnable onReady;
+    private Map<Object, Mailbox> mailboxes = new HashMap<>();
+    private boolean grown;
+    private boolean promoted;
+
+    /** {@code onReady} is called, with no lock held, after a task has become ready other than by arriving. */
+    Mailroom(Manager manager, Runnable onReady) {
+
+        this.onReady = onReady;
+        lock = new ShortLock(manager.platform());
+        arrivals = manager.layers().newQueue();
+        ready = manager.layers().newQueue();
+    }
+
+    void add(Entry entry) {
+        arrivals.offer(entry);
+    }
+
+    /** Adds {@code entry} if {@code room}, given how many tasks its key has pending, finds it a place. */
+    Branch.Room addCounted(Entry entry, IntFunction<Branch.Room> room) {
+        return sorted(() -> {
+            Mailbox mailbox = mailboxes.get(entry.key);
+            Branch.Room found = room.apply(mailbox == null ? 0 : mailbox.pending());
+            if (found == Branch.Room.TAKEN) {
+                file(entry, mailbox);
+            }
+            return found;
+        });
+    }
+
+    /** Whether a task may be able to start. It takes no lock. */
+    boolean hasTask() {
+        Entry first = arrivals.peek();
+        // A stale flag errs towards yes. The second peek shows that the size still counted the first.
+        return (first != null && (!first.started || arrivals.size() > 1 || arrivals.peek() != first))
+                || ready.peek() != null;
+    }
+
+    /** Returns a task for the caller to run, if any can start. */
+    @Nullable
+    Entry start() {
+
+        lock.lock();
+        try {
+            return startNext();
+        } finally {
+            unlock();
+        }
+    }
+
+    /** Ends the caller's task, and starts another if it {@code wantsMore}. */
+    @Nullable
+    Entry end(Entry done, boolean wantsMore) {
+        lock.lock();
+        try {
+            ended.setOpaque(0, ended() + 1);
+            unlink(done);
+            return wantsMore ? startNext() : null;
+        } finally {
+            unlock();
+        }
+    }
+
+    /** How many tasks have been run. Opaque, since only the pace is judged by it. */
+    long ended() {
+        return ended.getOpaque(0);
+    }
+
+    private @Nullable Entry startNext() {
+        for (int sorted = 0; sorted < LONGEST_SEARCH; sorted++) {
+            Entry next = mailboxes.isEmpty() ? null : ready.poll(null);
+            if (next == null) {
+                next = arrivals.peek();
+                if (next == null) {
+                    return null;
+                }
+                if (next.started || mailboxOf(next) != null) {
+                    sortFirst();
+                    continue;
+                }
+            }
+            next.started = true;
+            return next;
+        }
+        return null;
+    }
+
+    /** Takes out an entry that has not started, unless somebody else has. */
+    boolean takeOut(Entry entry) {
+        return locked(() -> {
+            boolean waits = !entry.started && (entry.mailbox != null || arrivals.remove(entry));
+            if (waits && entry.mailbox != null) {
+                ready.remove(entry);
+                unlink(entry);
+            }
+            return waits;
+        });
+    }
+
+    private void unlink(Entry entry) {
+        Mailbox mailbox = entry.mailbox;
+        if (mailbox == null) {
+            arrivals.dropFirst(entry); // Invariant 2.
+        } else {
+            mailbox.remove(entry);
+            settle(mailbox);
+        }
+        entry.forgetQueue();
+    }
+
+    /**
+     * Gives the keys that have arrived turns of their own, so that none waits long behind the slow tasks of another. It
+     * sorts in proportion to the time that those took, since a tiny task that was preempted looks slow too.
+     */
+    void sortAfter(long nanos) {
+
+        locked(() -> sort(nanos / TASK_TIME_PER_SORTED));
+    }
+
+    /** Halts the key of the caller's task. */
+    void halt(Entry running) {
+        sorted(() -> {
+            Mailbox mailbox = requireNonNull(running.mailbox);
+            mailbox.halted = true;
+            return halted.add(mailbox);
+        });
+    }
+
+    boolean resume(Object key) {
+        return locked(() -> {
+            Mailbox mailbox = mailboxes.get(key);
+            if (mailbox == null || !halted.remove(mailbox)) {
+                return false;
+            }
+            mailbox.halted = false;
+            settle(mailbox);
+            return true;
+        });
+    }
+
+    int pending(Object key) {
+        return sorted(() -> {
+            Mailbox mailbox = mailboxes.get(key);
+            return mailbox == null ? 0 : mailbox.pending();
+        });
+    }
+
+    Optional<Entry> oldestWaiting(Object key) {
+        return sorted(() -> Optional.ofNullable(mailboxes.get(key)).map(Mailbox::oldestWaiting));
+    }
+
+    /** The entries that have not started, in order within each key. */
+    List<Entry> waiting() {
+        return locked(() -> Stream.concat(
+                        mailboxes.values().stream().flatMap(Mailbox::entries), Streams.stream(arrivals.cursor()))
+                .filter(entry -> !entry.started)
+                .toList());
+    }
+
+    /** Like {@link #waiting}, for the halted keys. */
+    List<Entry> dormant() {
+        return halted.isEmpty()
+                ? List.of()
+                : sorted(() -> halted.stream()
+                        .flatMap(Mailbox::entries)
+                        .filter(entry -> !entry.started)
+                        .toList());
+    }
+
+    Stream<Object> haltedKeys() {
+        return halted.stream().map(mailbox -> mailbox.key);
+    }
+
+    /** Those that may have waited longest, apart from any behind a running one. It takes no lock, and races on links. */
+    Stream<Entry> oldest() {
+        return Streams.concat(
+                Streams.stream(arrivals.cursor())
+                        .filter(entry -> !entry.started)
+                        .limit(1),
+                Stream.ofNullable(ready.peek()),
+                halted.stream().flatMap(mailbox -> Stream.ofNullable(mailbox.oldestWaiting())));
+    }
+
+    private void sortFirst() {
+
+        Entry entry = requireNonNull(arrivals.poll(null));
+        file(entry, mailboxOf(entry));
+    }
+
+    private @Nullable Mailbox mailboxOf(Entry entry) {
+        try {
+            return mailboxes.isEmpty() ? null : mailboxes.get(entry.key);
+        } catch (RuntimeException | Error thrown) { // From the key's equals, and its submitter is long gone.
+            entry.failWith(thrown);
+            return null;
+        }
+    }
+
+    private void file(Entry entry, @Nullable Mailbox existing) {
+        Mailbox mailbox = existing;
+        if (mailbox == null) {
+            mailbox = new Mailbox(entry.key);
+            mailboxes.put(entry.key, mailbox);
+            grown |= mailboxes.size() > KEYS_KEPT;
+        }
+        mailbox.append(entry);
+        settle(mailbox);
+    }
+
+    /** Restores invariant 3 after a change to {@code mailbox}, and drops it if it is done with. */
+    private void settle(Mailbox mailbox) {
+        Entry next = mailbox.promote();
+        if (next != null) {
+            ready.offer(next);
+            promoted = true;
+        } else if (mailbox.isDoneWith()) {
+            mailboxes.remove(mailbox.key);
+            if (grown && mailboxes.isEmpty()) {
+                mailboxes = new HashMap<>();
+                grown = false;
+            }
+        }
+    }
+
+    /** Runs {@code action} with every arrival so far in its mailbox. */
+    private <T> T sorted(Supplier<T> action) {
+        return locked(() -> {
+            sort(Long.MAX_VALUE);
+            return action.get();
+        });
+    }
+
+    private long sort(long most) {
+        long count = Math.min(most, arrivals.size());
+        for (long i = 0; i < count; i++) {
+            sortFirst();
+        }
+        return count;
+    }
+
+    private <T> T locked(Supplier<T> action) {
+        lock.lock();
+        try {
+            return action.get();
+        } finally {
+            unlock();
+        }
+    }
+
+    private void unlock() {
+        boolean needsThread = false;
+        if (promoted) { // Not written otherwise, since submitters read this object's cache line.
+            promoted = false;
+            needsThread = ready.peek() != null;
+        }
+        lock.unlock();
+        if (needsThread) {
+            onReady.run();
+        }
+    }
+}

@@ -1,0 +1,45 @@
+package dev.sluice.internal.wait;
+
+/**
+ * A lock that is held for tens of nanoseconds, and is not reentrant. Unlike the JDK's it has a cache line to itself,
+ * notes no owner, and tries a few times before it sleeps.
+ */
+public final class ShortLock {
+
+    private static final int TRIES = 8;
+    private static final int BETWEEN_TRIES = 60;
+
+    private final PaddedLongs held = new PaddedLongs(1);
+    private final Platform platform;
+    private final Waiters waiters;
+
+    public ShortLock(Platform platform) {
+        this.platform = platform;
+        waiters = Waiters.plain(platform);
+    }
+
+    public void lock() {
+        if (!held.compareAndSet(0, 0, 1)) {
+            await();
+        }
+    }
+
+    private void await() {
+        for (int tries = platform.canSpin() ? TRIES : 0; tries > 0; tries--) {
+            Spinner.pause(BETWEEN_TRIES);
+            if (tryLock()) {
+                return;
+            }
+        }
+        waiters.awaitUninterruptibly(this::tryLock);
+    }
+
+    private boolean tryLock() {
+        return held.getVolatile(0) == 0 && held.compareAndSet(0, 0, 1);
+    }
+
+    public void unlock() {
+        held.setVolatile(0, 0);
+        waiters.signal();
+    }
+}
