@@ -96,6 +96,7 @@ public final class Sluice {
         private boolean spinning = true;
         private boolean prioritized;
         private boolean virtual;
+        private boolean asIfVirtual;
         private boolean jmx;
         private @Nullable Duration graceAtExit;
         private @Nullable Integer maxTimers;
@@ -197,6 +198,12 @@ public final class Sluice {
             return this;
         }
 
+        /** For tests: has platform threads wait and wake as virtual ones do. */
+        Builder asIfVirtual() {
+            asIfVirtual = true;
+            return this;
+        }
+
         /**
          * Makes a running pool. Its threads start as tasks arrive.
          *
@@ -269,6 +276,7 @@ public final class Sluice {
                     clockFactory,
                     decorator,
                     spinning,
+                    virtual || asIfVirtual,
                     false,
                     platform);
         }

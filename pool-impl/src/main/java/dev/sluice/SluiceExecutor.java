@@ -173,7 +173,17 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
     private static Blueprint jdkBlueprint(
             String name, PoolConfig config, ThreadFactory factory, BlockingQueue<Runnable> queue) {
         return new Blueprint(
-                name, config, queue, SluiceQueue.claim(queue), factory, factory, null, true, true, Platform.system());
+                name,
+                config,
+                queue,
+                SluiceQueue.claim(queue),
+                factory,
+                factory,
+                null,
+                true,
+                false,
+                true,
+                Platform.system());
     }
 
     /**

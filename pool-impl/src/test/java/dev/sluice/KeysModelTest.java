@@ -96,7 +96,8 @@ class KeysModelTest {
     @Test
     void workerThatJoinsAsATaskEndsKeepsTheOrder() throws Exception {
         explore(60, stage -> {
-            Scene scene = new Scene(stage, 2, AfterFailure.CONTINUE); stage.startIdleWorker();
+            Scene scene = new Scene(stage, 2, AfterFailure.CONTINUE);
+            stage.startIdleWorker();
             scene.release.raise();
             Future<Integer> first = scene.submit(1);
             assertEquals(12, scene.submit(2).get());
@@ -107,7 +108,8 @@ class KeysModelTest {
     @Test
     void taskThatIsSortedByAnOnlookerStillGetsAThread() throws Exception {
         explore(60, stage -> {
-            Scene scene = new Scene(stage, 2, AfterFailure.CONTINUE); stage.startIdleWorker();
+            Scene scene = new Scene(stage, 2, AfterFailure.CONTINUE);
+            stage.startIdleWorker();
             Future<Integer> other = scene.keyed.submit("other", () -> 1);
             assertEquals(1, scene.keyed.pending("key"));
             assertEquals(1, other.get());

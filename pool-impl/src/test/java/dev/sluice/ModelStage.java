@@ -153,6 +153,10 @@ final class ModelStage {
         return result;
     }
 
+    void awaitSleepers(int count) {
+        platform.awaitSleepers(count);
+    }
+
     void forkSleeper(Part part) throws Exception {
         untilAsleep(() -> fork(part));
     }

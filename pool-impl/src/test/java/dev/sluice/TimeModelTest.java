@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.sluice.ModelStage.Flag;
 import dev.sluice.api.Deadlines;
 import dev.sluice.api.Pool;
+import dev.sluice.api.PoolListener;
 import dev.sluice.api.PoolStats;
 import dev.sluice.api.ScheduledPool;
 import java.time.Duration;
@@ -49,6 +50,42 @@ class TimeModelTest {
         assertTrue(timer.isCancelled());
         assertEquals(2, stats.submitted());
         assertEquals(2, stats.cancelled() + stats.discarded() + stats.handedBack());
+    }
+
+    @Test
+    void keepAliveAlarmThatRingsAsAWorkerGoesIdleIsSetAgain() throws Exception {
+        explore(80, stage -> {
+            Flag retired = stage.flag();
+            Pool pool = stage.pool(builder ->
+                    builder.coreThreads(0).maxThreads(1).keepAlive(TICK).asIfVirtual());
+            stage.quietly(() -> {
+                pool.addListener(new PoolListener() {
+                    @Override
+                    public void threadRetired(Thread thread) {
+                        retired.raise();
+                    }
+                });
+                return pool.submit(() -> {});
+            });
+            stage.awaitSleepers(2);
+            Flag release = stage.flag();
+            Flag running = stage.flag();
+            stage.quietly(() -> {
+                pool.execute(() -> {
+                    running.raise();
+                    release.await();
+                });
+                running.await();
+                return null;
+            });
+
+            stage.elapse(TICK);
+            release.raise();
+            stage.awaitSleepers(2);
+            stage.elapse(TICK);
+
+            retired.await();
+        });
     }
 
     @Test

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param channel the inside of {@code queue} if that is a {@code SluiceQueue} that this pool has claimed
  * @param clockFactory makes the threads that keep time
+ * @param virtual whether the workers are virtual threads, which come in thousands and are cheap to wake
  * @param jdkRules whether to follow {@code ThreadPoolExecutor} where a builder's pool is stricter
  */
 public record Blueprint(
@@ -24,5 +25,6 @@ public record Blueprint(
         ThreadFactory clockFactory,
         @Nullable TaskDecorator decorator,
         boolean spinning,
+        boolean virtual,
         boolean jdkRules,
         Platform platform) {}

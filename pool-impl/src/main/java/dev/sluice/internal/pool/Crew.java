@@ -191,7 +191,7 @@ final class Crew {
 
     private int start(Worker worker, Thread thread, boolean idle) {
         worker.assign(thread);
-        Roster.Joining joining = roster.join(worker);
+        Roster.Joining joining = roster.join(worker, manager.hasVirtualThreads());
         roster = joining.with();
         if (idle) {
             queue.workerIdles();

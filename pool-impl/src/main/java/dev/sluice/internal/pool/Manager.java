@@ -43,6 +43,7 @@ public final class Manager {
     private final Clocks clocks;
     private final @Nullable TaskDecorator decorator;
     private final boolean spins;
+    private final boolean virtual;
     private final Spinner resultSpinner;
     private final WorkQueue queue;
     private final Listeners listeners;
@@ -67,6 +68,7 @@ public final class Manager {
         config = blueprint.config();
         decorator = blueprint.decorator();
         spins = blueprint.spinning();
+        virtual = blueprint.virtual();
         clocks = new Clocks(name, blueprint.clockFactory(), platform);
         resultSpinner = new Spinner(platform);
         Channel<Runnable> channel = blueprint.channel();
@@ -81,6 +83,9 @@ public final class Manager {
         intake = new Intake(new OwnQueue(this));
         if (queue instanceof NativeQueue own) {
             own.attach();
+        }
+        if (virtual && channel != null) {
+            channel.notEmpty().wakeEagerly();
         }
         if (!spins) {
             resultSpinner.disable();
@@ -246,6 +251,10 @@ public final class Manager {
 
     public boolean spins() {
         return spins;
+    }
+
+    boolean hasVirtualThreads() {
+        return virtual;
     }
 
     public boolean isRunning() {

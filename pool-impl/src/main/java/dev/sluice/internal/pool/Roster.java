@@ -40,8 +40,8 @@ final class Roster {
     record Joining(Roster with, Roster afterFalseStart) {}
 
     /** Makes both at once, since a failure may well be for want of memory. A turn that may have been seen stays. */
-    Joining join(Worker worker) {
-        if (listed.length < MOST_LISTED) {
+    Joining join(Worker worker, boolean virtual) {
+        if (!virtual && listed.length < MOST_LISTED) {
             return new Joining(
                     new Roster(ObjectArrays.concat(listed, worker), crowd, ofRetired, size + 1, retired, largest),
                     new Roster(listed, crowd, plus(worker.tally()), size, retired, largest));

@@ -26,6 +26,7 @@ final class Worker implements Runnable, Account {
     private final Arrival arrival;
     private final Detention detention;
     private final Doorbell doorbell;
+    private final @Nullable Reminder reminder;
 
     /** Taken by the first call of {@link #run}, so a thread that a factory started by itself does nothing. */
     private final AtomicBoolean permitToRun = new AtomicBoolean();
@@ -51,6 +52,7 @@ final class Worker implements Runnable, Account {
         arrival = new Arrival();
         arrival.set(manager.desk().stampNow());
         detention = new Detention(manager.crew(), queue);
+        reminder = manager.hasVirtualThreads() && queue instanceof NativeQueue ? new Reminder(manager, this) : null;
     }
 
     void assign(Thread assigned) {
@@ -85,6 +87,9 @@ final class Worker implements Runnable, Account {
                 }
                 becomeIdle();
                 manager.crew().replace(this);
+            }
+            if (reminder != null) {
+                reminder.cancel();
             }
             Thread.interrupted(); // Listeners and the terminated hook are not tasks to be stopped.
             manager.listeners().threadRetired();
@@ -202,13 +207,17 @@ final class Worker implements Runnable, Account {
                     continue; // Whatever kept this worker has gone again.
                 }
             }
-            Runnable task = queue.await(this, expired ? PATIENCE : patience);
+            Runnable task = await(expired ? PATIENCE : patience);
             if (task != null) {
                 tally.becomeBusy();
                 resetInterrupt();
                 return task;
             }
         }
+    }
+
+    private @Nullable Runnable await(long nanos) {
+        return reminder == null || nanos == Platform.FOREVER ? queue.await(this, nanos) : reminder.await(nanos);
     }
 
     private void becomeIdle() {

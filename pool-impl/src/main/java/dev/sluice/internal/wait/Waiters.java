@@ -79,6 +79,7 @@ public final class Waiters {
     private final Order order;
     private final Courtesy courtesy;
     private final BooleanSupplier moreToBeHad;
+    private boolean eager;
 
     public Waiters(Platform platform, Order order, Courtesy courtesy, BooleanSupplier moreToBeHad) {
         this.platform = platform;
@@ -100,10 +101,18 @@ public final class Waiters {
         courtesy.disablePauses();
     }
 
+    /** Has every signal wake a sleeper, searcher or not: for virtual threads, which are cheap to wake and soon block. */
+    public void wakeEagerly() {
+        eager = true;
+    }
+
     /** Makes sure that some waiter, if there is any, makes another attempt. */
     public void signal() {
-        if (needsSearcher(state.getVolatile(STATE))) {
+        long seen = state.getVolatile(STATE);
+        if (needsSearcher(seen)) {
             wakeSearcher(false);
+        } else if (eager && seen >= SLEEPER) {
+            dismiss(nextToWake());
         }
     }
 
@@ -112,9 +121,8 @@ public final class Waiters {
         if (state.getVolatile(STATE) >= SLEEPER) {
             // A copy, or those who wake and enlist again could keep this loop going.
             for (Sleeper sleeper : sleepers.toArray(new Sleeper[0])) {
-                if (settle(sleeper, Status.DISMISSED)) {
+                if (dismiss(sleeper)) {
                     sleepers.removeFirstOccurrence(sleeper);
-                    platform.unpark(sleeper.thread);
                 }
             }
         }
@@ -246,7 +254,7 @@ public final class Waiters {
     private void wakeSearcher(boolean byPeer) {
         // The list is read again after each stopSearching: a signal may have been skipped while we held the bit.
         while (!sleepers.isEmpty() && tryStartSearching()) {
-            Sleeper sleeper = order == Order.NEWEST_FIRST ? sleepers.pollLast() : sleepers.pollFirst();
+            Sleeper sleeper = nextToWake();
             if (sleeper != null) {
                 sleeper.signal = courtesy.signal(byPeer);
                 if (settle(sleeper, Status.WOKEN_TO_SEARCH)) {
@@ -256,6 +264,18 @@ public final class Waiters {
             }
             stopSearching();
         }
+    }
+
+    private @Nullable Sleeper nextToWake() {
+        return order == Order.NEWEST_FIRST ? sleepers.pollLast() : sleepers.pollFirst();
+    }
+
+    private boolean dismiss(@Nullable Sleeper sleeper) {
+        if (sleeper == null || !settle(sleeper, Status.DISMISSED)) {
+            return false;
+        }
+        platform.unpark(sleeper.thread);
+        return true;
     }
 
     /** Ends a sleep. Of a signaller and the sleeper itself, exactly one succeeds. */
