@@ -31,6 +31,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -202,6 +203,48 @@ class KeysTest {
     }
 
     @Test
+    void aTaskWhoseKeyThrowsAwayFromItsSubmitterIsStillHandedBack() throws Exception {
+        KeyedExecutor<Object> keyed = keyed(1, keys -> {});
+        AtomicBoolean detached = new AtomicBoolean();
+        pool.pause();
+        Future<?> future = keyed.submit(
+                new Object() {
+                    @Override
+                    public int hashCode() {
+                        checkState(!detached.get());
+                        return 1;
+                    }
+
+                    @Override
+                    public boolean equals(Object other) {
+                        return this == other;
+                    }
+                },
+                () -> 1);
+        detached.set(true);
+        assertEquals(0, keyed.pending("other"));
+
+        assertEquals(1, keyed.shutdownNow().size());
+        assertTrue(future.isCancelled());
+    }
+
+    @Test
+    void afterShutdownAHaltedKeysTasksAreDiscardedBeforeAnotherStarts() throws Exception {
+        pool = fixture.build(Sluice.builder("p").threads(1).internals(new FakeClock(), 32));
+        KeyedExecutor<String> keyed = pool.keyed("k", keys -> keys.afterFailure(AfterFailure.HALT));
+        pool.pause();
+        Future<?> failed = fail(keyed, "a");
+        Future<?> behind = note(keyed, "a", "behind");
+        Future<Boolean> other = keyed.submit("b", behind::isCancelled);
+        keyed.shutdown();
+
+        pool.resume();
+
+        assertTrue(other.get());
+        assertThrows(ExecutionException.class, failed::get);
+    }
+
+    @Test
     void aKeyWhoseEqualsThrowsFailsItsTaskAndNoOther() throws Exception {
         pool = fixture.build(Sluice.builder("p").threads(2).threadFactory(new RecordingThreads()));
         KeyedExecutor<Object> keyed = pool.keyed("k", keys -> keys.afterFailure(AfterFailure.HALT));
@@ -215,7 +258,7 @@ class KeysTest {
                         .getCause()
                         .getMessage());
         assertEquals(1, keyed.submit("other", () -> 1).get());
-        eventually().until(() -> keyed.stats().failed() == 1);
+        assertEquals(1, keyed.stats().failed());
         assertEquals(List.of(List.of(), Set.of()), List.of(ran, keyed.haltedKeys()));
     }
 

@@ -86,9 +86,17 @@ public abstract class Branch implements Layer {
 
     // Admission.
 
-    /** Runs no users' code, so it may be called under a lock. */
     final Room reserve() {
-        return !quota.tryTake() ? Room.FULL : isOpen() ? Room.TAKEN : Room.CLOSED;
+        return roomIf(quota.tryTake());
+    }
+
+    /** For a caller that holds a lock. */
+    final Room reserveAtOnce() {
+        return roomIf(quota.tryTake(false));
+    }
+
+    private Room roomIf(boolean taken) {
+        return !taken ? Room.FULL : isOpen() ? Room.TAKEN : Room.CLOSED;
     }
 
     /**

@@ -12,7 +12,6 @@ import dev.sluice.internal.pool.Desk;
 import dev.sluice.internal.pool.Venue;
 import dev.sluice.internal.pool.Verdict;
 import dev.sluice.internal.queue.Ticket;
-import dev.sluice.internal.task.DecoratedRunnable;
 import dev.sluice.internal.wait.Handles;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -25,6 +24,15 @@ import org.jspecify.annotations.Nullable;
 final class Entry extends Ticket implements Venue {
 
     private static final VarHandle FINISHED = Handles.field(MethodHandles.lookup(), "finished", boolean.class);
+
+    /** A key that equals no other. */
+    private static final class Unsortable {
+        final Throwable thrown;
+
+        Unsortable(Throwable thrown) {
+            this.thrown = thrown;
+        }
+    }
 
     Object key;
 
@@ -65,14 +73,15 @@ final class Entry extends Ticket implements Venue {
         return (boolean) FINISHED.getVolatile(this);
     }
 
-    /** For a key that cannot be compared: gives the task a key of its own, and has it fail in place of running. */
+    /** For a key that has thrown: gives the task a key of its own. */
     void failWith(Throwable thrown) {
-        key = this;
-        task = DecoratedRunnable.failing(task(), thrown);
+        key = new Unsortable(thrown);
     }
 
-    boolean hasUsersKey() {
-        return key != this;
+    /** What its key threw, if this is to fail in place of running. */
+    @Nullable
+    Throwable keyFailure() {
+        return key instanceof Unsortable unsortable ? unsortable.thrown : null;
     }
 
     void forgetQueue() {

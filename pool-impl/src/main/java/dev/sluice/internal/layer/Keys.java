@@ -87,7 +87,7 @@ public final class Keys extends Branch implements Relay.Source {
     private Room addWithinKey(Entry entry) {
         return mailroom.addCounted(entry, pending -> {
             entry.foundKeyFull = pending >= capacityPerKey;
-            return entry.foundKeyFull ? Room.FULL : reserve();
+            return entry.foundKeyFull ? Room.FULL : reserveAtOnce();
         });
     }
 
@@ -112,6 +112,9 @@ public final class Keys extends Branch implements Relay.Source {
     private final class Turn implements Account {
         private Entry running;
 
+        /** Ends the turn, so that after a shutdown that key's tasks are discarded before another can wait for them. */
+        private boolean halted;
+
         Turn(Entry first) {
             running = first;
         }
@@ -125,8 +128,13 @@ public final class Keys extends Branch implements Relay.Source {
                 boolean goesOn = false;
                 try {
                     shift.arrival().set(running.arrival());
-                    run(shift, running.task(), this);
-                    goesOn = !slice.isOver() && shift.mayGoOn() && state() != PoolState.STOP;
+                    Throwable unsortable = running.keyFailure();
+                    if (unsortable == null) {
+                        run(shift, running.task(), this);
+                    } else {
+                        shift.fail(running.task(), this, unsortable);
+                    }
+                    goesOn = !halted && !slice.isOver() && shift.mayGoOn() && state() != PoolState.STOP;
                     if (slice.timeIfSlow() > 0) {
                         mailroom.sortAfter(slice.timeIfSlow());
                     }
@@ -150,8 +158,9 @@ public final class Keys extends Branch implements Relay.Source {
         /** Comes before the task's future completes, so that its caller finds the key as the task left it. */
         @Override
         public void count(Ending ending) {
-            if (ending == Ending.FAILED && afterFailure == AfterFailure.HALT && running.hasUsersKey()) {
+            if (ending == Ending.FAILED && afterFailure == AfterFailure.HALT && running.keyFailure() == null) {
                 mailroom.halt(running);
+                halted = true;
             }
             running.finish();
             giveBack(1);

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The unfinished tasks of every key, and which of them may start.
  *
- * <p>Submitters only append to {@link #arrivals}. A task there is <em>sorted</em> into its key's {@link Mailbox} when
+ * <p>Unless keys are bounded one by one, submitters only append to {@link #arrivals}. A task there is <em>sorted</em> into its key's {@link Mailbox} when
  * that turns out to be needed, which in a stream of tiny tasks it seldom is. Invariants, under the lock:
  *
  * <ol>
@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Mailroom {
 
-    /** A map never shrinks, so one that has grown past this is dropped once it is empty. */
+    /** A map never shrinks, so one that has grown past this is replaced once it has emptied by this factor. */
     private static final int KEYS_KEPT = 1_024;
 
     /** How many arrivals a worker sorts in search of a task, before it lets others have the lock. */
@@ -49,10 +49,10 @@ final class Mailroom {
     private final Set<Mailbox> halted = ConcurrentHashMap.newKeySet();
     private final Runnable onReady;
     private Map<Object, Mailbox> mailboxes = new HashMap<>();
-    private boolean grown;
+    private int mostKeys;
     private boolean promoted;
 
-    /** {@code onReady} is called, with no lock held, after a task has become ready other than by arriving. */
+    /** {@code onReady} is called, with no lock held, after a task in a mailbox has become ready. */
     Mailroom(Manager manager, Runnable onReady) {
 
         this.onReady = onReady;
@@ -239,21 +239,29 @@ final class Mailroom {
     private @Nullable Mailbox mailboxOf(Entry entry) {
         try {
             return mailboxes.isEmpty() ? null : mailboxes.get(entry.key);
-        } catch (RuntimeException | Error thrown) { // From the key's equals, and its submitter is long gone.
+        } catch (RuntimeException | Error thrown) { // From the key's own methods, and its submitter is long gone.
             entry.failWith(thrown);
             return null;
         }
     }
 
     private void file(Entry entry, @Nullable Mailbox existing) {
-        Mailbox mailbox = existing;
-        if (mailbox == null) {
-            mailbox = new Mailbox(entry.key);
-            mailboxes.put(entry.key, mailbox);
-            grown |= mailboxes.size() > KEYS_KEPT;
-        }
+        Mailbox mailbox = existing == null ? open(entry) : existing;
         mailbox.append(entry);
         settle(mailbox);
+    }
+
+    private Mailbox open(Entry entry) {
+        Mailbox mailbox = new Mailbox(entry.key);
+        try {
+            mailboxes.put(entry.key, mailbox);
+        } catch (RuntimeException | Error thrown) {
+            entry.failWith(thrown);
+            mailbox = new Mailbox(entry.key);
+            mailboxes.put(entry.key, mailbox);
+        }
+        mostKeys = Math.max(mostKeys, mailboxes.size());
+        return mailbox;
     }
 
     /** Restores invariant 3 after a change to {@code mailbox}, and drops it if it is done with. */
@@ -264,9 +272,9 @@ final class Mailroom {
             promoted = true;
         } else if (mailbox.isDoneWith()) {
             mailboxes.remove(mailbox.key);
-            if (grown && mailboxes.isEmpty()) {
-                mailboxes = new HashMap<>();
-                grown = false;
+            if (mostKeys > KEYS_KEPT && mailboxes.size() < mostKeys / KEYS_KEPT) {
+                mailboxes = new HashMap<>(mailboxes);
+                mostKeys = mailboxes.size();
             }
         }
     }

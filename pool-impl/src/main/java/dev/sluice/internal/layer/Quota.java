@@ -36,6 +36,11 @@ final class Quota {
     }
 
     boolean tryTake() {
+        return tryTake(true);
+    }
+
+    /** A taker that {@code mayPause} lets the givers get ahead when it has caught up with them. */
+    boolean tryTake(boolean mayPause) {
         long most = limit.getAsLong();
         while (true) {
             long taken = takers.getVolatile(TAKEN);
@@ -46,7 +51,9 @@ final class Quota {
                     return false;
                 }
                 takers.setOpaque(RETURNED_AS_SEEN, returned);
-                courtesy.awaitBatch(most - (taken - returned), most);
+                if (mayPause) {
+                    courtesy.awaitBatch(most - (taken - returned), most);
+                }
             }
             if (takers.compareAndSet(TAKEN, taken, taken + 1)) {
                 return true;

@@ -5,8 +5,8 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * The workers beyond a pool's first few hundred, and all virtual ones. They share their counts, so that hiring, retiring and admitting cost
- * the same among a hundred thousand virtual threads as among those few. Tasks that need so many threads block, and
+ * A pool's virtual workers, or those beyond its first few hundred. They share their counts, so that hiring, retiring and
+ * admitting cost the same among a hundred thousand threads as among a few. Tasks that need such threads block, and
  * beside that an atomic add is nothing.
  */
 final class Crowd {

@@ -37,7 +37,9 @@ public final class Pause {
      * since it may be a {@code shutdownNow}'s, for a task that the worker has in hand.
      */
     void await(BooleanSupplier over) {
-        requireNonNull(gate.get()).awaitUninterruptibly(over);
+        if (!over.getAsBoolean()) { // A volatile read, so that the gate is not read ahead of a caller's opaque one.
+            requireNonNull(gate.get()).awaitUninterruptibly(over);
+        }
     }
 
     void wakeWorkers() {

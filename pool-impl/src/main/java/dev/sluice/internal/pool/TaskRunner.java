@@ -45,10 +45,7 @@ final class TaskRunner implements Referee {
 
     /** Runs {@code task} between the pool's hooks, and reports what a plain task throws. */
     void runOnWorker(Runnable task, Account runFor) {
-        serve(runFor);
-        if (pen != null) {
-            pen.countStart();
-        }
+        begin(runFor);
         // A pause may have begun between the worker's last look and its poll, and this task have come after that.
         // The poll orders this read after the pause, so it can be opaque.
         while (Control.isPaused(control.getOpaque())) {
@@ -61,6 +58,19 @@ final class TaskRunner implements Referee {
         if (failure != null) {
             callbacksFollow();
             Log.uncaught(manager.name(), failure);
+        }
+    }
+
+    void failOnWorker(Runnable task, Account runFor, Throwable cause) {
+        begin(runFor);
+        fail(task, cause);
+        Log.uncaught(manager.name(), cause);
+    }
+
+    private void begin(Account runFor) {
+        serve(runFor);
+        if (pen != null) {
+            pen.countStart();
         }
     }
 

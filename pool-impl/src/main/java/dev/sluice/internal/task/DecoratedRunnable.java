@@ -15,13 +15,6 @@ public final class DecoratedRunnable implements Runnable, Wrapper {
         this.work = work;
     }
 
-    /** What to run in place of {@code queued}, so that it fails with {@code cause}. */
-    public static Runnable failing(Runnable queued, Throwable cause) {
-        return new DecoratedRunnable(original(queued), () -> {
-            throw DecoratedWork.rethrown(cause);
-        });
-    }
-
     /** The {@code Runnable} that was given to {@code execute}. */
     public static Runnable original(Runnable queued) {
         return queued instanceof DecoratedRunnable decorated ? decorated.task : queued;

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * possible.
  *
  * <p>At most one waiter is the <em>searcher</em>, which is awake or on its way. While there is one, {@link #signal}
- * does nothing. No signal is lost, because of three rules:
+ * need do nothing. No signal is lost, because of three rules:
  *
  * <ol>
  *   <li>A signaller makes its change with a volatile write, and only then reads the state.
