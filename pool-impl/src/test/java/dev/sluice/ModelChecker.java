@@ -4,6 +4,7 @@ import static org.jetbrains.lincheck.datastructures.ManagedStrategyGuaranteeKt.f
 
 import com.google.common.reflect.ClassPath;
 import dev.sluice.internal.queue.SlotQueue;
+import dev.sluice.internal.wait.Counters;
 import dev.sluice.internal.watch.Diagnostics;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -11,7 +12,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.AbstractQueuedSynchronizer;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
@@ -141,7 +141,7 @@ public final class ModelChecker {
                 .addGuarantee(neverPreempted(ModelStage.class, name -> true))
                 .addGuarantee(neverPreempted(ModelStage.Flag.class, name -> true))
                 .addGuarantee(neverPreempted(ModelPlatform.class, name -> name.endsWith("park")))
-                .addGuarantee(forClasses(ConcurrentLinkedDeque.class.getName(), LongAdder.class.getName())
+                .addGuarantee(forClasses(ConcurrentLinkedDeque.class.getName(), Counters.class.getName())
                         .allMethods()
                         .treatAsAtomic())
                 // SlotQueueModelTest looks inside these. An offer stays open, since it asks its caller about room.

@@ -80,8 +80,7 @@ public final class Desk implements Account {
 
     /** Books a refusal that no handler is asked about. */
     public void decline(Object task, RejectReason reason) {
-        ledger.countRefusal(reason);
-        count(Ending.REJECTED);
+        ledger.countDeclined(reason);
         listeners.taskRejected(task, reason);
     }
 

@@ -6,6 +6,7 @@ import dev.sluice.api.Ending;
 import dev.sluice.api.PoolState;
 import dev.sluice.api.PoolStats;
 import dev.sluice.api.RejectReason;
+import dev.sluice.internal.wait.Counters;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Map;
@@ -18,7 +19,8 @@ public final class Ledger {
 
     // Where each run of counters starts. The endings come first.
     private static final int REFUSALS = Ending.values().length;
-    private static final int RAN_IN_CALLER = REFUSALS + RejectReason.values().length;
+    private static final int DECLINED = REFUSALS + RejectReason.values().length;
+    private static final int RAN_IN_CALLER = DECLINED + RejectReason.values().length;
     private static final int BEGUN_IN_SHIFTS = RAN_IN_CALLER + 1;
     private static final int ENDED_IN_SHIFTS = BEGUN_IN_SHIFTS + 1;
     private static final int BUSY_NANOS = ENDED_IN_SHIFTS + 1;
@@ -62,6 +64,15 @@ public final class Ledger {
 
     void countRefusal(RejectReason reason) {
         add(REFUSALS + reason.ordinal(), 1);
+    }
+
+    /** A refusal and its ending in one add, which is a third of the cost of turning a task away. */
+    void countDeclined(RejectReason reason) {
+        add(DECLINED + reason.ordinal(), 1);
+    }
+
+    private long declined(RejectReason reason) {
+        return counters.sum(DECLINED + reason.ordinal());
     }
 
     void countBusyTime(long nanos) {
@@ -150,12 +161,19 @@ public final class Ledger {
     private Map<Ending, Long> endings(Roster roster) {
         return Maps.toMap(Arrays.asList(Ending.values()), ending -> {
             int index = ending.ordinal();
-            return counters.sum(index) + (index < Tally.SHIFT ? roster.ended(index) : 0);
+            long declined = ending == Ending.REJECTED
+                    ? Arrays.stream(RejectReason.values())
+                            .mapToLong(this::declined)
+                            .sum()
+                    : 0;
+            return counters.sum(index) + declined + (index < Tally.SHIFT ? roster.ended(index) : 0);
         });
     }
 
     private Map<RejectReason, Long> rejections() {
-        return Maps.toMap(Arrays.asList(RejectReason.values()), reason -> counters.sum(REFUSALS + reason.ordinal()));
+        return Maps.toMap(
+                Arrays.asList(RejectReason.values()),
+                reason -> counters.sum(REFUSALS + reason.ordinal()) + declined(reason));
     }
 
     private void add(int counter, long delta) {

@@ -63,7 +63,7 @@ final class NativeQueue implements WorkQueue, Owner {
 
     @Override
     public void elementTaken() {
-        VarHandle.fullFence(); // The taker's turn is only a release, and Saturation must not be read before it.
+        VarHandle.fullFence(); // The taker's turn may be opaque, and Saturation must not be read before it.
         if (hidden() > 0) {
             manager.crew().hireIfShort(); // The taker may have had a call in hand while the last worker retired.
         }

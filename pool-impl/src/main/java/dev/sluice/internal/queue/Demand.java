@@ -1,8 +1,8 @@
 package dev.sluice.internal.queue;
 
+import dev.sluice.internal.wait.Counters;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongSupplier;
 
 /**
@@ -19,7 +19,7 @@ import java.util.function.LongSupplier;
 public final class Demand {
 
     private final SlotQueue<?> slots;
-    private final LongAdder turns = new LongAdder();
+    private final Counters turns = new Counters(1);
     private final AtomicLong givenUp = new AtomicLong();
     private final LongSupplier workersTurns;
     private volatile long lastSum;
@@ -30,9 +30,9 @@ public final class Demand {
     }
 
     public void takeTurn() {
-        turns.increment();
+        turns.ofCurrentThread().add(0, 1);
         if (slots.capacity() == 0) {
-            VarHandle.fullFence(); // The turn is all that a producer waits for, and the add is only a release.
+            VarHandle.fullFence(); // The turn is all that a producer waits for, and the add may be opaque.
         }
     }
 
@@ -65,6 +65,6 @@ public final class Demand {
     }
 
     private long sum() {
-        return slots.removed() + turns.sum() + workersTurns.getAsLong();
+        return slots.removed() + turns.sum(0) + workersTurns.getAsLong();
     }
 }

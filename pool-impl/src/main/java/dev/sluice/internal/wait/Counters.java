@@ -1,6 +1,5 @@
-package dev.sluice.internal.pool;
+package dev.sluice.internal.wait;
 
-import dev.sluice.internal.wait.PaddedLongs;
 import java.lang.ref.WeakReference;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
@@ -11,14 +10,14 @@ import org.jspecify.annotations.Nullable;
  * <p>Threads are spread over stripes, which are made on first use. The thread that made a stripe has one half of it to
  * itself, and any others share the second half.
  */
-final class Counters {
+public final class Counters {
 
     private static final int STRIPES =
             Integer.highestOneBit(Math.min(4 * Runtime.getRuntime().availableProcessors(), 64));
 
     /** Half of a stripe: where one particular thread adds. It may keep this, and so be spared the search for it. */
-    record Cells(PaddedLongs counts, int offset, boolean shared) {
-        void add(int counter, long delta) {
+    public record Cells(PaddedLongs counts, int offset, boolean shared) {
+        public void add(int counter, long delta) {
             if (shared) {
                 counts.getAndAdd(offset + counter, delta);
             } else { // Opaque: there is one writer, and a reader that needs this count has synchronized with it.
@@ -43,12 +42,12 @@ final class Counters {
     private final AtomicReferenceArray<@Nullable Stripe> stripes = new AtomicReferenceArray<>(STRIPES);
     private final int size;
 
-    Counters(int size) {
+    public Counters(int size) {
         this.size = size;
     }
 
     @SuppressWarnings("deprecation") // Java 17 has no threadId().
-    Cells ofCurrentThread() {
+    public Cells ofCurrentThread() {
         Thread self = Thread.currentThread();
         int index = (int) self.getId() & (STRIPES - 1);
         Stripe stripe = stripes.get(index);
@@ -59,7 +58,7 @@ final class Counters {
         return stripe.refersTo(self) ? stripe.ofOwner : stripe.ofOthers;
     }
 
-    long sum(int counter) {
+    public long sum(int counter) {
         long sum = 0;
         for (int index = 0; index < STRIPES; index++) {
             Stripe stripe = stripes.get(index);
