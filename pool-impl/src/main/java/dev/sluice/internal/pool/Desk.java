@@ -1,5 +1,6 @@
 package dev.sluice.internal.pool;
 
+import dev.sluice.api.Deadlines;
 import dev.sluice.api.Ending;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.RejectReason;
@@ -14,6 +15,7 @@ public final class Desk implements Account {
 
     private final Manager manager;
     private final String name;
+    private final boolean decorates;
     private final Ledger ledger;
     private final Listeners listeners;
     private final @Nullable UnaryOperator<PoolConfig> overlay;
@@ -23,6 +25,7 @@ public final class Desk implements Account {
 
     Desk(Manager manager) {
         this.manager = manager;
+        decorates = manager.decorator() != null;
         name = manager.name();
         ledger = manager.ledger();
         listeners = manager.listeners();
@@ -32,6 +35,7 @@ public final class Desk implements Account {
     /** A layer's desk, whose settings are {@code overlay} applied to whatever the pool's are at the time. */
     public Desk(Manager manager, String name, UnaryOperator<PoolConfig> overlay) {
         this.manager = manager;
+        decorates = manager.decorator() != null;
         this.name = name;
         this.overlay = overlay;
         ledger = new Ledger(manager.ledger());
@@ -50,6 +54,12 @@ public final class Desk implements Account {
             derived = known;
         }
         return known.config;
+    }
+
+    /** Whether a task that is no future has to be decorated or limited. */
+    boolean wrapsPlainTasks() {
+        Deadlines deadlines = config().deadlines();
+        return decorates || (!deadlines.isNone() && deadlines.run().isPresent());
     }
 
     public Manager manager() {

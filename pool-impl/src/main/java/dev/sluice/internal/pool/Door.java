@@ -2,7 +2,6 @@ package dev.sluice.internal.pool;
 
 import com.google.common.util.concurrent.ForwardingExecutorService;
 import com.google.common.util.concurrent.Futures;
-import dev.sluice.api.Deadlines;
 import dev.sluice.api.Ending;
 import dev.sluice.api.RejectReason;
 import dev.sluice.internal.task.TaskFuture;
@@ -55,11 +54,7 @@ final class Door extends ForwardingExecutorService {
 
     /** What to queue for {@code task}. A future's work was decorated and limited when it was made. */
     private Runnable prepare(Runnable task) {
-        Deadlines deadlines = venue.deadlines();
-        boolean limited = !deadlines.isNone() && deadlines.run().isPresent();
-        return (venue.desk().manager().decorator() == null && !limited) || task instanceof TaskFuture<?>
-                ? task
-                : new Intake(venue).wrap(task, deadlines.run());
+        return !venue.desk().wrapsPlainTasks() || task instanceof TaskFuture<?> ? task : new Intake(venue).wrap(task);
     }
 
     /** A queue that throws, as one does that cannot order the task, has rejected it. */

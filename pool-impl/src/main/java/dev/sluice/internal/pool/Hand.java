@@ -16,10 +16,6 @@ final class Hand {
 
     private static final int STORES_PER_HOLDER = 4_096;
 
-    private static final int UNKNOWN = 0;
-    private static final int ALIKE = 1;
-    private static final int DISTINCT = 2;
-
     private static final class Holder {
         @Nullable
         Runnable task;
@@ -28,17 +24,26 @@ final class Hand {
     private Holder holder = new Holder();
     private int stores;
 
-    /** Whether tasks of the held one's class can stand for each other. It is worked out when a second one comes. */
-    private int likeness;
+    /** The held task's class, if others of it can stand for that one. It is worked out when a second one comes. */
+    private @Nullable Class<?> alike;
+
+    /** Whether that has been worked out, and they cannot. */
+    private boolean distinct;
 
     void take(Runnable task) {
+        if (task.getClass() != alike) {
+            hold(task);
+        }
+    }
+
+    private void hold(Runnable task) {
         Runnable last = holder.task;
         if (last == null || last.getClass() != task.getClass()) {
-            likeness = UNKNOWN;
-        } else if (likeness == ALIKE) {
-            return;
-        } else if (likeness == UNKNOWN) {
-            likeness = task instanceof Future || task instanceof Wrapper || task instanceof Labelled ? DISTINCT : ALIKE;
+            alike = null;
+            distinct = false;
+        } else if (!distinct) {
+            distinct = task instanceof Future || task instanceof Wrapper || task instanceof Labelled;
+            alike = distinct ? null : task.getClass();
         }
         if (++stores % STORES_PER_HOLDER == 0) {
             holder = new Holder();
@@ -48,6 +53,7 @@ final class Hand {
 
     void empty() {
         holder.task = null;
+        alike = null;
     }
 
     @Nullable

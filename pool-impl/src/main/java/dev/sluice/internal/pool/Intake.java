@@ -99,7 +99,8 @@ public final class Intake {
     }
 
     /** What to queue for a plain task, which has to be decorated or limited. */
-    Runnable wrap(Runnable task, Optional<Duration> limit) {
+    Runnable wrap(Runnable task) {
+        Optional<Duration> limit = venue.deadlines().run();
 
         try {
             Callable<@Nullable Void> work = this.<@Nullable Void>decorated(Work.<@Nullable Void>of(task, null));

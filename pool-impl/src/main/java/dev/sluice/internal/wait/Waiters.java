@@ -111,7 +111,7 @@ public final class Waiters {
         long seen = state.getVolatile(STATE);
         if (needsSearcher(seen)) {
             wakeSearcher(false);
-        } else if (eager && seen >= SLEEPER) {
+        } else if (seen >= SLEEPER && eager) {
             dismiss(nextToWake());
         }
     }
