@@ -9,9 +9,10 @@ import java.util.List;
 
 /** The conditions that rows run under. The last two need Linux. */
 enum Machine {
-    QUIET("Quiet machine", 2),
-    PINNED("Pinned to one CPU", 5),
-    CROWDED("Beside one busy process per CPU", 3);
+    QUIET("Quiet machine", 2, 1),
+    PINNED("Pinned to one CPU", 5, 1),
+    /** Scores swing for a second at a time, as the scheduler brings a pool's threads together and parts them. */
+    CROWDED("Beside one busy process per CPU", 3, 3);
 
     private static final Path JAVA = Path.of(System.getProperty("java.home"), "bin", "java");
 
@@ -20,7 +21,10 @@ enum Machine {
     /** The compiler needs longer where it has no processor to spare. */
     final int warmUps;
 
-    Machine(String title, int warmUps) {
+    final int measurements;
+
+    Machine(String title, int warmUps, int measurements) {
+        this.measurements = measurements;
         this.warmUps = warmUps;
         this.title = title;
     }

@@ -19,6 +19,7 @@ public final class Suite {
             Options, in any order:
               quick      the headline rows on a quiet machine, in one JVM each
               once       one JVM for each score, not three
+              jvms=N     that many JVMs for each score
               only=TEXT  the rows whose label holds TEXT; give it again for more
               on=NAME    quiet, pinned or crowded; by default, all three
               publish    also write the results into the README and the docs
@@ -42,6 +43,8 @@ public final class Suite {
                 jvms = 1;
             } else if (option.equals("once")) {
                 jvms = 1;
+            } else if (option.matches("jvms=[1-9][0-9]?")) {
+                jvms = Integer.parseInt(value);
             } else if (option.equals("publish")) {
                 publish = true;
             } else if (option.startsWith("only=")) {
@@ -108,7 +111,7 @@ public final class Suite {
         try {
             // Beside the neighbours, so that half load is half of what they leave.
             long tokens = RealWork.measureTokensPerMillisecond();
-            Timekeeper timekeeper = new Timekeeper(machine.launcher(scratch), tokens, machine.warmUps, jvms);
+            Timekeeper timekeeper = new Timekeeper(machine.launcher(scratch), tokens, machine, jvms);
             for (Row row : rows) {
                 Outcome outcome = timekeeper.measure(row);
                 outcomes.add(outcome);

@@ -21,7 +21,7 @@ import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
 
 /** Measures rows under JMH, a fresh JVM for each score. */
-record Timekeeper(String launcher, long tokensPerMillisecond, int warmUps, int jvms) {
+record Timekeeper(String launcher, long tokensPerMillisecond, Machine machine, int jvms) {
 
     private static final double MOST_STOLEN = 0.1;
     private static final int RETRIES = 1;
@@ -31,6 +31,7 @@ record Timekeeper(String launcher, long tokensPerMillisecond, int warmUps, int j
 
     private static final int FULL_MILLIS = 700;
     private static final int SHORT_MILLIS = 300;
+    private static final int LAYER_WARM_UPS = 3;
 
     /** Sluice, and the peers that may be the best, take turns until each has run in every JVM. */
     Outcome measure(Row row) throws RunnerException {
@@ -88,7 +89,7 @@ record Timekeeper(String launcher, long tokensPerMillisecond, int warmUps, int j
                         .warmupIterations(millis == SHORT_MILLIS && row.isReading() ? 1 : warmUps(row))
                         .warmupTime(TimeValue.milliseconds(millis))
                         .measurementIterations(1)
-                        .measurementTime(TimeValue.milliseconds(millis))
+                        .measurementTime(TimeValue.milliseconds((long) millis * machine.measurements))
                         .timeout(TimeValue.minutes(1))
                         .forks(1)
                         .jvm(launcher)
@@ -115,9 +116,11 @@ record Timekeeper(String launcher, long tokensPerMillisecond, int warmUps, int j
                 secondary(result, Readings.STOLEN));
     }
 
-    /** Among many busy submitters, the compiler gets only its share of a processor. */
+    /** Among many busy submitters, the compiler gets only its share of a processor. Layers give it more to do. */
     private int warmUps(Row row) {
-        return warmUps + row.submitters() / 3;
+        return machine.warmUps
+                + row.submitters() / 3
+                + (Plan.LAYERS.contains(row) && !row.isReading() ? LAYER_WARM_UPS : 0);
     }
 
     private static double secondary(RunResult result, String name) {

@@ -5,7 +5,7 @@ import dev.sluice.api.Priority;
 import dev.sluice.internal.pool.Manager;
 import dev.sluice.internal.pool.Relay;
 import dev.sluice.internal.pool.Shift;
-import dev.sluice.internal.wait.PaddedLongs;
+import dev.sluice.internal.wait.PaddedLong;
 import java.util.function.UnaryOperator;
 
 /** A line for each priority, served by one relay in a fixed rotation that favours the higher. */
@@ -19,7 +19,7 @@ public final class Levels implements Relay.Source {
     private final Line[] lines = new Line[Priority.values().length];
 
     /** Shared without synchronization. A lost update repeats a place in the rotation, and skips none. */
-    private final PaddedLongs turn = new PaddedLongs(1);
+    private final PaddedLong turn = new PaddedLong();
 
     public Levels(Manager manager) {
         this.manager = manager;
@@ -62,8 +62,8 @@ public final class Levels implements Relay.Source {
     }
 
     private Priority nextInRotation() {
-        long place = turn.getOpaque(0) + 1;
-        turn.setOpaque(0, place % ROTATION);
+        long place = turn.getOpaque() + 1;
+        turn.setOpaque(place % ROTATION);
         return place == ROTATION ? Priority.LOW : place % (HIGH_PER_NORMAL + 1) == 0 ? Priority.NORMAL : Priority.HIGH;
     }
 }

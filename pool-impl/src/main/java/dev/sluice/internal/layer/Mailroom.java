@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Streams;
 import dev.sluice.internal.pool.Manager;
 import dev.sluice.internal.queue.SlotQueue;
-import dev.sluice.internal.wait.PaddedLongs;
+import dev.sluice.internal.wait.PaddedLong;
 import dev.sluice.internal.wait.ShortLock;
 import java.util.HashMap;
 import java.util.List;
@@ -43,7 +43,7 @@ final class Mailroom {
     private static final int TASK_TIME_PER_SORTED = 1_000;
 
     private final ShortLock lock;
-    private final PaddedLongs ended = new PaddedLongs(1);
+    private final PaddedLong ended = new PaddedLong();
     private final SlotQueue<Entry> arrivals;
     private final SlotQueue<Entry> ready;
     private final Set<Mailbox> halted = ConcurrentHashMap.newKeySet();
@@ -102,7 +102,7 @@ final class Mailroom {
     Entry end(Entry done, boolean wantsMore) {
         lock.lock();
         try {
-            ended.setOpaque(0, ended() + 1);
+            ended.setOpaque(ended() + 1);
             unlink(done);
             return wantsMore ? startNext() : null;
         } finally {
@@ -112,7 +112,7 @@ final class Mailroom {
 
     /** How many tasks have been run. Opaque, since only the pace is judged by it. */
     long ended() {
-        return ended.getOpaque(0);
+        return ended.getOpaque();
     }
 
     private @Nullable Entry startNext() {

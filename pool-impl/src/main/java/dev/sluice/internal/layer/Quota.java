@@ -3,6 +3,7 @@ package dev.sluice.internal.layer;
 import dev.sluice.internal.pool.Manager;
 import dev.sluice.internal.wait.Courtesy;
 import dev.sluice.internal.wait.Flow;
+import dev.sluice.internal.wait.PaddedLong;
 import dev.sluice.internal.wait.PaddedLongs;
 import dev.sluice.internal.wait.Platform;
 import dev.sluice.internal.wait.Waiters;
@@ -16,10 +17,9 @@ final class Quota {
 
     private static final int TAKEN = 0;
     private static final int RETURNED_AS_SEEN = 1;
-    private static final int RETURNED = 0;
 
     private final PaddedLongs takers = new PaddedLongs(2);
-    private final PaddedLongs givers = new PaddedLongs(1);
+    private final PaddedLong givers = new PaddedLong();
     private final LongSupplier limit;
     private final Courtesy courtesy;
     private final Waiters room;
@@ -46,7 +46,7 @@ final class Quota {
             long taken = takers.getVolatile(TAKEN);
             // Opaque: the count only grows, so an old reading is safe for saying yes.
             if (taken - takers.getOpaque(RETURNED_AS_SEEN) >= most) {
-                long returned = givers.getVolatile(RETURNED); // Read second, so a refusal is true of this moment.
+                long returned = givers.getVolatile(); // Read second, so a refusal is true of this moment.
                 if (taken - returned >= most) {
                     return false;
                 }
@@ -62,13 +62,13 @@ final class Quota {
     }
 
     void giveBack(long count) {
-        givers.getAndAdd(RETURNED, count);
+        givers.getAndAdd(count);
         room.signal();
     }
 
     /** At least what was held when this was called, less what has been given back by the time it returns. */
     long held() {
-        long returned = givers.getVolatile(RETURNED);
+        long returned = givers.getVolatile();
         return takers.getVolatile(TAKEN) - returned;
     }
 

@@ -2,7 +2,7 @@ package dev.sluice.internal.pool;
 
 import dev.sluice.internal.queue.Cursor;
 import dev.sluice.internal.queue.SlotQueue;
-import dev.sluice.internal.wait.PaddedLongs;
+import dev.sluice.internal.wait.PaddedLong;
 
 /**
  * Lends a pool's threads to tasks that wait in a layer. The relay puts itself in the pool's queue, as a <em>call</em>;
@@ -28,12 +28,11 @@ public final class Relay implements Runnable {
         boolean runNext(Shift shift);
     }
 
-    private static final int STATE = 0;
     private static final long CALL = 1;
     private static final long SHIFT = 2;
 
     /** The call bit, and above it the number of shifts. */
-    private final PaddedLongs state = new PaddedLongs(1);
+    private final PaddedLong state = new PaddedLong();
 
     private final Manager manager;
     private final SlotQueue<Runnable> queue;
@@ -50,8 +49,8 @@ public final class Relay implements Runnable {
 
     /** Says that the source has a task. */
     public void signal() {
-        for (long seen = state.getVolatile(STATE); needsCall(seen); seen = state.getVolatile(STATE)) {
-            if (state.compareAndSet(STATE, seen, seen | CALL)) {
+        for (long seen = state.getVolatile(); needsCall(seen); seen = state.getVolatile()) {
+            if (state.compareAndSet(seen, seen | CALL)) {
                 passedUp = manager.blockingQueue().size();
                 manager.layers().callsQueued().incrementAndGet();
                 manager.admission().admitCall(this);
@@ -68,12 +67,12 @@ public final class Relay implements Runnable {
 
     /** Takes back a call that has no task left and no thread to answer it, which would keep the pool from ending. */
     public void withdrawIfVain() {
-        while ((state.getVolatile(STATE) & CALL) != 0
+        while ((state.getVolatile() & CALL) != 0
                 && Control.workers(manager.control().get()) == 0
                 && !source.hasTask()
                 && takeCallBack()) {
             manager.layers().callsQueued().decrementAndGet();
-            state.getAndAdd(STATE, -CALL);
+            state.getAndAdd(-CALL);
             signalIfTasks(); // That task may be gone again, its taker having found no call to withdraw: hence the loop.
         }
     }
@@ -95,7 +94,7 @@ public final class Relay implements Runnable {
     void serve(Shift shift) {
         int owed = passedUp;
         manager.layers().callsQueued().decrementAndGet();
-        state.getAndAdd(STATE, SHIFT - CALL);
+        state.getAndAdd(SHIFT - CALL);
         try {
             Slice slice = othersWait() ? new Slice(manager.platform()) : null;
             for (long ran = 0; mayStartTask(shift) && (source.runNext(shift) || runAfterLull(shift, ran)); ) {
@@ -106,7 +105,7 @@ public final class Relay implements Runnable {
             }
         } finally {
             shift.end();
-            state.getAndAdd(STATE, -SHIFT);
+            state.getAndAdd(-SHIFT);
             signalIfTasks();
         }
     }
@@ -121,7 +120,7 @@ public final class Relay implements Runnable {
     }
 
     private boolean mayStartTask(Shift shift) {
-        return shift.mayGoOn() && state.getVolatile(STATE) / SHIFT <= source.limit();
+        return shift.mayGoOn() && state.getVolatile() / SHIFT <= source.limit();
     }
 
     private boolean othersWait() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.internal.wait.Courtesy;
 import dev.sluice.internal.wait.Flow;
 import dev.sluice.internal.wait.Handles;
+import dev.sluice.internal.wait.PaddedLong;
 import dev.sluice.internal.wait.PaddedLongs;
 import dev.sluice.internal.wait.Platform;
 import java.lang.invoke.MethodHandles;
@@ -57,7 +58,7 @@ public final class SlotQueue<E> {
     private static final int POSITION = 0;
     private static final int FREED = 1;
 
-    private final PaddedLongs consumerHints = new PaddedLongs(1);
+    private final PaddedLong consumerHints = new PaddedLong();
     private final PaddedLongs producerHints = new PaddedLongs(2);
     private final StampedLock holeLock = new StampedLock();
     private final LongPredicate withinCapacity = this::isWithinCapacity;
@@ -83,7 +84,7 @@ public final class SlotQueue<E> {
         head = new Segment(this, null, Math.min(FIRST_SEGMENT, longestSegment));
         tail = head;
         LongSupplier offered = () -> producerHints.getOpaque(POSITION);
-        LongSupplier polled = () -> consumerHints.getOpaque(POSITION);
+        LongSupplier polled = () -> consumerHints.getOpaque();
         LongSupplier waiting = () -> offered.getAsLong() - polled.getAsLong();
         producing = new Courtesy(platform, new Flow(offered, () -> capacity() - waiting.getAsLong()));
         consuming = new Courtesy(platform, new Flow(polled, waiting));
@@ -150,14 +151,14 @@ public final class SlotQueue<E> {
     private @Nullable E first(boolean take, @Nullable Arrival arrival) {
         int collisions = 0;
         Segment segment = head;
-        int index = segment.indexOf(consumerHints.getVolatile(POSITION));
+        int index = segment.indexOf(consumerHints.getVolatile());
         while (true) {
             if (index == segment.length()) {
                 if (segment.next == null) {
                     return null;
                 }
                 segment = advanceHead(segment);
-                index = segment.indexOf(consumerHints.getVolatile(POSITION));
+                index = segment.indexOf(consumerHints.getVolatile());
                 continue;
             }
             Object found = segment.getVolatile(index);
@@ -168,7 +169,7 @@ public final class SlotQueue<E> {
             } else if (found == null || !take) {
                 return (E) found;
             } else if (segment.compareAndSet(index, found, TAKEN)) {
-                consumerHints.setOpaque(POSITION, segment.base + index + 1);
+                consumerHints.setOpaque(segment.base + index + 1);
                 if (found instanceof Ticket) {
                     segment.prefetchAfter(index);
                 }
@@ -178,7 +179,7 @@ public final class SlotQueue<E> {
                 return (E) found;
             } else {
                 consuming.afterCollision(++collisions == 1);
-                index = Math.max(index, segment.indexOf(consumerHints.getVolatile(POSITION)));
+                index = Math.max(index, segment.indexOf(consumerHints.getVolatile()));
             }
         }
     }
@@ -188,7 +189,7 @@ public final class SlotQueue<E> {
     public void dropFirst(Ticket first) {
         Segment segment = requireNonNull(first.segment);
         segment.setOpaque(first.index, TAKEN); // A racing reader that still sees it is merely a moment behind.
-        consumerHints.setOpaque(POSITION, segment.base + first.index + 1);
+        consumerHints.setOpaque(segment.base + first.index + 1);
         segment.prefetchAfter(first.index);
     }
 
@@ -324,7 +325,7 @@ public final class SlotQueue<E> {
     private long headPosition() {
         Segment segment = head;
         while (true) {
-            int index = segment.indexOf(consumerHints.getVolatile(POSITION));
+            int index = segment.indexOf(consumerHints.getVolatile());
             while (index < segment.length() && segment.getVolatile(index) == TAKEN) {
                 index++;
             }
@@ -395,7 +396,7 @@ public final class SlotQueue<E> {
             if (index > from) {
                 long gap = index == segment.length() && next != null ? next.base - segment.end() : 0;
                 holes -= index - from + gap;
-                consumerHints.setVolatile(POSITION, segment.base + index);
+                consumerHints.setVolatile(segment.base + index);
             }
         } finally {
             holeLock.unlockWrite(stamp);

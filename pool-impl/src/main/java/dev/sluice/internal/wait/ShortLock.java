@@ -9,7 +9,7 @@ public final class ShortLock {
     private static final int TRIES = 8;
     private static final int BETWEEN_TRIES = 60;
 
-    private final PaddedLongs held = new PaddedLongs(1);
+    private final PaddedLong held = new PaddedLong();
     private final Platform platform;
     private final Waiters waiters;
 
@@ -19,7 +19,7 @@ public final class ShortLock {
     }
 
     public void lock() {
-        if (!held.compareAndSet(0, 0, 1)) {
+        if (!held.compareAndSet(0, 1)) {
             await();
         }
     }
@@ -35,11 +35,11 @@ public final class ShortLock {
     }
 
     private boolean tryLock() {
-        return held.getVolatile(0) == 0 && held.compareAndSet(0, 0, 1);
+        return held.getVolatile() == 0 && held.compareAndSet(0, 1);
     }
 
     public void unlock() {
-        held.setVolatile(0, 0);
+        held.setVolatile(0);
         waiters.signal();
     }
 }

@@ -60,7 +60,6 @@ public final class Waiters {
         }
     }
 
-    private static final int STATE = 0;
     private static final long SEARCHER = 1;
     private static final long SLEEPER = 2;
 
@@ -68,7 +67,7 @@ public final class Waiters {
     private static final int PASSED_AT_LAST_SPIN = 1;
 
     /** The searcher bit, and above it a count that is never less than the number of sleepers. */
-    private final PaddedLongs state = new PaddedLongs(1);
+    private final PaddedLong state = new PaddedLong();
 
     /** Apart from the state, which signallers read: beside a searcher, a spinner comes and goes unnoticed. */
     private final AtomicLongArray spin = new AtomicLongArray(2);
@@ -108,7 +107,7 @@ public final class Waiters {
 
     /** Makes sure that some waiter, if there is any, makes another attempt. */
     public void signal() {
-        long seen = state.getVolatile(STATE);
+        long seen = state.getVolatile();
         if (needsSearcher(seen)) {
             wakeSearcher(false);
         } else if (seen >= SLEEPER && eager) {
@@ -118,7 +117,7 @@ public final class Waiters {
 
     /** Makes sure that every waiter makes another attempt. */
     public void signalAll() {
-        if (state.getVolatile(STATE) >= SLEEPER) {
+        if (state.getVolatile() >= SLEEPER) {
             // A copy, or those who wake and enlist again could keep this loop going.
             for (Sleeper sleeper : sleepers.toArray(new Sleeper[0])) {
                 if (dismiss(sleeper)) {
@@ -170,7 +169,7 @@ public final class Waiters {
             if (searching) {
                 stopSearching();
             }
-            if (needsSearcher(state.getVolatile(STATE)) && moreToBeHad.getAsBoolean()) { // Rule 3.
+            if (needsSearcher(state.getVolatile()) && moreToBeHad.getAsBoolean()) { // Rule 3.
                 wakeSearcher(true);
             }
         }
@@ -212,7 +211,7 @@ public final class Waiters {
     /** Joins the sleepers, and stops searching. */
     private Sleeper enlist(boolean searching) {
         Sleeper self = new Sleeper();
-        state.getAndAdd(STATE, SLEEPER);
+        state.getAndAdd(SLEEPER);
         sleepers.addLast(self);
         if (searching) {
             stopSearching();
@@ -281,15 +280,15 @@ public final class Waiters {
     /** Ends a sleep. Of a signaller and the sleeper itself, exactly one succeeds. */
     private boolean settle(Sleeper sleeper, Status outcome) {
         if (sleeper.isAsleep() && sleeper.compareAndSet(Status.ASLEEP, outcome)) {
-            state.getAndAdd(STATE, -SLEEPER);
+            state.getAndAdd(-SLEEPER);
             return true;
         }
         return false;
     }
 
     private boolean tryStartSearching() {
-        for (long seen = state.getVolatile(STATE); (seen & SEARCHER) == 0; seen = state.getVolatile(STATE)) {
-            if (state.compareAndSet(STATE, seen, seen | SEARCHER)) {
+        for (long seen = state.getVolatile(); (seen & SEARCHER) == 0; seen = state.getVolatile()) {
+            if (state.compareAndSet(seen, seen | SEARCHER)) {
                 return true;
             }
         }
@@ -297,7 +296,7 @@ public final class Waiters {
     }
 
     private void stopSearching() {
-        state.getAndAdd(STATE, -SEARCHER);
+        state.getAndAdd(-SEARCHER);
     }
 
     private static boolean needsSearcher(long state) {
