@@ -66,6 +66,21 @@ class PauseTest {
         });
     }
 
+    @Test
+    void aPausedPoolIsIdleOnceItsLastLaneTaskIsCancelled() throws Exception {
+        Pool pool = fixture.build(Sluice.builder("p").threads(1));
+        Lane lane = pool.lane("lane", settings -> {});
+        lane.submit(runs::incrementAndGet).get();
+        awaitIdle(pool);
+        pool.pause();
+
+        assertTrue(lane.submit(runs::incrementAndGet).cancel(false));
+
+        awaitIdle(pool);
+        pool.resume();
+        assertEquals(2, lane.submit(runs::incrementAndGet).get());
+    }
+
     /** {@code submit} returns how many copies of its task were accepted. Each pause meets workers that are mid-stride. */
     private void assertHeldByEachPause(Pool pool, Function<Runnable, Integer> submit) throws Exception {
         AtomicInteger resumes = new AtomicInteger();

@@ -188,6 +188,7 @@ public abstract class Branch implements Layer {
         }
         quota.room().signalAll();
         relay().signalIfTasks();
+        relay().withdrawIfVain();
     }
 
     /** The caller follows this with {@link #endIfDone}, which it may have held up. */

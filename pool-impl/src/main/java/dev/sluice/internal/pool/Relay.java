@@ -65,10 +65,11 @@ public final class Relay implements Runnable {
         }
     }
 
-    /** Takes back a call that has no task left and no thread to answer it, which would keep the pool from ending. */
+    /** Takes back a call that has no task left and no thread to answer it, which would keep the pool from resting. */
     public void withdrawIfVain() {
         while ((state.getVolatile() & CALL) != 0
-                && Control.workers(manager.control().get()) == 0
+                && (Control.workers(manager.control().get()) == 0
+                        || manager.pause().isOn())
                 && !source.hasTask()
                 && takeCallBack()) {
             manager.layers().callsQueued().decrementAndGet();
