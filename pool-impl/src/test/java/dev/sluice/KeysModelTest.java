@@ -64,11 +64,12 @@ class KeysModelTest {
     }
 
     @Test
-    void cancelThatRacesAPromotionStrandsNothing() throws Exception {
+    void cancelThatRacesTheStartOfAnUnsortedTaskStrandsNothing() throws Exception {
         explore(40, stage -> {
             Scene scene = new Scene(stage, 1, AfterFailure.CONTINUE);
             Future<Integer> first = scene.queue(1);
             Future<Integer> second = scene.queue(2);
+
             scene.release.raise();
             boolean cancelled = first.cancel(false);
             int order = second.get();
@@ -84,6 +85,7 @@ class KeysModelTest {
             Future<Integer> first = scene.queue(1);
             Future<Integer> second = scene.queue(2);
             Future<Integer> third = scene.queue(3);
+            assertEquals(4, stage.quietly(() -> scene.keyed.pending("key")));
             scene.release.raise();
             boolean cancelled = second.cancel(false);
             int order = third.get();

@@ -25,6 +25,8 @@ final class Entry extends Ticket implements Venue {
 
     private static final VarHandle FINISHED = Handles.field(MethodHandles.lookup(), "finished", boolean.class);
 
+    private static final VarHandle CLAIMED = Handles.field(MethodHandles.lookup(), "claimed", boolean.class);
+
     /** A key that equals no other. */
     private static final class Unsortable {
         final Throwable thrown;
@@ -42,10 +44,11 @@ final class Entry extends Ticket implements Venue {
     @Nullable
     Entry previous;
 
-    @Nullable
-    Entry next;
+    /** Volatile, since the worker that is running this entry follows it without the lock. */
+    volatile @Nullable Entry next;
 
-    boolean started;
+    /** Whether somebody has it, to run it or to take it out. Only an entry behind a running one needs {@link #claim}. */
+    boolean claimed;
 
     /** Which bound its last admission met. Only its submitter uses this. */
     boolean foundKeyFull;
@@ -62,6 +65,10 @@ final class Entry extends Ticket implements Venue {
     Entry(Keys keys, Object key) {
         this.keys = keys;
         this.key = key;
+    }
+
+    boolean claim() {
+        return CLAIMED.compareAndSet(this, false, true);
     }
 
     /** Opaque: the atomic add to the quota, which comes next, publishes it. */

@@ -31,8 +31,8 @@ import java.util.stream.Stream;
 /** Tasks in order by key. The {@link Mailroom} keeps the order; this admits, runs and counts them. */
 public final class Keys extends Branch implements Relay.Source {
 
-    /** A turn of this many tasks spends more on the lock, if it is shared, than on them. */
-    private static final int TINY_PER_TURN = 16;
+    /** A turn that takes the lock this often spends more on that, if it is shared, than on its tasks. */
+    private static final int MANY_LOCKS = 16;
 
     final Mailroom mailroom;
 
@@ -98,8 +98,8 @@ public final class Keys extends Branch implements Relay.Source {
             return false;
         }
         long endedBefore = mailroom.ended();
-        int ran = new Turn(first).take(shift);
-        if (ran >= TINY_PER_TURN && mailroom.ended() - endedBefore > ran) {
+        int locks = new Turn(first).take(shift);
+        if (locks >= MANY_LOCKS && mailroom.ended() - endedBefore > locks) {
             shift.standAside(courtesy);
         }
         if (afterFailure == AfterFailure.HALT && !isOpen()) {
@@ -119,22 +119,14 @@ public final class Keys extends Branch implements Relay.Source {
             running = first;
         }
 
-        /** Returns how many tasks it ran. */
+        /** Returns how often it took the lock. */
         int take(Shift shift) {
-            int ran = 0;
             Slice slice = new Slice(manager.platform());
-            for (Entry next = running; next != null; ran++) {
-                running = next;
+            int locks = 0;
+            for (Entry next = running; next != null; locks++) {
                 boolean goesOn = false;
                 try {
-                    shift.arrival().set(running.arrival());
-                    Throwable unsortable = running.keyFailure();
-                    if (unsortable == null) {
-                        run(shift, running.task(), this);
-                    } else {
-                        shift.fail(running.task(), this, unsortable);
-                    }
-                    goesOn = !halted && !slice.isOver() && shift.mayGoOn() && state() != PoolState.STOP;
+                    goesOn = runKey(shift, next, slice);
                     if (slice.timeIfSlow() > 0) {
                         mailroom.sortAfter(slice.timeIfSlow());
                     }
@@ -142,7 +134,25 @@ public final class Keys extends Branch implements Relay.Source {
                     next = mailroom.end(running, goesOn);
                 }
             }
-            return ran;
+            return locks;
+        }
+
+        /** Runs {@code first} and what is behind it in its mailbox. Returns false if the turn is over. */
+        private boolean runKey(Shift shift, Entry first, Slice slice) {
+            for (Entry entry = first; entry != null; entry = mailroom.startBehind(entry)) {
+                running = entry;
+                shift.arrival().set(entry.arrival());
+                Throwable unsortable = entry.keyFailure();
+                if (unsortable == null) {
+                    run(shift, entry.task(), this);
+                } else {
+                    shift.fail(entry.task(), this, unsortable);
+                }
+                if (halted || slice.isOver() || !shift.mayGoOn() || state() == PoolState.STOP) {
+                    return false;
+                }
+            }
+            return true;
         }
 
         /** For another thread, which may see this turn before its constructor's write. */

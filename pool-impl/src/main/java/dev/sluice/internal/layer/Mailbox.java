@@ -1,5 +1,7 @@
 package dev.sluice.internal.layer;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -19,9 +21,13 @@ final class Mailbox {
         this.key = key;
     }
 
-    /** An entry stays until its future's callbacks have run, but counts only until its body has. */
+    /** An entry stays until its worker next takes the lock, but counts only until its body has run. */
     int pending() {
-        return first != null && first.isFinished() ? size - 1 : size;
+        int pending = size;
+        for (Entry entry = first; entry != null && entry.isFinished(); entry = entry.next) {
+            pending--;
+        }
+        return pending;
     }
 
     boolean isDoneWith() {
@@ -35,7 +41,17 @@ final class Mailbox {
     @Nullable
     Entry oldestWaiting() {
         Entry entry = first;
-        return entry != null && entry.started ? entry.next : entry;
+        while (entry != null && entry.claimed) {
+            entry = entry.next;
+        }
+        return entry;
+    }
+
+    /** Removes {@code entry} and those before it. */
+    void removeThrough(Entry entry) {
+        while (entry.mailbox != null) {
+            remove(requireNonNull(first));
+        }
     }
 
     void append(Entry entry) {
@@ -65,13 +81,14 @@ final class Mailbox {
         entry.mailbox = null; // Its future may be kept for long, and must keep no other task alive.
         entry.previous = null;
         entry.next = null;
+        entry.forgetQueue();
         size--;
     }
 
     /** Returns the first entry, once, when it is free to start. */
     @Nullable
     Entry promote() {
-        if (halted || firstIsPromoted || first == null || first.started) {
+        if (halted || firstIsPromoted || first == null || first.claimed) {
             return null;
         }
         firstIsPromoted = true;

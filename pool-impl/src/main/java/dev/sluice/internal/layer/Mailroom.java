@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <ol>
  *   <li>A key's tasks are, in order, those in its mailbox and then those among the arrivals.
- *   <li>A task stays in its place while it runs. It is first in its mailbox; or its key has none, and it is the first
- *       arrival.
+ *   <li>A task stays in its place while it runs. It is behind none in its mailbox but those that its worker has just
+ *       run; or its key has no mailbox, and it is the first arrival.
  *   <li>{@link #ready} holds the first of each mailbox, unless that is running or the key is halted. So keys take turns.
  * </ol>
  */
@@ -39,8 +39,8 @@ final class Mailroom {
     /** How many arrivals a worker sorts in search of a task, before it lets others have the lock. */
     private static final int LONGEST_SEARCH = 256;
 
-    /** Nanoseconds of slow tasks for each arrival sorted. A full default capacity is sorted within 66 ms. */
-    private static final int TASK_TIME_PER_SORTED = 1_000;
+    /** Nanoseconds of slow tasks for each arrival sorted. A full default capacity is sorted within 27 ms. */
+    private static final int TASK_TIME_PER_SORTED = 400;
 
     private final ShortLock lock;
     private final PaddedLong ended = new PaddedLong();
@@ -81,7 +81,7 @@ final class Mailroom {
     boolean hasTask() {
         Entry first = arrivals.peek();
         // A stale flag errs towards yes. The second peek shows that the size still counted the first.
-        return (first != null && (!first.started || arrivals.size() > 1 || arrivals.peek() != first))
+        return (first != null && (!first.claimed || arrivals.size() > 1 || arrivals.peek() != first))
                 || ready.peek() != null;
     }
 
@@ -97,7 +97,17 @@ final class Mailroom {
         }
     }
 
-    /** Ends the caller's task, and starts another if it {@code wantsMore}. */
+    /**
+     * Starts the task behind the caller's in its mailbox, with no lock. A link that has just been changed leads to an
+     * entry that was taken out, and so is claimed.
+     */
+    @Nullable
+    Entry startBehind(Entry done) {
+        Entry next = done.next;
+        return next != null && next.claim() ? next : null;
+    }
+
+    /** Ends the caller's tasks up to {@code done}, and starts another if it {@code wantsMore}. */
     @Nullable
     Entry end(Entry done, boolean wantsMore) {
         lock.lock();
@@ -110,7 +120,7 @@ final class Mailroom {
         }
     }
 
-    /** How many tasks have been run. Opaque, since only the pace is judged by it. */
+    /** How often {@link #end} has been called. Opaque, since only the pace is judged by it. */
     long ended() {
         return ended.getOpaque();
     }
@@ -123,12 +133,12 @@ final class Mailroom {
                 if (next == null) {
                     return null;
                 }
-                if (next.started || mailboxOf(next) != null) {
+                if (next.claimed || mailboxOf(next) != null) {
                     sortFirst();
                     continue;
                 }
             }
-            next.started = true;
+            next.claimed = true;
             return next;
         }
         return null;
@@ -137,24 +147,33 @@ final class Mailroom {
     /** Takes out an entry that has not started, unless somebody else has. */
     boolean takeOut(Entry entry) {
         return locked(() -> {
-            boolean waits = !entry.started && (entry.mailbox != null || arrivals.remove(entry));
-            if (waits && entry.mailbox != null) {
-                ready.remove(entry);
-                unlink(entry);
+            Mailbox mailbox = entry.mailbox;
+            if (mailbox == null) {
+                boolean removed = !entry.claimed && arrivals.remove(entry);
+                if (removed) {
+                    entry.forgetQueue();
+                }
+                return removed;
             }
-            return waits;
+            if (!entry.claim()) {
+                return false;
+            }
+            ready.remove(entry);
+            mailbox.remove(entry);
+            settle(mailbox);
+            return true;
         });
     }
 
-    private void unlink(Entry entry) {
-        Mailbox mailbox = entry.mailbox;
+    private void unlink(Entry done) {
+        Mailbox mailbox = done.mailbox;
         if (mailbox == null) {
-            arrivals.dropFirst(entry); // Invariant 2.
+            arrivals.dropFirst(done); // Invariant 2.
+            done.forgetQueue();
         } else {
-            mailbox.remove(entry);
+            mailbox.removeThrough(done);
             settle(mailbox);
         }
-        entry.forgetQueue();
     }
 
     /**
@@ -202,7 +221,7 @@ final class Mailroom {
     List<Entry> waiting() {
         return locked(() -> Stream.concat(
                         mailboxes.values().stream().flatMap(Mailbox::entries), Streams.stream(arrivals.cursor()))
-                .filter(entry -> !entry.started)
+                .filter(entry -> !entry.claimed)
                 .toList());
     }
 
@@ -212,7 +231,7 @@ final class Mailroom {
                 ? List.of()
                 : sorted(() -> halted.stream()
                         .flatMap(Mailbox::entries)
-                        .filter(entry -> !entry.started)
+                        .filter(entry -> !entry.claimed)
                         .toList());
     }
 
@@ -224,7 +243,7 @@ final class Mailroom {
     Stream<Entry> oldest() {
         return Streams.concat(
                 Streams.stream(arrivals.cursor())
-                        .filter(entry -> !entry.started)
+                        .filter(entry -> !entry.claimed)
                         .limit(1),
                 Stream.ofNullable(ready.peek()),
                 halted.stream().flatMap(mailbox -> Stream.ofNullable(mailbox.oldestWaiting())));
