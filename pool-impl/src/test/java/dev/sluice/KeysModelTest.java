@@ -40,7 +40,7 @@ class KeysModelTest {
         }
 
         Future<Integer> submit(int digit) {
-            return keyed.submit("key", () -> order.updateAndGet(before -> before * 10 + digit));
+            return keyed.submit("key", () -> order.updateAndGet(before -> running.isDone() ? before * 10 + digit : -1));
         }
 
         Future<Integer> queue(int digit) throws Exception {

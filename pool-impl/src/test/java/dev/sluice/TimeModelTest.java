@@ -53,7 +53,7 @@ class TimeModelTest {
     }
 
     @Test
-    void keepAliveAlarmThatRingsAsAWorkerGoesIdleIsSetAgain() throws Exception {
+    void keepAliveAlarmThatRingsEarlyIsSetAgain() throws Exception {
         explore(80, stage -> {
             Flag retired = stage.flag();
             Pool pool = stage.pool(builder ->
@@ -68,19 +68,11 @@ class TimeModelTest {
                 return pool.submit(() -> {});
             });
             stage.awaitSleepers(2);
-            Flag release = stage.flag();
-            Flag running = stage.flag();
-            stage.quietly(() -> {
-                pool.execute(() -> {
-                    running.raise();
-                    release.await();
-                });
-                running.await();
-                return null;
-            });
+            stage.elapse(TICK.dividedBy(2));
+            stage.quietly(() -> pool.submit(() -> {}));
+            stage.awaitSleepers(2);
 
-            stage.elapse(TICK);
-            release.raise();
+            stage.elapse(TICK.dividedBy(2));
             stage.awaitSleepers(2);
             stage.elapse(TICK);
 
