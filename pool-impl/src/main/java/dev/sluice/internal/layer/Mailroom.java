@@ -21,8 +21,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The unfinished tasks of every key, and which of them may start.
  *
- * <p>Unless keys are bounded one by one, submitters only append to {@link #arrivals}. A task there is <em>sorted</em> into its key's {@link Mailbox} when
- * that turns out to be needed, which in a stream of tiny tasks it seldom is. Invariants, under the lock:
+ * <p>Unless keys are bounded one by one, submitters only append to {@link #arrivals}. A task there is <em>sorted</em>
+ * into its key's {@link Mailbox} when that turns out to be needed, which in a stream of tiny tasks it seldom is.
+ * Invariants, under the lock:
  *
  * <ol>
  *   <li>A key's tasks are, in order, those in its mailbox and then those among the arrivals.

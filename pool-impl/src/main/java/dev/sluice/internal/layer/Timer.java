@@ -14,8 +14,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The future of a delayed task. It waits on the clock, and then in the line of those that are due. Its fields fill 56
- * bytes exactly, and none is final or volatile, which would cost a barrier in the constructor.
+ * The future of a delayed task. It waits on the clock, and then in the line of those that are due. With a million
+ * pending, the collector's work goes by the size of this, so its fields are few and small.
  */
 sealed class Timer<T extends @Nullable Object> extends TaskFuture<T> implements ListenableScheduledFuture<T>, Alarm
         permits PeriodicTimer {

@@ -1,8 +1,8 @@
 package dev.sluice.internal.wait;
 
 /**
- * A lock that is mostly held for tens of nanoseconds, and is not reentrant. Unlike the JDK's it has a cache line to itself,
- * notes no owner, and tries a few times before it sleeps.
+ * A lock that is mostly held for tens of nanoseconds, and is not reentrant. Unlike the JDK's it has a cache line to
+ * itself, notes no owner, and tries a few times before it sleeps.
  */
 public final class ShortLock {
 
