@@ -10,7 +10,6 @@ import dev.sluice.internal.pool.Intake;
 import dev.sluice.internal.pool.Manager;
 import dev.sluice.internal.pool.Running;
 import dev.sluice.internal.task.Endings;
-import dev.sluice.internal.task.FutureHost;
 import dev.sluice.internal.task.Referee;
 import dev.sluice.internal.task.TaskFuture;
 import dev.sluice.internal.task.Work;
@@ -122,7 +121,7 @@ public final class Group implements TaskGroup {
     private Member launch(Task task) {
         Member member = null;
         try {
-            member = intake.newFuture(Work.ofGroupTask(task), Deadlines.none(), Member::new);
+            member = new Member(intake.<@Nullable Void>prepare(Work.ofGroupTask(task), Deadlines.none()));
             return intake.launch(member);
         } catch (RuntimeException | Error rejected) {
             if (member == null) {
@@ -229,7 +228,7 @@ public final class Group implements TaskGroup {
         }
     }
 
-    private final class Member extends TaskFuture<Boolean> {
+    private final class Member extends TaskFuture<@Nullable Void> {
 
         /** Set, and then dropped, by a forker that has the member to itself. */
         boolean rejected;
@@ -241,8 +240,8 @@ public final class Group implements TaskGroup {
         private boolean stray;
         private boolean foundInterrupted;
 
-        Member(Callable<Boolean> work, FutureHost host) {
-            super(work, host);
+        Member(Callable<@Nullable Void> work) {
+            super(work, intake.venue());
         }
 
         Group group() {

@@ -9,7 +9,6 @@ import dev.sluice.api.RejectReason;
 import dev.sluice.internal.pool.Desk;
 import dev.sluice.internal.pool.Intake;
 import dev.sluice.internal.pool.Log;
-import dev.sluice.internal.task.FutureHost;
 import dev.sluice.internal.task.TaskFuture;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.Callable;
@@ -60,7 +59,7 @@ public final class Inbox implements Completions {
         }
         Posted<T> posted = null;
         try {
-            posted = intake.newFuture(task, Deadlines.none(), (work, host) -> new Posted<T>(work, host, handler));
+            posted = new Posted<T>(intake.prepare(task, Deadlines.none()), handler);
             return intake.launch(posted);
         } catch (RuntimeException | Error rejected) {
             if (posted != null && posted.isDone()) {
@@ -130,8 +129,8 @@ public final class Inbox implements Completions {
         @Nullable
         Posted<?> next;
 
-        Posted(Callable<T> work, FutureHost host, Handler<? super T> handler) {
-            super(work, host);
+        Posted(Callable<T> work, Handler<? super T> handler) {
+            super(work, intake.venue());
             this.handler = handler;
         }
 

@@ -15,6 +15,7 @@ import dev.sluice.internal.pool.Venue;
 import dev.sluice.internal.pool.Verdict;
 import dev.sluice.internal.queue.Cursor;
 import dev.sluice.internal.queue.SlotQueue;
+import dev.sluice.internal.queue.Ticket;
 import dev.sluice.internal.task.TaskFuture;
 import java.util.ArrayList;
 import java.util.List;
@@ -97,7 +98,7 @@ public class Line extends Branch implements Venue, Account, Relay.Source {
     }
 
     @Override
-    public final long queuedBehind(TaskFuture<?> future) {
+    public final long queuedBehind(Ticket future) {
         return waiting.offeredAfter(future);
     }
 

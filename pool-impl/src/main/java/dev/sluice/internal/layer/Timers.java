@@ -17,7 +17,6 @@ import dev.sluice.internal.pool.Log;
 import dev.sluice.internal.pool.Manager;
 import dev.sluice.internal.pool.Shift;
 import dev.sluice.internal.pool.Verdict;
-import dev.sluice.internal.task.LimitedWork;
 import dev.sluice.internal.task.TaskFuture;
 import dev.sluice.internal.task.Work;
 import dev.sluice.internal.task.Wrapper;
@@ -78,7 +77,7 @@ public final class Timers extends Line {
 
     public <T extends @Nullable Object> ListenableScheduledFuture<T> once(Callable<T> work, long delay) {
         long due = clockwork.after(delay);
-        Timer<T> timer = intake.newFuture(work, Deadlines.none(), (ready, host) -> new Timer<T>(ready, this, due));
+        Timer<T> timer = new Timer<T>(intake.prepare(work, Deadlines.none()), this, due);
         timer.immediate = delay <= 0;
         return intake.launch(timer);
     }
@@ -92,13 +91,9 @@ public final class Timers extends Line {
                 fixedRate ? "period" : "delay",
                 period);
         long due = clockwork.after(delay);
-        PeriodicTimer timer = intake.newFuture(
-                Work.of(task, true),
-                Deadlines.none(),
-                (ready, host) -> new PeriodicTimer(
-                        this,
-                        due,
-                        new PeriodicTimer.Series(LimitedWork.withoutLimits(ready), period, fixedRate, afterFailure)));
+        Callable<Boolean> work = intake.prepareUnlimited(Work.of(task, true));
+        PeriodicTimer timer =
+                new PeriodicTimer(this, due, new PeriodicTimer.Series(work, period, fixedRate, afterFailure));
         timer.immediate = delay <= 0;
         return intake.launch(timer);
     }
@@ -174,7 +169,7 @@ public final class Timers extends Line {
         if (!isOpen()) {
             timer.drop();
         }
-        TaskFuture<?> run = intake.limited(series.work(), deadlines());
+        TaskFuture<?> run = new TaskFuture<>(intake.limited(series.work(), deadlines()), this);
         timer.begin(run);
         run(shift, run, ofRuns);
         midRun.remove(timer);

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.sluice.api.Growth;
 import dev.sluice.internal.queue.Arrival;
+import dev.sluice.internal.queue.Ticket;
 import dev.sluice.internal.task.TaskFuture;
 import dev.sluice.internal.wait.Platform;
 import java.util.ArrayList;
@@ -201,7 +202,7 @@ final class ForeignQueue implements WorkQueue {
     }
 
     @Override
-    public long queuedBehind(TaskFuture<?> future) {
+    public long queuedBehind(Ticket future) {
         return 0;
     }
 

@@ -8,7 +8,6 @@ import dev.sluice.api.Ending;
 import dev.sluice.api.TaskDecorator;
 import dev.sluice.internal.task.DecoratedRunnable;
 import dev.sluice.internal.task.DecoratedWork;
-import dev.sluice.internal.task.FutureHost;
 import dev.sluice.internal.task.LimitedWork;
 import dev.sluice.internal.task.PromisedTask;
 import dev.sluice.internal.task.TaskFuture;
@@ -20,11 +19,18 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
-import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The way in for every task: makes its future, decorates and limits it, and passes it through the {@link Door}. */
 public final class Intake {
+
+    /** Work whose decorator threw. */
+    private record Undecorated<T extends @Nullable Object>(Callable<T> work, Throwable thrown) implements Callable<T> {
+        @Override
+        public T call() throws Exception {
+            throw DecoratedWork.rethrown(thrown);
+        }
+    }
 
     private final Venue venue;
     private final ExecutorService traced;
@@ -57,40 +63,51 @@ public final class Intake {
     }
 
     public <T extends @Nullable Object> TaskFuture<T> submit(Callable<T> work, Deadlines deadlines) {
-        return launch(newFuture(work, deadlines, TaskFuture<T>::new));
+        return launch(new TaskFuture<T>(prepare(work, deadlines), venue));
     }
 
     public <T extends @Nullable Object> CompletableFuture<T> promise(Callable<T> work, Deadlines deadlines) {
-        PromisedTask<T> task = newFuture(work, deadlines, PromisedTask<T>::new);
-        return launch(task).promise();
+        return launch(new PromisedTask<T>(prepare(work, deadlines), venue)).promise();
     }
 
+    /** A future that its caller will execute. If the decorator throws, it has failed already. */
     public <T extends @Nullable Object> TaskFuture<T> newFuture(Callable<T> work) {
-        return newFuture(work, Deadlines.none(), TaskFuture<T>::new);
+        TaskFuture<T> future = new TaskFuture<T>(prepare(work, Deadlines.none()), venue);
+        failIfUndecorated(future);
+        return future;
     }
 
-    /** Makes the future of {@code work}. If the decorator throws, that future has failed already. */
-    public <T extends @Nullable Object, F extends TaskFuture<T>> F newFuture(
-            Callable<T> work, Deadlines own, BiFunction<Callable<T>, FutureHost, F> constructor) {
+    /** What a future for {@link #launch} is to call: {@code work}, decorated and limited. */
+    public <T extends @Nullable Object> Callable<T> prepare(Callable<T> work, Deadlines own) {
+        Callable<T> decorated = prepareUnlimited(work);
+        return decorated instanceof Undecorated<T> ? decorated : limited(decorated, own.orElse(venue.deadlines()));
+    }
+
+    /** Like {@link #prepare}, for work that is {@linkplain #limited limited} anew each time that it runs. */
+    public <T extends @Nullable Object> Callable<T> prepareUnlimited(Callable<T> work) {
         requireNonNull(work, "task");
-        Callable<T> decorated;
         try {
-            decorated = decorated(work);
+            return decorated(work);
         } catch (RuntimeException | Error thrown) {
-            F future = constructor.apply(work, venue);
-            countFailure(work, thrown);
-            future.fail(thrown);
-            return future;
+            return new Undecorated<>(work, thrown);
         }
-        return limited(decorated, own.orElse(venue.deadlines()), constructor);
     }
 
-    /** Submits a future from {@link #newFuture}. */
+    /** Submits a future of prepared work, or fails it if its decorator threw. */
     public <F extends TaskFuture<?>> F launch(F future) {
-        if (!future.isDone()) { // It is, if its decorator threw.
+        if (!failIfUndecorated(future)) {
             execute(future);
         }
         return future;
+    }
+
+    private boolean failIfUndecorated(TaskFuture<?> future) {
+        if (!(future.wrapped() instanceof Undecorated<?> failed)) {
+            return false;
+        }
+        countFailure(failed.work, failed.thrown);
+        future.fail(failed.thrown);
+        return true;
     }
 
     private <T extends @Nullable Object> Callable<T> decorated(Callable<T> work) {
@@ -111,26 +128,19 @@ public final class Intake {
         }
     }
 
-    /** A future of work that is decorated already, and that is to be run without being queued. */
-    public <T extends @Nullable Object> TaskFuture<T> limited(Callable<T> work, Deadlines deadlines) {
-        return limited(work, deadlines, TaskFuture<T>::new);
-    }
-
-    private <T extends @Nullable Object, F extends TaskFuture<T>> F limited(
-            Callable<T> work, Deadlines deadlines, BiFunction<Callable<T>, FutureHost, F> constructor) {
-        return deadlines.isNone()
-                ? constructor.apply(work, venue)
-                : LimitedWork.futureOf(
-                        work,
-                        deadlines,
-                        venue.desk().name(),
-                        venue.desk().manager().clocks().forDeadlines(),
-                        limited -> constructor.apply(limited, venue));
+    /** Puts {@code deadlines} on work that is decorated already. The result serves one future. */
+    public <T extends @Nullable Object> Callable<T> limited(Callable<T> work, Deadlines deadlines) {
+        if (deadlines.isNone()) {
+            return work;
+        }
+        Desk desk = venue.desk();
+        return new LimitedWork<>(
+                work, deadlines, desk.name(), desk.manager().clocks().forDeadlines());
     }
 
     /** Runs the work of a plain task, and throws what ended it. */
     private <T extends @Nullable Object> T runWithin(Duration limit, Callable<T> work) throws Exception {
-        TaskFuture<T> run = limited(work, Deadlines.running(limit));
+        TaskFuture<T> run = new TaskFuture<T>(limited(work, Deadlines.running(limit)), venue);
         run.run();
         try {
             return Futures.getDone(run);

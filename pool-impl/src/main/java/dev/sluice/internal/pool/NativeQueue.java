@@ -5,6 +5,7 @@ import dev.sluice.internal.queue.Cursor;
 import dev.sluice.internal.queue.Demand;
 import dev.sluice.internal.queue.Owner;
 import dev.sluice.internal.queue.SlotQueue;
+import dev.sluice.internal.queue.Ticket;
 import dev.sluice.internal.task.TaskFuture;
 import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
@@ -221,7 +222,7 @@ final class NativeQueue implements WorkQueue, Owner {
     }
 
     @Override
-    public long queuedBehind(TaskFuture<?> future) {
+    public long queuedBehind(Ticket future) {
         return channel.slots().offeredAfter(future);
     }
 

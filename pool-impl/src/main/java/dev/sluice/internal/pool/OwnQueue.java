@@ -3,7 +3,7 @@ package dev.sluice.internal.pool;
 import dev.sluice.api.Deadlines;
 import dev.sluice.api.Ending;
 import dev.sluice.api.PoolConfig;
-import dev.sluice.internal.task.TaskFuture;
+import dev.sluice.internal.queue.Ticket;
 import org.jspecify.annotations.Nullable;
 
 /** A pool's own queue, as a place to submit to. {@link Admission} makes the decisions. */
@@ -76,7 +76,7 @@ final class OwnQueue implements Venue {
     }
 
     @Override
-    public long queuedBehind(TaskFuture<?> future) {
+    public long queuedBehind(Ticket future) {
         return queue.queuedBehind(future);
     }
 }

@@ -1,6 +1,6 @@
 package dev.sluice.internal.pool;
 
-import dev.sluice.internal.task.TaskFuture;
+import dev.sluice.internal.queue.Ticket;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.function.Consumer;
@@ -93,7 +93,7 @@ interface WorkQueue {
     long purge();
 
     /** About how many tasks came after this one, or 0 if that is not known. */
-    long queuedBehind(TaskFuture<?> future);
+    long queuedBehind(Ticket future);
 
     /** Whether {@link #offer} is sure to fail until a task ends or is taken out. Only the built-in queue can say. */
     boolean staysFull();

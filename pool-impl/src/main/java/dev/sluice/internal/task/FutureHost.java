@@ -1,6 +1,7 @@
 package dev.sluice.internal.task;
 
 import dev.sluice.api.Ending;
+import dev.sluice.internal.queue.Ticket;
 import dev.sluice.internal.wait.Platform;
 import dev.sluice.internal.wait.Spinner;
 
@@ -14,7 +15,7 @@ public interface FutureHost {
     boolean remove(Runnable task, Ending ending);
 
     /** About how many tasks were submitted after this one, if it is still queued. */
-    default long queuedBehind(TaskFuture<?> future) {
+    default long queuedBehind(Ticket future) {
         return 0;
     }
 

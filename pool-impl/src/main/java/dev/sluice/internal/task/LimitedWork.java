@@ -10,7 +10,6 @@ import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Work with {@link Deadlines}, which ends its own future when one of them is passed. */
@@ -27,7 +26,8 @@ public final class LimitedWork<T extends @Nullable Object> implements Callable<T
     /** Used only by whoever has taken the future out of waiting. */
     private boolean started;
 
-    private LimitedWork(Callable<T> work, Deadlines deadlines, String poolName, Clockwork clockwork) {
+    /** Its time in the queue starts now. */
+    public LimitedWork(Callable<T> work, Deadlines deadlines, String poolName, Clockwork clockwork) {
         this.work = work;
         this.poolName = poolName;
         this.clockwork = clockwork;
@@ -42,20 +42,11 @@ public final class LimitedWork<T extends @Nullable Object> implements Callable<T
         staleAt = inQueue == null ? Long.MAX_VALUE : inQueue.fromNow();
     }
 
-    /** Makes a future of {@code work} under {@code deadlines}. Its time in the queue starts now. */
-    public static <T extends @Nullable Object, F extends TaskFuture<T>> F futureOf(
-            Callable<T> work,
-            Deadlines deadlines,
-            String poolName,
-            Clockwork clockwork,
-            Function<Callable<T>, F> constructor) {
-        LimitedWork<T> limited = new LimitedWork<>(work, deadlines, poolName, clockwork);
-        F future = constructor.apply(limited);
-        limited.future = future;
-        return future;
+    void applyTo(TaskFuture<T> its) {
+        future = its;
     }
 
-    public static <T extends @Nullable Object> Callable<T> withoutLimits(Callable<T> work) {
+    static <T extends @Nullable Object> Callable<T> withoutLimits(Callable<T> work) {
         return work instanceof LimitedWork<T> limited ? limited.work : work;
     }
 

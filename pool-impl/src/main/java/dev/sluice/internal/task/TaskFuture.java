@@ -2,23 +2,16 @@ package dev.sluice.internal.task;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.util.concurrent.ListenableFuture;
 import com.google.common.util.concurrent.MoreExecutors;
 import dev.sluice.api.Ending;
 import dev.sluice.internal.queue.Arrival;
-import dev.sluice.internal.queue.Ticket;
 import dev.sluice.internal.wait.Handles;
-import dev.sluice.internal.wait.Platform;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,8 +29,8 @@ import org.jspecify.annotations.Nullable;
  * pool's counts agree with the future, and include it by the time {@code get} returns. A cancel or a deadline
  * ends the future first, and is counted a moment later.
  */
-public non-sealed class TaskFuture<T extends @Nullable Object> extends Ticket
-        implements OwnFuture<T>, ListenableFuture<T>, Wrapper {
+public non-sealed class TaskFuture<T extends @Nullable Object> extends WatchedFuture<T>
+        implements OwnFuture<T>, Wrapper {
 
     // The states. They are numbers since storing a reference costs a barrier, and in an old object a scan later on.
     private static final byte WAITING = 0;
@@ -57,16 +50,13 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends Ticket
 
     private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", byte.class);
     private static final VarHandle OUTCOME = Handles.field(MethodHandles.lookup(), "outcome", Object.class);
-    private static final VarHandle WATCHERS = Handles.field(MethodHandles.lookup(), "watchers", Watcher.class);
 
-    private final FutureHost host;
     private volatile byte state;
-    private volatile @Nullable Watcher watchers;
 
     /** Owned by whoever takes the state out of WAITING. */
     private @Nullable Object work;
 
-    /** Whether the work is a {@code Runnable} with no result, and not a {@code Callable}. That saves an object. */
+    /** Whether the work has been {@linkplain Work#strip stripped} of its adapter. That saves an object. */
     private boolean bare;
 
     /** A time of arrival, if any; then the running thread; then the result or failure, which {@link #state} publishes. */
@@ -74,10 +64,14 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends Ticket
 
     private @Nullable Referee referee;
 
+    @SuppressWarnings("this-escape") // Limits act on their future only once it has been submitted.
     public TaskFuture(Callable<T> work, FutureHost host) {
+        super(host);
         this.work = Work.strip(requireNonNull(work, "task"));
         bare = this.work != work;
-        this.host = host;
+        if (work instanceof LimitedWork<T> limited) {
+            limited.applyTo(this);
+        }
     }
 
     @Override
@@ -115,7 +109,11 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends Ticket
         T result = null;
         Throwable failure = null;
         try {
-            result = callable(body).call();
+            if (bare) {
+                Work.runStripped(body);
+            } else {
+                result = callable(body).call();
+            }
         } catch (Throwable thrown) {
             failure = thrown;
         }
@@ -139,7 +137,7 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends Ticket
     private void endOvertaken(Object body, boolean failureReported, @Nullable Referee watching) {
         // Their interrupt must land before this returns, or it would hit the thread's next task.
         while (state == INTERRUPTING || state == OVERRUN) {
-            host.platform().giveWay();
+            host().platform().giveWay();
         }
         boolean overran = state == FAILED;
         if (overran) {
@@ -201,7 +199,7 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends Ticket
     private void interruptRunner() {
         Object runner = OUTCOME.getOpaque(this);
         while (!(runner instanceof Thread)) { // It has just taken the state, and is about to name itself.
-            host.platform().giveWay();
+            host().platform().giveWay();
             runner = OUTCOME.getOpaque(this);
         }
         ((Thread) runner).interrupt();
@@ -217,7 +215,7 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends Ticket
 
     private void leaveQueue(Ending ending) {
         try {
-            host.remove(this, ending);
+            host().remove(this, ending);
         } finally {
             endUnrun();
         }
@@ -258,9 +256,9 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends Ticket
         return unrun;
     }
 
-    @SuppressWarnings({"unchecked", "NullAway"}) // It puts back what the constructor took apart.
+    @SuppressWarnings("unchecked") // It puts back what the constructor took apart.
     private Callable<T> callable(Object body) {
-        return bare ? Work.<T>of((Runnable) body, null) : (Callable<T>) body;
+        return (Callable<T>) (bare ? Work.restore(body) : body);
     }
 
     private void release() {
@@ -275,13 +273,6 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends Ticket
         outcome = value;
         state = stage;
         finish(watching);
-    }
-
-    /** Runs once, after the final state is set. A watcher that is added later sees that state for itself. */
-    protected void finish(@Nullable Referee watching) {
-        if (watchers != null) {
-            Watcher.notifyAll((Watcher) WATCHERS.getAndSet(this, (Watcher) null), host.platform(), watching);
-        }
     }
 
     /** Runs on the thread that is about to do the work, and returns false to cancel it after all. */
@@ -301,97 +292,12 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends Ticket
     }
 
     @Override
-    public final void addListener(Runnable listener, Executor executor) {
-        Watcher watcher = Watcher.listener(requireNonNull(listener, "listener"), requireNonNull(executor, "executor"));
-        if (!isPublished()) {
-            watch(watcher);
-        }
-        if (isPublished()) { // finish() may have looked just before the watcher was added.
-            watcher.callListener();
-        }
-    }
-
-    @Override
     public final void whenDone(Runnable action) {
         addListener(action, MoreExecutors.directExecutor());
     }
 
-    private void watch(Watcher watcher) {
-        Watcher top;
-        do {
-            top = watchers;
-            watcher.stackOn(top);
-        } while (!WATCHERS.compareAndSet(this, top, watcher));
-    }
-
     @Override
-    public final T get() throws InterruptedException, ExecutionException {
-        if (!isPublished()) {
-            await(Platform.FOREVER);
-        }
-        return outcome();
-    }
-
-    @Override
-    public final T get(long timeout, TimeUnit unit) throws InterruptedException, ExecutionException, TimeoutException {
-        long nanos = unit.toNanos(timeout);
-        if (!isPublished() && !await(nanos)) {
-            throw new TimeoutException("not done after " + timeout + " " + unit + ": " + this);
-        }
-        return outcome();
-    }
-
-    /** Waits for the outcome, and returns false if the time ran out. */
-    public final boolean await(long nanos) throws InterruptedException {
-        Platform platform = host.platform();
-        long start = platform.startOfWait(nanos);
-        if (nanos > 0 && !isPublished()) {
-            spinUntil(() -> isPublished() ? this : null);
-        }
-        Watcher self = null;
-        try {
-            while (!isPublished()) {
-                long remaining = platform.remaining(start, nanos);
-                if (isDone()) {
-                    awaitPublication();
-                } else if (Thread.interrupted()) {
-                    throw new InterruptedException();
-                } else if (remaining <= 0) {
-                    return false;
-                } else if (self == null) {
-                    self = Watcher.sleeper();
-                    watch(self);
-                } else {
-                    platform.park(this, remaining);
-                }
-            }
-            return true;
-        } finally {
-            if (self != null) {
-                self.abandon();
-                Watcher top = watchers;
-                if (top != null) {
-                    top.unlinkAbandoned(); // Or polling with get(timeout) would grow the stack without end.
-                }
-            }
-        }
-    }
-
-    final void spinUntil(Supplier<@Nullable Object> done) {
-        if (host.resultSpinner().isWorthwhile()) {
-            long behind = host.queuedBehind(this);
-            host.resultSpinner().spin(done, behind, () -> isDone() ? behind : 0);
-        }
-    }
-
-    /** Once this future has said that it is done, waits the moment that its outcome may take. */
-    final void awaitPublication() {
-        while (!isPublished()) {
-            host.platform().giveWay();
-        }
-    }
-
-    private T outcome() throws ExecutionException {
+    final T outcome() throws ExecutionException {
         byte stage = state;
         if (stage == SUCCEEDED) {
             return result();
@@ -423,7 +329,8 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends Ticket
         return value instanceof Stamp ? null : (T) value;
     }
 
-    private boolean isPublished() {
+    @Override
+    final boolean isPublished() {
         return state >= SUCCEEDED;
     }
 
@@ -435,10 +342,6 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends Ticket
     @Override
     public final boolean isCancelled() {
         return state >= INTERRUPTING;
-    }
-
-    protected final FutureHost host() {
-        return host;
     }
 
     /** Notes the time of arrival, for a queue that cannot. */

@@ -20,20 +20,38 @@ public final class Work {
         return new OfSupplier<>(requireNonNull(task, "task"));
     }
 
-    public static Callable<Boolean> ofGroupTask(TaskGroup.Task task) {
+    public static Callable<@Nullable Void> ofGroupTask(TaskGroup.Task task) {
         return new OfGroupTask(task);
     }
 
-    /** The {@code Runnable} itself, if {@code work} only adapts one that has no result; else {@code work}. */
+    /** The task itself, if {@code work} only adapts one that has no result; else {@code work}. */
     static Object strip(Callable<?> work) {
-        return work instanceof OfRunnable<?> adapter && adapter.result == null ? adapter.wrapped : work;
+        if (work instanceof OfRunnable<?> adapter && adapter.result == null) {
+            return adapter.wrapped;
+        }
+        return work instanceof OfGroupTask adapter ? adapter.wrapped : work;
     }
 
-    private record OfGroupTask(TaskGroup.Task wrapped) implements Callable<Boolean>, Wrapper {
+    /** Undoes {@link #strip}. A task of both kinds has one {@code run} method, so either will do for it. */
+    static Callable<?> restore(Object task) {
+        return task instanceof Runnable plain
+                ? Work.<@Nullable Void>of(plain, null)
+                : ofGroupTask((TaskGroup.Task) task);
+    }
+
+    static void runStripped(Object task) throws Exception {
+        if (task instanceof Runnable plain) {
+            plain.run();
+        } else {
+            ((TaskGroup.Task) task).run();
+        }
+    }
+
+    private record OfGroupTask(TaskGroup.Task wrapped) implements Callable<@Nullable Void>, Wrapper {
         @Override
-        public Boolean call() throws Exception {
+        public @Nullable Void call() throws Exception {
             wrapped.run();
-            return true;
+            return null;
         }
     }
 
