@@ -5,14 +5,11 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Spins in place of sleeping, for as long as that pays.
+ * Stays awake in place of sleeping, for as long as that pays: by spinning, or else by yielding, which suits a thread
+ * that shares its processor with the other side.
  *
- * <p>It keeps an account in nanoseconds. A spin that fails is charged all of its time. One that ends the wait is
- * charged its time after any head start, and is paid what a sleep and a wake-up would have cost.
- * With the account empty nobody spins; each wait then adds a little, until
- * there is enough to try again. So where spinning is useless, it adds about one percent to the cost of sleeping.
- *
- * <p>The account is shared without synchronization. A lost update only shifts when the next spin happens.
+ * <p>Each has a {@link Budget}. A try that fails is charged all of its time. One that ends the wait is charged the time
+ * that the other side did not put to use, and is paid what a sleep and a wake-up would have cost.
  */
 public final class Spinner {
 
@@ -35,25 +32,20 @@ public final class Spinner {
     /** Outlasts a wake-up, so that two threads that are waking each other can fall back into step. */
     private static final int LONGEST_SPIN = 30_000;
 
-    private static final int MOST_SAVED = 8 * LONGEST_SPIN;
     private static final int MOST_YIELDS = 8;
-
-    /** Above this the account has proved itself, and one long absence, such as a collection, does not put it in debt. */
-    private static final int TRUSTED = 4 * LONGEST_SPIN;
-
-    private static final int DEEPEST_DEBT = 1_000_000;
-    private static final int ALLOWANCE_PER_WAIT = 50;
 
     /** The most that the other side is taken to need for an element, when judging where a time slice went. */
     private static final int TIME_PER_ELEMENT = 250;
 
     private final Platform platform;
     private boolean enabled = true;
-    /** Starts with enough for a few tries, which is all that a short-lived pool needs. */
-    private int balance = 3 * LONGEST_SPIN;
+    private final Budget spinning = new Budget(Budget.STAKE);
+    private final Budget yielding;
+    
 
     public Spinner(Platform platform) {
         this.platform = platform;
+        yielding = new Budget(platform.hasOneProcessor() ? Budget.STAKE : -Budget.STAKE / 8);
     }
 
     /** Stays on the processor for roughly this long, reading no clock and no shared memory. */
@@ -88,12 +80,12 @@ public final class Spinner {
 
     /** Asked once per wait: whether to {@link #spin}. */
     public boolean isWorthwhile() {
-        int before = balance;
-        if (before < LONGEST_SPIN) {
-            balance = before + ALLOWANCE_PER_WAIT;
+        if (!enabled) {
             return false;
         }
-        return enabled && (platform.canSpin() || platform.hasOneProcessor());
+        return platform.hasOneProcessor()
+                ? yielding.allowsTry()
+                : (spinning.allowsTry() || yielding.allowsTry()) && platform.canSpin();
     }
 
     /**
@@ -103,12 +95,12 @@ public final class Spinner {
      * @param ready how many the other side has made ready so far
      */
     public <T> @Nullable T spin(Supplier<@Nullable T> attempt, long run, LongSupplier ready) {
-        return platform.hasOneProcessor() ? giveWay(attempt, ready) : spinOnProcessor(attempt, run);
+        return spinning.isInCredit() && !platform.hasOneProcessor() ? spinOnProcessor(attempt, run) : giveWay(attempt, ready);
     }
 
     /**
      * Lets the other side run until it has to wait, where a wake-up would have preempted it after one element. If the
-     * time goes to some other thread instead, there is little to show for it, and the account stops this.
+     * time goes to some other thread instead, there is little to show for it, and the budget stops this.
      */
     private <T> @Nullable T giveWay(Supplier<@Nullable T> attempt, LongSupplier ready) {
         long before = ready.getAsLong();
@@ -123,8 +115,7 @@ public final class Spinner {
         }
         long away = platform.nanoTime() - start;
         long useful = Math.min(away, (ready.getAsLong() - before) * TIME_PER_ELEMENT);
-        int mostCharged = balance > TRUSTED ? LONGEST_SPIN : DEEPEST_DEBT;
-        settle(Math.max(-mostCharged, (result == null ? 0 : WAKE_UP_COST) + useful - away));
+        yielding.settle((result == null ? 0 : WAKE_UP_COST) + useful - away);
         return result;
     }
 
@@ -133,7 +124,7 @@ public final class Spinner {
         long headStart = stream ? headStart(run) : 0;
         pause(headStart);
         // With little saved, the other side is likely asleep, and only a long spin can get the two back into step.
-        long limit = stream && balance > 2 * LONGEST_SPIN ? LONGEST_SPIN_IN_STREAM : LONGEST_SPIN - headStart;
+        long limit = stream && spinning.isAmple() ? LONGEST_SPIN_IN_STREAM : LONGEST_SPIN - headStart;
         long start = platform.nanoTime();
         long spent = 0;
         T result = attempt.get();
@@ -142,15 +133,7 @@ public final class Spinner {
             spent = platform.nanoTime() - start;
             result = attempt.get();
         }
-        settle(result == null ? -(headStart + limit) : WAKE_UP_COST - Math.min(spent, limit));
+        spinning.settle(result == null ? -(headStart + limit) : WAKE_UP_COST - Math.min(spent, limit));
         return result;
-    }
-
-    private void settle(long earned) {
-        int before = balance;
-        int after = (int) Math.min(MOST_SAVED, before + earned);
-        if (after != before) { // A full account is only read, so its cache line stays shared.
-            balance = after;
-        }
     }
 }

@@ -1,0 +1,55 @@
+package dev.sluice.internal.wait;
+
+/**
+ * What one way of staying awake has saved, in nanoseconds. Once that is spent, each wait adds a little, until there is
+ * enough to try again. So where it is useless, it adds under one percent to the cost of sleeping.
+ *
+ * <p>It is shared without synchronization. A lost update only shifts when the next try happens.
+ */
+final class Budget {
+
+    /** What a new try starts with. It outlasts a first loss, since two threads need an exchange to fall into step. */
+    static final int STAKE = 60_000;
+
+    private static final int MOST_SAVED = 4 * STAKE;
+
+    /** Above this it has proved itself, and one long absence, such as a collection, does not put it in debt. */
+    private static final int TRUSTED = 2 * STAKE;
+
+    private static final int DEEPEST_DEBT = 1_000_000;
+    private static final int ALLOWANCE_PER_WAIT = 30;
+
+    /** If it is not positive, it is what the allowance must make up before the next stake. */
+    private int balance;
+
+    Budget(int balance) {
+        this.balance = balance;
+    }
+
+    /** Asked once per wait. */
+    boolean allowsTry() {
+        int before = balance;
+        if (before <= 0) {
+            int after = before + ALLOWANCE_PER_WAIT;
+            balance = after > 0 ? STAKE : after;
+        }
+        return before > 0;
+    }
+
+    boolean isInCredit() {
+        return balance > 0;
+    }
+
+    boolean isAmple() {
+        return balance > STAKE;
+    }
+
+    void settle(long earned) {
+        int before = balance;
+        int mostCharged = before > TRUSTED ? STAKE / 2 : DEEPEST_DEBT;
+        int after = (int) Math.min(MOST_SAVED, before + Math.max(-mostCharged, earned));
+        if (after != before) { // A full budget is only read, so its cache line stays shared.
+            balance = after > 0 ? after : after - STAKE;
+        }
+    }
+}
