@@ -5,6 +5,7 @@ import static dev.sluice.ModelChecker.explore;
 import static dev.sluice.api.Priority.LOW;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.sluice.ModelStage.Flag;
@@ -16,6 +17,7 @@ import dev.sluice.api.RejectHandler;
 import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -57,6 +59,25 @@ class LaneModelTest {
             }));
             lane.execute(met::raise);
             done.await();
+        });
+    }
+
+    @Test
+    void threadThatWaitsOnThePoolsQueueDoesNotSwallowALanesWakeUp() throws Exception {
+        explore(30, stage -> {
+            Pool pool = stage.pool(builder -> builder.threads(2));
+            Lane first = lane(stage, pool, settings -> {});
+            Lane second = stage.quietly(() -> pool.lane("other", settings -> {}));
+            Flag met = stage.flag();
+            Thread outsider = Thread.currentThread();
+            stage.startIdleWorker();
+            stage.startIdleWorker();
+            stage.quietly(() -> first.tryExecute(() -> {
+                        met.await();
+                        outsider.interrupt();
+                    })
+                    && second.tryExecute(met::raise));
+            assertThrows(InterruptedException.class, ((ThreadPoolExecutor) pool).getQueue()::take);
         });
     }
 

@@ -139,6 +139,9 @@ public final class Channel<E> {
         }
         outsiders.incrementAndGet();
         try {
+            if (owner.hidden() > 0) {
+                notEmpty.signalAll(); // As offer would have: a wake-up that is passed on for it must not come here.
+            }
             return slots.capacity() == 0 ? awaitHandOff(nanos) : notEmpty.await(this::poll, nanos);
         } finally {
             outsiders.decrementAndGet();
