@@ -12,7 +12,7 @@ enum Machine {
     QUIET("Quiet machine", 2, 1),
     PINNED("Pinned to one CPU", 5, 1),
     /** Scores swing for a second at a time, as the scheduler brings a pool's threads together and parts them. */
-    CROWDED("Beside one busy process per CPU", 3, 3);
+    CROWDED("Beside one busy process per CPU", 3, 6);
 
     private static final Path JAVA = Path.of(System.getProperty("java.home"), "bin", "java");
 

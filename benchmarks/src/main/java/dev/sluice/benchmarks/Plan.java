@@ -77,7 +77,7 @@ final class Plan {
             cpuPerTask(100),
             cpuPerTask(5_000),
             cpuPerTask(50_000),
-            row("p99 to start, half load", "Paced.p99ToStart", 1, 2, 5_000, 5_000)
+            row("p99 to start, half load", "Paced.p99ToStart", 1, 2, 15_000, 5_000)
                     .aimingAt(1)
                     .asHeadline(),
             foreign("SluiceExecutor, linked queue, flood", "flood", FLOOD, SLUICE_ON_LINKED, JDK_LINKED),

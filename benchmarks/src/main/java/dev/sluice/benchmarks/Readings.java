@@ -46,9 +46,9 @@ public final class Readings implements InternalProfiler {
         }
     }
 
-    /** The median of five stretches, so that one hiccup of the machine does not decide the row. */
+    /** The median over stretches of a thousand, so that one hiccup of the machine does not decide the row. */
     static void reportP99(long[] nanos) {
-        List<Double> stretches = Lists.partition(Longs.asList(nanos), nanos.length / 5).stream()
+        List<Double> stretches = Lists.partition(Longs.asList(nanos), 1_000).stream()
                 .map(Quantiles.percentiles().index(99)::compute)
                 .toList();
         report(Quantiles.median().compute(stretches) / 1e3);
