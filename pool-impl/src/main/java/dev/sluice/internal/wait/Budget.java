@@ -9,7 +9,7 @@ package dev.sluice.internal.wait;
 final class Budget {
 
     /** What a new try starts with. It outlasts a first loss, since two threads need an exchange to fall into step. */
-    static final int STAKE = 60_000;
+    private static final int STAKE = 60_000;
 
     private static final int MOST_SAVED = 4 * STAKE;
 
@@ -19,12 +19,8 @@ final class Budget {
     private static final int DEEPEST_DEBT = 1_000_000;
     private static final int ALLOWANCE_PER_WAIT = 30;
 
-    /** If it is not positive, it is what the allowance must make up before the next stake. */
-    private int balance;
-
-    Budget(int balance) {
-        this.balance = balance;
-    }
+    /** Zero or less is a debt, which the allowance must make up before the next stake. */
+    private int balance = STAKE;
 
     /** Asked once per wait. */
     boolean allowsTry() {

@@ -39,13 +39,11 @@ public final class Spinner {
 
     private final Platform platform;
     private boolean enabled = true;
-    private final Budget spinning = new Budget(Budget.STAKE);
-    private final Budget yielding;
-    
+    private final Budget spinning = new Budget();
+    private final Budget yielding = new Budget();
 
     public Spinner(Platform platform) {
         this.platform = platform;
-        yielding = new Budget(platform.hasOneProcessor() ? Budget.STAKE : -Budget.STAKE / 8);
     }
 
     /** Stays on the processor for roughly this long, reading no clock and no shared memory. */
@@ -95,7 +93,9 @@ public final class Spinner {
      * @param ready how many the other side has made ready so far
      */
     public <T> @Nullable T spin(Supplier<@Nullable T> attempt, long run, LongSupplier ready) {
-        return spinning.isInCredit() && !platform.hasOneProcessor() ? spinOnProcessor(attempt, run) : giveWay(attempt, ready);
+        return spinning.isInCredit() && !platform.hasOneProcessor()
+                ? spinOnProcessor(attempt, run)
+                : giveWay(attempt, ready);
     }
 
     /**

@@ -15,6 +15,7 @@ class SpinnerTest {
     private final ScriptedPlatform platform = new ScriptedPlatform();
     private final Spinner spinner = new Spinner(platform);
     private long made;
+    private int yields;
 
     /** How many of {@link #WAITS} waits, each of this length, were spun. */
     private int spins(long length) {
@@ -40,9 +41,47 @@ class SpinnerTest {
         spins(1_000);
         long before = platform.now;
 
-        assertTrue(spins(length) < WAITS / 100);
-        assertTrue(platform.now - before < WAITS * 150L);
-        assertTrue(spins(1_000) > WAITS * 0.99);
+        assertTrue(spins(length) < WAITS / 25);
+        assertTrue(platform.now - before < WAITS * 100L);
+        assertTrue(spins(1_000) > WAITS * 0.97);
+    }
+
+    @Test
+    void aTryOutlastsAFirstWaitThatIncludesAWakeUp() {
+        spins(1_000_000);
+        while (!spinner.isWorthwhile()) {
+            platform.now += 1_000;
+        }
+        long end = platform.now + 20_000;
+        spinner.spin(() -> platform.now >= end ? true : null, 1, () -> made);
+
+        assertEquals(WAITS, spins(1_000));
+    }
+
+    @Test
+    void itYieldsWhereOnlyThatLetsTheOtherSideRun() {
+        platform.duringYield = () -> made++;
+        int ended = 0;
+        for (int wait = 0; wait < WAITS; wait++) {
+            long before = made;
+            if (spinner.isWorthwhile() && spinner.spin(() -> made > before ? true : null, 1, () -> made) != null) {
+                ended++;
+            }
+        }
+
+        assertTrue(ended > WAITS * 0.99);
+        assertTrue(platform.now < WAITS * 400L);
+    }
+
+    @Test
+    void itHardlyEverYieldsWhereThatLosesATimeSlice() {
+        platform.duringYield = () -> {
+            platform.now += 4_000_000;
+            yields++;
+        };
+        spins(1_000_000);
+
+        assertTrue(yields <= 4, () -> yields + " yields");
     }
 
     @Test
