@@ -62,9 +62,18 @@ final class Entry extends Ticket implements Venue {
     @SuppressWarnings("UnusedVariable") // Through its handle.
     private boolean finished;
 
+    @SuppressWarnings("UnusedVariable")
+    private boolean fetched;
+
     Entry(Keys keys, Object key) {
         this.keys = keys;
         this.key = key;
+    }
+
+    /** An entry mostly spans two cache lines. This writes to its first and reads from its last. */
+    @Override
+    protected void prefetch() {
+        fetched = task != null;
     }
 
     boolean claim() {
@@ -89,10 +98,6 @@ final class Entry extends Ticket implements Venue {
     @Nullable
     Throwable keyFailure() {
         return key instanceof Unsortable unsortable ? unsortable.thrown : null;
-    }
-
-    void forgetQueue() {
-        forgetSlot();
     }
 
     Runnable task() {

@@ -81,7 +81,7 @@ final class Mailbox {
         entry.mailbox = null; // Its future may be kept for long, and must keep no other task alive.
         entry.previous = null;
         entry.next = null;
-        entry.forgetQueue();
+        entry.forgetSlot();
         size--;
     }
 

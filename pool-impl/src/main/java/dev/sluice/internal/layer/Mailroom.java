@@ -152,7 +152,7 @@ final class Mailroom {
             if (mailbox == null) {
                 boolean removed = !entry.claimed && arrivals.remove(entry);
                 if (removed) {
-                    entry.forgetQueue();
+                    entry.forgetSlot();
                 }
                 return removed;
             }
@@ -170,7 +170,7 @@ final class Mailroom {
         Mailbox mailbox = done.mailbox;
         if (mailbox == null) {
             arrivals.dropFirst(done); // Invariant 2.
-            done.forgetQueue();
+            done.forgetSlot();
         } else {
             mailbox.removeThrough(done);
             settle(mailbox);
@@ -183,7 +183,12 @@ final class Mailroom {
      */
     void sortAfter(long nanos) {
 
-        locked(() -> sort(nanos / TASK_TIME_PER_SORTED));
+        lock.lock();
+        try {
+            sort(nanos / TASK_TIME_PER_SORTED);
+        } finally {
+            unlock();
+        }
     }
 
     /** Halts the key of the caller's task. */
@@ -307,12 +312,10 @@ final class Mailroom {
         });
     }
 
-    private long sort(long most) {
-        long count = Math.min(most, arrivals.size());
-        for (long i = 0; i < count; i++) {
+    private void sort(long most) {
+        for (long left = Math.min(most, arrivals.size()); left > 0; left--) {
             sortFirst();
         }
-        return count;
     }
 
     private <T> T locked(Supplier<T> action) {

@@ -184,8 +184,10 @@ public final class SlotQueue<E> {
         }
     }
 
-    /** Takes out what {@link #peek} has returned, with no CAS. All takers and removers must share one lock,
-     * which then stands in for the CAS of invariant 2. */
+    /**
+     * Takes out what {@link #peek} has returned, with no CAS. All takers and removers must share one lock, which then
+     * stands in for the CAS of invariant 2.
+     */
     public void dropFirst(Ticket first) {
         Segment segment = requireNonNull(first.segment);
         segment.setOpaque(first.index, TAKEN); // A racing reader that still sees it is merely a moment behind.

@@ -24,7 +24,7 @@ public abstract class Ticket {
     }
 
     /** Lets go of the segment, once this element is out of the queue for good. */
-    protected final void forgetSlot() {
+    public final void forgetSlot() {
         segment = null;
     }
 }
