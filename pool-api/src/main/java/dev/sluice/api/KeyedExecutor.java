@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Runs the tasks of one key one at a time, in the order that they were accepted, and other keys beside them.
  *
- * <p>Keys are compared by {@code equals}, and must not change while they have tasks. Arrays are refused. Each task
+ * <p>Keys are compared by {@code equals}, and must not change while an equal key has tasks. Arrays are refused. Each task
  * sees all that the one before it did. A key with no task holds no memory, unless it is halted.
  *
  * @param <K> the type of the keys

@@ -62,7 +62,7 @@ final class Entry extends Ticket implements Venue {
     @SuppressWarnings("UnusedVariable") // Through its handle.
     private boolean finished;
 
-    @SuppressWarnings("UnusedVariable")
+    @SuppressWarnings("UnusedVariable") // Only there for prefetch to write.
     private boolean fetched;
 
     Entry(Keys keys, Object key) {

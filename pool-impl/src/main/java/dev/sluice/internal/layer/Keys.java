@@ -9,6 +9,7 @@ import dev.sluice.api.Ending;
 import dev.sluice.api.KeyedSettings;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.PoolState;
+import dev.sluice.api.RejectReason;
 import dev.sluice.internal.pool.Account;
 import dev.sluice.internal.pool.Desk;
 import dev.sluice.internal.pool.Intake;
@@ -68,6 +69,9 @@ public final class Keys extends Branch implements Relay.Source {
     }
 
     Verdict admit(Entry entry) {
+        if (entry.claimed) { // It was taken back, and a reject handler offers it again. A claim is for good.
+            return new Verdict(isOpen() ? RejectReason.NO_THREAD : RejectReason.SHUTDOWN, 0, null);
+        }
         Room room = capacityPerKey == PoolConfig.UNBOUNDED ? add(entry) : addWithinKey(entry);
         if (room == Room.TAKEN && !isOpen()) {
             closing(); // Its key may be halted, and the shutdown have looked just before.

@@ -7,9 +7,7 @@ import dev.sluice.internal.pool.Manager;
 import dev.sluice.internal.queue.SlotQueue;
 import dev.sluice.internal.wait.PaddedLong;
 import dev.sluice.internal.wait.ShortLock;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -34,9 +32,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class Mailroom {
 
-    /** A map never shrinks, so one that has grown past this is replaced once it has emptied by this factor. */
-    private static final int KEYS_KEPT = 1_024;
-
     /** How many arrivals a worker sorts in search of a task, before it lets others have the lock. */
     private static final int LONGEST_SEARCH = 256;
 
@@ -49,8 +44,7 @@ final class Mailroom {
     private final SlotQueue<Entry> ready;
     private final Set<Mailbox> halted = ConcurrentHashMap.newKeySet();
     private final Runnable onReady;
-    private Map<Object, Mailbox> mailboxes = new HashMap<>();
-    private int mostKeys;
+    private final Mailboxes mailboxes = new Mailboxes();
     private boolean promoted;
 
     /** {@code onReady} is called, with no lock held, after a task in a mailbox has become ready. */
@@ -134,7 +128,7 @@ final class Mailroom {
                 if (next == null) {
                     return null;
                 }
-                if (next.claimed || mailboxOf(next) != null) {
+                if (next.claimed || mailboxes.of(next) != null) {
                     sortFirst();
                     continue;
                 }
@@ -225,8 +219,7 @@ final class Mailroom {
 
     /** The entries that have not started, in order within each key. */
     List<Entry> waiting() {
-        return locked(() -> Stream.concat(
-                        mailboxes.values().stream().flatMap(Mailbox::entries), Streams.stream(arrivals.cursor()))
+        return locked(() -> Stream.concat(mailboxes.entries(), Streams.stream(arrivals.cursor()))
                 .filter(entry -> !entry.claimed)
                 .toList());
     }
@@ -258,35 +251,19 @@ final class Mailroom {
     private void sortFirst() {
 
         Entry entry = requireNonNull(arrivals.poll(null));
-        file(entry, mailboxOf(entry));
-    }
-
-    private @Nullable Mailbox mailboxOf(Entry entry) {
-        try {
-            return mailboxes.isEmpty() ? null : mailboxes.get(entry.key);
-        } catch (RuntimeException | Error thrown) { // From the key's own methods, and its submitter is long gone.
-            entry.failWith(thrown);
-            return null;
+        entry.forgetSlot(); // It may wait long, and must not keep its segment alive.
+        Mailbox existing = mailboxes.of(entry);
+        if (existing != null && entry.claimed) { // By invariant 2 it is over, and its key has been changed for reuse.
+            entry.key = new Object();
+            existing = null;
         }
+        file(entry, existing);
     }
 
     private void file(Entry entry, @Nullable Mailbox existing) {
-        Mailbox mailbox = existing == null ? open(entry) : existing;
+        Mailbox mailbox = existing == null ? mailboxes.open(entry) : existing;
         mailbox.append(entry);
         settle(mailbox);
-    }
-
-    private Mailbox open(Entry entry) {
-        Mailbox mailbox = new Mailbox(entry.key);
-        try {
-            mailboxes.put(entry.key, mailbox);
-        } catch (RuntimeException | Error thrown) {
-            entry.failWith(thrown);
-            mailbox = new Mailbox(entry.key);
-            mailboxes.put(entry.key, mailbox);
-        }
-        mostKeys = Math.max(mostKeys, mailboxes.size());
-        return mailbox;
     }
 
     /** Restores invariant 3 after a change to {@code mailbox}, and drops it if it is done with. */
@@ -296,11 +273,7 @@ final class Mailroom {
             ready.offer(next);
             promoted = true;
         } else if (mailbox.isDoneWith()) {
-            mailboxes.remove(mailbox.key);
-            if (mostKeys > KEYS_KEPT && mailboxes.size() < mostKeys / KEYS_KEPT) {
-                mailboxes = new HashMap<>(mailboxes);
-                mostKeys = mailboxes.size();
-            }
+            mailboxes.drop(mailbox);
         }
     }
 
