@@ -140,7 +140,7 @@ public final class Channel<E> {
         outsiders.incrementAndGet();
         try {
             if (owner.hidden() > 0) {
-                notEmpty.signalAll(); // As offer would have: a wake-up that is passed on for it must not come here.
+                notEmpty.signalAll(); // This thread cannot take what is hidden, and might swallow its wake-up.
             }
             return slots.capacity() == 0 ? awaitHandOff(nanos) : notEmpty.await(this::poll, nanos);
         } finally {

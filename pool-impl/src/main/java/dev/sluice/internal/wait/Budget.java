@@ -1,5 +1,7 @@
 package dev.sluice.internal.wait;
 
+import com.google.common.primitives.Longs;
+
 /**
  * What one way of staying awake has saved, in nanoseconds. Once that is spent, each wait adds a little, until there is
  * enough to try again. So where it is useless, it adds under one percent to the cost of sleeping.
@@ -12,9 +14,6 @@ final class Budget {
     private static final int STAKE = 60_000;
 
     private static final int MOST_SAVED = 4 * STAKE;
-
-    /** Above this it has proved itself, and one long absence, such as a collection, does not put it in debt. */
-    private static final int TRUSTED = 2 * STAKE;
 
     private static final int DEEPEST_DEBT = 1_000_000;
     private static final int ALLOWANCE_PER_WAIT = 30;
@@ -40,12 +39,16 @@ final class Budget {
         return balance > STAKE;
     }
 
+    boolean isProven() {
+        return balance > 2 * STAKE;
+    }
+
     void settle(long earned) {
         int before = balance;
-        int mostCharged = before > TRUSTED ? STAKE / 2 : DEEPEST_DEBT;
-        int after = (int) Math.min(MOST_SAVED, before + Math.max(-mostCharged, earned));
+        long sum = before + earned;
+        int after = (int) Longs.constrainToRange(before > 0 && sum <= 0 ? sum - STAKE : sum, -DEEPEST_DEBT, MOST_SAVED);
         if (after != before) { // A full budget is only read, so its cache line stays shared.
-            balance = after > 0 ? after : after - STAKE;
+            balance = after;
         }
     }
 }

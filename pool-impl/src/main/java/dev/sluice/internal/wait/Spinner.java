@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
  * Stays awake in place of sleeping, for as long as that pays: by spinning, or else by yielding, which suits a thread
  * that shares its processor with the other side.
  *
- * <p>Each has a {@link Budget}. A try that fails is charged all of its time. One that ends the wait is charged the time
- * that the other side did not put to use, and is paid what a sleep and a wake-up would have cost.
+ * <p>Each has a {@link Budget}. A try is charged the time that the other side did not put to use. One that ends the
+ * wait is paid what a sleep and a wake-up would have cost.
  */
 public final class Spinner {
 
@@ -33,6 +33,9 @@ public final class Spinner {
     private static final int LONGEST_SPIN = 30_000;
 
     private static final int MOST_YIELDS = 8;
+
+    /** After a run this long it is better to sleep than to yield: a wake-up is the scheduler's cue to part two threads. */
+    private static final int WORTH_A_PROCESSOR = 256;
 
     /** The most that the other side is taken to need for an element, when judging where a time slice went. */
     private static final int TIME_PER_ELEMENT = 250;
@@ -93,9 +96,13 @@ public final class Spinner {
      * @param ready how many the other side has made ready so far
      */
     public <T> @Nullable T spin(Supplier<@Nullable T> attempt, long run, LongSupplier ready) {
-        return spinning.isInCredit() && !platform.hasOneProcessor()
-                ? spinOnProcessor(attempt, run)
-                : giveWay(attempt, ready);
+        if (platform.hasOneProcessor()) {
+            return giveWay(attempt, ready);
+        }
+        if (spinning.isInCredit()) {
+            return spinOnProcessor(attempt, run);
+        }
+        return run < WORTH_A_PROCESSOR ? giveWay(attempt, ready) : null;
     }
 
     /**
@@ -115,7 +122,10 @@ public final class Spinner {
         }
         long away = platform.nanoTime() - start;
         long useful = Math.min(away, (ready.getAsLong() - before) * TIME_PER_ELEMENT);
-        yielding.settle((result == null ? 0 : WAKE_UP_COST) + useful - away);
+        long earned = (result == null ? 0 : WAKE_UP_COST) + useful - away;
+        // With no other processor to have been woken on, one long absence, such as a collection, is forgiven.
+        boolean forgiven = platform.hasOneProcessor() && yielding.isProven();
+        yielding.settle(forgiven ? Math.max(-LONGEST_SPIN, earned) : earned);
         return result;
     }
 

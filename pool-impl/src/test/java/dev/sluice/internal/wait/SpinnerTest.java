@@ -1,8 +1,10 @@
 package dev.sluice.internal.wait;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -82,6 +84,17 @@ class SpinnerTest {
         spins(1_000_000);
 
         assertTrue(yields <= 4, () -> yields + " yields");
+    }
+
+    @Test
+    void manyLossesAtOnceCostNoMoreThanOne() {
+        Budget budget = new Budget();
+        for (int thread = 0; thread < 5_000; thread++) {
+            budget.settle(-4_000_000);
+        }
+
+        assertFalse(budget.allowsTry());
+        assertTrue(IntStream.range(0, 40_000).anyMatch(wait -> budget.allowsTry()));
     }
 
     @Test
