@@ -112,15 +112,7 @@ public class Line extends Branch implements Venue, Account, Relay.Source {
     }
 
     boolean takeOut(Runnable task) {
-        if (task instanceof TaskFuture<?> future) {
-            return waiting.remove(future);
-        }
-        for (Cursor<Runnable> cursor = waiting.cursor(); cursor.hasNext(); ) {
-            if (cursor.next() == task && cursor.tryRemove()) {
-                return true;
-            }
-        }
-        return false;
+        return task instanceof TaskFuture<?> future ? waiting.remove(future) : waiting.removeSame(task);
     }
 
     @Override

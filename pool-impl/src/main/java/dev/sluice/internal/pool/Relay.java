@@ -1,6 +1,5 @@
 package dev.sluice.internal.pool;
 
-import dev.sluice.internal.queue.Cursor;
 import dev.sluice.internal.queue.SlotQueue;
 import dev.sluice.internal.wait.PaddedLong;
 
@@ -71,20 +70,11 @@ public final class Relay implements Runnable {
                 && (Control.workers(manager.control().get()) == 0
                         || manager.pause().isOn())
                 && !source.hasTask()
-                && takeCallBack()) {
+                && queue.removeSame(this)) {
             manager.layers().callsQueued().decrementAndGet();
             state.getAndAdd(-CALL);
             signalIfTasks(); // That task may be gone again, its taker having found no call to withdraw: hence the loop.
         }
-    }
-
-    private boolean takeCallBack() {
-        for (Cursor<Runnable> cursor = queue.cursor(); cursor.hasNext(); ) {
-            if (cursor.next() == this) {
-                return cursor.tryRemove();
-            }
-        }
-        return false;
     }
 
     private boolean needsCall(long seen) {

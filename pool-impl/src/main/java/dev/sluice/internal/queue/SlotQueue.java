@@ -202,6 +202,16 @@ public final class SlotQueue<E> {
         return segment != null && segment.queue == this && index < segment.length() && remove(segment, index, ticket);
     }
 
+    /** Searches for this very element, and returns false if it is not here. */
+    public boolean removeSame(E element) {
+        for (Cursor<E> cursor = cursor(); cursor.hasNext(); ) {
+            if (cursor.next() == element && cursor.tryRemove()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     boolean remove(Segment segment, int index, Object element) {
         if (segment.getVolatile(index) != element) {
             return false;
