@@ -131,7 +131,6 @@ public abstract class Branch implements Layer {
 
     /** Runs a task that has just been taken, on a worker. */
     final void run(Shift shift, Runnable task, Account account) {
-
         if (shift.enter(this) && isStopping()) { // shutdownNow may have come before this thread could be found.
             Thread.currentThread().interrupt();
         }

@@ -49,7 +49,6 @@ final class Mailroom {
 
     /** {@code onReady} is called, with no lock held, after a task in a mailbox has become ready. */
     Mailroom(Manager manager, Runnable onReady) {
-
         this.onReady = onReady;
         lock = new ShortLock(manager.platform());
         arrivals = manager.layers().newQueue();
@@ -83,7 +82,6 @@ final class Mailroom {
     /** Returns a task for the caller to run, if any can start. */
     @Nullable
     Entry start() {
-
         lock.lock();
         try {
             return startNext();
@@ -176,7 +174,6 @@ final class Mailroom {
      * sorts in proportion to the time that those took, since a tiny task that was preempted looks slow too.
      */
     void sortAfter(long nanos) {
-
         lock.lock();
         try {
             sort(nanos / TASK_TIME_PER_SORTED);
@@ -249,7 +246,6 @@ final class Mailroom {
     }
 
     private void sortFirst() {
-
         Entry entry = requireNonNull(arrivals.poll(null));
         entry.forgetSlot(); // It may wait long, and must not keep its segment alive.
         Mailbox existing = mailboxes.of(entry);

@@ -118,7 +118,6 @@ public final class Intake {
     /** What to queue for a plain task, which has to be decorated or limited. */
     Runnable wrap(Runnable task) {
         Optional<Duration> limit = venue.deadlines().run();
-
         try {
             Callable<@Nullable Void> work = this.<@Nullable Void>decorated(Work.<@Nullable Void>of(task, null));
             return new DecoratedRunnable(task, limit.isEmpty() ? work : () -> runWithin(limit.orElseThrow(), work));

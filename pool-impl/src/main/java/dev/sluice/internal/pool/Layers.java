@@ -4,13 +4,8 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
-import dev.sluice.api.Ending;
 import dev.sluice.internal.queue.SlotQueue;
-import dev.sluice.internal.task.DecoratedRunnable;
-import dev.sluice.internal.task.TaskFuture;
 import java.util.Collection;
-import java.util.Objects;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.ToLongFunction;
 
@@ -60,27 +55,6 @@ public final class Layers {
 
     public Collection<Layer> all() {
         return byName.values();
-    }
-
-    /** Takes one queued task that equals {@code task} out of whichever layer has it, as cancelled. */
-    public boolean remove(Runnable task) {
-        AtomicBoolean removed = new AtomicBoolean();
-        for (Layer layer : all()) {
-            layer.removeIf(
-                    queued -> !removed.get() && Objects.equals(task, DecoratedRunnable.original(queued)), queued -> {
-                        removed.set(true);
-                        if (queued instanceof TaskFuture<?> future) {
-                            future.drop();
-                        }
-                        return Ending.CANCELLED;
-                    });
-        }
-        return removed.get();
-    }
-
-    /** Takes the cancelled futures out of every layer. */
-    public void purge() {
-        all().forEach(layer -> layer.removeIf(Purges::isCancelled, queued -> Ending.CANCELLED));
     }
 
     long sum(ToLongFunction<Layer> figure) {

@@ -4,6 +4,7 @@ import dev.sluice.api.Ending;
 import dev.sluice.internal.task.DecoratedRunnable;
 import dev.sluice.internal.task.TaskFuture;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
@@ -21,17 +22,34 @@ public final class Removals {
     /** Takes a task out of the queue, so that it never runs. */
     public boolean remove(Runnable task) {
         for (Runnable queued : queue.asBlockingQueue()) {
-            Runnable original = DecoratedRunnable.original(queued);
-            if (Objects.equals(task, original) && queue.remove(queued)) {
+            if (standsFor(queued, task) && queue.remove(queued)) {
                 countCancelled(1);
-                if (original instanceof TaskFuture<?> future) {
-                    future.drop();
-                }
+                endFuture(queued);
                 return true;
             }
         }
         manager.termination().attempt(); // As in the JDK, which a caller that has emptied getQueue() may rely on.
-        return manager.layers().remove(task);
+        return removeFromLayers(task);
+    }
+
+    private boolean removeFromLayers(Runnable task) {
+        AtomicBoolean removed = new AtomicBoolean();
+        removeFromLayersIf(queued -> !removed.get() && standsFor(queued, task), queued -> {
+            removed.set(true);
+            endFuture(queued);
+            return Ending.CANCELLED;
+        });
+        return removed.get();
+    }
+
+    private static boolean standsFor(Runnable queued, Runnable task) {
+        return Objects.equals(task, DecoratedRunnable.original(queued));
+    }
+
+    private static void endFuture(Runnable queued) {
+        if (DecoratedRunnable.original(queued) instanceof TaskFuture<?> future) {
+            future.drop();
+        }
     }
 
     /** Takes out each queued task that matches, in any layer, and counts the ending that {@code ender} then gives it. */
@@ -40,13 +58,17 @@ public final class Removals {
             manager.ledger().count(ender.apply(task), 1);
             manager.queueShrank();
         });
+        removeFromLayersIf(filter, ender);
+    }
+
+    private void removeFromLayersIf(Predicate<Runnable> filter, Function<Runnable, Ending> ender) {
         manager.layers().all().forEach(layer -> layer.removeIf(filter, ender));
     }
 
-    /** Takes the cancelled futures out of the queue. */
+    /** Takes the cancelled futures out of the queue and the layers. */
     public void purge() {
         countCancelled(queue.purge());
-        manager.layers().purge();
+        removeFromLayersIf(Purges::isCancelled, queued -> Ending.CANCELLED);
     }
 
     private void countCancelled(long tasks) {
