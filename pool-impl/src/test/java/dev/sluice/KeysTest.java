@@ -290,6 +290,23 @@ class KeysTest {
         assertEquals(1_000_000, keyed.stats().completed());
     }
 
+    @Test
+    void aHaltedKeysTasksKeepNothingOfTheTrafficBetweenThem() throws Exception {
+        KeyedExecutor<String> keyed = withHaltedKey();
+        long before = heapInUse();
+        for (int held = 0; held < 1_000; held++) {
+            keyed.execute("a", NOTHING);
+            for (int passing = 0; passing < 1_000; passing++) {
+                keyed.execute("b", NOTHING);
+            }
+            keyed.submit("b", () -> 1).get();
+        }
+
+        // A slot for each task that has passed would take four times this.
+        eventually().until(() -> heapInUse() - before < 1_000_000);
+        assertEquals(1_000, keyed.pending("a"));
+    }
+
     private static long heapInUse() {
         System.gc();
         return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
