@@ -16,16 +16,15 @@ final class Budget {
     private static final int MOST_SAVED = 4 * STAKE;
 
     private static final int DEEPEST_DEBT = 1_000_000;
-    private static final int ALLOWANCE_PER_WAIT = 30;
 
     /** Zero or less is a debt, which the allowance must make up before the next stake. */
     private int balance = STAKE;
 
-    /** Asked once per wait. */
-    boolean allowsTry() {
+    /** Asked once per wait, which pays off {@code allowance} of any debt. */
+    boolean allowsTry(int allowance) {
         int before = balance;
         if (before <= 0) {
-            int after = before + ALLOWANCE_PER_WAIT;
+            int after = before + allowance;
             balance = after > 0 ? STAKE : after;
         }
         return before > 0;

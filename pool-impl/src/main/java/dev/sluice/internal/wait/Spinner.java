@@ -34,6 +34,12 @@ public final class Spinner {
 
     private static final int MOST_YIELDS = 8;
 
+    /** What each budget regains per wait while it is in debt. */
+    private static final int ALLOWANCE = 30;
+
+    /** On one processor only yielding draws an allowance, and streams run a third slower until it is back in credit. */
+    private static final int SOLE_ALLOWANCE = 50;
+
     /** After a run this long it is better to sleep than to yield: a wake-up is the scheduler's cue to part two threads. */
     private static final int WORTH_A_PROCESSOR = 256;
 
@@ -85,8 +91,8 @@ public final class Spinner {
             return false;
         }
         return platform.hasOneProcessor()
-                ? yielding.allowsTry()
-                : (spinning.allowsTry() || yielding.allowsTry()) && platform.canSpin();
+                ? yielding.allowsTry(SOLE_ALLOWANCE)
+                : (spinning.allowsTry(ALLOWANCE) || yielding.allowsTry(ALLOWANCE)) && platform.canSpin();
     }
 
     /**

@@ -93,8 +93,8 @@ class SpinnerTest {
             budget.settle(-4_000_000);
         }
 
-        assertFalse(budget.allowsTry());
-        assertTrue(IntStream.range(0, 40_000).anyMatch(wait -> budget.allowsTry()));
+        assertFalse(budget.allowsTry(30));
+        assertTrue(IntStream.range(0, 40_000).anyMatch(wait -> budget.allowsTry(30)));
     }
 
     @Test
@@ -114,6 +114,17 @@ class SpinnerTest {
 
         platform.duringYield = () -> platform.now += 4_000_000;
         assertTrue(spins(1_000) < 15);
+    }
+
+    @Test
+    void onOneProcessorItSoonRecoversFromAnEarlyAbsence() {
+        platform.oneProcessor = true;
+        platform.duringYield = () -> {
+            platform.now += 20_000_000;
+            platform.duringYield = () -> platform.now += 1_000;
+        };
+
+        assertTrue(WAITS - spins(1_000) < 21_000);
     }
 
     @Test
