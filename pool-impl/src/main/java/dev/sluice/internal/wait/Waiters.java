@@ -2,8 +2,6 @@ package dev.sluice.internal.wait;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.Deque;
-import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
@@ -30,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Waiters {
 
-    /** Which sleeper a signal wakes. */
+    /** Which sleeper a signal wakes, after the one that has the {@linkplain Sleepers seat}. */
     public enum Order {
         /** Caches stay warm, and surplus threads stay asleep until they expire. */
         NEWEST_FIRST,
@@ -72,10 +70,9 @@ public final class Waiters {
     /** Apart from the state, which signallers read: beside a searcher, a spinner comes and goes unnoticed. */
     private final AtomicLongArray spin = new AtomicLongArray(2);
 
-    private final Deque<Sleeper> sleepers = new ConcurrentLinkedDeque<>();
+    private final Sleepers<Sleeper> sleepers;
     private final Platform platform;
     private final Spinner spinner;
-    private final Order order;
     private final Courtesy courtesy;
     private final BooleanSupplier moreToBeHad;
     private boolean eager;
@@ -83,7 +80,7 @@ public final class Waiters {
     public Waiters(Platform platform, Order order, Courtesy courtesy, BooleanSupplier moreToBeHad) {
         this.platform = platform;
         this.spinner = new Spinner(platform);
-        this.order = order;
+        this.sleepers = new Sleepers<>(order == Order.NEWEST_FIRST);
         this.courtesy = courtesy;
         this.moreToBeHad = moreToBeHad;
     }
@@ -111,7 +108,7 @@ public final class Waiters {
         if (needsSearcher(seen)) {
             wakeSearcher(false);
         } else if (seen >= SLEEPER && eager) {
-            dismiss(nextToWake());
+            dismiss(sleepers.poll());
         }
     }
 
@@ -119,9 +116,9 @@ public final class Waiters {
     public void signalAll() {
         if (state.getVolatile() >= SLEEPER) {
             // A copy, or those who wake and enlist again could keep this loop going.
-            for (Sleeper sleeper : sleepers.toArray(new Sleeper[0])) {
+            for (Sleeper sleeper : sleepers.toList()) {
                 if (dismiss(sleeper)) {
-                    sleepers.removeFirstOccurrence(sleeper);
+                    sleepers.remove(sleeper, false);
                 }
             }
         }
@@ -212,7 +209,7 @@ public final class Waiters {
     private Sleeper enlist(boolean searching) {
         Sleeper self = new Sleeper();
         state.getAndAdd(SLEEPER);
-        sleepers.addLast(self);
+        sleepers.add(self);
         if (searching) {
             stopSearching();
         }
@@ -242,18 +239,14 @@ public final class Waiters {
         if (!settle(self, Status.DISMISSED)) {
             return self.get() == Status.WOKEN_TO_SEARCH;
         }
-        if (justEnlisted) {
-            sleepers.removeLastOccurrence(self);
-        } else {
-            sleepers.removeFirstOccurrence(self);
-        }
+        sleepers.remove(self, justEnlisted);
         return false;
     }
 
     private void wakeSearcher(boolean byPeer) {
         // The list is read again after each stopSearching: a signal may have been skipped while we held the bit.
         while (!sleepers.isEmpty() && tryStartSearching()) {
-            Sleeper sleeper = nextToWake();
+            Sleeper sleeper = sleepers.poll();
             if (sleeper != null) {
                 sleeper.signal = courtesy.signal(byPeer);
                 if (settle(sleeper, Status.WOKEN_TO_SEARCH)) {
@@ -263,10 +256,6 @@ public final class Waiters {
             }
             stopSearching();
         }
-    }
-
-    private @Nullable Sleeper nextToWake() {
-        return order == Order.NEWEST_FIRST ? sleepers.pollLast() : sleepers.pollFirst();
     }
 
     private boolean dismiss(@Nullable Sleeper sleeper) {
