@@ -24,7 +24,7 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 record Timekeeper(String launcher, long tokensPerMillisecond, Machine machine, int jvms) {
 
     private static final double MOST_STOLEN = 0.1;
-    private static final int RETRIES = 1;
+    private static final int RETRIES = 3;
 
     /** How near the leader a peer must come in its short run to be measured in full. */
     private static final double IN_CONTENTION = 1.15;
