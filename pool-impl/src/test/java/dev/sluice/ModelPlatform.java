@@ -16,7 +16,7 @@ final class ModelPlatform implements Platform {
     static final int ROUNDS_BEFORE_SWITCH = 20;
 
     /** The methods that have no lock of their own, and that the checker must run in one step. */
-    static final String[] ATOMIC_METHODS = {"bedOf", "lieDown", "advance", "sleepers"};
+    static final String[] ATOMIC_METHODS = {"bedOf", "lieDown", "advance", "sleepers", "stripe"};
 
     /** Each thread waits on a monitor of its own, so that waking one gives the checker no choices about the rest. */
     private static final class Bed {
@@ -24,6 +24,7 @@ final class ModelPlatform implements Platform {
         boolean permit;
         boolean occupied;
         long alarm = FOREVER;
+        int stripe;
 
         Bed(Thread thread) {
             this.thread = thread;
@@ -108,6 +109,21 @@ final class ModelPlatform implements Platform {
     @Override
     public boolean canSpin() {
         return false;
+    }
+
+    @Override
+    public int stripes() {
+        return 2;
+    }
+
+    /** The first, until the thread moves: thread ids differ from one interleaving to the next. */
+    @Override
+    public int stripe() {
+        return bedOf(Thread.currentThread()).stripe;
+    }
+
+    void moveToStripe(int stripe) {
+        bedOf(Thread.currentThread()).stripe = stripe;
     }
 
     long sleepers() {

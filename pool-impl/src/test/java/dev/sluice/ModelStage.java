@@ -136,6 +136,10 @@ final class ModelStage {
         }
     }
 
+    void moveToStripe(int stripe) {
+        platform.moveToStripe(stripe);
+    }
+
     Flag flag() {
         return new Flag();
     }

@@ -29,6 +29,7 @@ class TimeModelTest {
     /** Shorter than a clock's thread lingers, so that a cancel leaves it asleep. */
     private static final Duration TICK = Duration.ofMillis(1);
 
+    private static final Duration LINGER = Duration.ofSeconds(1);
     private static final Duration NEVER = Duration.ofHours(1);
 
     @Test
@@ -50,6 +51,49 @@ class TimeModelTest {
         assertTrue(timer.isCancelled());
         assertEquals(2, stats.submitted());
         assertEquals(2, stats.cancelled() + stats.discarded() + stats.handedBack());
+    }
+
+    @Test
+    void timerOnANewDialIsSeenByAThreadThatIsLeaving() throws Exception {
+        explore(200, stage -> {
+            ScheduledPool pool = scheduled(stage, builder -> builder);
+            stage.elapse(TICK);
+            stage.awaitSleepers(1);
+            stage.moveToStripe(1);
+
+            stage.elapse(LINGER);
+            Future<?> timer = pool.schedule(() -> {}, TICK);
+
+            stage.quietly(() -> {
+                stage.awaitSleepers(1);
+                stage.elapse(TICK);
+                return timer.get();
+            });
+        });
+    }
+
+    @Test
+    void timerIsNotRefusedWhileThePlacesMoveBetweenStripes() throws Exception {
+        explore(200, stage -> {
+            ScheduledPool pool = stage.scheduledPool(
+                    builder -> builder.threads(1).maxTimers(2).cancelTimersOnShutdown());
+            Future<?> held = stage.untilAsleep(() -> pool.schedule(() -> {}, NEVER));
+            stage.quietly(() -> {
+                Future<?> freed = pool.schedule(() -> {}, NEVER);
+                stage.moveToStripe(1);
+                freed.cancel(false);
+                stage.moveToStripe(0);
+                return null;
+            });
+            // The free place moves from the second stripe to the first, and at no time is there none.
+            stage.fork(() -> stage.quietly(() -> {
+                held.cancel(false);
+                stage.moveToStripe(1);
+                return pool.schedule(() -> {}, NEVER);
+            }));
+            pool.schedule(() -> {}, NEVER);
+            stage.joinForks();
+        });
     }
 
     @Test

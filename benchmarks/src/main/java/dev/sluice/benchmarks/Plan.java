@@ -97,6 +97,8 @@ final class Plan {
     static final List<Row> LAYERS = List.of(
             timers("Schedule and cancel, 1,000 pending", "scheduleAndCancel", 10_000, 1_000),
             timers("Schedule and cancel, a million pending", "scheduleAndCancel", 10_000, 1_000_000),
+            sharedTimers(2),
+            sharedTimers(8),
             timers("p99 to fire, 1,000 pending", "p99ToFire", 5_000, 1_000).aimingAt(1),
             timers("p99 to fire, a million pending", "p99ToFire", 5_000, 1_000_000)
                     .aimingAt(1),
@@ -191,6 +193,12 @@ final class Plan {
 
     private static Row timers(String label, String method, int tasks, int pending) {
         return row(label, "Scheduling." + method, 1, 2, tasks, pending).against(Contender.JDK_SCHEDULED);
+    }
+
+    private static Row sharedTimers(int submitters) {
+        String label = "Schedule and cancel, " + submitters + " submitters";
+        return row(label, "Scheduling.scheduleAndCancel", submitters, 2, 10_000, 1_000)
+                .against(Contender.JDK_SCHEDULED);
     }
 
     private static Row routed(String label, String workload, int routes) {

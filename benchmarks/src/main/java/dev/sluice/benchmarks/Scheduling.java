@@ -6,19 +6,22 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.sluice.Sluice;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Queue;
-import java.util.SplittableRandom;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadLocalRandom;
 import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.infra.ThreadParams;
 
 /** Timers, with as many pending as the setting says. */
 public class Scheduling extends Workload {
 
-    private final SplittableRandom random = new SplittableRandom(1);
-    private final Queue<Future<?>> pending = new ArrayDeque<>();
+    /** Each submitter's timeouts, oldest first. */
+    private final List<Queue<Future<?>>> timeouts = new ArrayList<>();
 
     @Override
     ExecutorService createPool() throws Exception {
@@ -26,22 +29,27 @@ public class Scheduling extends Workload {
                 (contender == Contender.SLUICE
                         ? Sluice.builder("bench")
                                 .threads(workers)
-                                .maxTimers(setting + tasks + 2)
+                                .maxTimers(setting + tasks + submitters + 1)
                                 .buildScheduled()
                         : super.createPool());
-        for (int i = 0; i < setting; i++) {
-            pending.add(timeout(timers));
+        while (timeouts.size() < submitters) {
+            Queue<Future<?>> pending = new ArrayDeque<>();
+            while (pending.size() < setting / submitters) {
+                pending.add(timeout(timers));
+            }
+            timeouts.add(pending);
         }
         return timers;
     }
 
     private Future<?> timeout(ScheduledExecutorService timers) {
-        return timers.schedule(finishes, random.nextLong(600_000, 1_200_000), MILLISECONDS);
+        return timers.schedule(finishes, ThreadLocalRandom.current().nextLong(600_000, 1_200_000), MILLISECONDS);
     }
 
     /** As requests do with their timeouts: a new one is set, and the oldest is cancelled. */
     @Benchmark
-    public void scheduleAndCancel() {
+    public void scheduleAndCancel(ThreadParams submitter) {
+        Queue<Future<?>> pending = timeouts.get(submitter.getThreadIndex());
         for (int i = 0; i < tasks; i++) {
             pending.add(timeout((ScheduledExecutorService) pool));
             checkState(pending.remove().cancel(false));
@@ -56,7 +64,7 @@ public class Scheduling extends Workload {
         long first = System.nanoTime() + MILLISECONDS.toNanos(50);
         for (int i = 0; i < tasks; i++) {
             int index = i;
-            long due = first + i * 200_000L + random.nextLong(100_000);
+            long due = first + i * 200_000L + ThreadLocalRandom.current().nextLong(100_000);
             Runnable task = () -> {
                 lateness[index] = System.nanoTime() - due;
                 done.countDown();

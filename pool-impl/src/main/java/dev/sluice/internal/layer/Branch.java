@@ -63,7 +63,12 @@ public abstract class Branch implements Layer {
     Branch(Manager manager, String name, UnaryOperator<PoolConfig> overlay) {
         this.manager = manager;
         desk = new Desk(manager, name, overlay);
-        quota = new Quota(manager, this::bound);
+        quota = newQuota();
+    }
+
+    /** Called before the subclass is whole. */
+    Quota newQuota() {
+        return new StreamQuota(manager, this::bound);
     }
 
     /** The most tasks that may be unfinished. */
@@ -92,7 +97,7 @@ public abstract class Branch implements Layer {
 
     /** For a caller that holds a lock. */
     final Room reserveAtOnce() {
-        return roomIf(quota.tryTake(false));
+        return roomIf(quota.tryTakeAtOnce());
     }
 
     private Room roomIf(boolean taken) {

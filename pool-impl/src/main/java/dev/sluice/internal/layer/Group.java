@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 public final class Group implements TaskGroup {
 
     private final Intake intake;
-    private final Quota quota;
+    private final StreamQuota quota;
     private final Waiters joiners;
     private final AtomicInteger joining = new AtomicInteger();
     private final Manager manager;
@@ -62,7 +62,7 @@ public final class Group implements TaskGroup {
                 inFlight);
         this.intake = intake;
         manager = intake.venue().desk().manager();
-        quota = new Quota(manager, () -> inFlight);
+        quota = new StreamQuota(manager, () -> inFlight);
         joiners = Waiters.plain(manager.platform());
     }
 

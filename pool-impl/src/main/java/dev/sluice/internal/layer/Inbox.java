@@ -28,7 +28,7 @@ public final class Inbox implements Completions {
     private final AtomicReference<@Nullable Posted<?>> top = new AtomicReference<>();
     private final Intake intake;
     private final Desk desk;
-    private final Quota quota;
+    private final StreamQuota quota;
     private final int capacity;
     private final Runnable wakeUp;
 
@@ -42,7 +42,7 @@ public final class Inbox implements Completions {
         this.intake = intake;
         this.capacity = capacity;
         desk = intake.venue().desk();
-        quota = new Quota(desk.manager(), () -> capacity);
+        quota = new StreamQuota(desk.manager(), () -> capacity);
     }
 
     @Override

@@ -1,82 +1,22 @@
 package dev.sluice.internal.layer;
 
-import dev.sluice.internal.pool.Manager;
-import dev.sluice.internal.wait.Courtesy;
-import dev.sluice.internal.wait.Flow;
-import dev.sluice.internal.wait.PaddedLong;
-import dev.sluice.internal.wait.PaddedLongs;
-import dev.sluice.internal.wait.Platform;
 import dev.sluice.internal.wait.Waiters;
-import java.util.function.LongSupplier;
 
-/**
- * A bound on unfinished tasks. Takers and givers each have a counter of their own, and a taker reads the givers' only
- * when its last reading says that there is no room.
- */
-final class Quota {
+/** A bound on unfinished tasks. Taking and giving back are volatile writes, and a refusal is true of some moment. */
+interface Quota {
 
-    private static final int TAKEN = 0;
-    private static final int RETURNED_AS_SEEN = 1;
+    boolean tryTake();
 
-    private final PaddedLongs takers = new PaddedLongs(2);
-    private final PaddedLong givers = new PaddedLong();
-    private final LongSupplier limit;
-    private final Courtesy courtesy;
-    private final Waiters room;
-
-    Quota(Manager manager, LongSupplier limit) {
-        this.limit = limit;
-        Platform platform = manager.platform();
-        Flow flow = new Flow(() -> takers.getOpaque(TAKEN), () -> limit.getAsLong() - held());
-        courtesy = new Courtesy(platform, flow);
-        room = new Waiters(platform, Waiters.Order.OLDEST_FIRST, courtesy, this::hasRoom);
-        if (!manager.spins()) {
-            room.disableSpinning();
-        }
+    /** For a caller that holds a lock, and so must not pause. */
+    default boolean tryTakeAtOnce() {
+        return tryTake();
     }
 
-    boolean tryTake() {
-        return tryTake(true);
-    }
-
-    /** A taker that {@code mayPause} lets the givers get ahead when it has caught up with them. */
-    boolean tryTake(boolean mayPause) {
-        long most = limit.getAsLong();
-        while (true) {
-            long taken = takers.getVolatile(TAKEN);
-            // Opaque: the count only grows, so an old reading is safe for saying yes.
-            if (taken - takers.getOpaque(RETURNED_AS_SEEN) >= most) {
-                long returned = givers.getVolatile(); // Read second, so a refusal is true of this moment.
-                if (taken - returned >= most) {
-                    return false;
-                }
-                takers.setOpaque(RETURNED_AS_SEEN, returned);
-                if (mayPause) {
-                    courtesy.awaitBatch(most - (taken - returned), most);
-                }
-            }
-            if (takers.compareAndSet(TAKEN, taken, taken + 1)) {
-                return true;
-            }
-        }
-    }
-
-    void giveBack(long count) {
-        givers.getAndAdd(count);
-        room.signal();
-    }
+    void giveBack(long count);
 
     /** At least what was held when this was called, less what has been given back by the time it returns. */
-    long held() {
-        long returned = givers.getVolatile();
-        return takers.getVolatile(TAKEN) - returned;
-    }
+    long held();
 
-    Waiters room() {
-        return room;
-    }
-
-    private boolean hasRoom() {
-        return held() < limit.getAsLong();
-    }
+    /** Signalled whenever something is given back. */
+    Waiters room();
 }

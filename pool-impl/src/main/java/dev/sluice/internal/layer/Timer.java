@@ -32,9 +32,13 @@ sealed class Timer<T extends @Nullable Object> extends TaskFuture<T> implements 
     private @Nullable Object place;
     private byte indexInPlace;
 
+    @SuppressWarnings("FieldCanBeFinal") // That would cost a barrier.
+    private byte stripe;
+
     Timer(Callable<T> work, Timers timers, long due) {
         super(work, timers);
         this.due = due;
+        stripe = (byte) timers.stripe();
     }
 
     private Timers timers() {
@@ -44,6 +48,11 @@ sealed class Timer<T extends @Nullable Object> extends TaskFuture<T> implements 
     @Override
     public final long time() {
         return (long) DUE.getOpaque(this);
+    }
+
+    @Override
+    public final int stripe() {
+        return stripe;
     }
 
     final void setTime(long time) {

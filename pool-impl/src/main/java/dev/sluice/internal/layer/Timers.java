@@ -98,6 +98,10 @@ public final class Timers extends Line {
         return intake.launch(timer);
     }
 
+    int stripe() {
+        return clockwork.stripe();
+    }
+
     long now() {
         return clockwork.now();
     }
@@ -105,6 +109,11 @@ public final class Timers extends Line {
     @Override
     long bound() {
         return boundOf(config(), 0);
+    }
+
+    @Override
+    Quota newQuota() {
+        return new StripedQuota(manager.platform(), bound());
     }
 
     /** A timer's wait is meant, so only the run limit applies. */
@@ -147,6 +156,10 @@ public final class Timers extends Line {
     }
 
     private final class Retry extends PlainAlarm {
+        Retry() {
+            super(clockwork);
+        }
+
         @Override
         public void ring() {
             retrying.set(false);

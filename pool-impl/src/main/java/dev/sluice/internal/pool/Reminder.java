@@ -20,9 +20,14 @@ final class Reminder extends PlainAlarm {
     private volatile boolean pending;
 
     Reminder(Manager manager, Worker worker) {
+        this(manager, worker, manager.clocks().named("keep-alive"));
+    }
+
+    private Reminder(Manager manager, Worker worker, Clockwork clockwork) {
+        super(clockwork);
         this.manager = manager;
         this.worker = worker;
-        clockwork = manager.clocks().named("keep-alive");
+        this.clockwork = clockwork;
     }
 
     /** Like {@link WorkQueue#await}. */

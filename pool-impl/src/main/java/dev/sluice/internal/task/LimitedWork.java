@@ -100,6 +100,7 @@ public final class LimitedWork<T extends @Nullable Object> implements Callable<T
         private final Duration length;
 
         Limit(DeadlineException.Kind kind, Duration length) {
+            super(clockwork);
             this.kind = kind;
             this.length = length;
         }

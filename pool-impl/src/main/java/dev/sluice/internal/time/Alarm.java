@@ -11,6 +11,9 @@ public interface Alarm {
     /** In the clockwork's time. It must not change while the alarm is set. */
     long time();
 
+    /** What {@link Clockwork#stripe} was when this was made. It says which lock guards its place. */
+    int stripe();
+
     /** What {@link #moveTo} was last given; at first, null. */
     @Nullable
     Object place();

@@ -4,43 +4,32 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.math.LongMath;
 import dev.sluice.internal.wait.Platform;
-import dev.sluice.internal.wait.ShortLock;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Rings alarms, on a thread that exists only while there are any.
  *
- * <p>Under the lock, the thread says when it will next look, or gives up its post if the wheel has stayed empty. Whoever
- * adds an alarm reads both under the same lock, and so wakes it in time or starts another.
+ * <p>With all the {@link Dials} locked, the thread says when it will next look, or gives up its post if they have stayed
+ * empty. Whoever adds an alarm reads both under its dial's lock, and so wakes it in time or starts another.
  */
 public final class Clockwork {
-
-    /** How long the thread outlives the last alarm, so that one alarm after another does not start a thread each. */
-    private static final long LINGER = TimeUnit.SECONDS.toNanos(1);
 
     /** Linux lets a timed sleep overrun by this much, and it nearly always does. So the thread asks for less. */
     private static final long SLACK = 50_000;
 
-    /** How many alarms leave the wheel under one hold of the lock. */
+    /** How many alarms leave the dials under one hold of the locks. */
     private static final int BATCH = 64;
 
-    /** The last index of a cancelled alarm, so that a cancel which overtakes the setting of it still wins. */
-    private static final int CANCELLED = -1;
+    private final Dials dials;
 
-    private final ShortLock lock;
-
-    /** Apart from the lock, since the factory is users' code and may be slow. */
+    /** Apart from the dials' locks, since the factory is users' code and may be slow. */
     private final ReentrantLock starting = new ReentrantLock();
 
-    private final Wheel wheel = new Wheel();
-    private final AtomicLong size = new AtomicLong();
     private final String threadName;
     private final ThreadFactory factory;
     private final Platform platform;
@@ -52,19 +41,12 @@ public final class Clockwork {
     private volatile @Nullable Thread onDuty;
     private volatile boolean closed;
 
-    /** When the thread will next look at the wheel; 0 if it is about to. */
-    private long nextLook;
-
-    /** The last look that found an alarm, or found that there had been one. */
-    private long lastBusy;
-
-    private boolean usedSinceLook;
-
-    public Clockwork(String threadName, ThreadFactory factory, Platform platform) {
+    public Clockwork(String threadName, ThreadFactory factory, Platform platform, boolean spins) {
         this.threadName = threadName;
         this.factory = factory;
         this.platform = platform;
-        lock = new ShortLock(platform);
+        // A nap by the thread on duty would make alarms late.
+        dials = new Dials(platform, () -> spins && Thread.currentThread() != onDuty);
         origin = platform.nanoTime();
     }
 
@@ -77,9 +59,14 @@ public final class Clockwork {
         return LongMath.saturatedAdd(now(), Math.max(0, nanos));
     }
 
+    /** For an alarm that the calling thread is making. */
+    public int stripe() {
+        return platform.stripe();
+    }
+
     /** How many alarms are set. It takes no lock. */
     public long size() {
-        return size.get();
+        return dials.all().stream().mapToLong(Dial::size).sum();
     }
 
     /**
@@ -89,24 +76,19 @@ public final class Clockwork {
     public boolean set(Alarm alarm) {
         Thread thread;
         boolean sooner;
-        lock.lock();
+        Dial dial = dials.of(alarm);
+        dial.lock();
         try {
-            if (alarm.indexInPlace() == CANCELLED) {
+            if (Dial.isCancelled(alarm)) {
                 return false;
             }
             if (alarm.place() != null) { // A task that one pool forwards to another is accepted by both.
                 return true;
             }
-            wheel.add(alarm);
-            resize(1);
-            usedSinceLook = true;
+            sooner = dial.add(alarm);
             thread = onDuty;
-            sooner = alarm.time() < nextLook;
-            if (sooner) {
-                nextLook = 0;
-            }
         } finally {
-            lock.unlock();
+            dial.unlock();
         }
         if (thread == null) {
             start();
@@ -128,22 +110,17 @@ public final class Clockwork {
 
     private boolean remove(Alarm alarm, boolean forGood) {
         boolean removed;
-        Thread idle = null;
-        lock.lock();
+        Thread idle;
+        Dial dial = dials.of(alarm);
+        dial.lock();
         try {
-            removed = wheel.remove(alarm);
+            removed = dial.remove(alarm);
             if (forGood) {
-                alarm.moveTo(null, CANCELLED);
+                Dial.markCancelled(alarm);
             }
-            if (removed) {
-                resize(-1);
-                if (size.getPlain() == 0 && nextLook - lastBusy > LINGER) { // Or it would stay until that alarm's time.
-                    nextLook = 0;
-                    idle = onDuty;
-                }
-            }
+            idle = removed && dial.mayLetThreadGo() ? onDuty : null;
         } finally {
-            lock.unlock();
+            dial.unlock();
         }
         if (idle != null) {
             platform.unpark(idle);
@@ -153,34 +130,27 @@ public final class Clockwork {
 
     /** The alarms that are set, in no particular order. */
     public List<Alarm> alarms() {
-        List<Alarm> alarms;
-        lock.lock();
+        dials.lockAll();
         try {
-            alarms = wheel.toList();
+            return dials.all().stream().flatMap(dial -> dial.alarms().stream()).toList();
         } finally {
-            lock.unlock();
+            dials.unlockAll();
         }
-        return alarms;
     }
 
     /** Tells the thread to go, starts no other, and returns those that may still be alive. */
     public List<Thread> close() {
         List<Thread> leaving;
-        lock.lock();
+        dials.lockAll();
         try {
             closed = true;
             leaving = new ArrayList<>(started);
             started.clear();
         } finally {
-            lock.unlock();
+            dials.unlockAll();
         }
         leaving.forEach(platform::unpark);
         return leaving;
-    }
-
-    /** Opaque, as the lock orders the writers, and a reader outside it only wants a recent figure. */
-    private void resize(int delta) {
-        size.setOpaque(size.getPlain() + delta);
     }
 
     private void start() {
@@ -196,9 +166,9 @@ public final class Clockwork {
         }
     }
 
-    /** Under the lock, so that {@link #close} either learns of the thread or keeps it from starting. */
+    /** Under the locks, so that {@link #close} either learns of the thread or keeps it from starting. */
     private void appoint(Thread thread) {
-        lock.lock();
+        dials.lockAll();
         try {
             if (onDuty == null && !closed) {
                 started.removeIf(earlier -> !earlier.isAlive());
@@ -207,13 +177,13 @@ public final class Clockwork {
                 onDuty = thread; // Only now, so that nobody counts on a thread that fails to start.
             }
         } finally {
-            lock.unlock();
+            dials.unlockAll();
         }
     }
 
     private void keepTime() {
-        lock.lock(); // Waits until it is known whether this thread is on duty.
-        lock.unlock();
+        dials.lockAll(); // Waits until it is known whether this thread is on duty.
+        dials.unlockAll();
 
         while (onDuty == Thread.currentThread()) {
             long wakeAt = ringDue();
@@ -230,28 +200,37 @@ public final class Clockwork {
         List<Alarm> due = new ArrayList<>();
         long wakeAt;
         long now = now();
-        lock.lock();
+        dials.lockAll();
         try {
-            boolean wasEmpty = size.get() == 0;
-            lastBusy = usedSinceLook ? now : lastBusy;
-            usedSinceLook = !wasEmpty;
-            for (Alarm alarm = wheel.pollDue(now);
+            for (Alarm alarm = dials.pollDue(now);
                     alarm != null;
-                    alarm = due.size() < BATCH ? wheel.pollDue(now) : null) {
+                    alarm = due.size() < BATCH ? dials.pollDue(now) : null) {
                 alarm.leave();
-                resize(-1);
                 due.add(alarm);
             }
-            if (closed || (wasEmpty && now - lastBusy >= LINGER)) {
-                onDuty = null;
-            }
-            wakeAt = !due.isEmpty() ? 0 : wasEmpty ? lastBusy + LINGER : wheel.nextTime();
-            nextLook = wakeAt;
+            wakeAt = planNextLook(now, !due.isEmpty());
         } finally {
-            lock.unlock();
+            dials.unlockAll();
         }
         due.forEach(Clockwork::ring);
         return wakeAt;
+    }
+
+    private long planNextLook(long now, boolean moreMayBeDue) {
+        boolean leaves = true;
+        long wanted = Long.MAX_VALUE;
+        for (Dial dial : dials.all()) {
+            if (!dial.isIdleAt(now)) {
+                leaves = false;
+                wanted = Math.min(wanted, dial.wantsLookAt());
+            }
+        }
+        if (leaves || closed) {
+            onDuty = null;
+        }
+        long time = leaves || moreMayBeDue ? 0 : wanted;
+        dials.all().forEach(dial -> dial.expectLookAt(time));
+        return time;
     }
 
     private static void ring(Alarm alarm) {

@@ -5,14 +5,24 @@ import org.jspecify.annotations.Nullable;
 /** An alarm that is nothing else. */
 public abstract class PlainAlarm implements Alarm {
 
+    private final int stripe;
     private long time;
     private @Nullable Object place;
     private int index;
+
+    protected PlainAlarm(Clockwork clockwork) {
+        stripe = clockwork.stripe();
+    }
 
     /** See {@link Clockwork#set}. */
     public final boolean setFor(long when, Clockwork clockwork) {
         time = when;
         return clockwork.set(this);
+    }
+
+    @Override
+    public final int stripe() {
+        return stripe;
     }
 
     @Override

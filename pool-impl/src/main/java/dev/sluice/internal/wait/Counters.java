@@ -12,9 +12,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Counters {
 
-    private static final int STRIPES =
-            Integer.highestOneBit(Math.min(4 * Runtime.getRuntime().availableProcessors(), 64));
-
     /** Half of a stripe: where one particular thread adds. It may keep this, and so be spared the search for it. */
     public record Cells(PaddedLongs counts, int offset, boolean shared) {
         public void add(int counter, long delta) {
@@ -39,17 +36,16 @@ public final class Counters {
         }
     }
 
-    private final AtomicReferenceArray<@Nullable Stripe> stripes = new AtomicReferenceArray<>(STRIPES);
+    private final AtomicReferenceArray<@Nullable Stripe> stripes = new AtomicReferenceArray<>(Stripes.COUNT);
     private final int size;
 
     public Counters(int size) {
         this.size = size;
     }
 
-    @SuppressWarnings("deprecation") // Java 17 has no threadId().
     public Cells ofCurrentThread() {
         Thread self = Thread.currentThread();
-        int index = (int) self.getId() & (STRIPES - 1);
+        int index = Stripes.of(self);
         Stripe stripe = stripes.get(index);
         while (stripe == null) {
             stripes.compareAndSet(index, null, new Stripe(self, size));
@@ -60,7 +56,7 @@ public final class Counters {
 
     public long sum(int counter) {
         long sum = 0;
-        for (int index = 0; index < STRIPES; index++) {
+        for (int index = 0; index < Stripes.COUNT; index++) {
             Stripe stripe = stripes.get(index);
             if (stripe != null) {
                 sum += stripe.counts.getVolatile(counter) + stripe.counts.getVolatile(size + counter);

@@ -29,6 +29,16 @@ public interface Platform {
         return false;
     }
 
+    /** How many copies to keep of something that every thread writes. It fits in a byte. */
+    default int stripes() {
+        return Stripes.COUNT;
+    }
+
+    /** Which of them is the calling thread's. */
+    default int stripe() {
+        return Stripes.of(Thread.currentThread());
+    }
+
     /** A thread for housekeeping, such as a dump. It is not started. */
     default Thread newDaemon(Runnable body) {
         return Threads.detached(null, Platform.class.getClassLoader(), body, "sluice", true);

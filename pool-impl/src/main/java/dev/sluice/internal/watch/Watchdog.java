@@ -54,6 +54,10 @@ final class Watchdog {
     }
 
     private final class Look extends PlainAlarm {
+        Look() {
+            super(clockwork);
+        }
+
         @Override
         public void ring() {
             look();

@@ -23,42 +23,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The wheel against a sorted set. */
 class WheelTest {
 
-    private static final class Mark implements Alarm {
-        final long time;
-        final int serial;
-        Object place;
-        int index;
-
-        Mark(long time, int serial) {
-            this.time = time;
-            this.serial = serial;
-        }
-
-        @Override
-        public long time() {
-            return time;
-        }
-
-        @Override
-        public Object place() {
-            return place;
-        }
-
-        @Override
-        public int indexInPlace() {
-            return index;
-        }
-
-        @Override
-        public void moveTo(Object newPlace, int newIndex) {
-            place = newPlace;
-            index = newIndex;
-        }
-
-        @Override
-        public void ring() {}
-    }
-
     private final Wheel wheel = new Wheel();
 
     /** Narrow spans make ties and crowded slots; wide ones reach every level, and the end of time. */

@@ -1,0 +1,90 @@
+package dev.sluice.internal.layer;
+
+import dev.sluice.internal.wait.Courtesy;
+import dev.sluice.internal.wait.Flow;
+import dev.sluice.internal.wait.PaddedLongs;
+import dev.sluice.internal.wait.Platform;
+import dev.sluice.internal.wait.Waiters;
+import java.util.stream.Stream;
+
+/**
+ * A fixed quota for threads that both take and give back, as they do with timeouts. Each gives back to its own stripe,
+ * and takes from there first, so that most often they share no cache line.
+ *
+ * <p>Every count only grows, and no stripe is taken from more often than it has been given to. The units start out in
+ * a stripe that is nobody's.
+ */
+final class StripedQuota implements Quota {
+
+    private static final int TAKEN = 0;
+    private static final int RETURNED = 1;
+
+    private final PaddedLongs unused = new PaddedLongs(1);
+    private final PaddedLongs[] stripes;
+    private final long limit;
+    private final Platform platform;
+    private final Waiters room;
+
+    StripedQuota(Platform platform, long limit) {
+        this.limit = limit;
+        this.platform = platform;
+        stripes = Stream.generate(() -> new PaddedLongs(2))
+                .limit(platform.stripes())
+                .toArray(PaddedLongs[]::new);
+        room = new Waiters(
+                platform, Waiters.Order.OLDEST_FIRST, new Courtesy(platform, Flow.STILL), () -> held() < limit);
+        room.disableSpinning();
+    }
+
+    @Override
+    public boolean tryTake() {
+        PaddedLongs own = stripes[platform.stripe()];
+        return tryTake(own, own.getVolatile(RETURNED)) || tryTake(unused, limit) || tryTakeFromAny();
+    }
+
+    private boolean tryTakeFromAny() {
+        do {
+            for (PaddedLongs stripe : stripes) {
+                if (tryTake(stripe, stripe.getVolatile(RETURNED))) {
+                    return true;
+                }
+            }
+            // A unit may have come back behind the search. Returns are read second, so a refusal is true of a moment.
+        } while (sum(TAKEN) < sum(RETURNED));
+        return false;
+    }
+
+    private static boolean tryTake(PaddedLongs stripe, long given) {
+        for (long taken = stripe.getVolatile(TAKEN); taken < given; taken = stripe.getVolatile(TAKEN)) {
+            if (stripe.compareAndSet(TAKEN, taken, taken + 1)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    @Override
+    public void giveBack(long count) {
+        stripes[platform.stripe()].getAndAdd(RETURNED, count);
+        room.signal();
+    }
+
+    @Override
+    public long held() {
+        long returned = sum(RETURNED);
+        return unused.getVolatile(TAKEN) + sum(TAKEN) - returned;
+    }
+
+    @Override
+    public Waiters room() {
+        return room;
+    }
+
+    private long sum(int count) {
+        long sum = 0;
+        for (PaddedLongs stripe : stripes) {
+            sum += stripe.getVolatile(count);
+        }
+        return sum;
+    }
+}

@@ -1,0 +1,89 @@
+package dev.sluice.internal.time;
+
+import com.google.common.collect.ImmutableList;
+import dev.sluice.internal.wait.Platform;
+import dev.sluice.internal.wait.ShortLock;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A {@link Dial} for each stripe of threads that has set an alarm. Setting and cancelling lock only the alarm's own
+ * dial. Whoever needs the whole locks them all, in order, and keeps any other from being made meanwhile.
+ */
+final class Dials {
+
+    private final AtomicReferenceArray<@Nullable Dial> byStripe;
+    private final ShortLock making;
+    private final Platform platform;
+    private final BooleanSupplier mayNap;
+    private volatile ImmutableList<Dial> all = ImmutableList.of();
+
+    Dials(Platform platform, BooleanSupplier mayNap) {
+        this.platform = platform;
+        this.mayNap = mayNap;
+        byStripe = new AtomicReferenceArray<>(platform.stripes());
+        making = new ShortLock(platform);
+    }
+
+    Dial of(Alarm alarm) {
+        Dial dial = byStripe.get(alarm.stripe());
+        return dial != null ? dial : make(alarm.stripe());
+    }
+
+    private Dial make(int stripe) {
+        making.lock();
+        try {
+            Dial dial = byStripe.get(stripe);
+            if (dial == null) {
+                dial = new Dial(platform, mayNap);
+                all = ImmutableList.<Dial>builder().addAll(all).add(dial).build();
+                byStripe.set(stripe, dial);
+            }
+            return dial;
+        } finally {
+            making.unlock();
+        }
+    }
+
+    List<Dial> all() {
+        return all;
+    }
+
+    void lockAll() {
+        making.lock();
+        all.forEach(Dial::lockPromptly);
+    }
+
+    void unlockAll() {
+        all.forEach(Dial::unlock);
+        making.unlock();
+    }
+
+    /** With all locked: takes out the earliest alarm of any dial, if it is due. */
+    @Nullable
+    Alarm pollDue(long now) {
+        while (true) {
+            Dial first = null;
+            long firstTime = Long.MAX_VALUE;
+            long secondTime = Long.MAX_VALUE;
+            for (Dial dial : all) {
+                long time = dial.nextTime();
+                secondTime = Math.min(secondTime, Math.max(time, firstTime));
+                if (time < firstTime) {
+                    first = dial;
+                    firstTime = time;
+                }
+            }
+            if (first == null || firstTime > now) {
+                return null;
+            }
+            // Its time may be that of an alarm that has gone. Then this finds nothing, but corrects the time.
+            Alarm due = first.pollDue(Math.min(now, secondTime));
+            if (due != null) {
+                return due;
+            }
+        }
+    }
+}
