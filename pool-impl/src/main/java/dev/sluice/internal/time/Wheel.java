@@ -124,9 +124,13 @@ final class Wheel {
         int level = (Long.SIZE - 1 - Long.numberOfLeadingZeros((time ^ reached) | 1)) / DIGIT_BITS;
         int digit = (int) (time >>> (level * DIGIT_BITS)) & (DIGITS - 1);
         Slot slot = slot(level * DIGITS + digit);
-        slot.earliest = slot.first == null ? time : Math.min(slot.earliest, time);
+        if (slot.first == null) {
+            slot.earliest = time;
+            occupied[level] |= 1L << digit;
+        } else if (time < slot.earliest) {
+            slot.earliest = time;
+        }
         slot.add(alarm);
-        occupied[level] |= 1L << digit;
     }
 
     /** Returns false if {@code alarm} was not in the wheel. */
