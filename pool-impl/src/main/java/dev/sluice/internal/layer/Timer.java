@@ -25,7 +25,7 @@ sealed class Timer<T extends @Nullable Object> extends TaskFuture<T> implements 
     /** Whether it was due when it was scheduled. Only its submitter uses this. */
     boolean immediate;
 
-    /** In the clockwork's time. Opaque: the clockwork reads it under its lock, and users only want a recent figure. */
+    /** In the clockwork's time. Opaque: the clockwork reads it under a lock, and users only want a recent figure. */
     @SuppressWarnings("UnusedVariable") // Read through its handle.
     private long due;
 

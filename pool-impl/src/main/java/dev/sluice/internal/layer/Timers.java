@@ -230,7 +230,7 @@ public final class Timers extends Line {
         }
         // One that has not ended is being refused, and its reject handler may offer it again.
         boolean wasSet = timer.isDone() ? clockwork.cancel(timer) : clockwork.unset(timer);
-        // The line second, since a timer moves there from the clockwork under the clockwork's lock.
+        // The line second, since a timer moves there from the clockwork under its dial's lock.
         return wasSet || waiting.remove(timer);
     }
 

@@ -12,14 +12,12 @@ public final class Clocks {
     private final String poolName;
     private final ThreadFactory factory;
     private final Platform platform;
-    private final boolean spins;
     private volatile ImmutableMap<String, Clockwork> byName = ImmutableMap.of();
 
-    Clocks(String poolName, ThreadFactory factory, Platform platform, boolean spins) {
+    Clocks(String poolName, ThreadFactory factory, Platform platform) {
         this.poolName = poolName;
         this.factory = factory;
         this.platform = platform;
-        this.spins = spins;
     }
 
     Clockwork forDeadlines() {
@@ -38,7 +36,7 @@ public final class Clocks {
     private synchronized Clockwork make(String name, ThreadFactory threads) {
         Clockwork made = byName.get(name);
         if (made == null) {
-            made = new Clockwork(poolName + "-" + name, threads, platform, spins);
+            made = new Clockwork(poolName + "-" + name, threads, platform);
             byName = ImmutableMap.<String, Clockwork>builder()
                     .putAll(byName)
                     .put(name, made)

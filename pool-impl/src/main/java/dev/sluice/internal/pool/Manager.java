@@ -69,7 +69,7 @@ public final class Manager {
         decorator = blueprint.decorator();
         spins = blueprint.spinning();
         virtual = blueprint.virtual();
-        clocks = new Clocks(name, blueprint.clockFactory(), platform, spins);
+        clocks = new Clocks(name, blueprint.clockFactory(), platform);
         resultSpinner = new Spinner(platform);
         Channel<Runnable> channel = blueprint.channel();
         queue = channel == null

@@ -3,7 +3,7 @@ package dev.sluice.internal.time;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Something to do at a time. It remembers its place in the {@link Clockwork}, under whose lock that is read and written.
+ * Something to do at a time. It remembers its place in a {@link Dial}, under whose lock that is read and written.
  * This is an interface so that a timer can be its own future: with a million pending, objects are the main cost.
  */
 public interface Alarm {
@@ -11,7 +11,7 @@ public interface Alarm {
     /** In the clockwork's time. It must not change while the alarm is set. */
     long time();
 
-    /** What {@link Clockwork#stripe} was when this was made. It says which lock guards its place. */
+    /** What {@link Clockwork#stripe} was when this was made. It says which dial this belongs to. */
     int stripe();
 
     /** What {@link #moveTo} was last given; at first, null. */
@@ -23,7 +23,7 @@ public interface Alarm {
     /** The index fits in a byte. */
     void moveTo(@Nullable Object place, int index);
 
-    /** Called under the lock as this leaves the wheel, for a move that must not be seen half done. Must not block. */
+    /** Called under that lock as this leaves the wheel, for a move that must not be seen half done. Must not block. */
     default void leave() {}
 
     /** Called on the clockwork's thread, with no lock held. */

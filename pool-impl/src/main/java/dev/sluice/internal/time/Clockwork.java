@@ -7,6 +7,7 @@ import dev.sluice.internal.wait.Platform;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +26,9 @@ public final class Clockwork {
     /** How many alarms leave the dials under one hold of the locks. */
     private static final int BATCH = 64;
 
+    /** The last index of a cancelled alarm, so that a cancel which overtakes the setting of it still wins. */
+    private static final int CANCELLED = -1;
+
     private final Dials dials;
 
     /** Apart from the dials' locks, since the factory is users' code and may be slow. */
@@ -41,12 +45,11 @@ public final class Clockwork {
     private volatile @Nullable Thread onDuty;
     private volatile boolean closed;
 
-    public Clockwork(String threadName, ThreadFactory factory, Platform platform, boolean spins) {
+    public Clockwork(String threadName, ThreadFactory factory, Platform platform) {
         this.threadName = threadName;
         this.factory = factory;
         this.platform = platform;
-        // A nap by the thread on duty would make alarms late.
-        dials = new Dials(platform, () -> spins && Thread.currentThread() != onDuty);
+        dials = new Dials(platform);
         origin = platform.nanoTime();
     }
 
@@ -77,9 +80,9 @@ public final class Clockwork {
         Thread thread;
         boolean sooner;
         Dial dial = dials.of(alarm);
-        dial.lock();
+        dial.lock.lock();
         try {
-            if (Dial.isCancelled(alarm)) {
+            if (alarm.indexInPlace() == CANCELLED) {
                 return false;
             }
             if (alarm.place() != null) { // A task that one pool forwards to another is accepted by both.
@@ -88,7 +91,7 @@ public final class Clockwork {
             sooner = dial.add(alarm);
             thread = onDuty;
         } finally {
-            dial.unlock();
+            dial.lock.unlock();
         }
         if (thread == null) {
             start();
@@ -112,15 +115,15 @@ public final class Clockwork {
         boolean removed;
         Thread idle;
         Dial dial = dials.of(alarm);
-        dial.lock();
+        dial.lock.lock();
         try {
             removed = dial.remove(alarm);
             if (forGood) {
-                Dial.markCancelled(alarm);
+                alarm.moveTo(null, CANCELLED);
             }
-            idle = removed && dial.mayLetThreadGo() ? onDuty : null;
+            idle = removed && dial.askForLookIfEmptied() ? onDuty : null;
         } finally {
-            dial.unlock();
+            dial.lock.unlock();
         }
         if (idle != null) {
             platform.unpark(idle);
@@ -130,25 +133,18 @@ public final class Clockwork {
 
     /** The alarms that are set, in no particular order. */
     public List<Alarm> alarms() {
-        dials.lockAll();
-        try {
-            return dials.all().stream().flatMap(dial -> dial.alarms().stream()).toList();
-        } finally {
-            dials.unlockAll();
-        }
+        return dials.withAllLocked(() ->
+                dials.all().stream().flatMap(dial -> dial.alarms().stream()).toList());
     }
 
     /** Tells the thread to go, starts no other, and returns those that may still be alive. */
     public List<Thread> close() {
-        List<Thread> leaving;
-        dials.lockAll();
-        try {
+        List<Thread> leaving = dials.withAllLocked(() -> {
             closed = true;
-            leaving = new ArrayList<>(started);
+            List<Thread> alive = List.copyOf(started);
             started.clear();
-        } finally {
-            dials.unlockAll();
-        }
+            return alive;
+        });
         leaving.forEach(platform::unpark);
         return leaving;
     }
@@ -159,7 +155,7 @@ public final class Clockwork {
             if (onDuty == null && !closed) {
                 Thread thread = requireNonNull(factory.newThread(this::keepTime), "the thread factory returned null");
                 thread.setName(threadName);
-                appoint(thread);
+                dials.withAllLocked(() -> appoint(thread));
             }
         } finally {
             starting.unlock();
@@ -167,24 +163,19 @@ public final class Clockwork {
     }
 
     /** Under the locks, so that {@link #close} either learns of the thread or keeps it from starting. */
-    private void appoint(Thread thread) {
-        dials.lockAll();
-        try {
-            if (onDuty == null && !closed) {
-                started.removeIf(earlier -> !earlier.isAlive());
-                thread.start();
-                started.add(thread);
-                onDuty = thread; // Only now, so that nobody counts on a thread that fails to start.
-            }
-        } finally {
-            dials.unlockAll();
+    private boolean appoint(Thread thread) {
+        boolean wanted = onDuty == null && !closed;
+        if (wanted) {
+            started.removeIf(earlier -> !earlier.isAlive());
+            thread.start();
+            started.add(thread);
+            onDuty = thread; // Only now, so that nobody counts on a thread that fails to start.
         }
+        return wanted;
     }
 
     private void keepTime() {
-        dials.lockAll(); // Waits until it is known whether this thread is on duty.
-        dials.unlockAll();
-
+        dials.withAllLocked(() -> true); // Waits until it is known whether this thread is on duty.
         while (onDuty == Thread.currentThread()) {
             long wakeAt = ringDue();
             long remaining = wakeAt - now();
@@ -198,20 +189,16 @@ public final class Clockwork {
     /** Rings a batch of the alarms that are due, and returns when to look again. */
     private long ringDue() {
         List<Alarm> due = new ArrayList<>();
-        long wakeAt;
         long now = now();
-        dials.lockAll();
-        try {
+        long wakeAt = dials.withAllLocked(() -> {
             for (Alarm alarm = dials.pollDue(now);
                     alarm != null;
                     alarm = due.size() < BATCH ? dials.pollDue(now) : null) {
                 alarm.leave();
                 due.add(alarm);
             }
-            wakeAt = planNextLook(now, !due.isEmpty());
-        } finally {
-            dials.unlockAll();
-        }
+            return planNextLook(now, !due.isEmpty());
+        });
         due.forEach(Clockwork::ring);
         return wakeAt;
     }
@@ -220,10 +207,9 @@ public final class Clockwork {
         boolean leaves = true;
         long wanted = Long.MAX_VALUE;
         for (Dial dial : dials.all()) {
-            if (!dial.isIdleAt(now)) {
-                leaves = false;
-                wanted = Math.min(wanted, dial.wantsLookAt());
-            }
+            OptionalLong need = dial.noteLook(now);
+            leaves &= need.isEmpty();
+            wanted = Math.min(wanted, need.orElse(Long.MAX_VALUE));
         }
         if (leaves || closed) {
             onDuty = null;

@@ -1,33 +1,25 @@
 package dev.sluice.internal.time;
 
-import dev.sluice.internal.wait.Courtesy;
-import dev.sluice.internal.wait.Flow;
-import dev.sluice.internal.wait.PaddedLongs;
+import dev.sluice.internal.wait.PaddedLong;
 import dev.sluice.internal.wait.Platform;
 import dev.sluice.internal.wait.ShortLock;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** One stripe of a {@link Clockwork}'s alarms. All but {@link #size} needs its lock. */
+/** One stripe of a {@link Clockwork}'s alarms, and what they need of its thread. All but {@link #size} needs the lock. */
 final class Dial {
 
     /** How long the thread outlives the last alarm, so that one alarm after another does not start a thread each. */
     private static final long LINGER = TimeUnit.SECONDS.toNanos(1);
 
-    /** The last index of a cancelled alarm, so that a cancel which overtakes the setting of it still wins. */
-    private static final int CANCELLED = -1;
-
-    private static final int ADDED = 0;
-    private static final int REMOVED = 1;
+    final ShortLock lock;
 
     /** Opaque, as the lock orders the writers, and a reader outside it only wants a recent figure. */
-    private final PaddedLongs counts = new PaddedLongs(2);
+    private final PaddedLong size = new PaddedLong();
 
     private final Wheel wheel = new Wheel();
-    private final ShortLock lock;
-    private final Runnable standAside;
 
     /** When the thread will next look; 0 if it is about to. */
     private long nextLook = Long.MAX_VALUE;
@@ -35,58 +27,34 @@ final class Dial {
     /** The last look that found an alarm, or found that there had been one. */
     private long lastBusy;
 
-    private long removedAtLastLook;
+    private boolean removedSinceLook;
 
-    Dial(Platform platform, BooleanSupplier mayNap) {
+    Dial(Platform platform) {
         lock = new ShortLock(platform);
-        Courtesy courtesy =
-                new Courtesy(platform, new Flow(() -> counts.getOpaque(ADDED) + counts.getOpaque(REMOVED), this::size));
-        standAside = () -> courtesy.standAsideBriefly(mayNap);
     }
 
-    /** Two threads that take the lock by turns trade the wheel's cache lines, and do a third of what one does alone. */
-    void lock() {
-        lock.lock(standAside);
-    }
-
-    void lockPromptly() {
-        lock.lock();
-    }
-
-    void unlock() {
-        lock.unlock();
-    }
-
-    static boolean isCancelled(Alarm alarm) {
-        return alarm.indexInPlace() == CANCELLED;
-    }
-
-    static void markCancelled(Alarm alarm) {
-        alarm.moveTo(null, CANCELLED);
-    }
-
-    /** Returns whether the thread must be woken to look sooner. */
+    /** Returns whether the caller must wake the thread, to look sooner. */
     boolean add(Alarm alarm) {
         wheel.add(alarm);
-        count(ADDED);
-        return lookSoonerIf(alarm.time() < nextLook);
+        size.setOpaque(size() + 1);
+        return askForLookIf(alarm.time() < nextLook);
     }
 
     /** Returns false if {@code alarm} was not set. */
     boolean remove(Alarm alarm) {
         boolean removed = wheel.remove(alarm);
         if (removed) {
-            count(REMOVED);
+            countRemoval();
         }
         return removed;
     }
 
-    /** After a removal: whether the thread must be woken, or it would stay until the time of an alarm that has gone. */
-    boolean mayLetThreadGo() {
-        return lookSoonerIf(size() == 0 && nextLook - lastBusy > LINGER);
+    /** Returns whether the caller must wake the thread, which would else stay until the time of an alarm that has gone. */
+    boolean askForLookIfEmptied() {
+        return askForLookIf(size() == 0 && nextLook - lastBusy > LINGER);
     }
 
-    private boolean lookSoonerIf(boolean needed) {
+    private boolean askForLookIf(boolean needed) {
         if (needed) {
             nextLook = 0;
         }
@@ -102,23 +70,18 @@ final class Dial {
     Alarm pollDue(long now) {
         Alarm due = wheel.pollDue(now);
         if (due != null) {
-            count(REMOVED);
+            countRemoval();
         }
         return due;
     }
 
-    /** Notes a look by the thread, and returns whether this has stayed empty for long enough to do without it. */
-    boolean isIdleAt(long now) {
-        if (counts.getOpaque(ADDED) > removedAtLastLook) {
-            lastBusy = now;
-        }
-        removedAtLastLook = counts.getOpaque(REMOVED);
-        return now - lastBusy >= LINGER;
-    }
-
-    /** When one that is not idle needs the next look. */
-    long wantsLookAt() {
-        return size() == 0 ? lastBusy + LINGER : wheel.nextTime();
+    /** Returns when this needs the next look, or nothing once it has stayed empty for long enough. */
+    OptionalLong noteLook(long now) {
+        lastBusy = size() > 0 || removedSinceLook ? now : lastBusy;
+        // Where alarms come and go, one look a second saves a wake-up each time that the last one goes.
+        long latest = size() == 0 || removedSinceLook ? lastBusy + LINGER : Long.MAX_VALUE;
+        removedSinceLook = false;
+        return latest <= now ? OptionalLong.empty() : OptionalLong.of(Math.min(latest, wheel.nextTime()));
     }
 
     void expectLookAt(long time) {
@@ -129,13 +92,14 @@ final class Dial {
         return wheel.toList();
     }
 
-    /** Additions are read first, so that without the lock this errs low. */
     long size() {
-        long added = counts.getOpaque(ADDED);
-        return Math.max(0, added - counts.getOpaque(REMOVED));
+        return size.getOpaque();
     }
 
-    private void count(int change) {
-        counts.setOpaque(change, counts.getOpaque(change) + 1);
+    private void countRemoval() {
+        size.setOpaque(size() - 1);
+        if (!removedSinceLook) { // Not written otherwise, since this object may share a cache line with another dial's.
+            removedSinceLook = true;
+        }
     }
 }

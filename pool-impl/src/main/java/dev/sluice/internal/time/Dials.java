@@ -5,7 +5,7 @@ import dev.sluice.internal.wait.Platform;
 import dev.sluice.internal.wait.ShortLock;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceArray;
-import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,12 +17,10 @@ final class Dials {
     private final AtomicReferenceArray<@Nullable Dial> byStripe;
     private final ShortLock making;
     private final Platform platform;
-    private final BooleanSupplier mayNap;
     private volatile ImmutableList<Dial> all = ImmutableList.of();
 
-    Dials(Platform platform, BooleanSupplier mayNap) {
+    Dials(Platform platform) {
         this.platform = platform;
-        this.mayNap = mayNap;
         byStripe = new AtomicReferenceArray<>(platform.stripes());
         making = new ShortLock(platform);
     }
@@ -37,7 +35,7 @@ final class Dials {
         try {
             Dial dial = byStripe.get(stripe);
             if (dial == null) {
-                dial = new Dial(platform, mayNap);
+                dial = new Dial(platform);
                 all = ImmutableList.<Dial>builder().addAll(all).add(dial).build();
                 byStripe.set(stripe, dial);
             }
@@ -51,14 +49,17 @@ final class Dials {
         return all;
     }
 
-    void lockAll() {
-        making.lock();
-        all.forEach(Dial::lockPromptly);
+    <T> T withAllLocked(Supplier<T> action) {
+        return lockFrom(making, 0, action);
     }
 
-    void unlockAll() {
-        all.forEach(Dial::unlock);
-        making.unlock();
+    private <T> T lockFrom(ShortLock lock, int next, Supplier<T> action) {
+        lock.lock();
+        try {
+            return next == all.size() ? action.get() : lockFrom(all.get(next).lock, next + 1, action);
+        } finally {
+            lock.unlock();
+        }
     }
 
     /** With all locked: takes out the earliest alarm of any dial, if it is due. */

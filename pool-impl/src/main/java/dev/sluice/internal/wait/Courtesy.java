@@ -53,8 +53,6 @@ public final class Courtesy {
     /** So that a blocked submitter gets to try, however fast the others are. */
     private static final int MOST_NAPS = 20;
 
-    private static final int FEW_NAPS = 4;
-
     /** How things stood when a sleeper was signalled. */
     record Signal(long passed, int sleeps, boolean fromPeer) {}
 
@@ -121,22 +119,13 @@ public final class Courtesy {
 
     /** For a thread that shares a lock with a peer: naps for as long as it {@code may} and the peer saturates this end. */
     public void standAside(BooleanSupplier may) {
-        standAside(may, MOST_NAPS);
-    }
-
-    /** The same for a thread that has work of its own, which no peer will do for it. */
-    public void standAsideBriefly(BooleanSupplier may) {
-        standAside(may, FEW_NAPS);
-    }
-
-    private void standAside(BooleanSupplier may, int mostNaps) {
         if (!mayPause() || !may.getAsBoolean()) {
             return;
         }
         long passed = passed();
         long start = platform.nanoTime();
         Spinner.pause(LONG_GLANCE);
-        for (int naps = 0; naps < mostNaps && may.getAsBoolean(); naps++) {
+        for (int naps = 0; naps < MOST_NAPS && may.getAsBoolean(); naps++) {
             long moved = passed() - passed;
             long elapsed = platform.nanoTime() - start;
             if (moved * SATURATED_UNDER_LOCK <= elapsed) {

@@ -24,14 +24,6 @@ public final class ShortLock {
         }
     }
 
-    /** Like {@link #lock()}, but runs {@code ifHeld} before it waits. */
-    public void lock(Runnable ifHeld) {
-        if (!held.compareAndSet(0, 1)) {
-            ifHeld.run();
-            lock();
-        }
-    }
-
     private void await() {
         for (int tries = platform.canSpin() ? TRIES : 0; tries > 0; tries--) {
             Spinner.pause(BETWEEN_TRIES);

@@ -9,16 +9,16 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.sluice.internal.wait.Platform;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Random;
 import java.util.TreeMap;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Several dials give their alarms up as one would. */
 class DialsTest {
 
-    private final Dials dials = new Dials(Platform.system(), () -> false);
+    private final Dials dials = new Dials(Platform.system());
 
     @ParameterizedTest
     @ValueSource(longs = {200, 100_000, 1L << 40})
@@ -50,27 +50,33 @@ class DialsTest {
         assertEquals(expected.size(), dials.all().stream().mapToLong(Dial::size).sum());
     }
 
-    /** As beside another thread's distant alarm. A wake-up for each cancel would cost fifty times the cancel. */
-    @Test
-    void aDialThatKeepsEmptyingWakesTheThreadOnceAndThenLingers() {
+    /** As beside another thread's distant alarm. A wake-up for each cancel would cost many times the cancel. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aDialThatKeepsEmptyingWakesTheThreadOnceAndThenLingers(boolean setAgainBeforeTheLook) {
         long now = SECONDS.toNanos(5);
         Mark mark = new Mark(HOURS.toNanos(2), 0);
         Dial dial = dials.of(mark);
-        assertTrue(dial.isIdleAt(now));
+        assertEquals(OptionalLong.empty(), dial.noteLook(now));
         dial.expectLookAt(HOURS.toNanos(1));
+        assertFalse(dial.add(mark));
+        assertTrue(wakesOnCancel(dial, mark));
 
-        assertTrue(wakesOnSetOrCancel(dial, mark));
-        assertFalse(dial.isIdleAt(now));
-        dial.expectLookAt(dial.wantsLookAt());
+        if (setAgainBeforeTheLook) {
+            dial.add(mark);
+        }
+        dial.expectLookAt(dial.noteLook(now).orElseThrow());
+        if (!setAgainBeforeTheLook) {
+            assertFalse(dial.add(mark));
+        }
 
-        assertFalse(wakesOnSetOrCancel(dial, mark));
-        assertFalse(dial.isIdleAt(now + SECONDS.toNanos(1)));
-        assertTrue(dial.isIdleAt(now + SECONDS.toNanos(2)));
+        assertFalse(wakesOnCancel(dial, mark));
+        assertEquals(OptionalLong.of(now + SECONDS.toNanos(2)), dial.noteLook(now + SECONDS.toNanos(1)));
+        assertEquals(OptionalLong.empty(), dial.noteLook(now + SECONDS.toNanos(2)));
     }
 
-    private static boolean wakesOnSetOrCancel(Dial dial, Mark mark) {
-        boolean onSet = dial.add(mark);
+    private static boolean wakesOnCancel(Dial dial, Mark mark) {
         assertTrue(dial.remove(mark));
-        return onSet || dial.mayLetThreadGo();
+        return dial.askForLookIfEmptied();
     }
 }

@@ -58,13 +58,6 @@ class CourtesyTest {
         assertEquals(List.of(Thread.currentThread()), platform.unparked);
     }
 
-    @ParameterizedTest
-    @CsvSource({"25,true,4", "25,false,0", "10000,true,0"})
-    void aThreadWithWorkOfItsOwnNapsAFewTimesAndOnlyBesideASaturatedLock(long pace, boolean may, int naps) {
-        new Courtesy(platform, new Flow(() -> platform.now / pace, () -> pending)).standAsideBriefly(() -> may);
-        assertEquals(naps, platform.naps.size());
-    }
-
     @Test
     void itKeepsToItsTimeout() {
         wake(25, 200_000);
