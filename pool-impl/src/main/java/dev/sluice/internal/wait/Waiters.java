@@ -2,6 +2,8 @@ package dev.sluice.internal.wait;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
@@ -28,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Waiters {
 
-    /** Which sleeper a signal wakes, after the one that has the {@linkplain Sleepers seat}. */
+    /** Which sleeper a signal wakes. */
     public enum Order {
         /** Caches stay warm, and surplus threads stay asleep until they expire. */
         NEWEST_FIRST,
@@ -70,9 +72,10 @@ public final class Waiters {
     /** Apart from the state, which signallers read: beside a searcher, a spinner comes and goes unnoticed. */
     private final AtomicLongArray spin = new AtomicLongArray(2);
 
-    private final Sleepers<Sleeper> sleepers;
+    private final Deque<Sleeper> sleepers = new ConcurrentLinkedDeque<>();
     private final Platform platform;
     private final Spinner spinner;
+    private final Order order;
     private final Courtesy courtesy;
     private final BooleanSupplier moreToBeHad;
     private boolean eager;
@@ -80,7 +83,7 @@ public final class Waiters {
     public Waiters(Platform platform, Order order, Courtesy courtesy, BooleanSupplier moreToBeHad) {
         this.platform = platform;
         this.spinner = new Spinner(platform);
-        this.sleepers = new Sleepers<>(order == Order.NEWEST_FIRST);
+        this.order = order;
         this.courtesy = courtesy;
         this.moreToBeHad = moreToBeHad;
     }
@@ -108,7 +111,7 @@ public final class Waiters {
         if (needsSearcher(seen)) {
             wakeSearcher(false);
         } else if (seen >= SLEEPER && eager) {
-            dismiss(sleepers.poll());
+            dismiss(nextToWake());
         }
     }
 
@@ -116,9 +119,9 @@ public final class Waiters {
     public void signalAll() {
         if (state.getVolatile() >= SLEEPER) {
             // A copy, or those who wake and enlist again could keep this loop going.
-            for (Sleeper sleeper : sleepers.toList()) {
+            for (Sleeper sleeper : sleepers.toArray(new Sleeper[0])) {
                 if (dismiss(sleeper)) {
-                    sleepers.remove(sleeper, false);
+                    sleepers.removeFirstOccurrence(sleeper);
                 }
             }
         }
@@ -209,7 +212,7 @@ public final class Waiters {
     private Sleeper enlist(boolean searching) {
         Sleeper self = new Sleeper();
         state.getAndAdd(SLEEPER);
-        sleepers.add(self);
+        sleepers.addLast(self);
         if (searching) {
             stopSearching();
         }
@@ -239,14 +242,18 @@ public final class Waiters {
         if (!settle(self, Status.DISMISSED)) {
             return self.get() == Status.WOKEN_TO_SEARCH;
         }
-        sleepers.remove(self, justEnlisted);
+        if (justEnlisted) {
+            sleepers.removeLastOccurrence(self);
+        } else {
+            sleepers.removeFirstOccurrence(self);
+        }
         return false;
     }
 
     private void wakeSearcher(boolean byPeer) {
         // The list is read again after each stopSearching: a signal may have been skipped while we held the bit.
         while (!sleepers.isEmpty() && tryStartSearching()) {
-            Sleeper sleeper = sleepers.poll();
+            Sleeper sleeper = nextToWake();
             if (sleeper != null) {
                 sleeper.signal = courtesy.signal(byPeer);
                 if (settle(sleeper, Status.WOKEN_TO_SEARCH)) {
@@ -256,6 +263,10 @@ public final class Waiters {
             }
             stopSearching();
         }
+    }
+
+    private @Nullable Sleeper nextToWake() {
+        return order == Order.NEWEST_FIRST ? sleepers.pollLast() : sleepers.pollFirst();
     }
 
     private boolean dismiss(@Nullable Sleeper sleeper) {
