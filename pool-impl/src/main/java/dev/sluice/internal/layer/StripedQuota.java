@@ -19,6 +19,9 @@ final class StripedQuota implements Quota {
     private static final int TAKEN = 0;
     private static final int RETURNED = 1;
 
+    /** Where a stripe's next search starts. Threads may race on it, since a search visits every stripe. */
+    private static final int LAST_LENDER = 2;
+
     private final PaddedLongs unused = new PaddedLongs(1);
     private final PaddedLongs[] stripes;
     private final long limit;
@@ -28,7 +31,7 @@ final class StripedQuota implements Quota {
     StripedQuota(Platform platform, long limit) {
         this.limit = limit;
         this.platform = platform;
-        stripes = Stream.generate(() -> new PaddedLongs(2))
+        stripes = Stream.generate(() -> new PaddedLongs(3))
                 .limit(platform.stripes())
                 .toArray(PaddedLongs[]::new);
         room = new Waiters(
@@ -39,13 +42,16 @@ final class StripedQuota implements Quota {
     @Override
     public boolean tryTake() {
         PaddedLongs own = stripes[platform.stripe()];
-        return tryTake(own, own.getVolatile(RETURNED)) || tryTake(unused, limit) || tryTakeFromAny();
+        return tryTake(own, own.getVolatile(RETURNED)) || tryTake(unused, limit) || tryTakeFromAny(own);
     }
 
-    private boolean tryTakeFromAny() {
+    private boolean tryTakeFromAny(PaddedLongs own) {
+        int first = (int) own.getOpaque(LAST_LENDER);
         do {
-            for (PaddedLongs stripe : stripes) {
-                if (tryTake(stripe, stripe.getVolatile(RETURNED))) {
+            for (int i = 0; i < stripes.length; i++) {
+                int lender = (first + i) % stripes.length;
+                if (tryTake(stripes[lender], stripes[lender].getVolatile(RETURNED))) {
+                    own.setOpaque(LAST_LENDER, lender);
                     return true;
                 }
             }
