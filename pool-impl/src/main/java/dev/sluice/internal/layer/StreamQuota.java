@@ -10,10 +10,13 @@ import dev.sluice.internal.wait.Waiters;
 import java.util.function.LongSupplier;
 
 /**
- * A quota that some threads take and others give back. Takers and givers each have a counter of their own, and a taker reads the givers' only
- * when its last reading says that there is no room.
+ * A quota that some threads take and others give back. Takers and givers each have a counter of their own, and a taker
+ * reads the givers' only when its last reading says that there is no room.
  */
 final class StreamQuota implements Quota {
+
+    /** Nanoseconds in which an undisturbed worker runs an empty task and gives its unit back. */
+    private static final int TIME_PER_RETURN = 80;
 
     private static final int TAKEN = 0;
     private static final int RETURNED_AS_SEEN = 1;
@@ -58,7 +61,7 @@ final class StreamQuota implements Quota {
                 }
                 takers.setOpaque(RETURNED_AS_SEEN, returned);
                 if (mayPause) {
-                    courtesy.awaitBatch(most - (taken - returned), most);
+                    courtesy.awaitBatch(most - (taken - returned), most, TIME_PER_RETURN);
                 }
             }
             if (takers.compareAndSet(TAKEN, taken, taken + 1)) {

@@ -55,6 +55,9 @@ public final class SlotQueue<E> {
     private static final VarHandle HEAD = Handles.field(MethodHandles.lookup(), "head", Segment.class);
     private static final VarHandle TAIL = Handles.field(MethodHandles.lookup(), "tail", Segment.class);
 
+    /** Nanoseconds, for a thread that has the head to itself. */
+    private static final int TIME_PER_POLL = 20;
+
     private static final int POSITION = 0;
     private static final int FREED = 1;
 
@@ -314,7 +317,7 @@ public final class SlotQueue<E> {
         long freed = freed();
         if (freed != producerHints.getOpaque(FREED)) {
             producerHints.setOpaque(FREED, freed);
-            producing.awaitBatch(limit - (position - freed), limit);
+            producing.awaitBatch(limit - (position - freed), limit, TIME_PER_POLL);
         }
         return position - freed < limit || limit == Integer.MAX_VALUE;
     }

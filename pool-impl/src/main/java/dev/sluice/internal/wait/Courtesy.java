@@ -15,9 +15,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Courtesy {
 
-    /** Nanoseconds per element for a thread that has an end to itself. */
-    private static final int UNCONTENDED = 20;
-
     /** Nanoseconds per element below which one more thread only adds contention. */
     private static final int SATURATED = 120;
 
@@ -83,10 +80,13 @@ public final class Courtesy {
         }
     }
 
-    /** For a producer that has found {@code room} free: if it has caught up, lets the consumers free a whole batch. */
-    public void awaitBatch(long room, long capacity) {
+    /**
+     * For a producer that has found {@code room} free: if it has caught up, lets the consumers free a whole batch. At
+     * best they need {@code nanosEach} for an element.
+     */
+    public void awaitBatch(long room, long capacity, int nanosEach) {
         if (room > 0 && room < Math.min(BATCH, capacity / 4) && mayPause()) {
-            Spinner.pause(Math.min(capacity / 4, LONGEST_WAIT_FOR_BATCH / UNCONTENDED) * UNCONTENDED);
+            Spinner.pause(Math.min(capacity / 4 * nanosEach, LONGEST_WAIT_FOR_BATCH));
         }
     }
 
