@@ -23,7 +23,7 @@ public final class Ledger {
     private static final int RAN_IN_CALLER = DECLINED + RejectReason.values().length;
     private static final int BEGUN_IN_SHIFTS = RAN_IN_CALLER + 1;
     private static final int ENDED_IN_SHIFTS = BEGUN_IN_SHIFTS + 1;
-    private static final int BUSY_NANOS = ENDED_IN_SHIFTS + 1;
+    private static final int BUSY_NANOS = ENDED_IN_SHIFTS + Tally.SHIFT;
 
     private record Busy(long nanos, Duration total) {
         static final Busy NEVER = new Busy(0, Duration.ZERO);
@@ -49,10 +49,8 @@ public final class Ledger {
         }
 
         void countEnd(Ending ending) {
-            ofLayer.add(ENDED_IN_SHIFTS, 1);
-            ofLayer.add(ending.ordinal(), 1);
-            ofPool.add(ENDED_IN_SHIFTS, 1);
-            ofPool.add(ending.ordinal(), 1);
+            ofLayer.add(ENDED_IN_SHIFTS + ending.ordinal(), 1);
+            ofPool.add(ENDED_IN_SHIFTS + ending.ordinal(), 1);
         }
     }
 
@@ -103,7 +101,7 @@ public final class Ledger {
     }
 
     long endedInShifts() {
-        return counters.sum(ENDED_IN_SHIFTS);
+        return counters.sum(ENDED_IN_SHIFTS, BUSY_NANOS);
     }
 
     /** How many of a layer's tasks are on a worker. */
@@ -166,7 +164,8 @@ public final class Ledger {
                             .mapToLong(this::declined)
                             .sum()
                     : 0;
-            return counters.sum(index) + declined + (index < Tally.SHIFT ? roster.ended(index) : 0);
+            long onWorkers = index < Tally.SHIFT ? roster.ended(index) + counters.sum(ENDED_IN_SHIFTS + index) : 0;
+            return counters.sum(index) + declined + onWorkers;
         });
     }
 

@@ -14,7 +14,9 @@ public final class Arrival {
     }
 
     public void set(long stamp) {
-        time = stamp;
+        if (time != stamp) { // Untimed tasks then write nothing: submitters may be reading a neighbouring object.
+            time = stamp;
+        }
     }
 
     /** Returns the time and forgets it, so that it cannot be mistaken for that of a later element. */

@@ -55,10 +55,15 @@ public final class Counters {
     }
 
     public long sum(int counter) {
+        return sum(counter, counter + 1);
+    }
+
+    /** The total of a run of counters, which ends before {@code end}. */
+    public long sum(int first, int end) {
         long sum = 0;
         for (int index = 0; index < Stripes.COUNT; index++) {
             Stripe stripe = stripes.get(index);
-            if (stripe != null) {
+            for (int counter = first; stripe != null && counter < end; counter++) {
                 sum += stripe.counts.getVolatile(counter) + stripe.counts.getVolatile(size + counter);
             }
         }
