@@ -73,7 +73,6 @@ final class Round {
             }
             Uninterruptibles.joinUninterruptibly(caller);
         }
-        Thread.interrupted(); // A FutureTask may have been cancelled while this thread ran it from the list.
         if (!pool().isShutdown()) {
             awaitRest();
             auditRunning();

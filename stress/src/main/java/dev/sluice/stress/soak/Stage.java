@@ -117,6 +117,7 @@ final class Stage {
     void takeBack(List<Runnable> unrun) {
         handedBack += unrun.size();
         unrun.forEach(task -> Caller.current().runAs(Fact.HANDED_BACK, task));
+        Thread.interrupted(); // A job or a cancel may have left one, which would make close() stop the pool.
     }
 
     int handedBack() {
