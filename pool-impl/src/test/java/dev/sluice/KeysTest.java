@@ -263,6 +263,36 @@ class KeysTest {
     }
 
     @Test
+    void aKeyStaysHaltedIfNoThreadCanBeStartedToResumeIt() throws Exception {
+        AtomicBoolean broken = new AtomicBoolean();
+        pool = fixture.build(Sluice.builder("p")
+                .coreThreads(0)
+                .maxThreads(1)
+                .keepAlive(Duration.ofNanos(1))
+                .threadFactory(worker -> broken.get() ? null : new Thread(worker)));
+        KeyedExecutor<String> keyed = pool.keyed("k", keys -> keys.afterFailure(AfterFailure.HALT));
+        assertThrows(ExecutionException.class, fail(keyed, "a")::get);
+        note(keyed, "a", "first");
+        Future<?> last = note(keyed, "a", "second");
+        eventually().until(() -> pool.stats().threads() == 0);
+        broken.set(true);
+
+        Exception refusal = assertThrows(RejectedExecutionException.class, () -> keyed.resume("a"));
+
+        assertMentions(refusal, "k", "stays halted");
+        assertMentions(refusal.getCause(), "returned null");
+        assertEquals(Set.of("a"), keyed.haltedKeys());
+        awaitIdle(pool);
+
+        broken.set(false);
+        assertEquals(1, keyed.submit("b", () -> 1).get());
+        assertEquals(List.of(), ran);
+        assertTrue(keyed.resume("a"));
+        last.get();
+        assertEquals(List.of("first", "second"), ran);
+    }
+
+    @Test
     void threadsBoundsTheKeysThatRunAtOnce() throws Exception {
         KeyedExecutor<String> keyed = keyed(2, keys -> keys.threads(1));
         Gate gate = hold(keyed, "a");

@@ -40,7 +40,12 @@ public interface KeyedExecutor<K> extends Monitored, AutoCloseable {
     /** The keys that have stopped after a failure, under {@link AfterFailure#HALT}. They still accept tasks. */
     Set<K> haltedKeys();
 
-    /** Lets a halted key go on with its next task. Returns false if it was not halted. */
+    /**
+     * Lets a halted key go on with its next task. Returns false if it was not halted.
+     *
+     * @throws java.util.concurrent.RejectedExecutionException if the pool has no thread and cannot start one; the key
+     *     stays halted
+     */
     boolean resume(K key);
 
     /** Accepts no more tasks. Those of a halted key can never run now, so they are discarded, and that is logged. */

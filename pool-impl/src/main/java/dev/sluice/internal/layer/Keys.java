@@ -24,6 +24,7 @@ import dev.sluice.internal.wait.Courtesy;
 import dev.sluice.internal.wait.Flow;
 import java.lang.System.Logger.Level;
 import java.util.List;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;
@@ -191,7 +192,22 @@ public final class Keys extends Branch implements Relay.Source {
     }
 
     public boolean resume(Object key) {
-        return mailroom.resume(checkKey(key));
+        if (!mailroom.resume(checkKey(key))) {
+            return false;
+        }
+        Throwable noThread = hasTask() ? manager.ensureWorker() : null;
+        if (noThread == null || !mailroom.haltAgain(key)) {
+            return true;
+        }
+        relay.withdrawIfVain();
+        manager.queueShrank();
+        if (!isOpen()) {
+            closing(); // The shutdown may have looked while the key was not halted.
+        }
+        throw new RejectedExecutionException(
+                "\"" + name()
+                        + "\" has no thread and could not start one, so the key stays halted. Resume it again later.",
+                noThread);
     }
 
     public int pending(Object key) {

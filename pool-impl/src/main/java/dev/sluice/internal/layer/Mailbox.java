@@ -94,4 +94,14 @@ final class Mailbox {
         firstIsPromoted = true;
         return first;
     }
+
+    /** Undoes {@link #promote}, and returns the entry, unless that has started. */
+    @Nullable
+    Entry demote() {
+        if (!firstIsPromoted || requireNonNull(first).claimed) {
+            return null;
+        }
+        firstIsPromoted = false;
+        return first;
+    }
 }

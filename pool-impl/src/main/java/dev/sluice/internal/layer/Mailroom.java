@@ -184,11 +184,25 @@ final class Mailroom {
 
     /** Halts the key of the caller's task. */
     void halt(Entry running) {
-        sorted(() -> {
-            Mailbox mailbox = requireNonNull(running.mailbox);
-            mailbox.halted = true;
-            return halted.add(mailbox);
+        sorted(() -> halt(requireNonNull(running.mailbox)));
+    }
+
+    /** Undoes {@link #resume}, if the key's next task is still waiting for a thread. */
+    boolean haltAgain(Object key) {
+        return locked(() -> {
+            Mailbox mailbox = mailboxes.get(key);
+            Entry next = mailbox == null ? null : mailbox.demote();
+            if (next == null) {
+                return false;
+            }
+            ready.remove(next);
+            return halt(requireNonNull(mailbox));
         });
+    }
+
+    private boolean halt(Mailbox mailbox) {
+        mailbox.halted = true;
+        return halted.add(mailbox);
     }
 
     boolean resume(Object key) {

@@ -16,6 +16,7 @@ import dev.sluice.api.RejectHandler;
 import dev.sluice.stress.soak.Plan.Feature;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -109,8 +110,12 @@ final class Layers {
     }
 
     void resumeKeys() {
-        if (keyed != null) {
-            keyed.haltedKeys().forEach(keyed::resume);
+        try {
+            if (keyed != null) {
+                keyed.haltedKeys().forEach(keyed::resume);
+            }
+        } catch (RejectedExecutionException noThread) {
+            verify(!plan.factoryFaults().isEmpty(), "a key was not resumed: %s", noThread);
         }
     }
 
