@@ -5,10 +5,12 @@ import static dev.sluice.Fixture.PATIENCE;
 import static dev.sluice.Fixture.eventually;
 import static dev.sluice.Fixture.inBackground;
 import static java.time.Duration.ZERO;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.google.common.util.concurrent.MoreExecutors;
 import dev.sluice.api.ScheduledPool;
 import dev.sluice.api.StopReport;
 import java.util.ArrayList;
@@ -45,6 +47,25 @@ class TimerShutdownTest extends OnFakeTime {
 
         assertTerminates(pool);
         assertEquals(List.of(), threads.alive());
+    }
+
+    @Test
+    void cancelTimersOnShutdownSparesOneThatStartsMeanwhile() throws Exception {
+        ScheduledPool pool = scheduled(Sluice.Builder::cancelTimersOnShutdown);
+        Gate gate = new Gate();
+        var timers = List.of(pool.schedule(gate, MINUTE), pool.schedule(gate, MINUTE));
+        Runnable startTheOther = () -> {
+            if (!timers.stream().allMatch(Future::isDone)) {
+                clock.advance(MINUTE);
+                assertDoesNotThrow(() -> gate.awaitArrivals(1));
+            }
+        };
+        timers.forEach(timer -> timer.addListener(startTheOther, MoreExecutors.directExecutor()));
+
+        pool.shutdown();
+        gate.open();
+
+        assertEquals(1, timers.stream().filter(Future::isCancelled).count());
     }
 
     @Test

@@ -239,7 +239,7 @@ public final class Timers extends Line {
         midRun.forEach(Timer::drop);
         for (Timer<?> timer : onTheClock()) {
             if (cancelOnShutdown || timer instanceof PeriodicTimer) {
-                timer.cancel(false);
+                timer.cancelIfWaiting(); // It may have come due and started since the list was made.
             }
         }
         super.removeIf(task -> task instanceof PeriodicTimer, task -> {

@@ -205,7 +205,7 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends WatchedFu
         ((Thread) runner).interrupt();
     }
 
-    final boolean cancelIfWaiting() {
+    public final boolean cancelIfWaiting() {
         if (!STATE.compareAndSet(this, WAITING, CANCELLED)) {
             return false;
         }
