@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>stress</artifactId>
-  <description>Memory-model tests, the chaos soak and the scale checks.</description>
+  <description>Memory-model tests, the chaos soak, the fault check and the scale checks.</description>
 
   <properties>
     <unpublished>true</unpublished>
@@ -30,6 +30,11 @@
       <groupId>org.openjdk.jcstress</groupId>
       <artifactId>jcstress-core</artifactId>
       <version>${jcstress.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm</artifactId>
+      <version>9.10.1</version>
     </dependency>
   </dependencies>
 
@@ -76,6 +81,8 @@
         <stress.phase>compile</stress.phase>
         <soak.seconds/>
         <soak.tasks/>
+        <soak.rounds/>
+        <soak.faultPercent/>
         <soak.seed/>
         <soak.round/>
         <soak.floodPercent/>
@@ -84,11 +91,40 @@
           -Xmx256m -XX:MarkSweepDeadRatio=0
           -Dsoak.seconds=${soak.seconds}
           -Dsoak.tasks=${soak.tasks}
+          -Dsoak.rounds=${soak.rounds}
+          -Dsoak.faultPercent=${soak.faultPercent}
           -Dsoak.seed=${soak.seed}
           -Dsoak.round=${soak.round}
           -Dsoak.floodPercent=${soak.floodPercent}
           -Dsoak.hangSeconds=${soak.hangSeconds}
           dev.sluice.stress.soak.Soak
+        </stress.command>
+      </properties>
+    </profile>
+    <profile>
+      <id>faults</id>
+      <properties>
+        <stress.phase>compile</stress.phase>
+        <faults.seconds/>
+        <faults.episodes/>
+        <faults.seed/>
+        <faults.kinds/>
+        <faults.scripts/>
+        <faults.sites/>
+        <faults.case/>
+        <faults.hangMillis/>
+        <faults.jobs/>
+        <stress.command>
+          -Dfaults.seconds=${faults.seconds}
+          -Dfaults.episodes=${faults.episodes}
+          -Dfaults.seed=${faults.seed}
+          -Dfaults.kinds=${faults.kinds}
+          -Dfaults.scripts=${faults.scripts}
+          -Dfaults.sites=${faults.sites}
+          -Dfaults.case=${faults.case}
+          -Dfaults.hangMillis=${faults.hangMillis}
+          -Dfaults.jobs=${faults.jobs}
+          dev.sluice.stress.faults.Faults
         </stress.command>
       </properties>
     </profile>

@@ -1,5 +1,6 @@
 package dev.sluice.stress.soak;
 
+import dev.sluice.stress.QueueKind;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Delayed;
 import java.util.concurrent.TimeUnit;

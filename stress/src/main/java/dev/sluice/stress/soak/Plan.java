@@ -1,5 +1,6 @@
 package dev.sluice.stress.soak;
 
+import dev.sluice.stress.QueueKind;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;

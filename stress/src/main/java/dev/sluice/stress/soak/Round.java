@@ -9,6 +9,7 @@ import dev.sluice.api.Pool;
 import dev.sluice.api.PoolState;
 import dev.sluice.api.PoolStats;
 import dev.sluice.api.StopReport;
+import dev.sluice.stress.QueueKind;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

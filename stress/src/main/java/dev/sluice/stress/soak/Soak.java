@@ -1,12 +1,13 @@
 package dev.sluice.stress.soak;
 
-import static com.google.common.base.Preconditions.checkArgument;
-
-import com.google.common.primitives.Longs;
 import dev.sluice.api.Ending;
 import dev.sluice.api.Pool;
 import dev.sluice.api.PoolStats;
 import dev.sluice.stress.Heap;
+import dev.sluice.stress.Options;
+import dev.sluice.stress.Reports;
+import dev.sluice.stress.faults.Faults;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
@@ -20,11 +21,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * The chaos soak: plays rounds, each on a fresh pool, until it has run for long enough. A <em>storm</em> is a short
  * round with tiny queues and every kind of task; a <em>flood</em> is millions of mostly plain tasks. A seed fixes the
- * choices, but not how threads interleave, so a replay repeats its round many times.
+ * choices, but not how threads interleave, so a replay repeats its round many times. Episodes of {@link Faults}
+ * follow the rounds.
  *
  * <p>The options are system properties, listed in this module's README.
  */
 public final class Soak {
+    private static final Options OPTIONS = new Options("soak");
     private static final Duration REPORT_EVERY = Duration.ofSeconds(10);
 
     /** What classes and caches that load on first use may add. Keeping one reference per task of a flood adds more. */
@@ -35,12 +38,14 @@ public final class Soak {
 
     private static final Logger DUMP_LOG = Logger.getLogger("dev.sluice.dump");
 
-    private final long tasksWanted = option("tasks", 0);
-    private final long nanosWanted = TimeUnit.SECONDS.toNanos(option("seconds", 30));
-    private final long floodPercent = option("floodPercent", tasksWanted > 0 ? 85 : 20);
-    private final long seed = option("seed", new SplittableRandom().nextLong());
-    private final long replayed = option("round", 0);
-    private final Watchdog watchdog = new Watchdog(Duration.ofSeconds(option("hangSeconds", 60)));
+    private final long tasksWanted = OPTIONS.positive("tasks", 0);
+    private final long roundsWanted = OPTIONS.positive("rounds", 0);
+    private final long nanosWanted = TimeUnit.SECONDS.toNanos(OPTIONS.positive("seconds", 30));
+    private final long floodPercent = OPTIONS.natural("floodPercent", roundsWanted > 0 ? 0 : tasksWanted > 0 ? 85 : 20);
+    private final long faultPercent = OPTIONS.natural("faultPercent", 20);
+    private final long seed = OPTIONS.seed("seed", new SplittableRandom().nextLong());
+    private final long replayed = OPTIONS.seed("round", 0);
+    private final Watchdog watchdog = new Watchdog(Duration.ofSeconds(OPTIONS.positive("hangSeconds", 60)));
     private final long heapAtStart = Heap.live();
     private final long start = System.nanoTime();
 
@@ -58,13 +63,13 @@ public final class Soak {
     private Soak() {}
 
     /** Exits with 1 at the first failure. */
-    public static void main(String[] args) throws InterruptedException {
+    public static void main(String[] args) throws InterruptedException, IOException {
         POOL_LOG.setLevel(Level.OFF); // Thread factories fail here on purpose, thousands of times.
         DUMP_LOG.setLevel(Level.OFF);
         System.exit(new Soak().run() ? 0 : 1);
     }
 
-    private boolean run() throws InterruptedException {
+    private boolean run() throws InterruptedException, IOException {
         System.out.printf(
                 Locale.ROOT,
                 "Soak: seed %d, Java %s, %d processors, heap %.1f of %.0f MB%n",
@@ -76,7 +81,7 @@ public final class Soak {
         SplittableRandom stormSeeds = new SplittableRandom(seed);
         SplittableRandom floodSeeds = stormSeeds.split();
         long nextReport = REPORT_EVERY.toNanos();
-        while (tasksWanted > 0 ? tasks < tasksWanted : elapsed() < nanosWanted) {
+        while (wantsMore()) {
             if (elapsed() >= nextReport) {
                 nextReport = elapsed() + REPORT_EVERY.toNanos();
                 if (!reportHeap()) {
@@ -94,7 +99,16 @@ public final class Soak {
         }
         System.out.println("Rounds with: " + roundsWith);
         System.out.println("Passed: " + endings);
-        return true;
+        return faultPercent == 0
+                || replayed != 0
+                || Faults.check(seed, Duration.ofNanos(elapsed() / 100 * faultPercent));
+    }
+
+    private boolean wantsMore() {
+        if (roundsWanted > 0) {
+            return storms + floods < roundsWanted;
+        }
+        return tasksWanted > 0 ? tasks < tasksWanted : elapsed() < nanosWanted;
     }
 
     private boolean play(Plan plan) throws InterruptedException {
@@ -131,28 +145,15 @@ public final class Soak {
                 heap / Heap.MEGABYTE);
         boolean flat = heap <= heapAtStart + HEAP_ALLOWANCE;
         if (!flat) {
-            System.out.println("FAILED: the heap has grown by more than " + (HEAP_ALLOWANCE >> 20) + " MB");
+            Reports.publish(
+                    "soak",
+                    "FAILED: the heap has grown by more than %d MB, with seed %d"
+                            .formatted(HEAP_ALLOWANCE >> 20, seed));
         }
         return flat;
     }
 
     private long elapsed() {
         return System.nanoTime() - start;
-    }
-
-    private static long option(String name, long fallback) {
-        String text = System.getProperty("soak." + name, "");
-        if (text.isEmpty()) {
-            return fallback;
-        }
-        Long value = Longs.tryParse(text);
-        boolean isSeed = name.equals("seed") || name.equals("round");
-        checkArgument(
-                value != null && (isSeed || value > 0),
-                "soak.%s is \"%s\", but must be a %s number. Give digits only, or leave it out.",
-                name,
-                text,
-                isSeed ? "whole" : "positive whole");
-        return value;
     }
 }

@@ -9,6 +9,7 @@ import dev.sluice.api.Growth;
 import dev.sluice.api.Pool;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.StopReport;
+import dev.sluice.stress.QueueKind;
 import dev.sluice.stress.soak.Plan.Feature;
 import java.time.Duration;
 import java.util.Collection;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
 import dev.sluice.api.Pool;
+import dev.sluice.stress.Reports;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -20,7 +21,7 @@ final class Watchdog {
         this.patience = patience;
     }
 
-    /** Returns the round's pool, which has ended; or prints what went wrong and returns null. */
+    /** Returns the round's pool, which has ended; or reports what went wrong and returns null. */
     @Nullable
     Pool play(Plan plan) throws InterruptedException {
         CompletableFuture<Pool> result = new CompletableFuture<>();
@@ -38,31 +39,31 @@ final class Watchdog {
         };
         Caller caller = new Caller("round", body, onFailure);
         caller.start();
+        StringBuilder report = new StringBuilder("FAILED: ");
         try {
             Pool ended = result.get(patience.toNanos(), TimeUnit.NANOSECONDS);
             caller.join();
             return ended;
         } catch (ExecutionException e) {
-            System.out.print("FAILED: " + Throwables.getStackTraceAsString(requireNonNull(e.getCause())));
+            report.append(Throwables.getStackTraceAsString(requireNonNull(e.getCause())));
         } catch (TimeoutException e) {
-            System.out.println("FAILED: the round hung for " + patience.toSeconds() + " s");
-            dumpThreads();
+            report.append("the round hung for %d s%n".formatted(patience.toSeconds()));
+            dumpThreads(report);
         }
-        System.out.println(plan);
-        System.out.println("To replay the choices of this round: -Dsoak.round=" + plan.seed());
-        System.out.println(round.pool().config());
+        report.append("%s%nTo replay the choices of this round: -Dsoak.round=%d%n".formatted(plan, plan.seed()));
+        Reports.publish("soak", report.append(round.pool().config()).toString());
         // On a thread of its own, since whatever has hung the pool may hang this too.
-        Thread reader =
-                new Caller("reader", () -> System.out.println(round.pool().stats()), onFailure);
+        Thread reader = new Caller(
+                "reader", () -> Reports.publish("soak", round.pool().stats().toString()), onFailure);
         reader.start();
         reader.join(patience.toMillis());
         return null;
     }
 
-    private static void dumpThreads() {
+    private static void dumpThreads(StringBuilder report) {
         Thread.getAllStackTraces().forEach((thread, frames) -> {
-            System.out.println("\"" + thread.getName() + "\" " + thread.getState());
-            Stream.of(frames).forEach(frame -> System.out.println("\tat " + frame));
+            report.append("\"%s\" %s%n".formatted(thread.getName(), thread.getState()));
+            Stream.of(frames).forEach(frame -> report.append("\tat %s%n".formatted(frame)));
         });
     }
 }

@@ -1,4 +1,4 @@
-package dev.sluice.stress.soak;
+package dev.sluice.stress;
 
 import dev.sluice.SluiceQueue;
 import java.util.Comparator;
@@ -11,8 +11,8 @@ import java.util.concurrent.LinkedTransferQueue;
 import java.util.concurrent.PriorityBlockingQueue;
 import java.util.concurrent.SynchronousQueue;
 
-/** The queues that a round can use. */
-enum QueueKind {
+/** The queues that a pool can be tried on. */
+public enum QueueKind {
     SLUICE,
     ARRAY,
     LINKED,
@@ -23,8 +23,9 @@ enum QueueKind {
     /** Takes only plain, undecorated jobs, since the pool's wrappers are not {@code Delayed}. */
     DELAY;
 
+    /** A new queue, with this capacity if its kind has one. */
     @SuppressWarnings({"unchecked", "rawtypes"}) // A DelayQueue is not declared to hold Runnables.
-    BlockingQueue<Runnable> create(int capacity) {
+    public BlockingQueue<Runnable> create(int capacity) {
         int bound = Math.max(1, capacity);
         return switch (this) {
             case SLUICE -> new SluiceQueue<>(capacity);

@@ -1,0 +1,97 @@
+package dev.sluice.stress.faults;
+
+import dev.sluice.api.Completions;
+import dev.sluice.api.TaskGroup;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Delayed;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A task of every type that a pool takes, and the record of what became of it. It is made before it is submitted, and
+ * written to with no allocation, so a fault cannot falsify the record.
+ */
+final class Probe
+        implements Runnable, Callable<Probe>, Supplier<Probe>, TaskGroup.Task, Completions.Handler<Probe>, Delayed {
+
+    /** When the task is due. */
+    enum Timing {
+        SOON,
+        DISTANT,
+        PERIODIC
+    }
+
+    final @Nullable Probe previous;
+    final String origin;
+    final Timing timing;
+    final AtomicInteger runs = new AtomicInteger();
+    final AtomicInteger handled = new AtomicInteger();
+    private final Runnable body;
+
+    /** Null if the task has no future, or its submit threw. */
+    volatile @Nullable Future<?> future;
+
+    volatile boolean cancelCalled;
+    volatile boolean cancelReturned;
+
+    Probe(@Nullable Probe previous, String origin, Timing timing, Runnable body) {
+        this.previous = previous;
+        this.origin = origin;
+        this.timing = timing;
+        this.body = body;
+    }
+
+    boolean isPending() {
+        Future<?> returned = future;
+        return returned != null && !returned.isDone();
+    }
+
+    void cancel(boolean interrupt) {
+        Future<?> returned = future;
+        if (returned != null) {
+            cancelCalled = true;
+            returned.cancel(interrupt);
+            cancelReturned = true;
+        }
+    }
+
+    @Override
+    public void run() {
+        runs.incrementAndGet();
+        body.run();
+    }
+
+    @Override
+    public Probe call() {
+        run();
+        return this;
+    }
+
+    @Override
+    public Probe get() {
+        return call();
+    }
+
+    @Override
+    public void handle(@Nullable Probe result, @Nullable Throwable failure) {
+        handled.incrementAndGet();
+    }
+
+    @Override
+    public long getDelay(TimeUnit unit) {
+        return 0;
+    }
+
+    @Override
+    public int compareTo(Delayed other) {
+        return Integer.compare(System.identityHashCode(this), System.identityHashCode(other));
+    }
+
+    @Override
+    public String toString() {
+        return "the task of " + origin + " (runs: " + runs + ")";
+    }
+}
