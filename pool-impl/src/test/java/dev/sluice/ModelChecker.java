@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.AbstractQueuedSynchronizer;
 import java.util.concurrent.locks.LockSupport;
@@ -141,7 +140,7 @@ public final class ModelChecker {
                 .addGuarantee(neverPreempted(ModelStage.class, name -> true))
                 .addGuarantee(neverPreempted(ModelStage.Flag.class, name -> true))
                 .addGuarantee(neverPreempted(ModelPlatform.class, name -> name.endsWith("park")))
-                .addGuarantee(forClasses(ConcurrentLinkedDeque.class.getName(), Counters.class.getName())
+                .addGuarantee(forClasses("dev.sluice.internal.wait.Sleepers", Counters.class.getName())
                         .allMethods()
                         .treatAsAtomic())
                 // SlotQueueModelTest looks inside these. An offer stays open, since it asks its caller about room.

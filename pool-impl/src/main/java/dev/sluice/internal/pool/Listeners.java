@@ -6,7 +6,6 @@ import dev.sluice.api.PoolState;
 import dev.sluice.api.RejectReason;
 import dev.sluice.api.Trouble;
 import dev.sluice.internal.task.Wrapper;
-import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -14,10 +13,20 @@ import org.jspecify.annotations.Nullable;
 /** Passes each event to the users' listeners, with the task as they submitted it, and contains their failures. */
 public final class Listeners {
 
-    /** Takes its arguments instead of capturing them, so that timing a task allocates nothing. */
+    /** Takes its arguments instead of capturing them, so that telling of an event allocates nothing and cannot fail. */
     private interface Event {
-        void tell(PoolListener listener, Object task, long nanos);
+        void tell(PoolListener listener, Object subject, Object detail, long nanos);
     }
+
+    private static final Event STARTED = (listener, task, none, nanos) -> listener.taskStarted(task, nanos);
+    private static final Event FINISHED = (listener, task, none, nanos) -> listener.taskFinished(task, nanos);
+    private static final Event FAILED = (listener, task, cause, none) -> listener.taskFailed(task, (Throwable) cause);
+    private static final Event REJECTED =
+            (listener, task, why, none) -> listener.taskRejected(task, (RejectReason) why);
+    private static final Event JOINED = (listener, thread, none, zero) -> listener.threadStarted((Thread) thread);
+    private static final Event RETIRED = (listener, thread, none, zero) -> listener.threadRetired((Thread) thread);
+    private static final Event TROUBLE = (listener, found, none, zero) -> listener.troubleFound((Trouble) found);
+    private static final Event STATE = (listener, state, none, zero) -> listener.stateChanged((PoolState) state);
 
     private final String poolName;
 
@@ -26,6 +35,7 @@ public final class Listeners {
 
     private final Consumer<Boolean> timingSwitch;
     private volatile boolean isTiming;
+    private volatile boolean terminated;
     private volatile ImmutableList<PoolListener> all = ImmutableList.of();
     private volatile ImmutableList<PoolListener> timing = ImmutableList.of();
 
@@ -38,15 +48,25 @@ public final class Listeners {
     public void add(PoolListener listener) {
         boolean times = listener.timesTasks();
         synchronized (this) {
-            all = with(all, listener);
+            ImmutableList<PoolListener> more = with(all, listener);
             timing = times ? with(timing, listener) : timing;
+            all = more;
             timingChanged();
         }
     }
 
-    public synchronized void remove(PoolListener listener) {
-        all = without(all, listener);
+    public void remove(PoolListener listener) {
+        for (PoolListener added : all) {
+            if (added.equals(listener)) { // Users' code, and so outside the lock.
+                removeSame(added);
+            }
+        }
+    }
+
+    private synchronized void removeSame(PoolListener listener) {
+        ImmutableList<PoolListener> others = without(all, listener);
         timing = without(timing, listener);
+        all = others;
         timingChanged();
     }
 
@@ -60,61 +80,62 @@ public final class Listeners {
     }
 
     void taskStarted(Object task, long waitedNanos) {
-        tellOfTask(true, PoolListener::taskStarted, task, waitedNanos);
+        tellOfTask(true, STARTED, task, this, waitedNanos);
     }
 
     void taskFinished(Object task, long ranNanos) {
-        tellOfTask(true, PoolListener::taskFinished, task, ranNanos);
+        tellOfTask(true, FINISHED, task, this, ranNanos);
     }
 
     void taskFailed(Object task, Throwable failure) {
-        tellOfTask(false, (listener, own, unused) -> listener.taskFailed(own, failure), task, 0);
+        tellOfTask(false, FAILED, task, failure, 0);
     }
 
     void taskRejected(Object task, RejectReason reason) {
-        if (!all.isEmpty() || parent != null) {
-            tellOfTask(false, (listener, own, unused) -> listener.taskRejected(own, reason), task, 0);
-        }
+        tellOfTask(false, REJECTED, task, reason, 0);
     }
 
-    private void tellOfTask(boolean timed, Event event, Object task, long nanos) {
-        tell(timed ? timing : all, event, task, nanos);
+    private void tellOfTask(boolean timed, Event event, Object task, Object detail, long nanos) {
+        tell(timed ? timing : all, event, task, detail, nanos);
         if (parent != null) {
-            parent.tellOfTask(timed, event, task, nanos);
+            parent.tellOfTask(timed, event, task, detail, nanos);
         }
     }
 
     void threadStarted() {
-        tell(listener -> listener.threadStarted(Thread.currentThread()));
+        tell(all, JOINED, Thread.currentThread(), this, 0);
     }
 
     void threadRetired() {
-        tell(listener -> listener.threadRetired(Thread.currentThread()));
+        tell(all, RETIRED, Thread.currentThread(), this, 0);
     }
 
     public void troubleFound(Trouble trouble) {
-        tell(listener -> listener.troubleFound(trouble));
+        tell(all, TROUBLE, trouble, this, 0);
     }
 
+    /** Once TERMINATED has been told, a thread that was held up does not go on to tell of an earlier state. */
     public void stateChanged(PoolState state) {
-        tell(listener -> listener.stateChanged(state));
+        if (state == PoolState.TERMINATED) {
+            terminated = true;
+        }
+        ImmutableList<PoolListener> listeners = all;
+        for (int i = 0; i < listeners.size() && (state == PoolState.TERMINATED || !terminated); i++) {
+            tell(listeners.get(i), STATE, state, this, 0);
+        }
     }
 
-    private void tell(Consumer<PoolListener> event) {
-        tell(all, (listener, noTask, unused) -> event.accept(listener), this, 0);
-    }
-
-    private void tell(ImmutableList<PoolListener> listeners, Event event, Object task, long nanos) {
+    private void tell(ImmutableList<PoolListener> listeners, Event event, Object subject, Object detail, long nanos) {
         for (int i = 0; i < listeners.size(); i++) {
-            try {
-                event.tell(listeners.get(i), Wrapper.unwrap(task), nanos);
-            } catch (Throwable thrown) {
-                Log.log(
-                        Level.WARNING,
-                        poolName,
-                        "listener " + listeners.get(i).getClass().getName() + " threw",
-                        thrown);
-            }
+            tell(listeners.get(i), event, subject, detail, nanos);
+        }
+    }
+
+    private void tell(PoolListener listener, Event event, Object subject, Object detail, long nanos) {
+        try {
+            event.tell(listener, Wrapper.unwrap(subject), detail, nanos);
+        } catch (Throwable thrown) {
+            Log.threw(poolName, "listener", listener, thrown);
         }
     }
 
@@ -126,8 +147,6 @@ public final class Listeners {
     }
 
     private static ImmutableList<PoolListener> without(List<PoolListener> listeners, PoolListener removed) {
-        return listeners.stream()
-                .filter(listener -> !listener.equals(removed))
-                .collect(ImmutableList.toImmutableList());
+        return listeners.stream().filter(listener -> listener != removed).collect(ImmutableList.toImmutableList());
     }
 }

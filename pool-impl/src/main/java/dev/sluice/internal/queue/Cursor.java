@@ -20,7 +20,7 @@ public final class Cursor<E> implements Iterator<E> {
     Cursor(SlotQueue<E> queue, Predicate<Object> shown) {
         this.shown = shown;
         this.queue = queue;
-        upcoming = find(queue.headSegment(), 0);
+        upcoming = find(queue.headSegment(), queue.headPosition());
     }
 
     @Override

@@ -41,6 +41,8 @@ import org.jspecify.annotations.Nullable;
  *       to pass that hole, so it never enters an unlinked segment, and settles the gap as it crosses.
  *   <li>The head and tail segments are never self-linked while they are the head or tail.
  * </ol>
+ *
+ * <p>Only an offer can throw, for want of memory, and it has then added nothing.
  */
 public final class SlotQueue<E> {
 
@@ -65,6 +67,8 @@ public final class SlotQueue<E> {
     private final PaddedLongs producerHints = new PaddedLongs(2);
     private final StampedLock holeLock = new StampedLock();
     private final LongPredicate withinCapacity = this::isWithinCapacity;
+    private final LongSupplier readRemoved = () -> this.holesEverMade;
+    private final LongSupplier readFreed = () -> headPosition() + this.holes;
     private final Platform platform;
     private final int longestSegment;
     final Courtesy producing;
@@ -79,6 +83,16 @@ public final class SlotQueue<E> {
     private long holes;
 
     private long holesEverMade;
+
+    static { // The first call through a handle allocates, which a poll or a removal must not.
+        SlotQueue<Object> linked = new SlotQueue<>(1, 1, Platform.system());
+        Segment only = linked.head;
+        linked.moveHead(only, only);
+        linked.moveTail(only, only);
+        only.setOpaque(0, TAKEN);
+        only.setVolatile(0, TAKEN);
+        only.compareAndSet(0, only.getVolatile(0), TAKEN);
+    }
 
     public SlotQueue(int capacity, int longestSegment, Platform platform) {
         this.capacity = capacity;
@@ -198,6 +212,35 @@ public final class SlotQueue<E> {
         segment.prefetchAfter(first.index);
     }
 
+    /** Takes {@code element} as a poll would, if it is the oldest. */
+    public boolean pollIfFirst(E element) {
+        Segment segment = head;
+        int index = firstFrom(segment);
+        if (index == segment.length() || !segment.compareAndSet(index, element, TAKEN)) {
+            return false;
+        }
+        consumerHints.setOpaque(segment.base + index + 1);
+        return true;
+    }
+
+    /** When the oldest element arrived, if that was noted. Call it after a peek, which clears the holes before that. */
+    public long firstArrival() {
+        Segment segment = head;
+        int index = firstFrom(segment);
+        return index == segment.length() || segment.getVolatile(index) == null
+                ? Arrival.UNKNOWN
+                : segment.stampAt(index);
+    }
+
+    /** The index of the first slot that is not TAKEN, or the length if there is none. */
+    private int firstFrom(Segment segment) {
+        int index = segment.indexOf(consumerHints.getVolatile());
+        while (index < segment.length() && segment.getVolatile(index) == TAKEN) {
+            index++;
+        }
+        return index;
+    }
+
     /** Removes an element that knows its slot, in constant time. Returns false if it is not in this queue. */
     public boolean remove(Ticket ticket) {
         Segment segment = ticket.segment;
@@ -219,7 +262,7 @@ public final class SlotQueue<E> {
         if (segment.getVolatile(index) != element) {
             return false;
         }
-        long stamp = holeLock.writeLock();
+        long stamp = lockHoles();
         try {
             return makeHole(segment, index, element);
         } finally {
@@ -247,17 +290,19 @@ public final class SlotQueue<E> {
      * lands before this returns, or loses its CAS and asks again.
      */
     void fence(Runnable change) {
-        long stamp = holeLock.writeLock();
+        long stamp = lockHoles();
         try {
             change.run();
             Segment segment = tail;
             int index = segment.indexOf(producerHints.getVolatile(POSITION));
             while (index == segment.length() || !makeHole(segment, index, null)) {
-                if (index == segment.length()) {
+                if (index < segment.length()) {
+                    index++;
+                } else if (segment.next == null) {
+                    return; // An offer asks about room only once its slot exists, and so after the change.
+                } else {
                     segment = advanceTail(segment);
                     index = 0;
-                } else {
-                    index++;
                 }
             }
         } finally {
@@ -305,7 +350,7 @@ public final class SlotQueue<E> {
 
     /** How many slots have been freed other than by a poll. */
     long removed() {
-        return readBetweenRemovals(() -> holesEverMade);
+        return readBetweenRemovals(readRemoved);
     }
 
     private boolean isWithinCapacity(long position) {
@@ -322,8 +367,21 @@ public final class SlotQueue<E> {
         return position - freed < limit || limit == Integer.MAX_VALUE;
     }
 
-    private long freed() {
-        return readBetweenRemovals(() -> headPosition() + holes);
+    /** How many slots have been freed, by a poll or a removal. */
+    long freed() {
+        return readBetweenRemovals(readFreed);
+    }
+
+    private long lockHoles() {
+        try {
+            return holeLock.writeLock();
+        } catch (Error noMemory) { // Waiting for the lock allocates.
+            long stamp = holeLock.tryWriteLock();
+            for (; stamp == 0; stamp = holeLock.tryWriteLock()) {
+                platform.giveWay();
+            }
+            return stamp;
+        }
     }
 
     private long readBetweenRemovals(LongSupplier read) {
@@ -337,13 +395,10 @@ public final class SlotQueue<E> {
         }
     }
 
-    private long headPosition() {
+    long headPosition() {
         Segment segment = head;
         while (true) {
-            int index = segment.indexOf(consumerHints.getVolatile());
-            while (index < segment.length() && segment.getVolatile(index) == TAKEN) {
-                index++;
-            }
+            int index = firstFrom(segment);
             if (index < segment.length() || segment.next == null) {
                 return segment.base + index;
             }
@@ -354,19 +409,27 @@ public final class SlotQueue<E> {
     /** Moves on from a segment whose slots are all filled, and returns the tail segment. */
     private Segment advanceTail(Segment filled) {
         filled.extend(Math.min(2 * filled.length(), longestSegment));
-        TAIL.compareAndSet(this, filled, filled.next); // Fails if self-linked, by invariant 5.
+        moveTail(filled, requireNonNull(filled.next)); // Fails if self-linked, by invariant 5.
         return tail;
     }
 
     /** Moves on from a segment that is all TAKEN and has a successor, and returns the head segment. */
     private Segment advanceHead(Segment emptied) {
         Segment next = requireNonNull(emptied.next);
-        TAIL.compareAndSet(this, emptied, next); // The producer that appended may not have got this far.
-        if (HEAD.compareAndSet(this, emptied, next)) {
+        moveTail(emptied, next); // The producer that appended may not have got this far.
+        if (moveHead(emptied, next)) {
             next.previous = null;
             emptied.next = emptied;
         }
         return head;
+    }
+
+    private void moveTail(Segment from, Segment to) {
+        TAIL.compareAndSet(this, from, to);
+    }
+
+    private boolean moveHead(Segment from, Segment to) {
+        return HEAD.compareAndSet(this, from, to);
     }
 
     private boolean makeHole(Segment segment, int index, @Nullable Object expected) {
@@ -388,8 +451,8 @@ public final class SlotQueue<E> {
         Segment previous = segment.previous;
         if (segment.holes == segment.length()
                 && previous != null
-                && previous.getVolatile(previous.length() - 1) == HOLE) {
-            advanceTail(segment);
+                && previous.getVolatile(previous.length() - 1) == HOLE
+                && tryAdvanceTail(segment)) {
             Segment next = requireNonNull(segment.next);
             previous.next = next;
             next.previous = previous;
@@ -398,9 +461,19 @@ public final class SlotQueue<E> {
         }
     }
 
+    /** Returns false if there is no memory for another segment. */
+    private boolean tryAdvanceTail(Segment filled) {
+        try {
+            advanceTail(filled);
+            return true;
+        } catch (Error noMemory) {
+            return false;
+        }
+    }
+
     /** Takes the head past the holes that start at {@code from}, as far as the end of the segment. */
     private void sweep(Segment segment, int from) {
-        long stamp = holeLock.writeLock();
+        long stamp = lockHoles();
         try {
             // Read first: once the last slot is TAKEN, another consumer may self-link the segment.
             Segment next = segment.next;

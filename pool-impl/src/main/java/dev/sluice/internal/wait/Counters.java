@@ -1,5 +1,7 @@
 package dev.sluice.internal.wait;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.ref.WeakReference;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
@@ -8,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * A set of counters that any thread may add to, most often without an atomic instruction.
  *
  * <p>Threads are spread over stripes, which are made on first use. The thread that made a stripe has one half of it to
- * itself, and any others share the second half.
+ * itself, and any others share the second half. Adding never fails: with no memory for a stripe, a thread uses a spare.
  */
 public final class Counters {
 
@@ -37,21 +39,30 @@ public final class Counters {
     }
 
     private final AtomicReferenceArray<@Nullable Stripe> stripes = new AtomicReferenceArray<>(Stripes.COUNT);
+    private final Cells spare;
     private final int size;
 
     public Counters(int size) {
         this.size = size;
+        spare = new Cells(new PaddedLongs(size), 0, true);
     }
 
     public Cells ofCurrentThread() {
         Thread self = Thread.currentThread();
         int index = Stripes.of(self);
         Stripe stripe = stripes.get(index);
-        while (stripe == null) {
-            stripes.compareAndSet(index, null, new Stripe(self, size));
-            stripe = stripes.get(index);
+        return stripe == null ? open(index, self) : stripe.refersTo(self) ? stripe.ofOwner : stripe.ofOthers;
+    }
+
+    private Cells open(int index, Thread self) {
+        try {
+            Stripe made = new Stripe(self, size);
+            return stripes.compareAndSet(index, null, made)
+                    ? made.ofOwner
+                    : requireNonNull(stripes.get(index)).ofOthers;
+        } catch (Error noMemory) {
+            return spare;
         }
-        return stripe.refersTo(self) ? stripe.ofOwner : stripe.ofOthers;
     }
 
     public long sum(int counter) {
@@ -61,6 +72,9 @@ public final class Counters {
     /** The total of a run of counters, which ends before {@code end}. */
     public long sum(int first, int end) {
         long sum = 0;
+        for (int counter = first; counter < end; counter++) {
+            sum += spare.counts.getVolatile(counter);
+        }
         for (int index = 0; index < Stripes.COUNT; index++) {
             Stripe stripe = stripes.get(index);
             for (int counter = first; stripe != null && counter < end; counter++) {

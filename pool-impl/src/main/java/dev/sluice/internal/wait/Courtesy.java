@@ -51,7 +51,11 @@ public final class Courtesy {
     private static final int MOST_NAPS = 20;
 
     /** How things stood when a sleeper was signalled. */
-    record Signal(long passed, int sleeps, boolean fromPeer) {}
+    static final class Signal {
+        private long passed;
+        private int sleeps;
+        private boolean fromPeer;
+    }
 
     private final Platform platform;
     private final Flow flow;
@@ -91,8 +95,10 @@ public final class Courtesy {
     }
 
     /** A peer is a thread at this same end, which is thus known to be awake. */
-    Signal signal(boolean fromPeer) {
-        return new Signal(passed(), sleeps, fromPeer);
+    void note(Signal signal, boolean fromPeer) {
+        signal.passed = passed();
+        signal.sleeps = sleeps;
+        signal.fromPeer = fromPeer;
     }
 
     /** For a thread that has just been woken: naps for as long as those who are awake do better without it. */

@@ -13,6 +13,12 @@ public final class PaddedLong extends PaddedValue {
     long after1, after2, after3, after4, after5, after6, after7;
     long after8, after9, after10, after11, after12, after13, after14;
 
+    static { // The first call through a handle allocates, and some of these are first needed to undo a failure.
+        PaddedLong linked = new PaddedLong();
+        linked.setOpaque(linked.getOpaque());
+        linked.compareAndSet(linked.getAndAdd(0), 0);
+    }
+
     public long getVolatile() {
         return value;
     }

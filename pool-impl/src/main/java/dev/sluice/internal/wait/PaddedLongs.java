@@ -14,6 +14,13 @@ public final class PaddedLongs {
     /** About 128 bytes on each side: processors fetch 64-byte lines in pairs. */
     private static final int PAD = 14;
 
+    static { // The first call through a handle allocates, and some of these are first needed to undo a failure.
+        PaddedLongs linked = new PaddedLongs(1);
+        linked.setOpaque(0, linked.getOpaque(0));
+        linked.setVolatile(0, linked.getVolatile(0));
+        linked.compareAndSet(0, linked.getAndAdd(0, 0), 0);
+    }
+
     private final long[] cells;
 
     public PaddedLongs(int count) {

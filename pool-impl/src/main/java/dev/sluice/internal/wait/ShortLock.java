@@ -2,7 +2,7 @@ package dev.sluice.internal.wait;
 
 /**
  * A lock that is mostly held for tens of nanoseconds, and is not reentrant. Unlike the JDK's it has a cache line to
- * itself, notes no owner, and tries a few times before it sleeps.
+ * itself, notes no owner, and tries a few times before it sleeps. Neither locking nor unlocking can fail.
  */
 public final class ShortLock {
 
@@ -31,7 +31,13 @@ public final class ShortLock {
                 return;
             }
         }
-        waiters.awaitUninterruptibly(this::tryLock);
+        try {
+            waiters.awaitUninterruptibly(this::tryLock);
+        } catch (Error noMemory) { // Sleeping allocates, and the caller may need this lock to undo something.
+            while (!tryLock()) {
+                platform.giveWay();
+            }
+        }
     }
 
     private boolean tryLock() {

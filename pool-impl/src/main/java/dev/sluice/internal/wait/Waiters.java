@@ -1,11 +1,8 @@
 package dev.sluice.internal.wait;
 
-import static java.util.Objects.requireNonNull;
-
-import java.util.Deque;
-import java.util.concurrent.ConcurrentLinkedDeque;
+import dev.sluice.internal.wait.Sleepers.Sleeper;
+import dev.sluice.internal.wait.Sleepers.Status;
 import java.util.concurrent.atomic.AtomicLongArray;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +24,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A searcher may take its time: it may {@linkplain Spinner spin}, or {@linkplain Courtesy stand by} while threads
  * that are awake keep up. Both are bounded, and neither changes the rules.
+ *
+ * <p>A signal never throws, and a wait never throws once its attempt has succeeded. A waiter allocates only before it
+ * enlists, and by rule 3 it passes its duty on if that fails.
  */
 public final class Waiters {
 
@@ -36,28 +36,6 @@ public final class Waiters {
         NEWEST_FIRST,
         /** Those who have waited longest try first. */
         OLDEST_FIRST
-    }
-
-    private enum Status {
-        ASLEEP,
-        WOKEN_TO_SEARCH,
-        DISMISSED
-    }
-
-    @SuppressWarnings("serial") // It extends its status only to be one object.
-    private static final class Sleeper extends AtomicReference<Status> {
-        final transient Thread thread = Thread.currentThread();
-
-        /** Published by the change of status to {@code WOKEN_TO_SEARCH}. */
-        transient Courtesy.@Nullable Signal signal;
-
-        Sleeper() {
-            super(Status.ASLEEP);
-        }
-
-        boolean isAsleep() {
-            return get() == Status.ASLEEP;
-        }
     }
 
     private static final long SEARCHER = 1;
@@ -72,7 +50,7 @@ public final class Waiters {
     /** Apart from the state, which signallers read: beside a searcher, a spinner comes and goes unnoticed. */
     private final AtomicLongArray spin = new AtomicLongArray(2);
 
-    private final Deque<Sleeper> sleepers = new ConcurrentLinkedDeque<>();
+    private final Sleepers sleepers = new Sleepers();
     private final Platform platform;
     private final Spinner spinner;
     private final Order order;
@@ -118,11 +96,9 @@ public final class Waiters {
     /** Makes sure that every waiter makes another attempt. */
     public void signalAll() {
         if (state.getVolatile() >= SLEEPER) {
-            // A copy, or those who wake and enlist again could keep this loop going.
-            for (Sleeper sleeper : sleepers.toArray(new Sleeper[0])) {
-                if (dismiss(sleeper)) {
-                    sleepers.removeFirstOccurrence(sleeper);
-                }
+            // Counted first, or those who wake and enlist again could keep this loop going.
+            for (int left = sleepers.size(); left > 0; left--) {
+                dismiss(sleepers.poll(false));
             }
         }
     }
@@ -157,10 +133,10 @@ public final class Waiters {
                     }
                     timeIsUp = !sleep(self, start, nanos);
                 } finally {
-                    searching = withdraw(self, result != null);
+                    searching = withdraw(self);
                 }
                 if (searching) {
-                    courtesy.standBy(requireNonNull(self.signal), start, nanos);
+                    courtesy.standBy(self.signal, start, nanos);
                 }
                 result = attempt.get(); // Even if the time is up: a searcher may have been sitting on the signal.
             }
@@ -169,24 +145,35 @@ public final class Waiters {
             if (searching) {
                 stopSearching();
             }
-            if (needsSearcher(state.getVolatile()) && moreToBeHad.getAsBoolean()) { // Rule 3.
+            if (needsSearcher(state.getVolatile()) && mayBeMore()) { // Rule 3.
                 wakeSearcher(true);
             }
+        }
+    }
+
+    private boolean mayBeMore() {
+        try {
+            return moreToBeHad.getAsBoolean();
+        } catch (Error thrown) { // The caller may have a result in hand, which it must not lose.
+            return true;
         }
     }
 
     /** Waits until {@code attempt} succeeds, and keeps an interrupt for later. */
     public void awaitUninterruptibly(BooleanSupplier attempt) {
         boolean interrupted = false;
-        for (boolean done = attempt.getAsBoolean(); !done; ) {
-            try {
-                done = await(() -> attempt.getAsBoolean() ? true : null, Platform.FOREVER) != null;
-            } catch (InterruptedException e) {
-                interrupted = true;
+        try {
+            for (boolean done = attempt.getAsBoolean(); !done; ) {
+                try {
+                    done = await(() -> attempt.getAsBoolean() ? true : null, Platform.FOREVER) != null;
+                } catch (InterruptedException e) {
+                    interrupted = true;
+                }
             }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
         }
     }
 
@@ -212,7 +199,7 @@ public final class Waiters {
     private Sleeper enlist(boolean searching) {
         Sleeper self = new Sleeper();
         state.getAndAdd(SLEEPER);
-        sleepers.addLast(self);
+        sleepers.add(self);
         if (searching) {
             stopSearching();
         }
@@ -238,24 +225,20 @@ public final class Waiters {
     }
 
     /** Leaves the list, and returns whether a signaller had made this waiter the searcher. */
-    private boolean withdraw(Sleeper self, boolean justEnlisted) {
+    private boolean withdraw(Sleeper self) {
         if (!settle(self, Status.DISMISSED)) {
             return self.get() == Status.WOKEN_TO_SEARCH;
         }
-        if (justEnlisted) {
-            sleepers.removeLastOccurrence(self);
-        } else {
-            sleepers.removeFirstOccurrence(self);
-        }
+        sleepers.remove(self);
         return false;
     }
 
     private void wakeSearcher(boolean byPeer) {
         // The list is read again after each stopSearching: a signal may have been skipped while we held the bit.
-        while (!sleepers.isEmpty() && tryStartSearching()) {
+        while (sleepers.size() > 0 && tryStartSearching()) {
             Sleeper sleeper = nextToWake();
             if (sleeper != null) {
-                sleeper.signal = courtesy.signal(byPeer);
+                courtesy.note(sleeper.signal, byPeer);
                 if (settle(sleeper, Status.WOKEN_TO_SEARCH)) {
                     platform.unpark(sleeper.thread);
                     return;
@@ -266,15 +249,13 @@ public final class Waiters {
     }
 
     private @Nullable Sleeper nextToWake() {
-        return order == Order.NEWEST_FIRST ? sleepers.pollLast() : sleepers.pollFirst();
+        return sleepers.poll(order == Order.NEWEST_FIRST);
     }
 
-    private boolean dismiss(@Nullable Sleeper sleeper) {
-        if (sleeper == null || !settle(sleeper, Status.DISMISSED)) {
-            return false;
+    private void dismiss(@Nullable Sleeper sleeper) {
+        if (sleeper != null && settle(sleeper, Status.DISMISSED)) {
+            platform.unpark(sleeper.thread);
         }
-        platform.unpark(sleeper.thread);
-        return true;
     }
 
     /** Ends a sleep. Of a signaller and the sleeper itself, exactly one succeeds. */
