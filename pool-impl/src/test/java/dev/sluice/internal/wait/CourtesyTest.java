@@ -18,7 +18,8 @@ class CourtesyTest {
 
     /** Wakes a thread while others pass one element in each {@code pace} nanoseconds. */
     private void wake(long pace, long timeout) {
-        Courtesy.Signal signal = courtesy.signal(false);
+        Courtesy.Signal signal = new Courtesy.Signal();
+        courtesy.note(signal, false);
         passed += 10_000 / pace;
         platform.duringNap = platform.duringNap.andThen(nanos -> passed += nanos / pace);
         courtesy.standBy(signal, platform.now, timeout);
@@ -44,7 +45,8 @@ class CourtesyTest {
 
     @Test
     void itJoinsOneNapAfterTheOthersStall() {
-        Courtesy.Signal signal = courtesy.signal(false);
+        Courtesy.Signal signal = new Courtesy.Signal();
+        courtesy.note(signal, false);
         passed += 1_000;
         courtesy.standBy(signal, 0, Platform.FOREVER);
         assertEquals(1, platform.naps.size());
