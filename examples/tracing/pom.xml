@@ -11,10 +11,20 @@
   </parent>
 
   <artifactId>examples-tracing</artifactId>
-  <description>Tests of Sluice under the OpenTelemetry Java agent.</description>
+  <description>Tests of Sluice under the OpenTelemetry and TransmittableThreadLocal agents.</description>
 
   <properties>
     <unpublished>true</unpublished>
+    <ttl.version>2.14.5</ttl.version>
+    <!-- This jar must keep its name, by which it puts itself on the boot class path. -->
+    <ttl.agent>-javaagent:target/transmittable-thread-local-${ttl.version}.jar</ttl.agent>
+    <!-- These settings only keep the agent off the network. None tells it about Sluice. -->
+    <otel.agent>
+      -javaagent:target/agent.jar
+      -Dotel.traces.exporter=none -Dotel.metrics.exporter=none -Dotel.logs.exporter=none
+      -Dotel.resource.providers.aws.enabled=false -Dotel.resource.providers.azure.enabled=false
+      -Dotel.resource.providers.gcp.enabled=false
+    </otel.agent>
   </properties>
 
   <dependencies>
@@ -27,6 +37,12 @@
       <groupId>io.opentelemetry</groupId>
       <artifactId>opentelemetry-api</artifactId>
       <version>1.68.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.alibaba</groupId>
+      <artifactId>transmittable-thread-local</artifactId>
+      <version>${ttl.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -49,6 +65,10 @@
                   <version>2.34.0</version>
                   <destFileName>agent.jar</destFileName>
                 </artifactItem>
+                <artifactItem>
+                  <groupId>com.alibaba</groupId>
+                  <artifactId>transmittable-thread-local</artifactId>
+                </artifactItem>
               </artifactItems>
               <outputDirectory>${project.build.directory}</outputDirectory>
               <overWriteReleases>true</overWriteReleases>
@@ -58,15 +78,35 @@
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <!-- These settings only keep the agent off the network. None tells it about Sluice. -->
-          <argLine>
-            -javaagent:target/agent.jar
-            -Dotel.traces.exporter=none -Dotel.metrics.exporter=none -Dotel.logs.exporter=none
-            -Dotel.resource.providers.aws.enabled=false -Dotel.resource.providers.azure.enabled=false
-            -Dotel.resource.providers.gcp.enabled=false
-          </argLine>
-        </configuration>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <argLine>${test.logging} ${otel.agent} -Dagents=OPEN_TELEMETRY</argLine>
+            </configuration>
+          </execution>
+          <execution>
+            <id>ttl</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <argLine>${test.logging} ${ttl.agent} -Dagents=TTL</argLine>
+              <reportNameSuffix>ttl</reportNameSuffix>
+            </configuration>
+          </execution>
+          <execution>
+            <id>both</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <!-- TTL's comes first: it patches only classes that are not loaded yet. -->
+              <argLine>${test.logging} ${ttl.agent} ${otel.agent} -Dagents=TTL,OPEN_TELEMETRY</argLine>
+              <reportNameSuffix>both</reportNameSuffix>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

@@ -2,45 +2,48 @@ package dev.sluice.tracing;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNotNull;
 
-import io.opentelemetry.api.GlobalOpenTelemetry;
-import io.opentelemetry.api.trace.Span;
-import io.opentelemetry.context.Scope;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.function.Executable;
 
-/** A task, of a named class, that notes the span it runs in. */
+/** A task, of a named class, that notes the context it runs in: one value for each attached agent. */
 final class Probe implements Runnable, Callable<String>, Supplier<String> {
 
-    /** The id of the current span when there is none. */
-    static final String NO_SPAN = Span.getInvalid().getSpanContext().getSpanId();
+    static final List<String> NO_CONTEXT = Collections.nCopies(Agent.ATTACHED.size(), Agent.NONE);
 
-    private final CompletableFuture<String> span = new CompletableFuture<>();
+    private final BlockingQueue<List<String>> contexts = new LinkedBlockingQueue<>();
     private volatile Thread thread;
 
-    static String currentSpan() {
-        return Span.current().getSpanContext().getSpanId();
+    static List<String> currentContext() {
+        return Agent.ATTACHED.stream().map(Agent::current).toList();
     }
 
-    /** Runs {@code action} in a new span, and returns that span's id. */
-    @SuppressWarnings("try") // The scope is there to be closed.
-    static String inSpan(Executable action) throws Throwable {
-        Span span = GlobalOpenTelemetry.getTracer("test").spanBuilder("request").startSpan();
-        try (Scope scope = span.makeCurrent()) {
-            String id = span.getSpanContext().getSpanId();
-            assertNotEquals(NO_SPAN, id, "the agent is not attached");
+    /** Runs {@code action} in a new context, and returns that. */
+    static List<String> inRequest(Executable action) throws Throwable {
+        List<String> context = new ArrayList<>();
+        Executable request = () -> {
+            context.addAll(currentContext());
+            assertFalse(context.contains(Agent.NONE), "an agent is not attached");
             action.execute();
-            assertEquals(id, currentSpan(), "the submitter lost its span");
-            return id;
-        } finally {
-            span.end();
+            assertEquals(context, currentContext(), "the submitter lost its context");
+        };
+        for (Agent agent : Agent.ATTACHED) {
+            Executable inner = request;
+            request = () -> agent.inNewContext(inner);
         }
+        request.execute();
+        return context;
     }
 
-    // The agent instruments run and call, so each is its own way in.
+    // The OpenTelemetry agent instruments run and call, so each is its own way in.
 
     @Override
     public void run() {
@@ -59,12 +62,15 @@ final class Probe implements Runnable, Callable<String>, Supplier<String> {
 
     String look() {
         thread = Thread.currentThread();
-        span.complete(currentSpan());
+        contexts.add(currentContext());
         return "looked";
     }
 
-    String awaitSpan() throws Exception {
-        return span.get(20, SECONDS);
+    /** The context of the next run. */
+    List<String> awaitContext() throws InterruptedException {
+        List<String> context = contexts.poll(20, SECONDS);
+        assertNotNull(context, "the task did not run");
+        return context;
     }
 
     Thread thread() {

@@ -4,6 +4,7 @@ import com.google.common.util.concurrent.ForwardingExecutorService;
 import com.google.common.util.concurrent.Futures;
 import dev.sluice.api.Ending;
 import dev.sluice.api.RejectReason;
+import dev.sluice.internal.task.Agents;
 import dev.sluice.internal.task.TaskFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -31,7 +32,7 @@ final class Door extends ForwardingExecutorService {
 
     @Override
     public void execute(Runnable submitted) {
-        Runnable task = prepare(submitted);
+        Runnable task = inContext(submitted);
         Verdict verdict = admit(task);
         if (verdict.reason() != null) {
             new Refusal(venue, task, verdict).handle();
@@ -44,7 +45,7 @@ final class Door extends ForwardingExecutorService {
     /** This is {@code tryExecute}, under the one name that agents know and that has a result. */
     @Override
     public Future<?> submit(Runnable submitted) {
-        RejectReason reason = admit(prepare(submitted)).reason();
+        RejectReason reason = admit(inContext(submitted)).reason();
         if (reason == null) {
             return ACCEPTED;
         }
@@ -52,9 +53,12 @@ final class Door extends ForwardingExecutorService {
         return new FutureTask<>(submitted, true);
     }
 
-    /** What to queue for {@code task}. A future's work was decorated and limited when it was made. */
-    private Runnable prepare(Runnable task) {
-        return !venue.desk().wrapsPlainTasks() || task instanceof TaskFuture<?> ? task : new Intake(venue).wrap(task);
+    /**
+     * What to queue for {@code task}. An agent's wrapper is outermost, as on the JDK's pool, where hooks and reject
+     * handlers expect it. A future's work was given its context when it was made, so that the future itself is queued.
+     */
+    private static Runnable inContext(Runnable task) {
+        return !Agents.needCarrying() || task instanceof TaskFuture<?> ? task : Agents.carry(task);
     }
 
     /** A queue that throws, as one does that cannot order the task, has rejected it. */

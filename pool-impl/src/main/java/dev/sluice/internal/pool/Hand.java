@@ -1,6 +1,7 @@
 package dev.sluice.internal.pool;
 
 import dev.sluice.api.Labelled;
+import dev.sluice.internal.task.Agents;
 import dev.sluice.internal.task.Wrapper;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
@@ -42,13 +43,24 @@ final class Hand {
             alike = null;
             distinct = false;
         } else if (!distinct) {
-            distinct = task instanceof Future || task instanceof Wrapper || task instanceof Labelled;
+            distinct = task instanceof Future
+                    || task instanceof Wrapper
+                    || task instanceof Labelled
+                    || Agents.unwrap(task) != task;
             alike = distinct ? null : task.getClass();
         }
         if (++stores % STORES_PER_HOLDER == 0) {
-            holder = new Holder();
+            renewHolder();
         }
         holder.task = task;
+    }
+
+    private void renewHolder() {
+        try {
+            holder = new Holder();
+        } catch (OutOfMemoryError heapFull) {
+            // The old one is only slower, and the task in hand must still run.
+        }
     }
 
     void empty() {

@@ -2,10 +2,12 @@ package dev.sluice.internal.pool;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.reflect.Reflection;
 import com.google.common.util.concurrent.Futures;
 import dev.sluice.api.Deadlines;
 import dev.sluice.api.Ending;
 import dev.sluice.api.TaskDecorator;
+import dev.sluice.internal.task.Agents;
 import dev.sluice.internal.task.DecoratedRunnable;
 import dev.sluice.internal.task.DecoratedWork;
 import dev.sluice.internal.task.LimitedWork;
@@ -32,6 +34,10 @@ public final class Intake {
         }
     }
 
+    static {
+        Reflection.initialize(Agents.class); // Now, since a class whose first use finds the heap full is dead for good.
+    }
+
     private final Venue venue;
     private final ExecutorService traced;
 
@@ -45,7 +51,7 @@ public final class Intake {
     }
 
     public void execute(Runnable task) {
-        traced.execute(requireNonNull(task, "task"));
+        traced.execute(preparePlain(requireNonNull(task, "task")));
     }
 
     public boolean tryExecute(Runnable task) {
@@ -55,7 +61,7 @@ public final class Intake {
             venue.desk().decline(task, requireNonNull(known.reason()));
             return false;
         }
-        Future<?> answer = traced.submit(task);
+        Future<?> answer = traced.submit(preparePlain(task));
         if (answer != Door.ACCEPTED) {
             answer.cancel(false); // Makes an agent forget the context that it has put on the task.
         }
@@ -87,7 +93,7 @@ public final class Intake {
     public <T extends @Nullable Object> Callable<T> prepareUnlimited(Callable<T> work) {
         requireNonNull(work, "task");
         try {
-            return decorated(work);
+            return decorated(work, Agents.around(decorator()));
         } catch (RuntimeException | Error thrown) {
             return new Undecorated<>(work, thrown);
         }
@@ -110,16 +116,26 @@ public final class Intake {
         return true;
     }
 
-    private <T extends @Nullable Object> Callable<T> decorated(Callable<T> work) {
-        TaskDecorator decorator = venue.desk().manager().decorator();
+    private @Nullable TaskDecorator decorator() {
+        return venue.desk().manager().decorator();
+    }
+
+    private static <T extends @Nullable Object> Callable<T> decorated(
+            Callable<T> work, @Nullable TaskDecorator decorator) {
         return decorator == null ? work : new DecoratedWork<>(work, decorator);
     }
 
+    /** Done before the door, so that a decorator too runs in the submitter's span. A future's work is prepared already. */
+    private Runnable preparePlain(Runnable task) {
+        return !venue.desk().wrapsPlainTasks() || task instanceof TaskFuture<?> ? task : wrap(task);
+    }
+
     /** What to queue for a plain task, which has to be decorated or limited. */
-    Runnable wrap(Runnable task) {
+    private Runnable wrap(Runnable task) {
         Optional<Duration> limit = venue.deadlines().run();
         try {
-            Callable<@Nullable Void> work = this.<@Nullable Void>decorated(Work.<@Nullable Void>of(task, null));
+            Callable<@Nullable Void> work =
+                    Intake.<@Nullable Void>decorated(Work.<@Nullable Void>of(task, null), decorator());
             return new DecoratedRunnable(task, limit.isEmpty() ? work : () -> runWithin(limit.orElseThrow(), work));
         } catch (RuntimeException | Error thrown) {
             countFailure(task, thrown);

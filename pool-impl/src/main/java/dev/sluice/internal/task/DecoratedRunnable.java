@@ -15,9 +15,10 @@ public final class DecoratedRunnable implements Runnable, Wrapper {
         this.work = work;
     }
 
-    /** The {@code Runnable} that was given to {@code execute}. */
+    /** The {@code Runnable} that was given to {@code execute}, before Sluice or an agent wrapped it. */
     public static Runnable original(Runnable queued) {
-        return queued instanceof DecoratedRunnable decorated ? decorated.task : queued;
+        Object inside = queued instanceof DecoratedRunnable decorated ? decorated.task : Agents.unwrap(queued);
+        return inside == queued ? queued : original((Runnable) inside);
     }
 
     @Override
@@ -30,8 +31,10 @@ public final class DecoratedRunnable implements Runnable, Wrapper {
         }
     }
 
-    /** Ends the future, if {@code task} is one, of a task that {@code cause} kept from running. */
-    public static void abandon(Runnable task, Throwable cause) {
+    /** Ends the future, if {@code queued} is one, of a task that {@code cause} kept from running. */
+    public static void abandon(Runnable queued, Throwable cause) {
+        Agents.forget(queued);
+        Runnable task = original(queued);
         OwnFuture<?> own = OwnFuture.of(task);
         if (own != null) {
             own.fail(cause);

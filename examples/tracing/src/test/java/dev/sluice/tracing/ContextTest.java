@@ -1,7 +1,7 @@
 package dev.sluice.tracing;
 
-import static dev.sluice.tracing.Probe.NO_SPAN;
-import static dev.sluice.tracing.Probe.inSpan;
+import static dev.sluice.tracing.Probe.NO_CONTEXT;
+import static dev.sluice.tracing.Probe.inRequest;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -25,8 +25,8 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** A task runs in the span that submitted it, under the real agent with its default settings. */
-class TracingTest {
+/** A task runs in the context that submitted it, under the real agents with their default settings. */
+class ContextTest {
 
     private final Semaphore release = new Semaphore(0);
     private final Probe probe = new Probe();
@@ -51,58 +51,58 @@ class TracingTest {
 
     @ParameterizedTest
     @MethodSource("everyWay")
-    void eachTaskHasItsOwnSubmittersSpanAndLeavesNoneBehind(Kind kind, Way way, boolean asLambda) throws Throwable {
+    void eachTaskHasItsOwnSubmittersContextAndLeavesNoneBehind(Kind kind, Way way, boolean asLambda) throws Throwable {
         pool = kind.create();
         Probe queued = new Probe();
-        Probe untraced = new Probe();
+        Probe anonymous = new Probe();
 
         // The first starts the thread, and the others reach it through the queue.
-        assertEquals(inSpan(() -> way.submit(pool, probe, asLambda)), probe.awaitSpan());
-        assertEquals(inSpan(() -> way.submit(pool, queued, asLambda)), queued.awaitSpan());
-        way.submit(pool, untraced, asLambda);
-        assertEquals(NO_SPAN, untraced.awaitSpan());
-        assertSame(probe.thread(), untraced.thread());
+        assertEquals(inRequest(() -> way.submit(pool, probe, asLambda)), probe.awaitContext());
+        assertEquals(inRequest(() -> way.submit(pool, queued, asLambda)), queued.awaitContext());
+        way.submit(pool, anonymous, asLambda);
+        assertEquals(NO_CONTEXT, anonymous.awaitContext());
+        assertSame(probe.thread(), anonymous.thread());
         assertNotSame(Thread.currentThread(), probe.thread());
     }
 
     @ParameterizedTest
     @MethodSource("everyWayToAHandler")
-    void aTaskRunByItsCallerStaysInTheSpan(Kind kind, Way way, boolean asLambda) throws Throwable {
+    void aTaskRunByItsCallerStaysInTheContext(Kind kind, Way way, boolean asLambda) throws Throwable {
         saturate(kind, RejectHandler.callerRuns());
 
-        assertEquals(inSpan(() -> way.submit(pool, probe, asLambda)), probe.awaitSpan());
+        assertEquals(inRequest(() -> way.submit(pool, probe, asLambda)), probe.awaitContext());
         assertSame(Thread.currentThread(), probe.thread());
-        assertEquals(NO_SPAN, Probe.currentSpan());
+        assertEquals(NO_CONTEXT, Probe.currentContext());
     }
 
     @ParameterizedTest
     @MethodSource("everyWayToAHandler")
-    void aTaskWhoseSubmitterWasBlockedKeepsTheSpan(Kind kind, Way way, boolean asLambda) throws Throwable {
+    void aTaskWhoseSubmitterWasBlockedKeepsTheContext(Kind kind, Way way, boolean asLambda) throws Throwable {
         saturate(kind, rejection -> {
             release.release();
             RejectHandler.block().onReject(rejection);
         });
 
-        assertEquals(inSpan(() -> way.submit(pool, probe, asLambda)), probe.awaitSpan());
+        assertEquals(inRequest(() -> way.submit(pool, probe, asLambda)), probe.awaitContext());
         assertNotSame(Thread.currentThread(), probe.thread());
     }
 
     @ParameterizedTest
     @EnumSource
-    void aRejectedTaskThatIsTriedAgainHasTheLaterSpan(Kind kind) throws Throwable {
+    void aRejectedTaskThatIsTriedAgainHasTheLaterContext(Kind kind) throws Throwable {
         saturate(kind, RejectHandler.abort());
-        inSpan(() -> assertThrows(RejectedExecutionException.class, () -> pool.execute(probe)));
+        inRequest(() -> assertThrows(RejectedExecutionException.class, () -> pool.execute(probe)));
 
-        assertARetryHasItsOwnSpan();
+        assertARetryHasItsOwnContext();
     }
 
     @ParameterizedTest
     @EnumSource
-    void aDeclinedTaskThatIsTriedAgainHasTheLaterSpan(Kind kind) throws Throwable {
+    void aDeclinedTaskThatIsTriedAgainHasTheLaterContext(Kind kind) throws Throwable {
         saturate(kind, RejectHandler.abort());
-        inSpan(() -> assertFalse(pool.asPool().tryExecute(probe)));
+        inRequest(() -> assertFalse(pool.asPool().tryExecute(probe)));
 
-        assertARetryHasItsOwnSpan();
+        assertARetryHasItsOwnContext();
     }
 
     @ParameterizedTest
@@ -110,7 +110,7 @@ class TracingTest {
     void aQueuedFutureCanStillBeCancelledAndHandedBack(Kind kind) throws Throwable {
         pool = kind.create();
         occupy();
-        inSpan(() -> {
+        inRequest(() -> {
             pool.submit(probe::look).cancel(false);
             pool.purge();
             assertEquals(0, pool.getQueue().size());
@@ -120,10 +120,10 @@ class TracingTest {
         assertInstanceOf(Future.class, pool.shutdownNow().get(0));
     }
 
-    private void assertARetryHasItsOwnSpan() throws Throwable {
+    private void assertARetryHasItsOwnContext() throws Throwable {
         release.release();
         assertTrue(pool.asPool().awaitIdle(20, SECONDS));
-        assertEquals(inSpan(() -> pool.execute(probe)), probe.awaitSpan());
+        assertEquals(inRequest(() -> pool.execute(probe)), probe.awaitContext());
     }
 
     private void saturate(Kind kind, RejectHandler handler) throws InterruptedException {
