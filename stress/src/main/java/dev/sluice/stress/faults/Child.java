@@ -12,12 +12,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 
 /** A JVM that runs a {@link Player}. */
 final class Child implements AutoCloseable {
 
     /** For a JVM that is too broken to report its own hang. */
     private static final Duration SILENCE = Duration.ofMinutes(2);
+
+    /** What the JVM itself prints when memory or stack runs out in an awkward place. */
+    private static final Pattern JVM_REMARK =
+            Pattern.compile("thrown from the UncaughtExceptionHandler|VM warning: Potentially dangerous");
 
     /** An outcome, and what was printed before it. */
     record Reply(Outcome outcome, List<String> lines) {}
@@ -68,8 +73,7 @@ final class Child implements AutoCloseable {
                 if (outcome != null) {
                     return new Reply(outcome, lines);
                 }
-                // The JVM itself prints this when a thread's uncaught-exception handler has no memory.
-                if (!line.isEmpty() && !line.contains("thrown from the UncaughtExceptionHandler")) {
+                if (!line.isEmpty() && !JVM_REMARK.matcher(line).find()) {
                     lines.add(line);
                 }
             }

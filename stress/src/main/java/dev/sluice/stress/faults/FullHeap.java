@@ -29,6 +29,7 @@ final class FullHeap implements Fault {
     private final int spareBytes;
     private final long holdNanos;
     private final Runnable fillingTask = this::fillInTask;
+    private final Probe repeatedTask = new Probe();
 
     private volatile Object @Nullable [] ballast;
 
@@ -81,9 +82,9 @@ final class FullHeap implements Fault {
         return filled;
     }
 
-    private static void executeOne(Rig rig) {
+    private void executeOne(Rig rig) {
         try {
-            rig.pool.tryExecute(rig.probe(Rig.QUICK));
+            rig.pool.tryExecute(repeatedTask);
         } catch (OutOfMemoryError | RejectedExecutionException expected) {
             // The next millisecond brings another.
         }

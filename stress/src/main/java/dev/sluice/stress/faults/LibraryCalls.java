@@ -6,7 +6,7 @@ import java.util.regex.Pattern;
 final class LibraryCalls {
 
     /** Methods that the pool's own classes inherit. All their others are instrumented themselves. */
-    private static final Pattern INHERITED = Pattern.compile("completeExceptionally|whenComplete|clone|values");
+    private static final Pattern INHERITED = Pattern.compile("completeExceptionally|whenComplete");
 
     /** Reading these takes a lock, which allocates under contention, or makes an entry. */
     private static final Pattern NEVER_PLAIN = Pattern.compile("\\w*Blocking(Queue|Deque)|DelayQueue|ThreadLocal");
@@ -24,8 +24,9 @@ final class LibraryCalls {
                     + "|peek\\w*|poll\\w*|remove(First|Last)?|clear|set|fill|arraycopy|refersTo|cast|nanoTime|currentTimeMillis"
                     + "|requireNonNull\\w*|checkIndex|orElse|orElseThrow|ifPresent|empty\\w*|toNanos|toMillis|min|max|signum"
                     + "|numberOf\\w+|\\w+OneBit|bitCount|currentThread|threadId|interrupt|interrupted|yield|onSpinWait|holdsLock"
-                    + "|setContextClassLoader|unlock|tryLock|signal|signalAll|notify|notifyAll|countDown|release|complete"
-                    + "|throwIfUnchecked|throwIfInstanceOf|desiredAssertionStatus");
+                    + "|setContextClassLoader|unlock\\w*|tryLock|signal|signalAll|notify|notifyAll|countDown|release|complete"
+                    + "|throwIfUnchecked|throwIfInstanceOf|desiredAssertionStatus|tryOptimisticRead|validate|setDaemon"
+                    + "|setPriority|directExecutor|getClassLoader|getClassName|toSeconds|getPriority");
 
     private LibraryCalls() {}
 

@@ -24,25 +24,22 @@ final class Probe
         PERIODIC
     }
 
-    final @Nullable Probe previous;
-    final String origin;
-    final Timing timing;
     final AtomicInteger runs = new AtomicInteger();
     final AtomicInteger handled = new AtomicInteger();
-    private final Runnable body;
+
+    // Set once, before the task is submitted.
+    @Nullable
+    Probe previous;
+
+    String origin = "the harness";
+    Timing timing = Timing.SOON;
+    Runnable body = Rig.QUICK;
 
     /** Null if the task has no future, or its submit threw. */
     volatile @Nullable Future<?> future;
 
     volatile boolean cancelCalled;
     volatile boolean cancelReturned;
-
-    Probe(@Nullable Probe previous, String origin, Timing timing, Runnable body) {
-        this.previous = previous;
-        this.origin = origin;
-        this.timing = timing;
-        this.body = body;
-    }
 
     boolean isPending() {
         Future<?> returned = future;

@@ -58,6 +58,11 @@ final class Rig {
     /** The step that is being taken, which names the tasks that it submits. */
     volatile String step = "the set-up";
 
+    /** Made beforehand, so that on a full heap it is the pool's allocation that fails, not the script's. */
+    private final Probe[] blanks = Stream.generate(Probe::new).limit(32).toArray(Probe[]::new);
+
+    private int blanksUsed;
+
     Rig(Shape shape, Fault fault) {
         this.shape = shape;
         this.fault = fault;
@@ -110,7 +115,11 @@ final class Rig {
     }
 
     Probe probe(Probe.Timing timing, Runnable body) {
-        Probe probe = new Probe(newest, step, timing, body);
+        Probe probe = blanksUsed < blanks.length ? blanks[blanksUsed++] : new Probe();
+        probe.previous = newest;
+        probe.origin = step;
+        probe.timing = timing;
+        probe.body = body;
         newest = probe;
         return probe;
     }
