@@ -298,6 +298,24 @@ class CompletionsTest {
     }
 
     @Test
+    void wakeUpThatThrowsIsMadeAgainWithNoFurtherResult() throws Exception {
+        AtomicInteger calls = new AtomicInteger();
+        Completions loop = BatchPlace.POOL.open(fixture, 1).completions(1, () -> {
+            if (calls.incrementAndGet() <= 2) {
+                throw new OutOfMemoryError("of the wake-up's own");
+            }
+            wakeUps.release();
+        });
+        try (CapturedLog log = new CapturedLog()) {
+            post(loop, () -> "late");
+            finish(loop);
+            assertEquals(1, log.messages().size());
+        }
+        assertEquals(List.of("late"), handled);
+        assertEquals(3, calls.get());
+    }
+
+    @Test
     void wakeUpDoesNotSeeTheInterruptOfItsTask() throws Exception {
         CompletableFuture<Boolean> interrupted = new CompletableFuture<>();
         Completions loop = BatchPlace.POOL

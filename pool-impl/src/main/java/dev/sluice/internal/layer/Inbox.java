@@ -9,11 +9,15 @@ import dev.sluice.api.RejectReason;
 import dev.sluice.internal.pool.Desk;
 import dev.sluice.internal.pool.Intake;
 import dev.sluice.internal.pool.Log;
+import dev.sluice.internal.pool.Manager;
+import dev.sluice.internal.task.Referee;
 import dev.sluice.internal.task.TaskFuture;
+import dev.sluice.internal.wait.Headroom;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -21,9 +25,15 @@ import org.jspecify.annotations.Nullable;
  * {@link Completions}: a stack that tasks push themselves on as they exit, and that the loop takes whole.
  *
  * <p>Whoever pushes on an empty stack wakes the loop, after the push. So a result is either in the batch that a drain
- * takes, or is followed by a wake-up of its own.
+ * takes, or is followed by a wake-up of its own. A wake-up that throws is owed: the next push makes it again, and so does
+ * a short-lived thread, since there may be no next push.
  */
 public final class Inbox implements Completions {
+
+    private static final long RETRY_PERIOD = 50_000_000;
+
+    /** Half a minute. A call that throws for longer belongs to a loop that is gone. */
+    private static final int MOST_RETRIES = 600;
 
     private final AtomicReference<@Nullable Posted<?>> top = new AtomicReference<>();
     private final Intake intake;
@@ -31,6 +41,8 @@ public final class Inbox implements Completions {
     private final StreamQuota quota;
     private final int capacity;
     private final Runnable wakeUp;
+    private final AtomicBoolean retrying = new AtomicBoolean();
+    private volatile boolean wakeUpFailed;
 
     public Inbox(Intake intake, int capacity, Runnable wakeUp) {
         checkArgument(
@@ -49,6 +61,7 @@ public final class Inbox implements Completions {
     public <T extends @Nullable Object> Future<T> post(Callable<T> task, Handler<? super T> handler) {
         requireNonNull(task, "task");
         requireNonNull(handler, "handler");
+        Headroom.check();
         // No reject handler is asked: to wait for room would be to wait for the loop, and all else needs room itself.
         if (!quota.tryTake()) {
             desk.decline(task, RejectReason.FULL);
@@ -61,7 +74,7 @@ public final class Inbox implements Completions {
         try {
             posted = new Posted<T>(intake.prepare(task, Deadlines.none()), handler);
             return intake.launch(posted);
-        } catch (RuntimeException | Error rejected) {
+        } catch (Throwable rejected) {
             if (posted != null && posted.isDone()) {
                 return posted; // A handler discarded it before it threw, and so the loop will hear of it.
             }
@@ -76,18 +89,32 @@ public final class Inbox implements Completions {
             below = top.get();
             posted.next = below;
         } while (!top.compareAndSet(below, posted));
-        if (below == null) {
-            wakeLoop();
+        if (below == null || wakeUpFailed) {
+            Throwable thrown = tryWakeUp();
+            if (thrown != null && retrying.compareAndSet(false, true)) {
+                Log.log(
+                        Level.WARNING,
+                        desk.name(),
+                        "the call that wakes an event loop threw, and will be retried",
+                        thrown);
+                startRetries(posted.ranOnWorker);
+            }
         }
     }
 
-    private void wakeLoop() {
+    /** Returns what the call threw. */
+    private @Nullable Throwable tryWakeUp() {
+        if (wakeUpFailed) {
+            wakeUpFailed = false;
+        }
         // A cancelled task leaves the flag set, and that would close a pipe or a socket that the call writes to.
         boolean interrupted = Thread.interrupted();
         try {
             wakeUp.run();
+            return null;
         } catch (Throwable thrown) {
-            Log.log(Level.WARNING, desk.name(), "the call that wakes an event loop threw", thrown);
+            wakeUpFailed = true;
+            return thrown;
         } finally {
             if (interrupted) {
                 Thread.currentThread().interrupt();
@@ -95,8 +122,41 @@ public final class Inbox implements Completions {
         }
     }
 
+    private void startRetries(boolean onWorker) {
+        try {
+            desk.manager().platform().newDaemon(this::retry).start();
+        } catch (Throwable noThread) {
+            if (onWorker) {
+                retry();
+            } else {
+                retrying.set(false); // A caller's thread is not made to wait.
+            }
+        }
+    }
+
+    private void retry() {
+        Manager manager = desk.manager();
+        for (int tries = 1; ; tries++) {
+            manager.platform().park(this, RETRY_PERIOD);
+            boolean failed = isWakeUpOwed() && tryWakeUp() != null;
+            if (failed && tries < MOST_RETRIES && !manager.hasEnded()) {
+                continue;
+            }
+            retrying.set(false);
+            // A wake-up that failed just now has found this thread still at work, and has started no other.
+            if (failed || !isWakeUpOwed() || !retrying.compareAndSet(false, true)) {
+                return;
+            }
+        }
+    }
+
+    private boolean isWakeUpOwed() {
+        return wakeUpFailed && top.get() != null;
+    }
+
     @Override
     public int drain() {
+        Headroom.check();
         Posted<?> oldest = null;
         int count = 0;
         for (Posted<?> posted = top.getAndSet(null); posted != null; count++) {
@@ -129,9 +189,17 @@ public final class Inbox implements Completions {
         @Nullable
         Posted<?> next;
 
+        boolean ranOnWorker;
+
         Posted(Callable<T> work, Handler<? super T> handler) {
             super(work, intake.venue());
             this.handler = handler;
+        }
+
+        @Override
+        protected boolean enter(@Nullable Referee watching) {
+            ranOnWorker = watching != null && watching.isWorkerOf(intake.venue());
+            return true;
         }
 
         @Override
@@ -142,7 +210,12 @@ public final class Inbox implements Completions {
         void handle() {
             Handler<? super T> called = requireNonNull(handler);
             handler = null;
-            Throwable failure = failureOrCancellation();
+            Throwable failure;
+            try {
+                failure = failureOrCancellation();
+            } catch (OutOfMemoryError e) {
+                failure = e; // This handler, and those behind it, must still be called.
+            }
             try {
                 called.handle(failure == null ? result() : null, failure);
             } catch (Throwable thrown) {
