@@ -31,7 +31,8 @@ public interface TaskGroup extends AutoCloseable {
 
     /**
      * Starts {@code task}, first waiting until the group is below its bound. One of the group's own tasks does not
-     * wait, which could deadlock: at the bound it runs {@code task} on the spot, as a part of itself.
+     * wait, which could deadlock: at the bound, or where the pool's reject handler would wait for room, it runs
+     * {@code task} as a part of itself.
      *
      * @throws ExecutionException if a task has failed; this one is then not left to run
      * @throws CancellationException if the group has been cancelled

@@ -5,74 +5,94 @@ import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.api.Deadlines;
+import dev.sluice.api.Ending;
 import dev.sluice.api.TaskGroup;
 import dev.sluice.internal.pool.Intake;
 import dev.sluice.internal.pool.Manager;
-import dev.sluice.internal.pool.Running;
-import dev.sluice.internal.task.Endings;
+import dev.sluice.internal.pool.Venue;
+import dev.sluice.internal.pool.Verdict;
 import dev.sluice.internal.task.Referee;
 import dev.sluice.internal.task.TaskFuture;
 import dev.sluice.internal.task.Work;
+import dev.sluice.internal.wait.Headroom;
 import dev.sluice.internal.wait.Platform;
+import dev.sluice.internal.wait.ShortLock;
 import dev.sluice.internal.wait.Waiters;
-import java.util.Set;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A {@link TaskGroup}. Each member holds a unit of the quota until it has exited.
  *
- * <p>There is no list of members. Whoever seals the fate then looks for them, in the queues and on the workers. A member
- * that is on its way to either is there before it reads the fate, so one of the two cancels it.
+ * <p>A member is listed, under the lock, only while the fate is open. Whoever seals the fate then takes the list and
+ * stops each member. Only forkers change the list otherwise, so a worker takes no lock: members that have exited are
+ * swept out whenever the list has grown fourfold.
  */
 public final class Group implements TaskGroup {
 
+    private static final int SMALLEST_SWEEP = 256;
+
+    /** How deep tasks run inside one another on the stack. Deeper ones wait on the heap. */
+    private static final int DEEPEST_NESTING = 32;
+
+    /**
+     * Holds the innermost member, of any group, that the thread is running. It is an array so that clearing it cannot
+     * fail, and leaves none of Sluice's classes on a thread that outlives them.
+     */
+    private static final ThreadLocal<@Nullable Object[]> RUNNING = ThreadLocal.withInitial(() -> new Object[1]);
+
+    private final Venue venue;
     private final Intake intake;
     private final StreamQuota quota;
     private final Waiters joiners;
     private final AtomicInteger joining = new AtomicInteger();
-    private final Manager manager;
-
-    /** Members that are running where a reject handler has put them, and not on a worker. */
-    private final Set<Member> strays = ConcurrentHashMap.newKeySet();
 
     /** Null while all is well; else the first failure, or {@link #cancelled}. */
     private final AtomicReference<@Nullable Object> fate = new AtomicReference<>();
 
     private final Object cancelled = new Object();
-    private final Thread opener = Thread.currentThread();
 
-    /** Used only by the opener, which is thus spared a search of the workers each time that it meets the bound. */
-    private int membersOnOpener;
+    private final ShortLock lock;
+
+    /** In the order that they were forked. */
+    private List<Member> members = new ArrayList<>();
+
+    private int sweepAt = SMALLEST_SWEEP;
 
     private volatile boolean reported;
     private volatile boolean closed;
 
-    public Group(Intake intake, int inFlight) {
+    public Group(Intake place, int inFlight) {
         checkArgument(
                 inFlight >= 1,
                 "inFlight is %s, but must be at least 1. A few times the pool's threads keeps them busy.",
                 inFlight);
-        this.intake = intake;
-        manager = intake.venue().desk().manager();
+        venue = place.venue();
+        intake = new Intake(new MemberVenue());
+        Manager manager = venue.desk().manager();
         quota = new StreamQuota(manager, () -> inFlight);
         joiners = Waiters.plain(manager.platform());
+        lock = new ShortLock(manager.platform());
     }
 
     @Override
     public void fork(Task task) throws InterruptedException, ExecutionException {
         requireNonNull(task, "task");
         checkState(!closed, "the group is closed. Open another with group(...).");
+        Headroom.check();
         boolean taken = quota.tryTake();
-        if (!taken && isOwnThread()) {
-            runInParent(task);
+        Member parent = taken ? null : runningMember();
+        if (parent != null) {
+            parent.runInside(task);
             return;
         }
         taken = taken || awaitUnit();
@@ -85,8 +105,11 @@ public final class Group implements TaskGroup {
             throw new IllegalStateException("the group was closed while a task was being forked");
         }
         Member member = launch(task);
-        if (fate.get() != null) {
-            member.cancel(true);
+        if (member.unsubmitted) {
+            throwFate();
+            requireNonNull(runningMember()).runInside(task);
+        } else if (fate.get() != null) {
+            member.cancelUnlessTaken(); // The group may have looked for it just before it was queued.
         }
     }
 
@@ -101,19 +124,8 @@ public final class Group implements TaskGroup {
         try {
             return on.await(attempt, Platform.FOREVER);
         } catch (InterruptedException e) {
-            cancel();
+            seal(cancelled);
             throw e;
-        }
-    }
-
-    /** A member must not wait for a unit: every unit may be held by a member that is waiting too. */
-    private void runInParent(Task task) throws ExecutionException {
-        throwFate();
-        try {
-            task.run();
-        } catch (Throwable thrown) {
-            seal(thrown);
-            throwFate();
         }
     }
 
@@ -122,40 +134,79 @@ public final class Group implements TaskGroup {
         Member member = null;
         try {
             member = new Member(intake.<@Nullable Void>prepare(Work.ofGroupTask(task), Deadlines.none()));
+            if (!enlist(member)) {
+                member.withdraw();
+                return member;
+            }
             return intake.launch(member);
-        } catch (RuntimeException | Error rejected) {
+        } catch (Throwable rejected) {
             if (member == null) {
                 leave();
             } else {
-                member.rejected = true;
-                member.drop();
+                member.withdraw();
             }
             throw rejected;
         }
     }
 
-    private boolean isMember(Runnable task) {
-        return task instanceof Member member && member.group() == this;
+    /** Returns false if the fate is sealed. */
+    private boolean enlist(Member member) {
+        lock.lock();
+        try {
+            if (fate.get() != null) {
+                return false;
+            }
+            if (members.size() >= sweepAt) {
+                sweep();
+            }
+            members.add(member);
+            return true;
+        } finally {
+            lock.unlock();
+        }
     }
 
-    private Stream<Member> running() {
-        Stream<Runnable> onWorkers = manager.running().map(Running::task).filter(this::isMember);
-        return Stream.concat(onWorkers.map(Member.class::cast), strays.stream());
+    /** Makes a new list, since storing into an object that has grown old costs the collector's barrier. */
+    private void sweep() {
+        List<Member> kept = new ArrayList<>(SMALLEST_SWEEP);
+        for (Member member : members) {
+            if (!member.hasExited) {
+                kept.add(member);
+            }
+        }
+        members = kept;
+        sweepAt = Math.max(SMALLEST_SWEEP, 4 * kept.size());
     }
 
-    private boolean isOwnThread() {
-        Thread self = Thread.currentThread();
-        return self == opener ? membersOnOpener > 0 : running().anyMatch(member -> member.runner == self);
+    /** The innermost of this group's members that the calling thread is running. */
+    private @Nullable Member runningMember() {
+        return ownAmong((Member) RUNNING.get()[0]);
     }
 
+    private @Nullable Member ownAmong(@Nullable Member innermost) {
+        Member member = innermost;
+        while (member != null && member.group() != this) {
+            member = member.outer;
+        }
+        return member;
+    }
+
+    /** Never throws. */
     private void seal(Object outcome) {
-        if (fate.compareAndSet(null, outcome)) {
-            quota.room().signalAll();
-            running().forEach(member -> member.cancel(true));
-            manager.removals().removeIf(this::isMember, member -> {
-                Endings.abandon(member);
-                return ((Member) member).endingElsewhere();
-            });
+        if (!fate.compareAndSet(null, outcome)) {
+            return;
+        }
+        quota.room().signalAll();
+        lock.lock();
+        List<Member> listed = members;
+        members = List.of();
+        lock.unlock();
+        for (int i = 0; i < listed.size(); i++) { // An iterator would be allocated.
+            try {
+                listed.get(i).stop();
+            } catch (OutOfMemoryError e) {
+                // It may still be queued. The worker that gets to it reads the fate.
+            }
         }
     }
 
@@ -168,6 +219,7 @@ public final class Group implements TaskGroup {
 
     @Override
     public void cancel() {
+        Headroom.check();
         seal(cancelled);
     }
 
@@ -178,14 +230,23 @@ public final class Group implements TaskGroup {
     }
 
     private void awaitExits() throws InterruptedException {
+        Headroom.check();
         checkState(
-                !isOwnThread(),
+                runningMember() == null,
                 "a task tried to wait for its own group, and so for itself. Call join() and close() from the producer.");
         joining.incrementAndGet();
         try {
             await(joiners, () -> quota.held() == 0 ? Boolean.TRUE : null);
         } finally {
             joining.decrementAndGet();
+        }
+        lock.lock();
+        try {
+            if (!members.isEmpty()) {
+                members.removeIf(member -> member.hasExited);
+            }
+        } finally {
+            lock.unlock();
         }
     }
 
@@ -216,50 +277,210 @@ public final class Group implements TaskGroup {
 
     private void throwFate() throws ExecutionException {
         Object outcome = fate.get();
+        if (outcome instanceof Throwable failure) {
+            throw report(new ExecutionException(failure));
+        }
         if (outcome != null) {
-            // A task that forks is told too, but it is the producer who must not miss it.
-            if (!isOwnThread()) {
-                reported = true;
+            throw report(new CancellationException("the group was cancelled"));
+        }
+    }
+
+    /** A task that forks is told too, but it is the producer who must not miss it. */
+    private <X extends Exception> X report(X thrown) {
+        if (runningMember() == null) {
+            reported = true;
+        }
+        return thrown;
+    }
+
+    /** The pool or lane, as a member that is being forked meets it. */
+    private final class MemberVenue extends ForwardingVenue {
+
+        MemberVenue() {
+            super(venue);
+        }
+
+        @Override
+        public Verdict admitNew(Runnable task) {
+            return noted(task, super.admitNew(task));
+        }
+
+        @Override
+        public Verdict admit(Runnable task) {
+            return noted(task, super.admit(task));
+        }
+
+        @Override
+        public @Nullable Verdict awaitRoom(Runnable task, long nanos) throws InterruptedException {
+            Verdict verdict = ((Member) task).awaitRoom(nanos);
+            return verdict == null ? null : noted(task, verdict);
+        }
+
+        private Verdict noted(Runnable task, Verdict verdict) {
+            Member member = (Member) task;
+            boolean refused = verdict.reason() != null;
+            if (member.refused != refused) { // Seldom so, and a worker may have its cache line by now.
+                member.refused = refused;
             }
-            if (outcome instanceof Throwable failure) {
-                throw new ExecutionException(failure);
-            }
-            throw new CancellationException("the group was cancelled");
+            return verdict;
         }
     }
 
     private final class Member extends TaskFuture<@Nullable Void> {
 
-        /** Set, and then dropped, by a forker that has the member to itself. */
-        boolean rejected;
+        /** Read in a race by a sweep, which at worst keeps the member until the next one. */
+        boolean hasExited;
 
-        /** Only compared with the reader's own thread, which sees its own write. */
+        /** Set by its forker if the pool never got it. Its cancellation is then no failure of the group. */
+        boolean unsubmitted;
+
+        /** Whether its last admission was refused. A reject handler then has it, or has passed it on. */
+        volatile boolean refused;
+
+        /** The member that its thread was running when this one started. */
         @Nullable
-        Thread runner;
+        Member outer;
 
-        private boolean stray;
-        private boolean foundInterrupted;
+        /** Its thread's value of {@link #RUNNING}, once it has started. */
+        private @Nullable Object @Nullable [] running;
+
+        /** Written before the fate is read; {@link #stop} does the reverse. So one of the two stops it. */
+        private volatile @Nullable Thread runner;
+
+        /** Whether it runs where a reject handler has put it, and not on one of the pool's workers. */
+        private boolean onBorrowedThread;
+
+        /** Its forker, while that waits for room in the pool. Guarded by this member's monitor. */
+        private @Nullable Thread blockedForker;
+
+        /** Whether {@link #stop} has interrupted a forker or a borrowed thread that was not interrupted already. */
+        private boolean interruptIsOurs;
+
+        /** Used only by its own thread, in {@link #runInside}. */
+        private int nesting;
+
+        private @Nullable Deque<Task> deferred;
 
         Member(Callable<@Nullable Void> work) {
-            super(work, intake.venue());
+            super(work, venue);
         }
 
         Group group() {
             return Group.this;
         }
 
+        void withdraw() {
+            unsubmitted = true;
+            drop();
+        }
+
+        /** For a reject handler that blocks. The verdict is "accepted" also if the group has taken the task back. */
+        @Nullable
+        Verdict awaitRoom(long nanos) throws InterruptedException {
+            if (runningMember() != null) { // A member must not wait: every thread may be held by one that waits too.
+                withdraw();
+                return Verdict.ACCEPTED;
+            }
+            synchronized (this) {
+                blockedForker = Thread.currentThread();
+            }
+            try {
+                if (fate.get() == null) { // The fate may have been sealed before the forker could be found.
+                    return venue.awaitRoom(this, nanos);
+                }
+            } catch (InterruptedException e) {
+                // If the flag is set again there were two interrupts, and one was somebody else's.
+                if (!stopBlocking() || Thread.interrupted()) {
+                    seal(cancelled);
+                    throw e;
+                }
+            } finally {
+                if (stopBlocking()) {
+                    Thread.interrupted();
+                }
+            }
+            withdraw();
+            venue.desk().count(Ending.CANCELLED);
+            return Verdict.ACCEPTED;
+        }
+
+        /** Returns true, once, if {@link #stop} has interrupted the wait. */
+        private synchronized boolean stopBlocking() {
+            boolean interrupted = blockedForker != null && interruptIsOurs;
+            blockedForker = null;
+            if (interrupted) {
+                interruptIsOurs = false;
+            }
+            return interrupted;
+        }
+
+        /** Runs a task that this member has forked and that has found no room, as a part of this member. */
+        void runInside(Task task) throws ExecutionException {
+            throwFate();
+            if (nesting == DEEPEST_NESTING) {
+                deferred = deferred == null ? new ArrayDeque<>() : deferred;
+                deferred.push(task);
+                return;
+            }
+            nesting++;
+            try {
+                for (Task now = task;
+                        now != null && fate.get() == null;
+                        now = deferred == null ? null : deferred.poll()) {
+                    now.run();
+                }
+            } catch (Throwable thrown) {
+                seal(thrown);
+            } finally {
+                nesting--;
+            }
+            throwFate();
+        }
+
+        /** Called once, after the fate has been sealed. */
+        void stop() {
+            synchronized (this) {
+                if (blockedForker != null && !blockedForker.isInterrupted()) {
+                    interruptIsOurs = true;
+                    blockedForker.interrupt(); // The only way to end a wait inside a queue of the user's.
+                }
+            }
+            Thread thread = runner;
+            if (thread == null) {
+                cancelUnlessTaken();
+                return;
+            }
+            if (onBorrowedThread) {
+                boolean interrupts = !thread.isInterrupted();
+                interruptIsOurs = interrupts; // Published by the cancel.
+                cancel(interrupts);
+            } else {
+                cancel(true);
+            }
+        }
+
+        /**
+         * Leaves alone a member that somebody has just taken from the queue. A worker will read the fate, and {@code
+         * shutdownNow} must be able to hand the work back.
+         */
+        void cancelUnlessTaken() {
+            if (venue.remove(this, Ending.CANCELLED) || refused) {
+                drop();
+            }
+        }
+
         @Override
         protected boolean enter(@Nullable Referee watching) {
-            Thread self = Thread.currentThread();
-            runner = self;
-            if (self == opener) {
-                membersOnOpener++;
+            try {
+                running = RUNNING.get();
+            } catch (OutOfMemoryError e) { // A thread's first use of a ThreadLocal allocates.
+                seal(e);
+                return false;
             }
-            if (watching == null || !watching.isWorkerOf(intake.venue())) {
-                stray = true;
-                foundInterrupted = self.isInterrupted();
-                strays.add(this);
-            }
+            outer = (Member) running[0];
+            running[0] = this;
+            onBorrowedThread = watching == null || !watching.isWorkerOf(venue);
+            runner = Thread.currentThread();
             return fate.get() == null;
         }
 
@@ -271,7 +492,12 @@ public final class Group implements TaskGroup {
         }
 
         private void sealIfFailed() {
-            Throwable failure = rejected || fate.get() != null ? null : failureOrCancellation();
+            Throwable failure;
+            try {
+                failure = unsubmitted || fate.get() != null ? null : failureOrCancellation();
+            } catch (OutOfMemoryError e) {
+                failure = e;
+            }
             if (failure != null) {
                 seal(failure);
             }
@@ -280,16 +506,16 @@ public final class Group implements TaskGroup {
         @Override
         protected void exited() {
             sealIfFailed(); // Whoever ended the future may not have got that far, and join() must find the fate sealed.
-            if (runner == opener) {
-                membersOnOpener--;
-            }
-            runner = null;
-            if (stray) {
-                strays.remove(this);
-                if (isCancelled() && !foundInterrupted && !isOwnThread()) {
-                    Thread.interrupted(); // The thread was only borrowed, and is most likely the producer's.
+            if (running != null) {
+                running[0] = outer;
+                // A borrowed thread is most likely the producer's. A member further out needs the interrupt, though.
+                if (onBorrowedThread && isCancelled() && interruptIsOurs && ownAmong(outer) == null) {
+                    Thread.interrupted();
                 }
+                outer = null;
+                deferred = null;
             }
+            hasExited = true;
             leave();
         }
     }
