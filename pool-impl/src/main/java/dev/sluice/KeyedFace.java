@@ -23,22 +23,42 @@ final class KeyedFace<K> extends BranchFace implements KeyedExecutor<K> {
 
     @Override
     public void execute(K key, Runnable task) {
-        keys.intake(key).execute(task);
+        Object token = keys.acquireToken(key);
+        try {
+            keys.intake(token).execute(task);
+        } finally {
+            keys.releaseToken(token);
+        }
     }
 
     @Override
     public boolean tryExecute(K key, Runnable task) {
-        return keys.intake(key).tryExecute(task);
+        Object token = keys.acquireToken(key);
+        try {
+            return keys.intake(token).tryExecute(task);
+        } finally {
+            keys.releaseToken(token);
+        }
     }
 
     @Override
     public <T extends @Nullable Object> ListenableFuture<T> submit(K key, Callable<T> task) {
-        return keys.intake(key).submit(task, Deadlines.none());
+        Object token = keys.acquireToken(key);
+        try {
+            return keys.intake(token).submit(task, Deadlines.none());
+        } finally {
+            keys.releaseToken(token);
+        }
     }
 
     @Override
     public <T extends @Nullable Object> CompletableFuture<T> supplyAsync(K key, Supplier<T> task) {
-        return keys.intake(key).promise(Work.of(task), Deadlines.none());
+        Object token = keys.acquireToken(key);
+        try {
+            return keys.intake(token).promise(Work.of(task), Deadlines.none());
+        } finally {
+            keys.releaseToken(token);
+        }
     }
 
     @Override
@@ -48,7 +68,12 @@ final class KeyedFace<K> extends BranchFace implements KeyedExecutor<K> {
 
     @Override
     public int pending(K key) {
-        return keys.pending(key);
+        Object token = keys.acquireToken(key);
+        try {
+            return keys.pending(token);
+        } finally {
+            keys.releaseToken(token);
+        }
     }
 
     @Override
@@ -59,6 +84,11 @@ final class KeyedFace<K> extends BranchFace implements KeyedExecutor<K> {
 
     @Override
     public boolean resume(K key) {
-        return keys.resume(key);
+        Object token = keys.acquireToken(key);
+        try {
+            return keys.resume(token);
+        } finally {
+            keys.releaseToken(token);
+        }
     }
 }

@@ -245,20 +245,19 @@ class KeysTest {
     }
 
     @Test
-    void aKeyWhoseEqualsThrowsFailsItsTaskAndNoOther() throws Exception {
+    void aKeyWhoseEqualsThrowsFailsItsSubmitAndNoTask() throws Exception {
         pool = fixture.build(Sluice.builder("p").threads(2).threadFactory(new RecordingThreads()));
         KeyedExecutor<Object> keyed = pool.keyed("k", keys -> keys.afterFailure(AfterFailure.HALT));
         fixture.occupy(task -> keyed.execute(new Incomparable(false), task), 1);
 
-        Future<?> unsortable = keyed.submit(new Incomparable(false), () -> ran.add("ran"));
+        assertMentions(
+                assertThrows(
+                        IllegalStateException.class, () -> keyed.submit(new Incomparable(false), () -> ran.add("ran"))),
+                "no equals");
 
-        assertEquals(
-                "no equals",
-                assertThrows(ExecutionException.class, unsortable::get)
-                        .getCause()
-                        .getMessage());
+        assertEquals(1, keyed.pending());
         assertEquals(1, keyed.submit("other", () -> 1).get());
-        assertEquals(1, keyed.stats().failed());
+        assertEquals(0, keyed.stats().failed());
         assertEquals(List.of(List.of(), Set.of()), List.of(ran, keyed.haltedKeys()));
     }
 
@@ -513,7 +512,8 @@ class KeysTest {
         assertMentions(
                 assertThrows(IllegalArgumentException.class, () -> keyed.execute(new byte[1], NOTHING)),
                 "byte[]",
-                "Wrap it");
+                "immutable copy",
+                "HexFormat.of().formatHex(bytes)");
         assertThrows(IllegalArgumentException.class, () -> keyed.tryExecute(new String[1], NOTHING));
         assertMentions(assertThrows(NullPointerException.class, () -> keyed.execute(null, NOTHING)), "key is null");
         assertEquals(0, keyed.stats().submitted());

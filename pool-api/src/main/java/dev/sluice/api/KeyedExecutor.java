@@ -12,8 +12,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Runs the tasks of one key one at a time, in the order that they were accepted, and other keys beside them.
  *
- * <p>Keys are compared by {@code equals}, and must not change while an equal key has tasks. Arrays are refused. Each task
- * sees all that the one before it did. A key with no task holds no memory, unless it is halted.
+ * <p>Keys are compared by {@code equals}, and must not change while an equal key has tasks. Arrays are refused. A key's
+ * {@code hashCode} and {@code equals} run only on the thread that passes it in, with no lock held. Each task sees all that
+ * the one before it did. A key with no task holds no memory, unless it is halted.
  *
  * @param <K> the type of the keys
  */

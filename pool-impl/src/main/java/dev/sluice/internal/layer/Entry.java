@@ -27,16 +27,8 @@ final class Entry extends Ticket implements Venue {
 
     private static final VarHandle CLAIMED = Handles.field(MethodHandles.lookup(), "claimed", boolean.class);
 
-    /** A key that equals no other. */
-    private static final class Unsortable {
-        final Throwable thrown;
-
-        Unsortable(Throwable thrown) {
-            this.thrown = thrown;
-        }
-    }
-
-    Object key;
+    /** Stands for its key: see {@link KeyTokens}. */
+    Object token;
 
     @Nullable
     Mailbox mailbox;
@@ -49,6 +41,9 @@ final class Entry extends Ticket implements Venue {
 
     /** Whether somebody has it, to run it or to take it out. Only an entry behind a running one needs {@link #claim}. */
     boolean claimed;
+
+    /** Whether it has failed, and halted its key for that. */
+    boolean halts;
 
     /** Which bound its last admission met. Only its submitter uses this. */
     boolean foundKeyFull;
@@ -65,9 +60,17 @@ final class Entry extends Ticket implements Venue {
     @SuppressWarnings("UnusedVariable") // Only there for prefetch to write.
     private boolean fetched;
 
-    Entry(Keys keys, Object key) {
+    Entry(Keys keys, Object token) {
         this.keys = keys;
-        this.key = key;
+        this.token = token;
+    }
+
+    /** The first call through a handle allocates, which must not happen in the middle of a hand-over. */
+    static void linkHandles(Keys keys) {
+        Entry unused = new Entry(keys, keys);
+        unused.claim();
+        unused.finish();
+        unused.isFinished();
     }
 
     /** An entry mostly spans two cache lines. This writes to its first and reads from its last. */
@@ -87,17 +90,6 @@ final class Entry extends Ticket implements Venue {
 
     boolean isFinished() {
         return (boolean) FINISHED.getVolatile(this);
-    }
-
-    /** For a key that has thrown: gives the task a key of its own. */
-    void failWith(Throwable thrown) {
-        key = new Unsortable(thrown);
-    }
-
-    /** What its key threw, if this is to fail in place of running. */
-    @Nullable
-    Throwable keyFailure() {
-        return key instanceof Unsortable unsortable ? unsortable.thrown : null;
     }
 
     Runnable task() {
@@ -122,20 +114,20 @@ final class Entry extends Ticket implements Venue {
 
     @Override
     public @Nullable Verdict awaitRoom(Runnable submitted, long nanos) throws InterruptedException {
-        return keys.awaitRoom(this, submitted, nanos);
+        return keys.awaitRoom(this, nanos);
     }
 
     /** The oldest of this key, so that evicting it leaves every key in order. */
     @Override
     public @Nullable Runnable oldest() {
-        return keys.mailroom.oldestWaiting(key).map(Entry::task).orElse(null);
+        return keys.mailroom.oldestWaiting(token).map(Entry::task).orElse(null);
     }
 
     /** The task is this entry's own, or else the one that it is to evict. */
     @Override
     public boolean remove(Runnable removed, Ending ending) {
         Entry entry =
-                ending == Ending.DISCARDED ? keys.mailroom.oldestWaiting(key).orElse(null) : this;
+                ending == Ending.DISCARDED ? keys.mailroom.oldestWaiting(token).orElse(null) : this;
         if (entry == null || entry.task != removed || !keys.mailroom.takeOut(entry)) {
             return false;
         }

@@ -20,15 +20,21 @@ import dev.sluice.internal.pool.Shift;
 import dev.sluice.internal.pool.Slice;
 import dev.sluice.internal.pool.Verdict;
 import dev.sluice.internal.task.Endings;
+import dev.sluice.internal.wait.Backoff;
 import dev.sluice.internal.wait.Courtesy;
 import dev.sluice.internal.wait.Flow;
+import dev.sluice.internal.wait.Headroom;
+import dev.sluice.internal.wait.Waiters;
 import java.lang.System.Logger.Level;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Tasks in order by key. The {@link Mailroom} keeps the order; this admits, runs and counts them. */
 public final class Keys extends Branch implements Relay.Source {
@@ -38,6 +44,7 @@ public final class Keys extends Branch implements Relay.Source {
 
     final Mailroom mailroom;
 
+    private final KeyTokens tokens = new KeyTokens();
     private final Relay relay;
     private final Courtesy courtesy;
     private final int capacityPerKey;
@@ -48,42 +55,60 @@ public final class Keys extends Branch implements Relay.Source {
         capacityPerKey = settings.capacityPerKey();
         afterFailure = settings.afterFailure();
         relay = new Relay(manager, this);
-        mailroom = new Mailroom(manager, relay::signal);
+        mailroom = new Mailroom(manager, tokens, relay::signal);
         courtesy = new Courtesy(manager.platform(), new Flow(mailroom::ended, quota::held));
+        Entry.linkHandles(this);
         open();
     }
 
-    /** The way in for one task of {@code key}. */
-    public Intake intake(Object key) {
-        return new Intake(new Entry(this, checkKey(key)));
-    }
+    // Admission.
 
-    @SuppressWarnings("ReturnValueIgnored")
-    private static Object checkKey(Object key) {
+    /** What stands for {@code key} until the caller {@linkplain #releaseToken releases} it. */
+    public Object acquireToken(Object key) {
+        if (KeyTokens.isOwnToken(key)) {
+            return key;
+        }
         requireNonNull(key, "key is null. Give one, or submit to the pool itself for a task that needs no order.");
         if (key.getClass().isArray()) {
             throw new IllegalArgumentException("key is a " + key.getClass().getSimpleName() + ", but must not be an"
-                    + " array: equal arrays would count as different keys. Wrap it, as ByteBuffer.wrap or List.of do.");
+                    + " array: equal arrays would count as different keys. Give an immutable copy of its contents, such"
+                    + " as HexFormat.of().formatHex(bytes) for a byte[], or List.of(strings) for a String[].");
         }
-        key.hashCode(); // If it throws, the submitter should be the one to hear.
-        return key;
+        Headroom.check();
+        return tokens.acquire(key);
+    }
+
+    public void releaseToken(Object token) {
+        tokens.release(token);
+    }
+
+    /** The way in for one task of the key whose token the caller holds. */
+    public Intake intake(Object token) {
+        return new Intake(new Entry(this, token));
     }
 
     Verdict admit(Entry entry) {
+        Headroom.check();
         if (entry.claimed) { // It was taken back, and a reject handler offers it again. A claim is for good.
             return new Verdict(isOpen() ? RejectReason.NO_THREAD : RejectReason.SHUTDOWN, 0, null);
         }
+        BooleanSupplier takeBack = () -> mailroom.takeOut(entry); // Allocated while nothing has changed.
         Room room = capacityPerKey == PoolConfig.UNBOUNDED ? add(entry) : addWithinKey(entry);
         if (room == Room.TAKEN && !isOpen()) {
-            closing(); // Its key may be halted, and the shutdown have looked just before.
+            discardDormantIfMemory(); // Its key may be halted, and the shutdown have looked just before.
         }
-        return verdict(room, () -> mailroom.takeOut(entry));
+        return verdict(room, takeBack);
     }
 
     private Room add(Entry entry) {
         Room room = reserve();
         if (room == Room.TAKEN) {
-            mailroom.add(entry);
+            try {
+                mailroom.add(entry);
+            } catch (Throwable thrown) {
+                release(1);
+                throw thrown;
+            }
             relay.signal();
         }
         return room;
@@ -96,73 +121,127 @@ public final class Keys extends Branch implements Relay.Source {
         });
     }
 
+    /** Waits at whichever of the two bounds refused the task last, so that a task that ends wakes one submitter. */
+    @Nullable
+    Verdict awaitRoom(Entry entry, long nanos) throws InterruptedException {
+        if (capacityPerKey == PoolConfig.UNBOUNDED) {
+            return awaitRoom(entry, entry.task(), nanos);
+        }
+        long start = manager.platform().startOfWait(nanos);
+        Mailbox mailbox = mailroom.startBlocking(entry.token);
+        try {
+            while (true) {
+                boolean atKey = entry.foundKeyFull;
+                Waiters room = atKey ? requireNonNull(mailbox.room) : quota.room();
+                Verdict verdict = room.await(
+                        () -> {
+                            Verdict latest = entry.admit(entry.task());
+                            return entry.foundKeyFull == atKey ? latest.unlessFull() : latest;
+                        },
+                        manager.platform().remaining(start, nanos));
+                if (verdict == null || verdict.reason() != RejectReason.FULL) {
+                    return verdict;
+                }
+            }
+        } finally {
+            mailroom.stopBlocking(mailbox);
+        }
+    }
+
+    // Running.
+
     @Override
     public boolean runNext(Shift shift) {
-        Entry first = state() == PoolState.STOP ? null : mailroom.start();
-        if (first == null) {
+        long endedBefore = mailroom.ended();
+        int locks = state() == PoolState.STOP ? 0 : takeTurn(shift);
+        if (locks == 0) {
             return false;
         }
-        long endedBefore = mailroom.ended();
-        int locks = new Turn(first).take(shift);
+        if (afterFailure == AfterFailure.HALT && !isOpen()) {
+            while (!discardDormantIfMemory()) {
+                Backoff.afterError();
+            }
+        }
         if (locks >= MANY_LOCKS && mailroom.ended() - endedBefore > locks) {
             shift.standAside(courtesy);
-        }
-        if (afterFailure == AfterFailure.HALT && !isOpen()) {
-            closing();
         }
         return true;
     }
 
+    /** Returns how often it took the lock to end tasks. */
+    private int takeTurn(Shift shift) {
+        while (true) {
+            Turn turn;
+            Entry first;
+            try {
+                turn = new Turn();
+                first = mailroom.start();
+            } catch (OutOfMemoryError e) {
+                Backoff.afterError();
+                continue;
+            }
+            return first == null ? 0 : turn.take(shift, first);
+        }
+    }
+
     /** One {@link Slice} of a worker's time, in which it ends a task and starts the next under one hold of the lock. */
     private final class Turn implements Account {
-        private Entry running;
+        private final Slice slice = new Slice(manager.platform());
+        private @Nullable Entry running;
 
-        /** Ends the turn, so that after a shutdown that key's tasks are discarded before another can wait for them. */
-        private boolean halted;
-
-        Turn(Entry first) {
-            running = first;
-        }
-
-        /** Returns how often it took the lock. */
-        int take(Shift shift) {
-            Slice slice = new Slice(manager.platform());
+        int take(Shift shift, Entry first) {
             int locks = 0;
-            for (Entry next = running; next != null; locks++) {
+            for (Entry next = first; next != null; locks++) {
                 boolean goesOn = false;
                 try {
-                    goesOn = runKey(shift, next, slice);
+                    goesOn = runKey(shift, next);
                     if (slice.timeIfSlow() > 0) {
-                        mailroom.sortAfter(slice.timeIfSlow());
+                        sortIfMemory();
                     }
                 } finally {
-                    next = mailroom.end(running, goesOn);
+                    next = end(goesOn);
                 }
             }
             return locks;
         }
 
         /** Runs {@code first} and what is behind it in its mailbox. Returns false if the turn is over. */
-        private boolean runKey(Shift shift, Entry first, Slice slice) {
+        private boolean runKey(Shift shift, Entry first) {
             for (Entry entry = first; entry != null; entry = mailroom.startBehind(entry)) {
                 running = entry;
                 shift.arrival().set(entry.arrival());
-                Throwable unsortable = entry.keyFailure();
-                if (unsortable == null) {
-                    run(shift, entry.task(), this);
-                } else {
-                    shift.fail(entry.task(), this, unsortable);
-                }
-                if (halted || slice.isOver() || !shift.mayGoOn() || state() == PoolState.STOP) {
+                run(shift, entry.task(), this);
+                // A halt ends the turn, so after a shutdown that key's tasks are discarded before any can wait for
+                // them.
+                if (entry.halts || slice.isOver() || !shift.mayGoOn() || state() == PoolState.STOP) {
                     return false;
                 }
             }
             return true;
         }
 
-        /** For another thread, which may see this turn before its constructor's write. */
+        private void sortIfMemory() {
+            try {
+                mailroom.sortAfter(slice.timeIfSlow());
+            } catch (OutOfMemoryError e) {
+                // Tasks that are not sorted still run, in order of arrival.
+            }
+        }
+
+        private @Nullable Entry end(boolean wantsMore) {
+            for (boolean firstTry = true; ; firstTry = false) {
+                try {
+                    return mailroom.end(requireNonNull(running), wantsMore && firstTry);
+                } catch (OutOfMemoryError e) {
+                    Backoff.afterError();
+                }
+            }
+        }
+
+        /** For another thread, which reads it in a race. */
         Stream<Entry> behindRunning() {
-            return Stream.ofNullable(running).flatMap(seen -> Stream.ofNullable(seen.next));
+            Entry seen = running;
+            return seen == null ? Stream.empty() : Stream.ofNullable(seen.next);
         }
 
         @Override
@@ -173,36 +252,40 @@ public final class Keys extends Branch implements Relay.Source {
         /** Comes before the task's future completes, so that its caller finds the key as the task left it. */
         @Override
         public void count(Ending ending) {
-            if (ending == Ending.FAILED && afterFailure == AfterFailure.HALT && running.keyFailure() == null) {
-                mailroom.halt(running);
-                halted = true;
+            Entry entry = requireNonNull(running);
+            if (ending == Ending.FAILED) {
+                haltIfAsked(entry);
             }
-            running.finish();
+            entry.finish();
             giveBack(1);
+            if (capacityPerKey != PoolConfig.UNBOUNDED) {
+                requireNonNull(entry.mailbox).signalRoom();
+            }
         }
     }
 
-    /** A blocked submitter may be waiting for any key, so waking just one could wake the wrong one. */
-    @Override
-    void giveBack(long count) {
-        super.giveBack(count);
-        if (capacityPerKey != PoolConfig.UNBOUNDED) {
-            quota.room().signalAll();
+    // Halted keys.
+
+    /** For a task that has failed and still holds its place. */
+    void haltIfAsked(Entry failed) {
+        if (afterFailure == AfterFailure.HALT) {
+            mailroom.halt(failed);
         }
     }
 
-    public boolean resume(Object key) {
-        if (!mailroom.resume(checkKey(key))) {
+    public boolean resume(Object token) {
+        Headroom.check();
+        if (!mailroom.resume(token)) {
             return false;
         }
         Throwable noThread = hasTask() ? manager.ensureWorker() : null;
-        if (noThread == null || !mailroom.haltAgain(key)) {
+        if (noThread == null || !mailroom.haltAgain(token)) {
             return true;
         }
         relay.withdrawIfVain();
         manager.queueShrank();
         if (!isOpen()) {
-            closing(); // The shutdown may have looked while the key was not halted.
+            discardDormant(); // The shutdown may have looked while the key was not halted.
         }
         throw new RejectedExecutionException(
                 "\"" + name()
@@ -210,29 +293,56 @@ public final class Keys extends Branch implements Relay.Source {
                 noThread);
     }
 
-    public int pending(Object key) {
-        return mailroom.pending(checkKey(key));
+    public int pending(Object token) {
+        Headroom.check();
+        return mailroom.pending(token);
     }
 
     public ImmutableSet<Object> haltedKeys() {
-        return mailroom.haltedKeys().collect(ImmutableSet.toImmutableSet());
+        Headroom.check();
+        return ImmutableSet.copyOf(mailroom.haltedKeys());
     }
 
     @Override
     void closing() {
-        List<Entry> discarded = isStopping() ? List.of() : takeOutFromBack(mailroom.dormant());
-        for (Entry entry : discarded) {
-            Endings.abandon(entry.task());
-            discharge(Ending.DISCARDED);
+        wakeBlocked();
+        discardDormant();
+    }
+
+    /** Those who wait for room in a key do not hear the branch's signal that it has been shut down. */
+    private void wakeBlocked() {
+        if (capacityPerKey != PoolConfig.UNBOUNDED) {
+            mailroom.wakeBlocked();
         }
-        if (!discarded.isEmpty()) {
+    }
+
+    private boolean discardDormantIfMemory() {
+        try {
+            discardDormant();
+            return true;
+        } catch (OutOfMemoryError e) {
+            return false;
+        }
+    }
+
+    private void discardDormant() {
+        if (afterFailure != AfterFailure.HALT || isStopping()) {
+            return;
+        }
+        int discarded = removeFromBack(mailroom.dormant(), task -> {
+            Endings.abandon(task);
+            return Ending.DISCARDED;
+        });
+        if (discarded > 0) {
             Log.log(
                     Level.WARNING,
                     name(),
-                    "discarded " + discarded.size() + " tasks of halted keys, since it is shut down",
+                    "discarded " + discarded + " tasks of halted keys, since it is shut down",
                     null);
         }
     }
+
+    // Tasks that wait.
 
     @Override
     public Stream<Runnable> waitingTasks() {
@@ -244,12 +354,13 @@ public final class Keys extends Branch implements Relay.Source {
         Stream<Entry> behindRunning = manager.running()
                 .filter(running -> running.desk() == desk)
                 .flatMap(running -> running.account() instanceof Turn turn ? turn.behindRunning() : Stream.empty());
-        return Stream.concat(mailroom.oldest(), behindRunning).mapToLong(Entry::arrival);
+        return Stream.concat(mailroom.oldest().stream(), behindRunning).mapToLong(Entry::arrival);
     }
 
+    /** From the back, for the reason that {@link #removeFromBack} gives. */
     @Override
     public void removeIf(Predicate<Runnable> filter, Function<Runnable, Ending> ender) {
-        for (Entry entry : mailroom.waiting()) {
+        for (Entry entry : Lists.reverse(mailroom.waiting())) {
             if (filter.test(entry.task()) && mailroom.takeOut(entry)) {
                 discharge(ender.apply(entry.task()));
             }
@@ -258,19 +369,38 @@ public final class Keys extends Branch implements Relay.Source {
 
     @Override
     public void removeAll(Function<Runnable, Ending> ender) {
-        takeOutFromBack(mailroom.waiting()).forEach(entry -> discharge(ender.apply(entry.task())));
+        wakeBlocked();
+        removeFromBack(mailroom.waiting(), ender);
     }
 
-    /** Returns those it got, in order. From the front, it would free each successor, which a worker could start. */
-    private List<Entry> takeOutFromBack(List<Entry> entries) {
-        return Lists.reverse(
-                Lists.reverse(entries).stream().filter(mailroom::takeOut).toList());
+    /**
+     * Takes out those of {@code entries} that have not started, ends them in order, and returns how many. From the front
+     * it would free each successor, which a worker could start, and that would leave a gap in the key's order.
+     */
+    private int removeFromBack(List<Entry> entries, Function<Runnable, Ending> ender) {
+        int firstTaken = entries.size();
+        for (int i = entries.size() - 1; i >= 0; i--) {
+            if (mailroom.takeOut(entries.get(i))) {
+                Collections.swap(entries, i, --firstTaken);
+            }
+        }
+        Error failure = null;
+        for (int i = firstTaken; i < entries.size(); i++) {
+            try {
+                discharge(ender.apply(entries.get(i).task()));
+            } catch (OutOfMemoryError e) {
+                failure = e; // The others are out too, and nobody else would end them.
+            }
+        }
+        if (failure != null) {
+            throw failure;
+        }
+        return entries.size() - firstTaken;
     }
 
     @Override
     public boolean isBusy() {
-        long dormant = mailroom.haltedKeys().mapToLong(mailroom::pending).sum();
-        return quota.held() > dormant;
+        return mailroom.holdsMoreThanDormant(quota);
     }
 
     int capacityPerKey() {

@@ -1,24 +1,44 @@
 package dev.sluice.internal.layer;
 
-import static java.util.Objects.requireNonNull;
-
-import java.util.Objects;
-import java.util.stream.Stream;
+import dev.sluice.internal.wait.Waiters;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The sorted tasks of one key, in order. {@link Mailroom} has the lock and the invariants. */
 final class Mailbox {
 
-    final Object key;
+    final Object token;
     boolean halted;
+
+    /** Its share of the mailroom's count of tasks that wait in halted keys. */
+    int dormantTasks;
+
+    /** How many submitters wait for room for a task of this key. They keep the mailbox open. */
+    int blockedSubmitters;
+
+    /** Where they wait while this key is full. Volatile, since a worker signals it without the lock. */
+    volatile @Nullable Waiters room;
+
+    @Nullable
+    MailboxList list;
+
+    @Nullable
+    Mailbox before;
+
+    @Nullable
+    Mailbox after;
 
     private @Nullable Entry first;
     private @Nullable Entry last;
     private int size;
-    private boolean firstIsPromoted;
 
-    Mailbox(Object key) {
-        this.key = key;
+    Mailbox(Object token) {
+        this.token = token;
+    }
+
+    @Nullable
+    Entry first() {
+        return first;
     }
 
     /** An entry stays until its worker next takes the lock, but counts only until its body has run. */
@@ -30,12 +50,20 @@ final class Mailbox {
         return pending;
     }
 
-    boolean isDoneWith() {
-        return first == null && !halted;
+    int waiting() {
+        int waiting = size;
+        for (Entry entry = first; entry != null && entry.claimed; entry = entry.next) {
+            waiting--;
+        }
+        return waiting;
     }
 
-    Stream<Entry> entries() {
-        return Stream.iterate(first, Objects::nonNull, entry -> entry.next);
+    boolean canStart() {
+        return !halted && first != null && !first.claimed;
+    }
+
+    boolean isUnused() {
+        return first == null && !halted && blockedSubmitters == 0;
     }
 
     @Nullable
@@ -47,10 +75,17 @@ final class Mailbox {
         return entry;
     }
 
-    /** Removes {@code entry} and those before it. */
-    void removeThrough(Entry entry) {
-        while (entry.mailbox != null) {
-            remove(requireNonNull(first));
+    void addWaitingTo(List<Entry> entries) {
+        for (Entry entry = oldestWaiting(); entry != null; entry = entry.next) {
+            entries.add(entry);
+        }
+    }
+
+    /** Called after a task of this key has stopped being pending. */
+    void signalRoom() {
+        Waiters waiters = room;
+        if (waiters != null) {
+            waiters.signal();
         }
     }
 
@@ -69,7 +104,6 @@ final class Mailbox {
     void remove(Entry entry) {
         if (entry.previous == null) {
             first = entry.next;
-            firstIsPromoted = false;
         } else {
             entry.previous.next = entry.next;
         }
@@ -81,27 +115,6 @@ final class Mailbox {
         entry.mailbox = null; // Its future may be kept for long, and must keep no other task alive.
         entry.previous = null;
         entry.next = null;
-        entry.forgetSlot();
         size--;
-    }
-
-    /** Returns the first entry, once, when it is free to start. */
-    @Nullable
-    Entry promote() {
-        if (halted || firstIsPromoted || first == null || first.claimed) {
-            return null;
-        }
-        firstIsPromoted = true;
-        return first;
-    }
-
-    /** Undoes {@link #promote}, and returns the entry, unless that has started. */
-    @Nullable
-    Entry demote() {
-        if (!firstIsPromoted || requireNonNull(first).claimed) {
-            return null;
-        }
-        firstIsPromoted = false;
-        return first;
     }
 }
