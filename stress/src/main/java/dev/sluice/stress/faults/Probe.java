@@ -38,6 +38,9 @@ final class Probe
     /** Null if the task has no future, or its submit threw. */
     volatile @Nullable Future<?> future;
 
+    /** Whether an error struck in the task itself, not in the pool around it. */
+    volatile boolean metError;
+
     volatile boolean cancelCalled;
     volatile boolean cancelReturned;
 
@@ -57,8 +60,13 @@ final class Probe
 
     @Override
     public void run() {
-        runs.incrementAndGet();
-        body.run();
+        try {
+            runs.incrementAndGet();
+            body.run();
+        } catch (Error e) {
+            metError = true;
+            throw e;
+        }
     }
 
     @Override

@@ -99,7 +99,7 @@ final class Recovery {
             if (future != null && task.timing == Timing.PERIODIC && !task.cancelCalled) {
                 int before = task.runs.get();
                 progress.await("another run of " + task, () -> task.runs.get() > before || future.isDone());
-                verify(!future.isCancelled(), "%s is cancelled, and nobody asked for that", task);
+                verify(!future.isDone() || task.metError, "%s has stopped, though no run of it failed", task);
             }
             if (task.timing != Timing.SOON) {
                 task.cancel(false);

@@ -108,7 +108,7 @@ record Shape(QueueKind queue, Set<Trait> traits) {
                 case TIMERS -> builder.maxTimers(MAX_TIMERS);
                 case CANCELS_TIMERS -> builder.cancelTimersOnShutdown();
                 case DEADLINES -> builder.deadlines(Deadlines.inQueue(BRIEF).withRun(BRIEF.multipliedBy(2)));
-                case DECORATED -> builder.decorator(task -> task::run);
+                case DECORATED -> builder.decorator(task -> () -> task.run());
                 case WATCHED -> builder.watchTasksLongerThan(BRIEF).watchSaturationLongerThan(BRIEF);
                 default -> {}
             }
