@@ -31,7 +31,7 @@ final class FullHeap implements Fault {
     private final Runnable fillingTask = this::fillInTask;
     private final Probe repeatedTask = new Probe();
 
-    private volatile Object @Nullable [] ballast;
+    private volatile @Nullable Object ballast;
 
     @SuppressWarnings("UnusedVariable") // It keeps its bytes from the ballast.
     private volatile byte @Nullable [] spare;
@@ -111,7 +111,7 @@ final class FullHeap implements Fault {
         for (int length : CHUNK_LENGTHS) {
             try {
                 while (true) {
-                    Object[] chunk = new Object[length];
+                    @Nullable Object[] chunk = new @Nullable Object[length];
                     chunk[0] = ballast;
                     ballast = chunk;
                 }

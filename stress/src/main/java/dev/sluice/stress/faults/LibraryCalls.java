@@ -26,7 +26,7 @@ final class LibraryCalls {
                     + "|numberOf\\w+|\\w+OneBit|bitCount|currentThread|threadId|interrupt|interrupted|yield|onSpinWait|holdsLock"
                     + "|setContextClassLoader|unlock\\w*|tryLock|signal|signalAll|notify|notifyAll|countDown|release|complete"
                     + "|throwIfUnchecked|throwIfInstanceOf|desiredAssertionStatus|tryOptimisticRead|validate|setDaemon"
-                    + "|setPriority|directExecutor|getClassLoader|getClassName|toSeconds|getPriority");
+                    + "|setName|setPriority|directExecutor|getClassLoader|getClassName|toSeconds|getPriority");
 
     private LibraryCalls() {}
 

@@ -2,6 +2,7 @@ package dev.sluice.stress.faults;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Throwables;
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
 import java.io.BufferedReader;
@@ -42,7 +43,7 @@ public final class Player {
                     : Player.class;
             player.getMethod("serve", long.class).invoke(null, Long.parseLong(args[1]));
         } catch (Throwable e) {
-            e.printStackTrace();
+            System.out.print(Throwables.getStackTraceAsString(e));
         } finally {
             Runtime.getRuntime().halt(0); // A dead pool's threads would keep the JVM alive.
         }

@@ -29,7 +29,9 @@ final class Rig {
     static final int COMPLETIONS_CAPACITY = 2;
     static final List<String> KEYS = List.of("a", "b");
 
+    @SuppressWarnings("StaticAssignmentOfThrowable") // A task must be able to throw it on a full heap.
     static final RuntimeException PLANNED = new RuntimeException("a task fails on purpose");
+
     static final Runnable QUICK = () -> {};
     static final Runnable SLOW = () -> LockSupport.parkNanos(1_000_000);
     static final Runnable FAILING = () -> {

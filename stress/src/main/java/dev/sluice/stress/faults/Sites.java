@@ -1,18 +1,21 @@
 package dev.sluice.stress.faults;
 
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** What instrumented classes call wherever they may allocate. */
 public final class Sites {
 
-    private static final Consumer<String> NOBODY = site -> {};
-    private static volatile Consumer<String> listener = NOBODY;
+    private static volatile @Nullable Consumer<String> listener;
 
     private Sites() {}
 
     /** Throws if the allocation at {@code site} is to fail. */
     public static void reach(String site) {
-        listener.accept(site);
+        Consumer<String> current = listener;
+        if (current != null) {
+            current.accept(site);
+        }
     }
 
     static void listen(Consumer<String> next) {
@@ -20,6 +23,6 @@ public final class Sites {
     }
 
     static void stopListening() {
-        listener = NOBODY;
+        listener = null;
     }
 }

@@ -32,6 +32,7 @@ final class StackOverflow implements Fault {
         }
     }
 
+    @SuppressWarnings("InfiniteRecursion") // The overflow is the point.
     private void descend(Step step, Rig rig) {
         try {
             descend(step, rig);
