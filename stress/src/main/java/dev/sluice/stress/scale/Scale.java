@@ -1,8 +1,10 @@
 package dev.sluice.stress.scale;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Verify.verify;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Splitter;
 import com.google.common.math.Quantiles;
 import dev.sluice.Sluice;
 import dev.sluice.api.Pool;
@@ -19,7 +21,8 @@ import java.util.stream.Stream;
 
 /**
  * Compares what a task costs in a very long queue, and among very many threads, with a tenth of each. Times are only
- * printed, since they depend on the machine. It fails if a task is lost or memory does not come back.
+ * printed, since they depend on the machine. It fails if a task is lost or memory does not come back. Then it
+ * runs the {@link GrowthCheck}.
  */
 public final class Scale {
     private static final int REPEATS = 3;
@@ -30,8 +33,27 @@ public final class Scale {
 
     private Scale() {}
 
-    /** Takes no arguments. */
-    public static void main(String[] args) throws IOException, InterruptedException {
+    /**
+     * With no arguments, checks everything. With {@code growth}, checks only that, for the subjects that follow it or
+     * else for all. The property {@code scale.only} may hold the same words, with commas between them.
+     */
+    public static void main(String[] args) throws Exception {
+        List<String> only = args.length > 0
+                ? List.of(args)
+                : Splitter.on(',').omitEmptyStrings().splitToList(System.getProperty("scale.only", ""));
+        if (only.isEmpty()) {
+            checkTasksAndThreads();
+            GrowthCheck.run(List.of());
+        } else {
+            checkArgument(
+                    only.get(0).equals("growth"),
+                    "the part to check is %s, but must be growth. Leave it out to check everything.",
+                    only.get(0));
+            GrowthCheck.run(only.subList(1, only.size()));
+        }
+    }
+
+    private static void checkTasksAndThreads() throws IOException, InterruptedException {
         System.out.printf(
                 Locale.ROOT,
                 "Scale: Java %s, %d processors, median of %d%n",
