@@ -18,6 +18,7 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.reflect.AbstractInvocationHandler;
 import com.google.common.reflect.Reflection;
 import com.google.common.util.concurrent.ListenableFuture;
+import dev.sluice.Sluice;
 import dev.sluice.SluiceExecutor;
 import dev.sluice.SluiceQueue;
 import dev.sluice.api.AfterFailure;
@@ -26,6 +27,7 @@ import dev.sluice.api.Deadlines;
 import dev.sluice.api.Labelled;
 import dev.sluice.api.PoolListener;
 import dev.sluice.api.PoolState;
+import dev.sluice.api.Priority;
 import dev.sluice.api.RejectHandler;
 import dev.sluice.reentrancy.Place.SetUp;
 import dev.sluice.reentrancy.Place.Trait;
@@ -45,6 +47,9 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.logging.Handler;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
 import java.util.stream.Stream;
 
 /** Every place where a pool calls users' code, and how to get there. */
@@ -71,6 +76,7 @@ final class Places {
         table.keys();
         table.completions();
         table.arguments();
+        table.incidental();
         return table.places;
     }
 
@@ -296,6 +302,17 @@ final class Places {
         };
         afterQueueing("callback of a timer: shutdown", schedule, Way.POOL::shutdown);
         afterQueueing("callback of a timer: shutdownNow", schedule, Way.POOL::shutdownNow);
+        add(
+                "callback of a priority's task: shutdownNow",
+                trial -> {
+                    trial.open(Sluice.Builder::priorities);
+                    trial.arm();
+                    trial.occupy(THREADS);
+                    attach(trial.track(trial.pool.priority(Priority.HIGH).runAsync(NOTHING)), trial::act);
+                    queueEverywhere(trial);
+                    trial.pool.shutdownNow();
+                },
+                CALLBACK);
         addArmed(
                 "callback of a running task: stop",
                 trial -> {
@@ -367,6 +384,13 @@ final class Places {
                 trial.act();
                 throw new RejectedExecutionException();
             }));
+            overflow(trial, Way.POOL, NOTHING);
+        });
+        add("executor under forwardTo", trial -> {
+            trial.open(builder -> builder.onReject((RejectHandler) rejection -> rejection.forwardTo(task -> {
+                trial.act();
+                throw new RejectedExecutionException();
+            })));
             overflow(trial, Way.POOL, NOTHING);
         });
         add("task under callerRuns", trial -> {
@@ -462,20 +486,20 @@ final class Places {
         for (String method : List.of("hashCode", "equals")) {
             addArmed("key's " + method + ", for a task", trial -> {
                 // The second task must be found to share the first one's key, for the third to get a thread.
-                trial.keyed.execute(new ActingKey(trial, method), trial::hold);
-                trial.track(trial.keyed.submit(new ActingKey(trial, method), () -> 1));
+                trial.keyed.execute(new ActingValue(trial, method), trial::hold);
+                trial.track(trial.keyed.submit(new ActingValue(trial, method), () -> 1));
                 trial.track(trial.keyed.submit("third", () -> 1));
             });
             add("key's " + method + ", in pending", trial -> {
                 trial.open();
                 CountDownLatch started = new CountDownLatch(1);
-                trial.keyed.execute(new ActingKey(trial, method), () -> {
+                trial.keyed.execute(new ActingValue(trial, method), () -> {
                     started.countDown();
                     trial.hold();
                 });
                 started.await();
                 trial.arm();
-                trial.keyed.pending(new ActingKey(trial, method));
+                trial.keyed.pending(new ActingValue(trial, method));
             });
         }
     }
@@ -527,6 +551,22 @@ final class Places {
                     Way.POOL.submit(trial, NOTHING);
                 },
                 INSIDE_JDK_QUEUE);
+    }
+
+    /** Code that its author hardly thinks of as being called by a pool. */
+    private void incidental() {
+        addArmed("log handler, for a periodic task that fails", trial -> {
+            RuntimeException failure = new IllegalStateException("fails on purpose");
+            ActingLogHandler.LOG.addHandler(new ActingLogHandler(trial, failure));
+            Runnable failing = () -> {
+                throw failure;
+            };
+            trial.track(trial.timers().scheduleAtFixedRate(failing, 0, 1, HOURS));
+        });
+        addArmed("listener's equals, in removeListener", trial -> {
+            trial.pool.addListener(new ActingValue(trial, "equals"));
+            trial.pool.removeListener(new ActingValue(trial, "equals"));
+        });
     }
 
     private static void failOnPurpose() {
@@ -610,8 +650,8 @@ final class Places {
         }
     }
 
-    /** All of these are equal. */
-    private record ActingKey(Trial trial, String method) {
+    /** Serves as a key or as a listener. All of these are equal. */
+    private record ActingValue(Trial trial, String method) implements PoolListener {
         @Override
         public int hashCode() {
             if (method.equals("hashCode")) {
@@ -625,8 +665,34 @@ final class Places {
             if (method.equals("equals")) {
                 trial.act();
             }
-            return other instanceof ActingKey;
+            return other instanceof ActingValue;
         }
+    }
+
+    private static final class ActingLogHandler extends Handler {
+        static final Logger LOG = Logger.getLogger("dev.sluice");
+
+        private final Trial trial;
+        private final Throwable awaited;
+
+        ActingLogHandler(Trial trial, Throwable awaited) {
+            this.trial = trial;
+            this.awaited = awaited;
+        }
+
+        @Override
+        public void publish(LogRecord entry) {
+            if (awaited.equals(entry.getThrown())) {
+                LOG.removeHandler(this);
+                trial.act();
+            }
+        }
+
+        @Override
+        public void flush() {}
+
+        @Override
+        public void close() {}
     }
 
     private static final class Hooked extends SluiceExecutor {

@@ -11,7 +11,6 @@ import com.google.common.collect.Multimap;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.Semaphore;
-import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -32,16 +31,15 @@ class ReentrancyTest {
     private static final int AT_ONCE = 8;
 
     private final Logger log = Logger.getLogger("dev.sluice");
-    private final Level usualLevel = log.getLevel();
 
     @BeforeEach
     void silenceTheLog() {
-        log.setLevel(Level.OFF);
+        log.setUseParentHandlers(false);
     }
 
     @AfterEach
     void restoreTheLog() {
-        log.setLevel(usualLevel);
+        log.setUseParentHandlers(true);
     }
 
     @TestFactory

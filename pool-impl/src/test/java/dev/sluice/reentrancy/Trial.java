@@ -28,7 +28,6 @@ import dev.sluice.reentrancy.Place.Trait;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Queue;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -40,6 +39,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -332,8 +332,14 @@ final class Trial {
     }
 
     /** Some set-ups leave a full queue, which is still draining. */
-    private static Future<?> onceThereIsRoom(Callable<Future<?>> submit) {
-        return eventually().ignoreException(RejectedExecutionException.class).until(submit, future -> true);
+    private static Future<?> onceThereIsRoom(Supplier<Future<?>> submit) {
+        try {
+            return submit.get();
+        } catch (RejectedExecutionException e) {
+            return eventually()
+                    .ignoreException(RejectedExecutionException.class)
+                    .until(submit::get, future -> true);
+        }
     }
 
     private static void awaitEnd(Future<?> future) throws InterruptedException {
