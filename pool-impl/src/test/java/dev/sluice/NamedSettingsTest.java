@@ -164,14 +164,17 @@ class NamedSettingsTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"", "# orders\r\n", "#orders\r\n", "\r\n"})
-    void fileFromWindowsIsReadDespiteItsByteOrderMark(String firstLine) throws IOException {
+    void fileWithAByteOrderMarkIsRefusedWithTheMarkShown(String firstLine) throws IOException {
         String file = "\uFEFF" + firstLine + "threads = 37 \r\n";
         Properties asBytes = new Properties();
         asBytes.load(new ByteArrayInputStream(file.getBytes(UTF_8)));
         Properties asText = new Properties();
         asText.load(new StringReader(file));
-        assertEquals(37, read(asBytes).maxThreads());
-        assertEquals(37, read(asText).maxThreads());
+        Map.of("\\u00EF\\u00BB\\u00BF", asBytes, "\\uFEFF", asText).forEach((mark, settings) -> {
+            String message = assertThrows(IllegalArgumentException.class, () -> read(settings))
+                    .getMessage();
+            assertTrue(message.startsWith(mark), message);
+        });
     }
 
     @Test

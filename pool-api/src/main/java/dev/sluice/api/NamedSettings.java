@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.CaseFormat;
+import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
@@ -61,9 +62,6 @@ final class NamedSettings {
             "rejection-policy", "on-reject",
             "rejected-execution-handler", "on-reject");
 
-    /** A byte-order mark, as {@code Properties.load(InputStream)} decodes it. */
-    private static final String MISREAD_MARK = "\u00EF\u00BB\u00BF";
-
     private static final int LONGEST_COMPARED = 64;
 
     private NamedSettings() {}
@@ -79,17 +77,14 @@ final class NamedSettings {
     static void apply(Map<?, ?> byName, PoolSettings<?> target) {
         Map<Row, SettingValue> values = new HashMap<>();
         byName.forEach((typed, text) -> {
-            String key = SettingValue.BLANK.trimFrom(String.valueOf(typed).replace(MISREAD_MARK, ""));
-            if (!key.equals(typed)
-                    && (key.startsWith("#") || key.startsWith("!") || (key.isEmpty() && "".equals(text)))) {
-                return; // A file's first line, which its byte-order mark kept from being seen as a comment or a blank.
-            }
+            Row row = rowOf(String.valueOf(typed));
+            String key = SettingValue.escape(CharMatcher.whitespace().trimFrom(String.valueOf(typed)));
             checkArgument(text != null, "%s is null. Give it a value, or leave it out.", key);
             SettingValue value = new SettingValue(key, text.toString());
-            SettingValue other = values.put(rowOf(key), value);
+            SettingValue other = values.put(row, value);
             if (other != null && !other.text().equals(value.text())) {
-                throw new IllegalArgumentException(key + " is \"" + value.text() + "\", but " + other.key() + " is \""
-                        + other.text() + "\", and they are one setting. Drop one of them.");
+                throw new IllegalArgumentException(value.describe() + ", but " + other.describe()
+                        + ", and they are one setting. Drop one of them.");
             }
         });
         for (Row row : TABLE) {
@@ -119,9 +114,10 @@ final class NamedSettings {
             String nearest = Stream.concat(names().stream(), ELSEWHERE.keySet().stream())
                     .min(Comparator.comparingDouble(name -> unlikeness(typed, SettingValue.fold(name))))
                     .orElseThrow();
-            throw new IllegalArgumentException(
-                    key + " is not a setting. Did you mean " + ELSEWHERE.getOrDefault(nearest, nearest)
-                            + "? The settings are " + String.join(", ", names()) + ".");
+            String shown = SettingValue.escape(key);
+            throw new IllegalArgumentException((shown.isBlank() ? '"' + shown + '"' : shown)
+                    + " is not a setting. Did you mean " + ELSEWHERE.getOrDefault(nearest, nearest)
+                    + "? The settings are " + String.join(", ", names()) + ".");
         }
         return row;
     }

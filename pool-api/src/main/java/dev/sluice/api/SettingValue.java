@@ -18,8 +18,10 @@ import org.jspecify.annotations.Nullable;
 /** The text of one named setting, read as people type it. Each failure names the key as typed, the value and the rule. */
 record SettingValue(String key, String text) {
 
-    /** With the no-break space that comes from pasting, and the byte-order mark that comes from Windows. */
-    static final CharMatcher BLANK = CharMatcher.whitespace().or(CharMatcher.is('\uFEFF'));
+    /** With the no-break space that comes from pasting. */
+    private static final CharMatcher BLANK = CharMatcher.whitespace();
+
+    private static final CharMatcher PRINTABLE = CharMatcher.inRange(' ', '~').or(CharMatcher.anyOf("µμ"));
 
     private static final CharMatcher SEPARATOR = BLANK.or(CharMatcher.anyOf("-_"));
 
@@ -35,6 +37,21 @@ record SettingValue(String key, String text) {
     /** Letter case, spaces, hyphens and underscores make no difference to a name. */
     static String fold(String name) {
         return Ascii.toLowerCase(SEPARATOR.removeFrom(name));
+    }
+
+    /** As in a Java string, so that a message stays on one line and shows what is invisible or only looks right. */
+    static String escape(String typed) {
+        StringBuilder shown = new StringBuilder();
+        for (char c : typed.toCharArray()) {
+            switch (c) {
+                case '\n' -> shown.append("\\n");
+                case '\r' -> shown.append("\\r");
+                case '\t' -> shown.append("\\t");
+                case '\\' -> shown.append("\\\\");
+                default -> shown.append(PRINTABLE.matches(c) ? String.valueOf(c) : "\\u%04X".formatted((int) c));
+            }
+        }
+        return shown.toString();
     }
 
     SettingValue {
@@ -84,7 +101,7 @@ record SettingValue(String key, String text) {
 
     /** A user's own handler has no name to be made from, but what was read from a pool must go back into it. */
     RejectHandler asHandler(RejectHandler current) {
-        if (text.equals(current.toString())) {
+        if (equals(new SettingValue(key, current.toString()))) {
             return current;
         }
         Matcher timed = BLOCK_FOR.matcher(Ascii.toLowerCase(text));
@@ -139,7 +156,11 @@ record SettingValue(String key, String text) {
     }
 
     private IllegalArgumentException refused(String rule) {
-        return new IllegalArgumentException(key + " is \"" + text + "\", but must be " + rule + ".");
+        return new IllegalArgumentException(describe() + ", but must be " + rule + ".");
+    }
+
+    String describe() {
+        return key + " is \"" + escape(text) + "\"";
     }
 
     private static ImmutableMap<String, Duration> units() {
