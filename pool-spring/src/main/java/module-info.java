@@ -14,6 +14,8 @@ open module dev.sluice.spring {
     requires static org.jspecify;
     requires static spring.boot.actuator;
     requires static spring.boot.actuator.autoconfigure;
+    requires static spring.web;
+    requires static spring.webmvc;
 
     exports dev.sluice.spring;
 }

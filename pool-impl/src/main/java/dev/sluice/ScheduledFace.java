@@ -14,8 +14,8 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** A builder's pool with timers. */
-final class ScheduledFace extends BuiltPool implements ScheduledPool {
+/** A builder's pool with timers. It is not final, since a framework may make a proxy by subclassing it. */
+class ScheduledFace extends BuiltPool implements ScheduledPool {
 
     private final Timers timers;
 

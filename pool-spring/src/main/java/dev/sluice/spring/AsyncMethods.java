@@ -1,26 +1,43 @@
 package dev.sluice.spring;
 
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Sets;
+import dev.sluice.SluiceExecutor;
 import dev.sluice.api.Lane;
+import java.util.Set;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.jspecify.annotations.Nullable;
 import org.springframework.aop.Advisor;
 import org.springframework.aop.framework.Advised;
+import org.springframework.aop.interceptor.AsyncExecutionInterceptor;
+import org.springframework.aop.support.DefaultPointcutAdvisor;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.scheduling.annotation.AsyncAnnotationAdvisor;
+import org.springframework.scheduling.annotation.AsyncConfigurer;
+import org.springframework.scheduling.annotation.ProxyAsyncConfiguration;
 
 /**
- * Has {@code @Async("name")} reach a pool through a {@link PoolTaskExecutor}. Left alone, Spring would hand the pool a
- * bare {@code Runnable} for a {@code CompletableFuture}, and the caller would wait for ever if that were never run.
+ * Has {@code @Async} reach a pool through a {@link PoolTaskExecutor}, as an {@link AsyncCall}. Left alone, Spring would
+ * hand the pool a bare {@code Runnable} for a {@code CompletableFuture}, and the caller would wait for ever if that were
+ * never run.
  *
  * <p>Having no order, this runs after the post-processor that makes the proxies.
  */
 final class AsyncMethods implements BeanPostProcessor {
 
+    private final ConfigurableListableBeanFactory beans;
     private final BeanFactory view;
 
+    /** All proxies share one, and setting it up again would ask the {@code AsyncConfigurer} for a second executor. */
+    private final Set<AsyncExecutionInterceptor> redirected = Sets.newConcurrentHashSet();
+
     AsyncMethods(ConfigurableListableBeanFactory beans) {
+        this.beans = beans;
         view = new AdaptingView(beans);
     }
 
@@ -28,12 +45,48 @@ final class AsyncMethods implements BeanPostProcessor {
     public Object postProcessAfterInitialization(Object bean, String name) {
         if (bean instanceof Advised proxy) {
             for (Advisor advisor : proxy.getAdvisors()) {
-                if (advisor instanceof AsyncAnnotationAdvisor async) {
-                    async.setBeanFactory(view);
+                if (advisor instanceof AsyncAnnotationAdvisor async
+                        && async.getAdvice() instanceof AsyncExecutionInterceptor interceptor) {
+                    if (redirected.add(interceptor)) {
+                        redirect(interceptor);
+                    }
+                    if (!proxy.isFrozen()) {
+                        MethodInterceptor around = call -> new AsyncCall(call).submitThrough(interceptor);
+                        proxy.replaceAdvisor(async, new DefaultPointcutAdvisor(async.getPointcut(), around));
+                    }
                 }
             }
         }
         return bean;
+    }
+
+    private void redirect(AsyncExecutionInterceptor interceptor) {
+        interceptor.setBeanFactory(view);
+        // Only @EnableAsync takes its defaults from an AsyncConfigurer. Others, as from XML, must stay.
+        if (beans.getBeanNamesForType(ProxyAsyncConfiguration.class, false, false).length > 0) {
+            Supplier<AsyncConfigurer> configurer = Suppliers.memoize(this::configurer);
+            interceptor.configure(
+                    () -> adapt(configurer.get().getAsyncExecutor()),
+                    () -> configurer.get().getAsyncUncaughtExceptionHandler());
+        }
+    }
+
+    private AsyncConfigurer configurer() {
+        return beans.getBeanProvider(AsyncConfigurer.class).stream()
+                .reduce((one, another) -> {
+                    throw new IllegalStateException("Only one AsyncConfigurer may exist");
+                })
+                .orElseGet(() -> new AsyncConfigurer() {});
+    }
+
+    /** A subclass of {@code SluiceExecutor} is left as it is, since its pool would bypass the methods it overrides. */
+    private static @Nullable Executor adapt(@Nullable Executor executor) {
+        if (executor instanceof Lane lane) {
+            return new PoolTaskExecutor(lane);
+        }
+        return executor instanceof SluiceExecutor sluice && sluice.getClass() == SluiceExecutor.class
+                ? new PoolTaskExecutor(sluice.asPool())
+                : executor;
     }
 
     /** Has no beans of its own, and shows those of its parent. */
@@ -50,7 +103,7 @@ final class AsyncMethods implements BeanPostProcessor {
         @Override
         public <T> T getBean(String name, Class<T> type) {
             T bean = super.getBean(name, type);
-            return type == Executor.class && bean instanceof Lane lane ? type.cast(new PoolTaskExecutor(lane)) : bean;
+            return type == Executor.class ? type.cast(adapt((Executor) bean)) : bean;
         }
     }
 }

@@ -32,9 +32,10 @@ final class Declarations {
 
     private static final ConfigurationPropertyName ROOT = ConfigurationPropertyName.of("sluice");
     private static final ConfigurationPropertyName POOLS_NAME = ConfigurationPropertyName.of(POOLS);
-    private static final int POOL_ELEMENT = POOLS_NAME.getNumberOfElements();
+    static final int POOL_ELEMENT = POOLS_NAME.getNumberOfElements();
 
-    private final Map<String, Declaration> byFoldedName = new LinkedHashMap<>();
+    private final PoolNames poolNames = new PoolNames();
+    private final Map<String, Declaration> byName = new LinkedHashMap<>();
     private final PropertySourcesPlaceholdersResolver placeholders;
 
     private Declarations(Environment environment) {
@@ -43,15 +44,22 @@ final class Declarations {
 
     static List<Declaration> in(Environment environment) {
         Declarations found = new Declarations(environment);
-        // Weakest first: a stronger source overwrites values, and a file's spelling of a pool's name outlasts a
-        // variable's, which has no hyphens or capitals.
-        for (ConfigurationPropertySource source : ImmutableList.copyOf(ConfigurationPropertySources.get(environment))
-                .reverse()) {
-            if (source instanceof IterableConfigurationPropertySource names) {
-                names.stream().filter(ROOT::isAncestorOf).forEach(name -> found.read(source, name));
-            }
+        // Weakest first: a stronger source overwrites values, and the first spelling of a pool's name stays.
+        List<ConfigurationPropertySource> sources = ImmutableList.copyOf(ConfigurationPropertySources.get(environment))
+                .reverse();
+        for (ConfigurationPropertySource source : sources) {
+            namesIn(source).filter(POOLS_NAME::isAncestorOf).forEach(name -> found.poolNames.add(source, name));
         }
-        return List.copyOf(found.byFoldedName.values());
+        for (ConfigurationPropertySource source : sources) {
+            namesIn(source).forEach(name -> found.read(source, name));
+        }
+        return List.copyOf(found.byName.values());
+    }
+
+    private static Stream<ConfigurationPropertyName> namesIn(ConfigurationPropertySource source) {
+        return source instanceof IterableConfigurationPropertySource names
+                ? names.stream().filter(ROOT::isAncestorOf)
+                : Stream.empty();
     }
 
     private void read(ConfigurationPropertySource source, ConfigurationPropertyName name) {
@@ -63,10 +71,7 @@ final class Declarations {
             String key = IntStream.range(POOL_ELEMENT + 1, name.getNumberOfElements())
                     .mapToObj(element -> name.getElement(element, Form.ORIGINAL))
                     .collect(joining("."));
-            byFoldedName
-                    .computeIfAbsent(
-                            name.getElement(POOL_ELEMENT, Form.UNIFORM),
-                            folded -> new Declaration(name.getElement(POOL_ELEMENT, Form.ORIGINAL)))
+            byName.computeIfAbsent(poolNames.of(source, name), Declaration::new)
                     .set(
                             key,
                             () -> requireNonNull(placeholders.resolvePlaceholders(property.getValue()))

@@ -2,67 +2,173 @@ package dev.sluice.spring;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Comparators;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import dev.sluice.Sluice;
+import dev.sluice.api.Monitored;
 import dev.sluice.api.Pool;
+import dev.sluice.api.PoolState;
 import dev.sluice.api.StopReport;
-import java.lang.System.Logger.Level;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Future;
 
-/**
- * Stops several pools within one grace period. A task of one pool may submit to another, so all stay open until all are
- * idle. That gets half of the time at most, since some tasks end only once they see a shutdown.
- */
+/** Stops several executors within one grace period, which runs only while a method here waits. */
 final class JointStop {
+
+    /** As long as {@link Pool#stop(Duration)} waits for interrupted tasks. */
+    private static final Duration AFTER_INTERRUPT = Duration.ofSeconds(1);
 
     private final List<Pool> pools;
     private final Duration grace;
-    private final Stopwatch clock = Stopwatch.createStarted();
+    private final Stopwatch clock = Stopwatch.createUnstarted();
+    private final Map<Monitored, Long> cancelledTimers = new HashMap<>();
 
-    JointStop(List<Pool> pools, Duration grace) {
-        this.pools = pools;
+    /** One executor may be two beans. */
+    private final Set<Monitored> stopped = Sets.newIdentityHashSet();
+
+    JointStop(List<ExecutorBean> executors, Duration grace) {
+        pools = executors.stream()
+                .map(ExecutorBean::monitored)
+                .filter(Pool.class::isInstance)
+                .map(Pool.class::cast)
+                .distinct()
+                .toList();
         this.grace = grace;
     }
 
-    void run() {
+    void resumeAll() {
         pools.forEach(Pool::resume);
-        try {
-            awaitAllIdle(grace.dividedBy(2));
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt(); // Which cuts short the waits below.
-        }
-        pools.forEach(Pool::shutdown);
-        pools.forEach(this::stop);
     }
 
-    /** All are idle at once if each was seen idle, and no task arrived meanwhile. */
-    private void awaitAllIdle(Duration limit) throws InterruptedException {
-        long before;
-        do {
-            before = submitted();
-            for (Pool pool : pools) {
-                try {
+    /** Runs {@code action}, and notes for the log how many timers it cancels in each pool. */
+    void cancelTimers(Runnable action) {
+        var before = Maps.toMap(pools, Pool::stats);
+        action.run();
+        before.forEach((pool, then) -> cancelledTimers.merge(
+                pool, Math.min(then.scheduled(), pool.stats().cancelled() - then.cancelled()), Long::sum));
+    }
+
+    /**
+     * A task of one pool may submit to another, so all stay open until all are idle. That gets half of the time at most,
+     * since some tasks end only once they see a shutdown.
+     */
+    void awaitAllIdle() {
+        Duration limit = grace.dividedBy(2);
+        List<Pool> others = pools.stream().filter(pool -> !runsThisThread(pool)).toList();
+        clock.start();
+        try {
+            long before;
+            do { // All are idle at once if each was seen idle, and no task arrived meanwhile.
+                before = submitted(others);
+                for (Pool pool : others) {
                     pool.awaitIdle(left(limit));
-                } catch (IllegalStateException closedByItsOwnTask) {
-                    // It cannot be idle before this returns.
+                }
+            } while (submitted(others) != before && !left(limit).isZero());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt(); // Which cuts short the waits that follow.
+        } finally {
+            clock.stop();
+        }
+    }
+
+    /** Shuts down some of the executors, and gives them what is left of the period. */
+    void stop(List<ExecutorBean> executors) {
+        clock.start();
+        cancelTimers(() -> executors.stream()
+                .filter(executor -> !stopped.contains(executor.monitored()))
+                .forEach(ExecutorBean::shutdown));
+        for (ExecutorBean executor : executors) {
+            if (executor.monitored() instanceof Pool pool && !runsThisThread(pool) && stopped.add(pool)) {
+                log(pool, pool.stop(left(grace), AFTER_INTERRUPT));
+            }
+        }
+        for (ExecutorBean executor : executors) {
+            if (stopped.add(executor.monitored())) {
+                if (runsThisThread(executor.monitored())) {
+                    stopFromInside(executor);
+                } else {
+                    stopLane(executor);
                 }
             }
-        } while (submitted() != before && !left(limit).isZero());
+        }
+        clock.stop();
     }
 
-    private void stop(Pool pool) {
-        try {
-            StopReport report = pool.stop(left(grace));
-            if (report.drained()) {
-                PoolLifecycle.log(Level.INFO, pool, "stopped, with every task finished");
-            } else {
-                PoolLifecycle.log(Level.WARNING, pool, "stopped when the grace period ran out: " + report);
-            }
-        } catch (IllegalStateException closedByItsOwnTask) {
-            PoolLifecycle.log(Level.INFO, pool, "not waited for, since one of its own tasks closes the application");
+    private void log(Pool pool, StopReport report) {
+        long timers = cancelledTimers.getOrDefault(pool, 0L);
+        String dropped = timers == 1 ? "1 timer that was not yet due" : timers + " timers that were not yet due";
+        if (!report.drained()) {
+            PoolLog.warn(
+                    pool,
+                    "stopped when the grace period ran out: " + report
+                            + (timers == 0 ? "" : "; also cancelled " + dropped));
+        } else {
+            PoolLog.info(pool, timers == 0 ? "stopped, with every task finished" : "stopped, and cancelled " + dropped);
         }
     }
 
-    private long submitted() {
+    /** A level of priority may last as long as its pool, and so still be running. */
+    private void stopLane(ExecutorBean lane) {
+        if (lane.monitored().state() != PoolState.RUNNING && !lane.awaitTermination(left(grace))) {
+            int unrun = cancelRest(lane);
+            lane.awaitTermination(AFTER_INTERRUPT);
+            PoolLog.warn(
+                    lane.monitored(),
+                    "stopped when the grace period ran out: " + unrun + " cancelled before they started, "
+                            + lane.monitored().stats().active() + " stuck");
+        }
+    }
+
+    /** This thread is among those interrupted, but has the rest of the application to close. */
+    private static void stopFromInside(ExecutorBean executor) {
+        boolean interrupted = Thread.currentThread().isInterrupted();
+        int unrun = cancelRest(executor);
+        if (!interrupted) {
+            Thread.interrupted();
+        }
+        PoolLog.info(
+                executor.monitored(),
+                "not waited for, since one of its own tasks closes the application: " + unrun
+                        + " cancelled before they started");
+    }
+
+    private static int cancelRest(ExecutorBean executor) {
+        List<Runnable> unrun = executor.shutdownNow();
+        for (Runnable task : unrun) {
+            if (task instanceof Future<?> future) {
+                future.cancel(false);
+            }
+        }
+        return unrun.size();
+    }
+
+    /** For a lane, whether its pool does. Its name is all that leads there. */
+    private static boolean runsThisThread(Monitored executor) {
+        if (!(executor instanceof Pool pool)) {
+            return Sluice.pools().stream()
+                    .anyMatch(live -> executor.name().startsWith(live.name() + "/") && runsThisThread(live));
+        }
+        boolean interrupted = Thread.interrupted();
+        try {
+            pool.awaitIdle(Duration.ZERO);
+            return false;
+        } catch (IllegalStateException wouldWaitForItself) {
+            return true;
+        } catch (InterruptedException e) {
+            interrupted = true;
+            return false;
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    private static long submitted(List<Pool> pools) {
         return pools.stream().mapToLong(pool -> pool.stats().submitted()).sum();
     }
 

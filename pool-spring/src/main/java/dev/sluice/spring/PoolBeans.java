@@ -6,10 +6,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.beans.factory.support.AbstractBeanDefinition;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.BeanDefinitionRegistryPostProcessor;
 import org.springframework.beans.factory.support.RootBeanDefinition;
@@ -33,8 +33,8 @@ final class PoolBeans implements BeanDefinitionRegistryPostProcessor {
     /** Where a plain {@code @Async} looks when Boot has stood back for an executor bean of the application's. */
     private static final String DEFAULT_EXECUTOR = AsyncAnnotationBeanPostProcessor.DEFAULT_TASK_EXECUTOR_BEAN_NAME;
 
-    /** Spring would infer {@code close()}, which waits for ever for a stuck task. This matters if start-up fails. */
-    private static final String DESTROY_METHOD = "shutdownNow";
+    /** The attribute that marks the definition of a declared pool. */
+    private static final String DECLARED = PoolBeans.class.getName();
 
     private final Environment environment;
 
@@ -47,22 +47,28 @@ final class PoolBeans implements BeanDefinitionRegistryPostProcessor {
         return beans.getBeansOfType(Pool.class, false, false);
     }
 
-    /** False for a pool whose bean names a destroy method of its own, or none. */
-    static boolean isStoppedHere(ConfigurableListableBeanFactory beans, String name) {
-        return beans.containsBeanDefinition(name)
-                && DESTROY_METHOD.equals(beans.getBeanDefinition(name).getDestroyMethodName());
+    /** Whether this is a pool that properties declare, here or in an ancestor. */
+    static boolean isDeclared(ConfigurableListableBeanFactory beans, String name) {
+        return beans.containsLocalBean(name)
+                ? beans.containsBeanDefinition(name)
+                        && beans.getBeanDefinition(name).hasAttribute(DECLARED)
+                : beans.getParentBeanFactory() instanceof ConfigurableListableBeanFactory parent
+                        && isDeclared(parent, name);
     }
 
     @Override
     public void postProcessBeanDefinitionRegistry(BeanDefinitionRegistry registry) {
-        BeanFactory beans = (BeanFactory) registry;
+        ConfigurableListableBeanFactory beans = (ConfigurableListableBeanFactory) registry;
         for (Declaration pool : Declarations.in(environment)) {
+            if (!beans.containsLocalBean(pool.name()) && isDeclared(beans, pool.name())) {
+                continue; // A child context sees its parent's properties, and its beans too.
+            }
             if (registry.isBeanNameInUse(pool.name())) {
                 throw pool.refusedAsAWhole("Another bean is named " + pool.name() + ". Rename the pool or that bean.");
             }
             RootBeanDefinition definition =
                     define(pool.isScheduled() ? ScheduledPool.class : Pool.class, () -> build(pool, beans));
-            definition.setDestroyMethodName(DESTROY_METHOD);
+            definition.setAttribute(DECLARED, true);
             registry.registerBeanDefinition(pool.name(), definition);
         }
         Binder.get(environment)
@@ -70,22 +76,14 @@ final class PoolBeans implements BeanDefinitionRegistryPostProcessor {
                 .ifBound(name -> replaceApplicationExecutor(name.strip(), registry));
     }
 
-    @Override
-    public void postProcessBeanFactory(ConfigurableListableBeanFactory beans) {
-        for (String name : beans.getBeanNamesForType(Pool.class, false, false)) {
-            if (beans.containsBeanDefinition(name)) {
-                BeanDefinition definition = beans.getBeanDefinition(name);
-                if (AbstractBeanDefinition.INFER_METHOD.equals(definition.getDestroyMethodName())) {
-                    definition.setDestroyMethodName(DESTROY_METHOD);
-                }
-            }
-        }
-    }
-
     private static Pool build(Declaration pool, BeanFactory beans) {
         List<TaskDecorator> decorators =
                 beans.getBeanProvider(TaskDecorator.class).orderedStream().toList();
         return pool.build(builder -> {
+            beans.getBeanProvider(dev.sluice.api.TaskDecorator.class)
+                    .orderedStream()
+                    .filter(decorator -> !(decorator instanceof TaskDecorator))
+                    .forEachOrdered(builder::decorator);
             if (!decorators.isEmpty()) {
                 builder.decorator(new CompositeTaskDecorator(decorators)::decorate);
             }
@@ -97,7 +95,8 @@ final class PoolBeans implements BeanDefinitionRegistryPostProcessor {
             return;
         }
         ListableBeanFactory beans = (ListableBeanFactory) registry;
-        List<String> pools = List.of(beans.getBeanNamesForType(Pool.class, false, false));
+        List<String> pools =
+                List.of(BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, Pool.class, false, false));
         if (!pools.contains(pool)) {
             throw new InvalidConfigurationPropertyValueException(
                     Declarations.TASK_EXECUTOR, pool, "It must name a pool bean. The pool beans are " + pools + ".");

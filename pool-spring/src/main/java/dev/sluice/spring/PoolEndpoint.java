@@ -4,25 +4,25 @@ import static org.springframework.boot.actuate.endpoint.web.WebEndpointResponse.
 import static org.springframework.boot.actuate.endpoint.web.WebEndpointResponse.STATUS_NOT_FOUND;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import dev.sluice.Sluice;
 import dev.sluice.api.Pool;
 import dev.sluice.api.PoolStats;
 import java.io.IOException;
 import java.io.StringReader;
-import java.lang.System.Logger.Level;
 import java.util.Map;
 import java.util.Properties;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.boot.actuate.endpoint.annotation.Selector;
 import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
 import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
+import org.springframework.core.env.Environment;
 
 /**
  * {@code /actuator/sluice}. Boot leaves out the write operations until it is told to allow them. No parameter is
@@ -31,10 +31,19 @@ import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
 @WebEndpoint(id = "sluice", defaultAccess = Access.READ_ONLY)
 final class PoolEndpoint {
 
-    private final ListableBeanFactory beans;
+    private static final String ACCESS = "management.endpoint.sluice.access";
+    private static final String DEFAULT_ACCESS = "management.endpoints.access.default";
+    private static final int STATUS_FORBIDDEN = 403;
 
-    PoolEndpoint(ListableBeanFactory beans) {
-        this.beans = beans;
+    private final ExecutorBeans executors;
+
+    /** Boot also takes the older {@code enabled=true} for unrestricted access, though people set it in order to read. */
+    private final boolean writable;
+
+    PoolEndpoint(ExecutorBeans executors, Environment environment) {
+        this.executors = executors;
+        Access byDefault = environment.getProperty(DEFAULT_ACCESS, Access.class, Access.READ_ONLY);
+        writable = environment.getProperty(ACCESS, Access.class, byDefault) == Access.UNRESTRICTED;
     }
 
     @ReadOperation
@@ -61,16 +70,16 @@ final class PoolEndpoint {
     /** The settings are one string, since the Actuator passes on only the members of a body that it can name. */
     @WriteOperation
     public WebEndpointResponse<Object> reconfigure(@Selector String name, String settings) {
-        return answer(name, pool -> {
+        return change(name, pool -> {
             Properties byName = parse(settings);
             pool.reconfigure(current -> current.settings(byName));
-            return changed(pool, "reconfigured through the Actuator: " + PoolLifecycle.settingsOf(pool));
+            return changed(pool, "reconfigured through the Actuator: " + PoolLog.settingsOf(pool));
         });
     }
 
     @WriteOperation
     public WebEndpointResponse<Object> act(@Selector String name, @Selector String action) {
-        return answer(name, pool -> {
+        return change(name, pool -> {
             switch (action) {
                 case "pause" -> pool.pause();
                 case "resume" -> pool.resume();
@@ -79,6 +88,12 @@ final class PoolEndpoint {
             }
             return changed(pool, action + "d through the Actuator");
         });
+    }
+
+    private WebEndpointResponse<Object> change(String name, Function<Pool, Object> operation) {
+        return writable
+                ? answer(name, operation)
+                : error(STATUS_FORBIDDEN, "The pools are read-only here. Set " + ACCESS + " to unrestricted.");
     }
 
     /** An error goes in the body, since Boot hides the message of an exception. */
@@ -99,7 +114,7 @@ final class PoolEndpoint {
     private Map<String, Pool> pools() {
         Map<String, Pool> byName = new TreeMap<>();
         Sluice.pools().forEach(pool -> byName.put(pool.name(), pool));
-        PoolBeans.allIn(beans).values().forEach(pool -> byName.put(pool.name(), pool));
+        Iterables.filter(executors.all(), Pool.class).forEach(pool -> byName.put(pool.name(), pool));
         return byName;
     }
 
@@ -114,7 +129,7 @@ final class PoolEndpoint {
     }
 
     private static Map<String, Object> changed(Pool pool, String how) {
-        PoolLifecycle.log(Level.INFO, pool, how);
+        PoolLog.info(pool, how);
         return summary(pool);
     }
 

@@ -1,18 +1,21 @@
 package dev.sluice.spring;
 
-import com.google.common.base.Joiner;
-import com.google.common.collect.Maps;
+import dev.sluice.api.Monitored;
 import dev.sluice.api.Pool;
-import java.lang.System.Logger.Level;
+import dev.sluice.api.ScheduledPool;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.Set;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.DefaultSingletonBeanRegistry;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.SmartLifecycle;
-import org.springframework.core.log.LogAccessor;
 import org.springframework.scheduling.concurrent.ExecutorConfigurationSupport;
+import org.springframework.scheduling.config.OneTimeTask;
+import org.springframework.scheduling.config.ScheduledTask;
+import org.springframework.scheduling.config.ScheduledTaskHolder;
 
 /** Logs each pool's settings when the application starts, and stops the pools when it closes. */
 final class PoolLifecycle implements SmartLifecycle {
@@ -23,57 +26,91 @@ final class PoolLifecycle implements SmartLifecycle {
      */
     private static final int PHASE = ExecutorConfigurationSupport.DEFAULT_PHASE - 1;
 
-    /** Spring's own, since the JDK's logging has shut down by the time that a signal stops the pools. */
-    private static final LogAccessor LOG = new LogAccessor("dev.sluice.spring");
+    private static final String LATE_STOP = PoolLifecycle.class.getName() + ".lateStop";
 
     private final ConfigurableApplicationContext context;
+    private final ConfigurableListableBeanFactory beans;
+    private final ExecutorBeans executors;
     private final Duration grace;
-    private volatile @Nullable List<Pool> toStop;
+    private volatile boolean running;
 
-    PoolLifecycle(ConfigurableApplicationContext context, Duration grace) {
+    PoolLifecycle(ConfigurableApplicationContext context, ExecutorBeans executors) {
         this.context = context;
-        this.grace = grace;
-    }
-
-    /** Uses no format string, so a pool's name stays text whatever is in it. */
-    static void log(Level level, Pool pool, String message) {
-        String line = "Pool \"" + pool.name() + "\": " + message;
-        if (level == Level.WARNING) {
-            LOG.warn(line);
-        } else {
-            LOG.info(line);
-        }
-    }
-
-    static String settingsOf(Pool pool) {
-        return Joiner.on(", ").withKeyValueSeparator('=').join(pool.config().toSettings());
+        this.executors = executors;
+        beans = context.getBeanFactory();
+        grace = executors.grace();
     }
 
     @Override
     public void start() {
-        ConfigurableListableBeanFactory beans = context.getBeanFactory();
-        Map<String, Pool> pools = PoolBeans.allIn(beans);
         int processors = Runtime.getRuntime().availableProcessors();
-        for (Pool pool : pools.values()) {
-            log(Level.INFO, pool, settingsOf(pool) + " (processors: " + processors + ")");
+        for (Monitored executor : executors.all()) {
+            if (executor instanceof Pool) {
+                PoolLog.info(executor, PoolLog.settingsOf(executor) + " (processors: " + processors + ")");
+            }
         }
-        toStop = List.copyOf(Maps.filterKeys(pools, name -> PoolBeans.isStoppedHere(beans, name))
-                .values());
+        running = true;
     }
 
     /** A context that is only stopped or paused, as between tests, may start again, which a pool cannot. */
     @Override
     public void stop() {
-        List<Pool> pools = toStop;
-        if (pools != null && context.isClosed()) {
-            toStop = null;
-            new JointStop(pools, grace).run();
+        if (!running || !context.isClosed()) {
+            return;
         }
+        running = false;
+        List<ExecutorBean> all = executors.takeToStop();
+        JointStop stop = new JointStop(all, grace);
+        if (all.stream().anyMatch(executor -> executor.monitored() instanceof ScheduledPool)) {
+            cancelJobs(stop);
+        }
+        stop.resumeAll();
+        new Dependents(beans, all).stopFrom(PHASE, grace);
+        stop.awaitAllIdle();
+        Set<Monitored> late = stopLate(all, stop);
+        stop.stop(all.stream()
+                .filter(executor -> !late.contains(executor.monitored()))
+                .toList());
+    }
+
+    /** Spring cancels its jobs only when their beans are destroyed, and until then a pool would wait for the next run. */
+    private void cancelJobs(JointStop stop) {
+        List<ScheduledTask> jobs = beans.getBeansOfType(ScheduledTaskHolder.class, false, false).values().stream()
+                .flatMap(holder -> holder.getScheduledTasks().stream())
+                .toList();
+        jobs.stream().filter(job -> !(job.getTask() instanceof OneTimeTask)).forEach(job -> job.cancel(false));
+        stop.cancelTimers(() -> jobs.stream().filter(this::isDueTooLate).forEach(job -> job.cancel(false)));
+    }
+
+    private boolean isDueTooLate(ScheduledTask job) {
+        Instant due = job.nextExecution();
+        return due != null && Duration.between(Instant.now(), due).compareTo(grace) > 0;
+    }
+
+    /**
+     * Arranges the stop of the executors that some bean's destroy method may use, and returns them. Spring destroys what
+     * was registered last first, but its dependents before it. So that stop comes after those beans, and before the rest.
+     */
+    private Set<Monitored> stopLate(List<ExecutorBean> all, JointStop stop) {
+        Set<Monitored> late = new HashSet<>();
+        if (beans instanceof DefaultSingletonBeanRegistry registry) {
+            for (ExecutorBean executor : all) {
+                for (String user : new Dependents(beans, List.of(executor)).withDestroyMethods()) {
+                    registry.registerDependentBean(LATE_STOP, user);
+                    late.add(executor.monitored());
+                }
+            }
+            registry.registerDisposableBean(LATE_STOP, () -> {
+                stop.awaitAllIdle();
+                stop.stop(all); // The others have been stopped, and are passed over.
+            });
+        }
+        return late;
     }
 
     @Override
     public boolean isRunning() {
-        return toStop != null;
+        return running;
     }
 
     @Override

@@ -1,23 +1,24 @@
 package dev.sluice.spring;
 
-import dev.sluice.api.Labelled;
 import dev.sluice.api.Lane;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.function.Supplier;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.task.TaskRejectedException;
 import org.springframework.core.task.support.TaskExecutorAdapter;
 
 /**
  * A pool, or a lane on one, as Spring's {@code AsyncTaskExecutor}. Unlike those of Spring's own adapter, its {@code
- * CompletableFuture}s are {@linkplain Lane#supplyAsync tied to their tasks}, so they end even if the task never runs.
+ * CompletableFuture}s are {@linkplain Lane#supplyAsync tied to their tasks}, so they end even if the task never runs. If
+ * one of the pool's decorators throws, the submitter gets the exception.
  *
- * <p>Give decorators to the pool: {@code submitCompletable} does not use one that is set here.
+ * <p>Give decorators to the pool: {@code submitCompletable} does not use one that is set here. This class is not final
+ * only so that Spring can make proxies of it.
  */
-public final class PoolTaskExecutor extends TaskExecutorAdapter {
+public class PoolTaskExecutor extends TaskExecutorAdapter {
+
+    /** By name, since the application may have no web stack. */
+    private static final String WEB_SUBMITTER = "org.springframework.web.context.request.async.WebAsyncManager";
 
     private final Lane lane;
 
@@ -25,50 +26,34 @@ public final class PoolTaskExecutor extends TaskExecutorAdapter {
     public PoolTaskExecutor(Lane lane) {
         super(lane);
         this.lane = lane;
+        Submission.watch(lane);
+    }
+
+    @Override
+    public Future<?> submit(Runnable task) {
+        Submission.OfRunnable submission = new Submission.OfRunnable(task, Submission.labelOf(task));
+        Future<?> future = submission.<Future<?>>submit(() -> super.submit(submission));
+        return task.getClass().getNestHost().getName().equals(WEB_SUBMITTER)
+                ? WebCalls.answerIfDropped(task, submission, future)
+                : future;
+    }
+
+    @Override
+    public <T extends @Nullable Object> Future<T> submit(Callable<T> task) {
+        Submission.OfCallable<T> submission = AsyncCall.submissionOf(task, lane);
+        return submission.submit(() -> super.submit(submission));
     }
 
     @Override
     @SuppressWarnings("NullAway") // Spring leaves out the @Nullable that a Void needs.
     public CompletableFuture<Void> submitCompletable(Runnable task) {
-        try {
-            return lane.runAsync(task);
-        } catch (RejectedExecutionException e) {
-            throw rejected(e);
-        }
+        Submission.OfRunnable submission = new Submission.OfRunnable(task, Submission.labelOf(task));
+        return submission.submit(() -> lane.runAsync(submission));
     }
 
     @Override
     public <T extends @Nullable Object> CompletableFuture<T> submitCompletable(Callable<T> task) {
-        try {
-            return lane.supplyAsync(new Call<>(task));
-        } catch (RejectedExecutionException e) {
-            throw rejected(e);
-        }
-    }
-
-    private static TaskRejectedException rejected(RejectedExecutionException cause) {
-        return new TaskRejectedException(String.valueOf(cause.getMessage()), cause);
-    }
-
-    private record Call<T extends @Nullable Object>(Callable<T> task) implements Supplier<T>, Labelled {
-
-        @Override
-        public T get() {
-            try {
-                return task.call();
-            } catch (RuntimeException e) {
-                throw e;
-            } catch (Exception e) {
-                throw new CompletionException(e);
-            }
-        }
-
-        @Override
-        public String label() {
-            Class<?> type = task.getClass(); // A lambda's own name differs from run to run.
-            return task instanceof Labelled labelled
-                    ? labelled.label()
-                    : type.isHidden() ? "a lambda in " + type.getNestHost().getName() : type.getName();
-        }
+        Submission.OfCallable<T> submission = AsyncCall.submissionOf(task, lane);
+        return submission.submit(() -> lane.supplyAsync(submission));
     }
 }

@@ -1,22 +1,20 @@
 package dev.sluice.spring;
 
 import dev.sluice.api.Pool;
-import dev.sluice.metrics.PoolMetrics;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.time.Duration;
-import java.util.List;
-import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.Environment;
+import org.springframework.web.servlet.config.annotation.AsyncSupportConfigurer;
+import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 
 /**
  * Makes a {@link Pool} bean of each {@code sluice.pools.<name>}, and gives every pool bean meters, a graceful stop and
@@ -24,9 +22,6 @@ import org.springframework.core.env.Environment;
  */
 @AutoConfiguration
 public final class SluiceAutoConfiguration {
-
-    private static final String GRACE = "spring.lifecycle.timeout-per-shutdown-phase";
-    private static final Duration DEFAULT_GRACE = Duration.ofSeconds(30);
 
     SluiceAutoConfiguration() {}
 
@@ -41,30 +36,50 @@ public final class SluiceAutoConfiguration {
     }
 
     @Bean
-    PoolLifecycle sluicePoolLifecycle(ConfigurableApplicationContext context, Environment environment) {
-        return new PoolLifecycle(
-                context, Binder.get(environment).bind(GRACE, Duration.class).orElseGet(() -> DEFAULT_GRACE));
+    static ExecutorBeans sluiceExecutorBeans(ConfigurableApplicationContext context) {
+        return new ExecutorBeans(context);
+    }
+
+    @Bean
+    ScheduledMethods sluiceScheduledMethods(ConfigurableListableBeanFactory beans) {
+        return new ScheduledMethods(beans);
+    }
+
+    @Bean
+    PoolLifecycle sluicePoolLifecycle(ConfigurableApplicationContext context, ExecutorBeans executors) {
+        return new PoolLifecycle(context, executors);
+    }
+
+    @Bean
+    TimerPause sluiceTimerPause(ConfigurableApplicationContext context, ExecutorBeans executors) {
+        return new TimerPause(context, executors);
     }
 
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnClass(name = {"io.micrometer.core.instrument.MeterRegistry", "dev.sluice.metrics.PoolMetrics"})
     static class Meters {
 
-        /** Not a {@code MeterBinder}: only the Actuator looks for those, and a decorator may need the registry first. */
         @Bean
-        SmartInitializingSingleton sluiceMeters(
-                ListableBeanFactory beans, ObjectProvider<MeterRegistry> registries, Environment environment) {
+        PoolMeters sluiceMeters(
+                ExecutorBeans executors, ObjectProvider<MeterRegistry> registries, Environment environment) {
             boolean timed = Binder.get(environment)
                     .bind(Declarations.TIMERS, Boolean.class)
                     .orElseGet(() -> true);
-            return () -> {
-                // Where there are several, Boot adds a primary one that feeds the rest.
-                MeterRegistry primary = registries.getIfUnique();
-                List<MeterRegistry> targets =
-                        primary == null ? registries.stream().toList() : List.of(primary);
-                for (Pool pool : PoolBeans.allIn(beans).values()) {
-                    PoolMetrics meters = timed ? new PoolMetrics(pool) : new PoolMetrics(pool).withoutTimers();
-                    targets.forEach(meters::bindTo);
+            return new PoolMeters(executors, registries, timed);
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(WebMvcConfigurer.class)
+    @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
+    static class WebMvc {
+
+        @Bean
+        WebMvcConfigurer sluiceWebCalls() {
+            return new WebMvcConfigurer() {
+                @Override
+                public void configureAsyncSupport(AsyncSupportConfigurer async) {
+                    async.registerCallableInterceptors(new WebCalls());
                 }
             };
         }
@@ -76,8 +91,8 @@ public final class SluiceAutoConfiguration {
 
         @Bean
         @ConditionalOnAvailableEndpoint
-        PoolEndpoint sluiceEndpoint(ListableBeanFactory beans) {
-            return new PoolEndpoint(beans);
+        PoolEndpoint sluiceEndpoint(ExecutorBeans executors, Environment environment) {
+            return new PoolEndpoint(executors, environment);
         }
     }
 }

@@ -170,8 +170,7 @@ class AsyncTest {
             Pool pool = app.getBean(Pool.class);
             CompletableFuture<String> queued = service.named();
             assertEquals(
-                    Map.of("a lambda in org.springframework.aop.interceptor.AsyncExecutionInterceptor", 1),
-                    pool.dump().queued());
+                    Map.of(Service.class.getName() + ".named", 1), pool.dump().queued());
             assertThrows(TaskRejectedException.class, service::named);
             pool.shutdownNow();
             assertTrue(queued.isCancelled());

@@ -13,6 +13,7 @@ import dev.sluice.api.PoolConfig;
 import dev.sluice.api.ScheduledPool;
 import dev.sluice.api.Sizing;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -120,6 +121,42 @@ class SettingsTest {
         Awaitility.await()
                 .until(() ->
                         Sluice.pools().stream().noneMatch(pool -> pool.name().equals("first")));
+    }
+
+    @Test
+    void namesThatBootCannotTellApartAreRefusedTogether() {
+        for (var builder : List.of(
+                Apps.small().properties("sluice.pools.db-1-1.threads=1", "sluice.pools.db-11.threads=2"),
+                Apps.small().properties("sluice.pools.db-1-1.threads=1"))) {
+            String reason = refusalOf(() -> builder.run("--sluice.pools.db-11.queue-capacity=2"))
+                    .getReason();
+            assertTrue(reason.contains("pools.db-1-1") && reason.contains("pools.db-11"), reason);
+        }
+    }
+
+    @Test
+    void anOverrideFindsItsPoolHoweverTheNameIsSpelt() {
+        var builder = withVariables(Map.of("SLUICE_POOLS_ORDEREVENTS_QUEUE_CAPACITY", "7"))
+                .properties("sluice.pools.mail-out.threads=1");
+        try (var app = builder.run("--sluice.pools[orderEvents].threads=1", "--sluice.pools.mailOut.threads=3")) {
+            assertEquals(
+                    Set.of("orderEvents", "mail-out"),
+                    app.getBeansOfType(Pool.class).keySet());
+            assertEquals(7, app.getBean("orderEvents", Pool.class).config().queueCapacity());
+            assertEquals(3, app.getBean("mail-out", Pool.class).config().maxThreads());
+        }
+    }
+
+    @Test
+    void bracketsKeepNamesApartButAVariableCannot() {
+        String[] both = {"sluice.pools[db-1-1].threads=1", "sluice.pools[db-11].threads=2"};
+        try (var app = Apps.start(both)) {
+            assertEquals(1, app.getBean("db-1-1", Pool.class).config().maxThreads());
+            assertEquals(2, app.getBean("db-11", Pool.class).config().maxThreads());
+        }
+        var builder = withVariables(Map.of("SLUICE_POOLS_DB11_THREADS", "3")).properties(both);
+        String reason = refusalOf(builder::run).getReason();
+        assertTrue(reason.contains("db-1-1") && reason.contains("db-11"), reason);
     }
 
     static InvalidConfigurationPropertyValueException refusalOf(Executable start) {

@@ -28,7 +28,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 
-/** Whole applications, with Tomcat, the Actuator and Prometheus's registry. Each takes seconds, so there are two. */
+/** Whole applications, with Tomcat, the Actuator and Prometheus's registry. Each takes seconds, so there are few. */
 @SuppressWarnings("try")
 class WebApplicationTest {
 
@@ -102,6 +102,28 @@ class WebApplicationTest {
             assertTrue(orders.isPaused());
             assertEquals(400, post("/orders/explode", "{}").statusCode());
             assertEquals(false, at(post("/orders/resume", "{}"), "paused"));
+        }
+    }
+
+    @Test
+    void enablingTheEndpointPermitsNoChangeAndADroppedCallableIsAnswered() throws Exception {
+        try (var app = start(
+                "management.endpoints.enabled-by-default=true",
+                "sluice.task-executor=orders",
+                "spring.mvc.async.request-timeout=1h")) {
+            Pool orders = app.getBean(Pool.class);
+            assertEquals(403, post("/orders/pause", "{}").statusCode());
+            assertEquals(403, post("/orders", "{\"settings\": \"threads=5\"}").statusCode());
+            assertFalse(orders.isPaused());
+            assertEquals("orders-1", get("/callable").body());
+
+            try (Hold hold = Hold.on(orders)) {
+                orders.reconfigure(settings -> settings.settings(Map.of("queue-deadline", "20ms")));
+                assertEquals(503, get("/callable").statusCode());
+                orders.reconfigure(
+                        settings -> settings.settings(Map.of("queue-capacity", "0", "on-reject", "discard")));
+                assertEquals(503, get("/callable").statusCode());
+            }
         }
     }
 

@@ -1,0 +1,34 @@
+package dev.sluice.spring;
+
+import com.google.common.base.Joiner;
+import dev.sluice.api.Monitored;
+import org.springframework.core.log.LogAccessor;
+
+/** Lines about a pool. They use no format string, so a pool's name stays text whatever is in it. */
+final class PoolLog {
+
+    /** Spring's own, since the JDK's logging has shut down by the time that a signal stops the pools. */
+    private static final LogAccessor LOG = new LogAccessor("dev.sluice.spring");
+
+    private PoolLog() {}
+
+    static void info(Monitored pool, String message) {
+        LOG.info(line(pool, message));
+    }
+
+    static void warn(Monitored pool, String message) {
+        LOG.warn(line(pool, message));
+    }
+
+    static void error(Monitored pool, String message, Throwable cause) {
+        LOG.error(cause, line(pool, message));
+    }
+
+    static String settingsOf(Monitored pool) {
+        return Joiner.on(", ").withKeyValueSeparator('=').join(pool.config().toSettings());
+    }
+
+    private static String line(Monitored pool, String message) {
+        return "Pool \"" + pool.name() + "\": " + message;
+    }
+}

@@ -1,0 +1,80 @@
+package dev.sluice.spring;
+
+import dev.sluice.api.Monitored;
+import dev.sluice.api.PoolState;
+import dev.sluice.metrics.PoolMetrics;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.ArrayList;
+import java.util.List;
+import org.springframework.beans.factory.DisposableBean;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+
+/**
+ * Gives every executor bean its meters. It is not a {@code MeterBinder}: only the Actuator looks for those, and a
+ * decorator may need the registry first.
+ */
+final class PoolMeters implements SmartInitializingSingleton, DisposableBean {
+
+    private record Binding(PoolMeters owner, Monitored pool, MeterRegistry registry) {
+
+        void open() {
+            PoolMetrics meters = new PoolMetrics(pool);
+            (owner.timed ? meters : meters.withoutTimers()).bindTo(registry);
+        }
+
+        boolean hasMetersOf(Binding other) {
+            return registry.equals(other.registry) && pool.name().equals(other.pool.name());
+        }
+    }
+
+    /** Of all open contexts, oldest first, since they may share a registry. It shows the latest pool of each name. */
+    private static final List<Binding> BINDINGS = new ArrayList<>();
+
+    private final ExecutorBeans executors;
+    private final ObjectProvider<MeterRegistry> registries;
+    private final boolean timed;
+
+    PoolMeters(ExecutorBeans executors, ObjectProvider<MeterRegistry> registries, boolean timed) {
+        this.executors = executors;
+        this.registries = registries;
+        this.timed = timed;
+    }
+
+    @Override
+    public void afterSingletonsInstantiated() {
+        // Where there are several, Boot adds a primary one that feeds the rest.
+        MeterRegistry primary = registries.getIfUnique();
+        List<MeterRegistry> targets = primary == null ? registries.stream().toList() : List.of(primary);
+        executors.subscribe(pool -> targets.forEach(registry -> add(new Binding(this, pool, registry))));
+    }
+
+    private static void add(Binding binding) {
+        synchronized (BINDINGS) {
+            if (!BINDINGS.contains(binding)) {
+                binding.open();
+                BINDINGS.add(binding);
+            }
+        }
+    }
+
+    /** Gives the meters back to the pools of other contexts from which this one's took them. */
+    @Override
+    public void destroy() {
+        synchronized (BINDINGS) {
+            for (Binding own : List.copyOf(BINDINGS)) {
+                if (equals(own.owner)) {
+                    List<Binding> rivals =
+                            BINDINGS.stream().filter(own::hasMetersOf).toList();
+                    BINDINGS.remove(own);
+                    if (own.equals(rivals.get(rivals.size() - 1))) {
+                        rivals.stream()
+                                .filter(rival -> !equals(rival.owner) && rival.pool.state() != PoolState.TERMINATED)
+                                .reduce((earlier, later) -> later)
+                                .ifPresent(Binding::open);
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package dev.sluice.spring;
+
+import static org.springframework.beans.factory.BeanFactoryUtils.beanNamesForTypeIncludingAncestors;
+import static org.springframework.beans.factory.annotation.BeanFactoryAnnotationUtils.qualifiedBeanOfType;
+
+import dev.sluice.api.ScheduledPool;
+import java.util.List;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanNotOfRequiredTypeException;
+import org.springframework.beans.factory.NoSuchBeanDefinitionException;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.scheduling.TaskScheduler;
+import org.springframework.scheduling.annotation.SchedulingConfigurer;
+import org.springframework.scheduling.concurrent.ConcurrentTaskScheduler;
+import org.springframework.scheduling.config.ScheduledTaskRegistrar;
+import org.springframework.scheduling.config.TaskSchedulerRouter;
+
+/**
+ * Has {@code @Scheduled} reach a pool through a {@link PoolTaskScheduler}, and keeps declared pools from making the
+ * default scheduler ambiguous. A scheduler that the application has set on the registrar stays.
+ */
+final class ScheduledMethods implements SchedulingConfigurer {
+
+    private final ConfigurableListableBeanFactory beans;
+
+    ScheduledMethods(ConfigurableListableBeanFactory beans) {
+        this.beans = beans;
+    }
+
+    @Override
+    public void configureTasks(ScheduledTaskRegistrar registrar) {
+        TaskScheduler springs = registrar.getScheduler();
+        if (springs != null && springs.getClass() == TaskSchedulerRouter.class) {
+            Router router = new Router(springs);
+            router.setBeanFactory(beans);
+            registrar.setTaskScheduler(router);
+        }
+    }
+
+    /** The executor for jobs that name no scheduler, or null if that is not an executor bean. */
+    private @Nullable ScheduledExecutorService defaultExecutor() {
+        if (beanNamesForTypeIncludingAncestors(beans, TaskScheduler.class).length > 0) {
+            return null;
+        }
+        List<String> all = List.of(beanNamesForTypeIncludingAncestors(beans, ScheduledExecutorService.class));
+        ScheduledExecutorService onlyOrPrimary =
+                beans.getBeanProvider(ScheduledExecutorService.class).getIfUnique();
+        if (onlyOrPrimary != null) {
+            return onlyOrPrimary;
+        }
+        List<String> own =
+                all.stream().filter(name -> !PoolBeans.isDeclared(beans, name)).toList();
+        Stream<String> chosen = own.size() == 1
+                ? own.stream()
+                : all.stream().filter(TaskSchedulerRouter.DEFAULT_TASK_SCHEDULER_BEAN_NAME::equals);
+        return chosen.findFirst()
+                .map(name -> beans.getBean(name, ScheduledExecutorService.class))
+                .orElse(null);
+    }
+
+    private static TaskScheduler adapt(ScheduledExecutorService executor) {
+        return executor instanceof ScheduledPool pool
+                ? new PoolTaskScheduler(pool)
+                : new ConcurrentTaskScheduler(executor);
+    }
+
+    private final class Router extends TaskSchedulerRouter {
+
+        /** It owns the thread of last resort, and Spring destroys it. */
+        private final TaskScheduler springs;
+
+        Router(TaskScheduler springs) {
+            this.springs = springs;
+        }
+
+        @Override
+        protected TaskScheduler determineQualifiedScheduler(String qualifier) {
+            try {
+                return qualifiedBeanOfType(beans, TaskScheduler.class, qualifier);
+            } catch (NoSuchBeanDefinitionException | BeanNotOfRequiredTypeException notOne) {
+                return adapt(qualifiedBeanOfType(beans, ScheduledExecutorService.class, qualifier));
+            }
+        }
+
+        @Override
+        protected TaskScheduler determineDefaultScheduler() {
+            ScheduledExecutorService executor = defaultExecutor();
+            return executor == null ? springs : adapt(executor);
+        }
+    }
+}

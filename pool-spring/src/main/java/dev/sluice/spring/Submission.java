@@ -1,0 +1,164 @@
+package dev.sluice.spring;
+
+import com.google.common.base.Throwables;
+import com.google.common.collect.MapMaker;
+import dev.sluice.api.Labelled;
+import dev.sluice.api.Lane;
+import dev.sluice.api.PoolListener;
+import java.lang.reflect.UndeclaredThrowableException;
+import java.util.Collections;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.task.TaskRejectedException;
+
+/**
+ * A task that Spring gives to a pool. A pool reports a failed decorator through the task's future, which Spring often
+ * throws away. So this has the submitter get the exception, as from Spring's own executors.
+ */
+abstract sealed class Submission implements Labelled {
+
+    private enum State {
+        WAITING,
+        STARTED,
+        ABANDONED
+    }
+
+    private static final Set<Lane> WATCHED =
+            Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
+
+    private static final PoolListener WATCHER = new PoolListener() {
+        @Override
+        public void taskFailed(Object task, Throwable failure) {
+            if (task instanceof Submission submission) {
+                submission.failed(failure);
+            }
+        }
+    };
+
+    private final Labelled source;
+    private final AtomicReference<State> state = new AtomicReference<>(State.WAITING);
+    private volatile @Nullable Consumer<Throwable> ifSkipped;
+    private volatile @Nullable Thread submitter;
+
+    /** Only the submitter uses this. */
+    private @Nullable Throwable decoratorFailure;
+
+    private Submission(Labelled source) {
+        this.source = source;
+    }
+
+    /** Must come before anything is {@linkplain #submit submitted} to {@code lane}. */
+    static void watch(Lane lane) {
+        synchronized (WATCHED) {
+            if (WATCHED.add(lane)) {
+                lane.addListener(WATCHER);
+            }
+        }
+    }
+
+    /** The label that {@code task} would have had if it were not wrapped. */
+    static Labelled labelOf(Object task) {
+        Class<?> type = task.getClass(); // A lambda's own name differs from run to run.
+        return task instanceof Labelled labelled
+                ? labelled
+                : () -> type.isHidden() ? "a lambda in " + type.getNestHost().getName() : type.getName();
+    }
+
+    @Override
+    public final String label() {
+        return source.label();
+    }
+
+    /** For a task whose future nobody reads: tells {@code action} if a decorator's wrapper fails before it starts. */
+    final void ifSkipped(Consumer<Throwable> action) {
+        ifSkipped = action;
+    }
+
+    /** Calls {@code submit}, which gives this to a pool. Throws if the pool refuses it, or a decorator throws. */
+    final <F> F submit(Supplier<F> submit) {
+        F future;
+        submitter = Thread.currentThread();
+        try {
+            future = submit.get();
+        } catch (RejectedExecutionException e) {
+            throw e instanceof TaskRejectedException ? e : new TaskRejectedException(String.valueOf(e.getMessage()), e);
+        } finally {
+            submitter = null;
+        }
+        if (decoratorFailure != null) {
+            Throwables.throwIfUnchecked(decoratorFailure);
+            throw new UndeclaredThrowableException(decoratorFailure);
+        }
+        return future;
+    }
+
+    /** Returns true, once, if the task has not started. It then never will. */
+    final boolean abandon() {
+        return state.compareAndSet(State.WAITING, State.ABANDONED);
+    }
+
+    final void start() {
+        if (state.compareAndExchange(State.WAITING, State.STARTED) == State.ABANDONED) {
+            throw new CancellationException();
+        }
+    }
+
+    private void failed(Throwable failure) {
+        Consumer<Throwable> action = ifSkipped;
+        if (Thread.currentThread().equals(submitter)) {
+            if (state.get() == State.WAITING) { // Else a reject handler has run it here, and it threw.
+                decoratorFailure = failure;
+            }
+        } else if (action != null && abandon()) {
+            action.accept(failure);
+        }
+    }
+
+    static final class OfRunnable extends Submission implements Runnable {
+        private final Runnable task;
+
+        OfRunnable(Runnable task, Labelled label) {
+            super(label);
+            this.task = task;
+        }
+
+        @Override
+        public void run() {
+            start();
+            task.run();
+        }
+    }
+
+    static final class OfCallable<T extends @Nullable Object> extends Submission implements Callable<T>, Supplier<T> {
+        private final Callable<T> task;
+
+        OfCallable(Callable<T> task, Labelled label) {
+            super(label);
+            this.task = task;
+        }
+
+        @Override
+        public T call() throws Exception {
+            start();
+            return task.call();
+        }
+
+        @Override
+        public T get() {
+            try {
+                return call();
+            } catch (RuntimeException e) {
+                throw e;
+            } catch (Exception e) {
+                throw new CompletionException(e);
+            }
+        }
+    }
+}
