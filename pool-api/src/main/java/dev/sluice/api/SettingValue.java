@@ -42,7 +42,8 @@ record SettingValue(String key, String text) {
     /** As in a Java string, so that a message stays on one line and shows what is invisible or only looks right. */
     static String escape(String typed) {
         StringBuilder shown = new StringBuilder();
-        for (char c : typed.toCharArray()) {
+        for (int i = 0; i < typed.length(); i++) {
+            char c = typed.charAt(i);
             switch (c) {
                 case '\n' -> shown.append("\\n");
                 case '\r' -> shown.append("\\r");

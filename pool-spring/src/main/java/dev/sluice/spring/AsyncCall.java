@@ -1,7 +1,6 @@
 package dev.sluice.spring;
 
 import dev.sluice.api.Labelled;
-import dev.sluice.api.Lane;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Method;
 import java.util.concurrent.Callable;
@@ -30,17 +29,21 @@ final class AsyncCall implements MethodInvocation, Labelled {
     }
 
     /** What to submit for {@code task}, which need not be an {@code @Async} call. */
-    static <T extends @Nullable Object> Submission.OfCallable<T> submissionOf(Callable<T> task, Lane lane) {
-        AsyncCall call =
-                task.getClass().getNestHost() == AsyncExecutionInterceptor.class ? BEING_SUBMITTED.get() : null;
-        if (call == null) {
-            return new Submission.OfCallable<>(task, Submission.labelOf(task));
-        }
-        Submission.OfCallable<T> submission = new Submission.OfCallable<T>(() -> call.run(task), call);
-        if (!Future.class.isAssignableFrom(call.getMethod().getReturnType())) {
-            submission.ifSkipped(cause -> PoolLog.error(lane, call.label() + " did not run", cause));
-        }
-        return submission;
+    static <T extends @Nullable Object> Submission.OfCallable<T> submissionOf(Callable<T> task) {
+        AsyncCall call = behind(task);
+        return call == null
+                ? new Submission.OfCallable<T>(task, Submission.labelOf(task))
+                : new Submission.OfCallable<T>(() -> call.run(task), call);
+    }
+
+    /** Whether {@code task} calls a method whose caller gets no future. */
+    static boolean isVoid(Callable<?> task) {
+        AsyncCall call = behind(task);
+        return call != null && !Future.class.isAssignableFrom(call.getMethod().getReturnType());
+    }
+
+    private static @Nullable AsyncCall behind(Callable<?> task) {
+        return task.getClass().getNestHost() == AsyncExecutionInterceptor.class ? BEING_SUBMITTED.get() : null;
     }
 
     @Nullable

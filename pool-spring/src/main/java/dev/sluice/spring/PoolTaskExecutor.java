@@ -1,5 +1,6 @@
 package dev.sluice.spring;
 
+import com.google.common.util.concurrent.ListenableFuture;
 import dev.sluice.api.Lane;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -40,8 +41,12 @@ public class PoolTaskExecutor extends TaskExecutorAdapter {
 
     @Override
     public <T extends @Nullable Object> Future<T> submit(Callable<T> task) {
-        Submission.OfCallable<T> submission = AsyncCall.submissionOf(task, lane);
-        return submission.submit(() -> super.submit(submission));
+        Submission.OfCallable<T> submission = AsyncCall.submissionOf(task);
+        Future<T> future = submission.submit(() -> super.submit(submission));
+        if (AsyncCall.isVoid(task) && future instanceof ListenableFuture<?> unread) {
+            submission.logIfDropped(unread, lane);
+        }
+        return future;
     }
 
     @Override
@@ -53,7 +58,7 @@ public class PoolTaskExecutor extends TaskExecutorAdapter {
 
     @Override
     public <T extends @Nullable Object> CompletableFuture<T> submitCompletable(Callable<T> task) {
-        Submission.OfCallable<T> submission = AsyncCall.submissionOf(task, lane);
+        Submission.OfCallable<T> submission = AsyncCall.submissionOf(task);
         return submission.submit(() -> lane.supplyAsync(submission));
     }
 }

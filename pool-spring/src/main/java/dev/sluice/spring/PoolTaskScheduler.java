@@ -2,6 +2,7 @@ package dev.sluice.spring;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.util.concurrent.ListenableScheduledFuture;
 import dev.sluice.api.AfterFailure;
 import dev.sluice.api.Labelled;
 import dev.sluice.api.ScheduledPool;
@@ -39,8 +40,10 @@ public class PoolTaskScheduler implements TaskScheduler {
     @Override
     public ScheduledFuture<?> schedule(Runnable task, Instant startTime) {
         Submission.OfRunnable job = submissionOf(task);
-        job.ifSkipped(cause -> PoolLog.error(pool, job.label() + " did not run", cause));
-        return job.<ScheduledFuture<?>>submit(() -> pool.schedule(job, until(startTime)));
+        ListenableScheduledFuture<?> future =
+                job.<ListenableScheduledFuture<?>>submit(() -> pool.schedule(job, until(startTime)));
+        job.logIfDropped(future, pool);
+        return future;
     }
 
     @Override

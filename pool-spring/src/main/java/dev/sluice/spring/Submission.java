@@ -2,6 +2,10 @@ package dev.sluice.spring;
 
 import com.google.common.base.Throwables;
 import com.google.common.collect.MapMaker;
+import com.google.common.util.concurrent.FutureCallback;
+import com.google.common.util.concurrent.Futures;
+import com.google.common.util.concurrent.ListenableFuture;
+import com.google.common.util.concurrent.MoreExecutors;
 import dev.sluice.api.Labelled;
 import dev.sluice.api.Lane;
 import dev.sluice.api.PoolListener;
@@ -44,7 +48,6 @@ abstract sealed class Submission implements Labelled {
 
     private final Labelled source;
     private final AtomicReference<State> state = new AtomicReference<>(State.WAITING);
-    private volatile @Nullable Consumer<Throwable> ifSkipped;
     private volatile @Nullable Thread submitter;
 
     /** Only the submitter uses this. */
@@ -76,11 +79,6 @@ abstract sealed class Submission implements Labelled {
         return source.label();
     }
 
-    /** For a task whose future nobody reads: tells {@code action} if a decorator's wrapper fails before it starts. */
-    final void ifSkipped(Consumer<Throwable> action) {
-        ifSkipped = action;
-    }
-
     /** Calls {@code submit}, which gives this to a pool. Throws if the pool refuses it, or a decorator throws. */
     final <F> F submit(Supplier<F> submit) {
         F future;
@@ -99,6 +97,31 @@ abstract sealed class Submission implements Labelled {
         return future;
     }
 
+    /** Tells {@code action} if this task's future ends before the task has started, which it then never will. */
+    final void ifDropped(ListenableFuture<?> future, Consumer<Throwable> action) {
+        FutureCallback<@Nullable Object> callback = new FutureCallback<@Nullable Object>() {
+            @Override
+            public void onSuccess(@Nullable Object result) {}
+
+            @Override
+            public void onFailure(Throwable cause) {
+                if (abandon()) {
+                    action.accept(cause);
+                }
+            }
+        };
+        Futures.addCallback(future, callback, MoreExecutors.directExecutor());
+    }
+
+    /** For a future that nobody reads. A cancelled one is not logged, since somebody asked for that. */
+    final void logIfDropped(ListenableFuture<?> future, Lane lane) {
+        ifDropped(future, cause -> {
+            if (!future.isCancelled()) {
+                PoolLog.error(lane, label() + " did not run", cause);
+            }
+        });
+    }
+
     /** Returns true, once, if the task has not started. It then never will. */
     final boolean abandon() {
         return state.compareAndSet(State.WAITING, State.ABANDONED);
@@ -111,13 +134,9 @@ abstract sealed class Submission implements Labelled {
     }
 
     private void failed(Throwable failure) {
-        Consumer<Throwable> action = ifSkipped;
-        if (Thread.currentThread().equals(submitter)) {
-            if (state.get() == State.WAITING) { // Else a reject handler has run it here, and it threw.
-                decoratorFailure = failure;
-            }
-        } else if (action != null && abandon()) {
-            action.accept(failure);
+        // One that has started here was run by a reject handler, and the failure is its own.
+        if (Thread.currentThread().equals(submitter) && state.get() == State.WAITING) {
+            decoratorFailure = failure;
         }
     }
 

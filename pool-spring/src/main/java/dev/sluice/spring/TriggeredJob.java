@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.google.common.util.concurrent.ForwardingFuture;
+import com.google.common.util.concurrent.ListenableScheduledFuture;
 import dev.sluice.api.Labelled;
 import dev.sluice.api.ScheduledPool;
 import java.time.Clock;
@@ -50,11 +51,15 @@ final class TriggeredJob extends ForwardingFuture<Boolean> implements ScheduledF
                 return false;
             }
             Submission.OfCallable<Boolean> run = new Submission.OfCallable<>(() -> run(due), label);
-            run.ifSkipped(cause -> {
-                PoolLog.error(pool, label.label() + " missed a run", cause);
-                ended(due, now());
+            ListenableScheduledFuture<Boolean> future =
+                    run.submit(() -> pool.schedule(run, Duration.between(now(), due)));
+            latest = future;
+            run.ifDropped(future, cause -> {
+                if (!future.isCancelled()) {
+                    PoolLog.error(pool, label.label() + " missed a run", cause);
+                    ended(due, now());
+                }
             });
-            latest = run.submit(() -> pool.schedule(run, Duration.between(now(), due)));
             return true;
         }
     }

@@ -1,10 +1,7 @@
 package dev.sluice.spring;
 
 import com.google.common.util.concurrent.ForwardingFuture;
-import com.google.common.util.concurrent.FutureCallback;
-import com.google.common.util.concurrent.Futures;
 import com.google.common.util.concurrent.ListenableFuture;
-import com.google.common.util.concurrent.MoreExecutors;
 import dev.sluice.api.DeadlineException;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
@@ -39,19 +36,8 @@ final class WebCalls implements CallableProcessingInterceptor {
                 || !(future instanceof ListenableFuture<T> listenable)) {
             return future;
         }
-        FutureCallback<T> callback = new FutureCallback<T>() {
-            @Override
-            public void onSuccess(T result) {}
-
-            @Override
-            public void onFailure(Throwable cause) {
-                if (submission.abandon()) {
-                    // Not here: this may be another request's thread, whose context the interceptors would clear.
-                    ForkJoinPool.commonPool().execute(() -> answer(task, cause));
-                }
-            }
-        };
-        Futures.addCallback(listenable, callback, MoreExecutors.directExecutor());
+        // Not on the thread that drops it, which may be another request's: the interceptors would clear its context.
+        submission.ifDropped(listenable, cause -> ForkJoinPool.commonPool().execute(() -> answer(task, cause)));
         return new ForwardingFuture.SimpleForwardingFuture<T>(future) {
             @Override
             public boolean cancel(boolean mayInterruptIfRunning) {

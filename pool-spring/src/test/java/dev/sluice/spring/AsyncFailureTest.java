@@ -152,6 +152,16 @@ class AsyncFailureTest {
     }
 
     @Test
+    void aVoidCallThatExpiresIsLogged() throws Exception {
+        try (var app = start(Enabled.class, "sluice.pools.orders.queue-deadline=10ms");
+                Hold hold = Hold.on(app.getBean(Pool.class))) {
+            app.getBean(Service.class).fail(new IOException());
+            await().atMost(1, MINUTES)
+                    .until(() -> log.has("ERROR Pool \"orders\": " + Service.class.getName() + ".fail did not run"));
+        }
+    }
+
+    @Test
     void aVoidMethodThatThrowsIsHandledOnceAndCountedAsFailed() throws Exception {
         try (var app = start(Configurer.class)) {
             Pool pool = app.getBean(Pool.class);
