@@ -1,5 +1,7 @@
 package dev.sluice.spring;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Sets;
 import dev.sluice.SluiceExecutor;
@@ -103,7 +105,7 @@ final class AsyncMethods implements BeanPostProcessor {
         @Override
         public <T> T getBean(String name, Class<T> type) {
             T bean = super.getBean(name, type);
-            return type == Executor.class ? type.cast(adapt((Executor) bean)) : bean;
+            return type == Executor.class ? type.cast(requireNonNull(adapt((Executor) bean))) : bean;
         }
     }
 }

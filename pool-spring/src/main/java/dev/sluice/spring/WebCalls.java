@@ -60,12 +60,12 @@ final class WebCalls implements CallableProcessingInterceptor {
 
     /** Marks the request, since a dropped task may be run only if this interceptor will stop it. */
     @Override
-    public <T extends @Nullable Object> void beforeConcurrentHandling(NativeWebRequest request, Callable<T> task) {
+    public <T> void beforeConcurrentHandling(NativeWebRequest request, Callable<T> task) {
         request.setAttribute(ATTRIBUTE, true, RequestAttributes.SCOPE_REQUEST);
     }
 
     @Override
-    public <T extends @Nullable Object> void preProcess(NativeWebRequest request, Callable<T> task) throws Exception {
+    public <T> void preProcess(NativeWebRequest request, Callable<T> task) throws Exception {
         Throwable answer = ANSWER.get();
         if (answer != null) {
             ReflectionUtils.rethrowException(answer);

@@ -6,7 +6,6 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -36,7 +35,7 @@ import org.springframework.scheduling.annotation.EnableAsync;
 @SuppressWarnings("try")
 class AsyncFailureTest {
 
-    private static final IllegalStateException NO_REQUEST = new IllegalStateException("no request");
+    private static final String NO_REQUEST = "no request";
 
     @EnableAsync
     static class Enabled {}
@@ -62,7 +61,7 @@ class AsyncFailureTest {
         @Bean
         TaskDecorator decorator() {
             return task -> {
-                throw NO_REQUEST;
+                throw new IllegalStateException(NO_REQUEST);
             };
         }
     }
@@ -71,7 +70,7 @@ class AsyncFailureTest {
         @Bean
         TaskDecorator decorator() {
             return task -> () -> {
-                throw NO_REQUEST;
+                throw new IllegalStateException(NO_REQUEST);
             };
         }
     }
@@ -131,8 +130,13 @@ class AsyncFailureTest {
     void theCallerGetsWhatADecoratorThrows() {
         try (var app = start(ThrowingDecorator.class)) {
             Service service = app.getBean(Service.class);
-            assertSame(NO_REQUEST, assertThrows(RuntimeException.class, () -> service.fail(new IOException())));
-            assertSame(NO_REQUEST, assertThrows(RuntimeException.class, service::named));
+            assertEquals(
+                    NO_REQUEST,
+                    assertThrows(IllegalStateException.class, () -> service.fail(new IOException()))
+                            .getMessage());
+            assertEquals(
+                    NO_REQUEST,
+                    assertThrows(IllegalStateException.class, service::named).getMessage());
         }
     }
 
@@ -141,10 +145,11 @@ class AsyncFailureTest {
         try (var app = start(ThrowingWrapper.class)) {
             Service service = app.getBean(Service.class);
             CompletableFuture<String> future = service.named();
-            assertSame(
+            assertEquals(
                     NO_REQUEST,
                     assertThrows(ExecutionException.class, () -> resultOf(future))
-                            .getCause());
+                            .getCause()
+                            .getMessage());
             service.fail(new IOException());
             await().atMost(1, MINUTES)
                     .until(() -> log.has("ERROR Pool \"orders\": " + Service.class.getName() + ".fail did not run"));
