@@ -5,11 +5,10 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** The default factory. Its threads take nothing from whichever submitter happened to start them. */
+/** The default factory. Its threads take nothing from whoever starts them, and only a class loader from the builder. */
 final class NamedThreads implements ThreadFactory {
 
-    private final @Nullable ThreadGroup group = Thread.currentThread().getThreadGroup();
-    private final @Nullable ClassLoader loader = Thread.currentThread().getContextClassLoader();
+    private final @Nullable ClassLoader loader = Threads.loaderForNewPool();
     private final AtomicLong count = new AtomicLong();
     private final String poolName;
     private final boolean daemon;
@@ -21,6 +20,6 @@ final class NamedThreads implements ThreadFactory {
 
     @Override
     public Thread newThread(Runnable worker) {
-        return Threads.detached(group, loader, worker, poolName + "-" + count.incrementAndGet(), daemon);
+        return Threads.detached(null, loader, worker, poolName + "-" + count.incrementAndGet(), daemon);
     }
 }

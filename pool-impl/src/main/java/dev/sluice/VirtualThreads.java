@@ -1,5 +1,6 @@
 package dev.sluice;
 
+import dev.sluice.internal.wait.Threads;
 import java.util.concurrent.ThreadFactory;
 
 /** Makes virtual threads from a jar that is compiled for Java 17. */
@@ -20,7 +21,7 @@ final class VirtualThreads {
 
     /** Like {@link NamedThreads}, its threads take nothing from whichever submitter happened to start them. */
     static ThreadFactory factory(String poolName) {
-        ClassLoader loader = Thread.currentThread().getContextClassLoader();
+        ClassLoader loader = Threads.loaderForNewPool();
         try {
             Class<?> type = Class.forName("java.lang.Thread$Builder");
             Object builder = Thread.class.getMethod("ofVirtual").invoke(null);

@@ -46,12 +46,13 @@ class WatchdogTest {
         });
     }
 
-    /** Moves the clock, and waits until the watchdog has looked once and set its next look. */
+    /** Moves the clock, and waits until the watchdog has looked once, set its next look and made its reports. */
     private void lookAfter(long seconds) {
         Clockwork clockwork = ((SluiceExecutor) pool).manager.clocks().named("watchdog");
         eventually().until(() -> clock.timedSleepers() == 1);
         clock.advance(Duration.ofSeconds(seconds));
         eventually().until(() -> clockwork.alarms().stream().anyMatch(alarm -> alarm.time() > clockwork.now()));
+        eventually().until(() -> !hasThread("watched-dump"));
     }
 
     private List<Trouble.Kind> kinds() {
@@ -59,8 +60,12 @@ class WatchdogTest {
     }
 
     private static boolean hasThread() {
+        return hasThread("watched-watchdog");
+    }
+
+    private static boolean hasThread(String name) {
         return Thread.getAllStackTraces().keySet().stream()
-                .anyMatch(thread -> thread.getName().equals("watched-watchdog"));
+                .anyMatch(thread -> thread.getName().equals(name));
     }
 
     @Test

@@ -3,9 +3,11 @@ package dev.sluice.api;
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Joiner;
+import com.google.common.collect.Comparators;
 import com.google.common.collect.Maps;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -16,14 +18,17 @@ final class DumpText {
 
     private static final int MOST_LISTED = 10;
     private static final int MOST_GROUPS = 20;
+    private static final int MOST_LANES = 20;
     private static final int LONGEST_TEXT = 200;
     private static final int INNERMOST_FRAMES = 24;
     private static final int OUTERMOST_FRAMES = 8;
 
-    /** The classes on top of any parked thread's stack, which say nothing of what it waits for. */
-    private static final Pattern PARKING =
-            Pattern.compile("jdk\\.internal\\..*|java\\.lang\\.(VirtualThread|System\\$).*"
-                    + "|.*\\.locks\\.(LockSupport|AbstractQueued\\w+)|dev\\.sluice\\.internal\\.wait\\..*");
+    /**
+     * The classes on top of any parked thread's stack, which say nothing of what it waits for. Not static: a dump may be
+     * taken with the heap full, and a class whose initializer fails is dead for good.
+     */
+    private final Pattern parking = Pattern.compile("jdk\\.internal\\..*|java\\.lang\\.(VirtualThread|System\\$).*"
+            + "|.*\\.locks\\.(LockSupport|AbstractQueued\\w+)|dev\\.sluice\\.internal\\.wait\\..*");
 
     private final StringBuilder text = new StringBuilder();
 
@@ -51,10 +56,35 @@ final class DumpText {
                 + Joiner.on("; ").withKeyValueSeparator('=').join(Maps.transformValues(settings, DumpText::plain)));
         line("Ended: " + nonZero(stats.endings()));
         line("Refusals: " + nonZero(stats.rejections()));
-        dump.lanes()
-                .forEach((name, lane) -> line("Lane \"" + name + "\": " + lane.active() + " running, " + load(lane)
-                        + "; refusals: " + nonZero(lane.rejections())));
+        listLanes(dump.lanes());
         line("Queued: " + kinds(dump.queued()));
+    }
+
+    /** There may be thousands, so only those with something to show have a line, the longest queue first. */
+    private void listLanes(Map<String, PoolStats> lanes) {
+        List<Map.Entry<String, PoolStats>> shown = lanes.entrySet().stream()
+                .filter(lane -> hasWork(lane.getValue()) || hasRefused(lane.getValue()))
+                .collect(Comparators.greatest(
+                        MOST_LANES,
+                        Map.Entry.comparingByValue(
+                                Comparator.comparingInt(PoolStats::queued).thenComparingInt(PoolStats::active))));
+        for (Map.Entry<String, PoolStats> entry : shown) {
+            PoolStats lane = entry.getValue();
+            line("Lane \"" + entry.getKey() + "\": " + lane.active() + " running, " + load(lane) + "; refusals: "
+                    + nonZero(lane.rejections()));
+        }
+        if (shown.size() < lanes.size()) {
+            line("Lanes: " + lanes.size() + " open, "
+                    + lanes.values().stream().filter(DumpText::hasWork).count() + " with work");
+        }
+    }
+
+    private static boolean hasWork(PoolStats lane) {
+        return lane.active() > 0 || lane.queued() > 0 || lane.blockedSubmitters() > 0;
+    }
+
+    private static boolean hasRefused(PoolStats lane) {
+        return lane.rejections().values().stream().anyMatch(count -> count > 0);
     }
 
     /** Raising max-threads is the first thing that people try, and here it would do nothing. */
@@ -90,7 +120,7 @@ final class DumpText {
     /** Of a deep stack, shows both ends: what the thread is doing, and the task that led there. */
     private void trace(List<StackTraceElement> stack) {
         List<StackTraceElement> frames = stack.stream()
-                .dropWhile(frame -> PARKING.matcher(frame.getClassName()).matches())
+                .dropWhile(frame -> parking.matcher(frame.getClassName()).matches())
                 .toList();
         int skipped = frames.size() - INNERMOST_FRAMES - OUTERMOST_FRAMES;
         if (skipped > 1) {

@@ -14,6 +14,7 @@ import dev.sluice.internal.task.LimitedWork;
 import dev.sluice.internal.task.PromisedTask;
 import dev.sluice.internal.task.TaskFuture;
 import dev.sluice.internal.task.Work;
+import dev.sluice.internal.wait.Headroom;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -92,8 +93,13 @@ public final class Intake {
     /** Like {@link #prepare}, for work that is {@linkplain #limited limited} anew each time that it runs. */
     public <T extends @Nullable Object> Callable<T> prepareUnlimited(Callable<T> work) {
         requireNonNull(work, "task");
+        TaskDecorator decorator = Agents.around(decorator());
+        if (decorator == null) {
+            return work;
+        }
+        Headroom.check();
         try {
-            return decorated(work, Agents.around(decorator()));
+            return new DecoratedWork<>(work, decorator);
         } catch (RuntimeException | Error thrown) {
             return new Undecorated<>(work, thrown);
         }
@@ -120,8 +126,8 @@ public final class Intake {
         return venue.desk().manager().decorator();
     }
 
-    private static <T extends @Nullable Object> Callable<T> decorated(
-            Callable<T> work, @Nullable TaskDecorator decorator) {
+    private <T extends @Nullable Object> Callable<T> decorated(Callable<T> work) {
+        TaskDecorator decorator = decorator();
         return decorator == null ? work : new DecoratedWork<>(work, decorator);
     }
 
@@ -132,10 +138,10 @@ public final class Intake {
 
     /** What to queue for a plain task, which has to be decorated or limited. */
     private Runnable wrap(Runnable task) {
+        Headroom.check();
         Optional<Duration> limit = venue.deadlines().run();
         try {
-            Callable<@Nullable Void> work =
-                    Intake.<@Nullable Void>decorated(Work.<@Nullable Void>of(task, null), decorator());
+            Callable<@Nullable Void> work = this.<@Nullable Void>decorated(Work.<@Nullable Void>of(task, null));
             return new DecoratedRunnable(task, limit.isEmpty() ? work : () -> runWithin(limit.orElseThrow(), work));
         } catch (RuntimeException | Error thrown) {
             countFailure(task, thrown);

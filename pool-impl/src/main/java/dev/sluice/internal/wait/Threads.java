@@ -11,14 +11,38 @@ public final class Threads {
 
     private Threads() {}
 
+    /** With no {@code group}, the thread joins the JVM's topmost one. */
     @SuppressWarnings({"removal", "ThreadPriorityCheck"})
     public static Thread detached(
             @Nullable ThreadGroup group, @Nullable ClassLoader loader, Runnable body, String name, boolean daemon) {
-        PrivilegedAction<Thread> create = () -> new Thread(group, body, name, 0, false);
+        PrivilegedAction<Thread> create = () -> new Thread(group == null ? topGroup() : group, body, name, 0, false);
         Thread thread = INHERITS_DOMAINS ? java.security.AccessController.doPrivileged(create) : create.run();
         thread.setDaemon(daemon);
         thread.setPriority(Thread.NORM_PRIORITY);
         thread.setContextClassLoader(loader);
         return thread;
+    }
+
+    /** Any other group may be destroyed or interrupted by its owner, cap the priority, or swallow uncaught exceptions. */
+    private static ThreadGroup topGroup() {
+        ThreadGroup group = Thread.currentThread().getThreadGroup();
+        while (group.getParent() != null) {
+            group = group.getParent();
+        }
+        return group;
+    }
+
+    /**
+     * The context class loader for a pool that the calling thread builds. That thread's is the only clue to which
+     * application the pool serves. But the JDK's own threads have none, or one above Sluice's, which sees less.
+     */
+    public static @Nullable ClassLoader loaderForNewPool() {
+        ClassLoader builders = Thread.currentThread().getContextClassLoader();
+        ClassLoader own = Threads.class.getClassLoader();
+        ClassLoader above = own;
+        while (above != null && above != builders) {
+            above = above.getParent();
+        }
+        return above == builders ? own : builders;
     }
 }

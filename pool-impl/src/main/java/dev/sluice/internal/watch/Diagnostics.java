@@ -2,6 +2,7 @@ package dev.sluice.internal.watch;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.MapMaker;
+import com.google.common.reflect.Reflection;
 import dev.sluice.api.PoolDump;
 import dev.sluice.internal.pool.Desk;
 import dev.sluice.internal.pool.Log;
@@ -15,20 +16,24 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** One pool's dumps, whether asked for, set off by a rejection, or taken by its watchdog. Also lists the live pools. */
 public final class Diagnostics implements Observer {
 
-    private static final long QUIET_AFTER_REJECTION = TimeUnit.MINUTES.toNanos(10);
+    private static final AtomicBoolean REHEARSED = new AtomicBoolean();
 
     /** Weak, so that a pool that has been dropped, and has no thread, can still be collected. */
     private static final Set<Manager> LIVE =
             Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
 
+    static {
+        Reflection.initialize(LabelReader.class); // Now, for the same reason as rehearseDump: a stop needs it.
+    }
+
     private final Manager manager;
-    private final AtomicLong lastRejectionDump = new AtomicLong(Arrival.UNKNOWN);
+    private final RateLimit rejectionDumps = new RateLimit(TimeUnit.MINUTES.toNanos(10));
     private volatile @Nullable Watchdog watchdog;
 
     public Diagnostics(Manager manager) {
@@ -66,36 +71,51 @@ public final class Diagnostics implements Observer {
 
     @Override
     public void threwForFull(Desk desk) {
-        long last = lastRejectionDump.get();
-        long now = Arrival.stamp(manager.platform().nanoTime());
-        if ((last == Arrival.UNKNOWN || now - last >= QUIET_AFTER_REJECTION)
-                && lastRejectionDump.compareAndSet(last, now)) {
-            try {
-                Thread thread = manager.platform()
-                        .newDaemon(() -> logger().log(
-                                        Level.WARNING,
-                                        () -> "Pool \"" + desk.name()
-                                                + "\" is full, and has rejected a task. This is logged at most once in 10 minutes.\n"
-                                                + dump()));
-                thread.setName(manager.name() + "-dump");
-                thread.start();
-            } catch (RuntimeException | OutOfMemoryError noThread) { // The submitter must get its own exception.
-                Log.log(Level.WARNING, desk.name(), "is full, and could not start a thread to take a dump", noThread);
-            }
+        if (!rejectionDumps.tryAcquire(manager.platform().nanoTime())) {
+            return;
         }
+        try {
+            inBackground(() -> logger().log(
+                            Level.WARNING,
+                            () -> "Pool \"" + desk.name()
+                                    + "\" is full, and has rejected a task. This is logged at most once in 10 minutes.\n"
+                                    + dump()));
+        } catch (RuntimeException | OutOfMemoryError noThread) { // The submitter must get its own exception.
+            Log.log(Level.WARNING, desk.name(), "is full, and could not start a thread to take a dump", noThread);
+        }
+    }
+
+    /** On a daemon that the pool does not wait for, so a report that blocks keeps neither the pool nor the JVM alive. */
+    void inBackground(Runnable report) {
+        Thread thread = manager.platform().newDaemon(report);
+        thread.setName(manager.name() + "-dump");
+        thread.start();
     }
 
     @Override
     public void reconfigured() {
-        if (Watchdog.isWanted(manager.config())) {
-            watchdog().wind();
+        if (!Watchdog.isWanted(manager.config())) {
+            return;
+        }
+        try {
+            watchdog().start();
+            rehearseDump();
+        } catch (RuntimeException | OutOfMemoryError noThread) { // The settings are in force, so do not throw.
+            Log.log(Level.WARNING, manager.name(), "could not start its watchdog; reconfigure to retry", noThread);
+        }
+    }
+
+    /** A report is likeliest when memory is short, and a class whose first use finds the heap full is dead for good. */
+    private void rehearseDump() {
+        if (!REHEARSED.getAndSet(true)) {
+            var unused = dump().toString();
         }
     }
 
     private synchronized Watchdog watchdog() {
         Watchdog made = watchdog;
         if (made == null) {
-            made = new Watchdog(manager, this);
+            made = new Watchdog(manager, new Reporter(manager, this));
             watchdog = made;
         }
         return made;

@@ -2,16 +2,17 @@ package dev.sluice.internal.watch;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Lists;
-import com.google.common.collect.Multiset;
 import dev.sluice.api.PoolDump;
 import dev.sluice.api.PoolStats;
 import dev.sluice.internal.pool.Desk;
 import dev.sluice.internal.pool.Manager;
 import dev.sluice.internal.pool.Running;
+import dev.sluice.internal.task.Wrapper;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
 import java.lang.management.ThreadMXBean;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 final class Dumper {
 
     private static final int MOST_QUEUED = 100_000;
-    private static final int MOST_THREADS = 1_000;
 
     /** What threads must share to be shown together. */
     private record Place(
@@ -39,14 +39,14 @@ final class Dumper {
     private final ToLongFunction<Running> age;
     private final PoolStats stats;
     private final List<Sighting> sightings;
-    private final Multiset<String> queued = HashMultiset.create();
+    private final List<Object> queued = new ArrayList<>();
     private final Waits waits;
 
     Dumper(Manager manager, ToLongFunction<Running> age) {
         this.manager = manager;
         this.age = age;
         stats = manager.stats();
-        sightings = Sighting.of(manager.running().limit(MOST_THREADS).toList(), jvm);
+        sightings = Sighting.of(manager, jvm);
         waits = new Waits(sightings);
     }
 
@@ -69,14 +69,14 @@ final class Dumper {
                 manager.config(),
                 stats,
                 lanes,
-                Labels.commonestFirst(queued),
+                Labels.commonestFirst(HashMultiset.create(Labels.ofAll(queued))),
                 busy,
                 waits.deadlocks(manager, stats, jvm));
     }
 
     private void readQueue(Desk desk, Stream<Runnable> tasks) {
         tasks.limit(MOST_QUEUED - queued.size()).forEach(task -> {
-            queued.add(Labels.of(task));
+            queued.add(Wrapper.unwrap(task));
             waits.noteQueued(task, desk);
         });
     }
@@ -87,7 +87,7 @@ final class Dumper {
 
     private PoolDump.Busy describe(Place place, List<Sighting> group) {
         ThreadInfo owner =
-                place.ownerId == Sighting.NO_THREAD ? null : jvm.getThreadInfo(place.ownerId, Sighting.DEEPEST);
+                place.ownerId == Sighting.NO_THREAD ? null : jvm.getThreadInfo(place.ownerId, Frames.DEEPEST);
         ThreadInfo waiter = group.get(0).info();
         return new PoolDump.Busy(
                 group.stream().map(seen -> seen.running().thread().getName()).toList(),
@@ -96,7 +96,7 @@ final class Dumper {
                 place.stack,
                 place.waitingFor,
                 waiter == null ? null : waiter.getLockOwnerName(),
-                owner == null ? List.of() : Sighting.ofTask(owner.getStackTrace()),
+                owner == null ? List.of() : Frames.ofTask(owner.getStackTrace()),
                 Duration.ofNanos(group.stream()
                         .mapToLong(seen -> age.applyAsLong(seen.running()))
                         .max()

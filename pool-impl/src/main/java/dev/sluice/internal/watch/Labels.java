@@ -2,43 +2,52 @@ package dev.sluice.internal.watch;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
 import dev.sluice.api.Labelled;
 import dev.sluice.internal.pool.Running;
 import dev.sluice.internal.task.Wrapper;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/** What a task is called in a dump or a report. */
+/** What a task is called in a dump or a report. It never uses {@code toString}, which may print secrets. */
 final class Labels {
-
-    private static final String LAMBDA = "$$Lambda";
-
-    /** Where the wrappers come from that other code puts around a task, and the frames that they add. */
-    private static final Pattern LIBRARY =
-            Pattern.compile("(java|jdk|sun|com\\.google\\.common|dev\\.sluice\\.(internal|api))\\..*");
 
     private Labels() {}
 
-    /** Never uses {@code toString}, which may throw, block or print secrets. */
-    static String of(Object queued) {
-        Object task = Wrapper.unwrap(queued);
-        if (task instanceof Labelled labelled) {
-            try {
-                return CharMatcher.javaIsoControl().replaceFrom(labelled.label(), '?');
-            } catch (RuntimeException e) {
-                return task.getClass().getName() + " (its label() threw "
-                        + e.getClass().getName() + ")";
+    /** The name of each task. They must be {@linkplain Wrapper#unwrap unwrapped}. */
+    static List<String> ofAll(List<Object> tasks) {
+        @Nullable
+        String[] read = LabelReader.read(tasks.stream()
+                .filter(Labels::hasUsersLabel)
+                .map(Labelled.class::cast)
+                .toList());
+        List<String> names = new ArrayList<>(tasks.size());
+        int next = 0;
+        for (Object task : tasks) {
+            if (task instanceof Labelled labelled) {
+                String label = hasUsersLabel(task) ? read[next++] : labelled.label();
+                names.add(label == null ? task.getClass().getName() + " (its label() did not answer)" : plain(label));
+            } else {
+                names.add(byClass(task));
             }
         }
+        return names;
+    }
+
+    /** The labels of {@code Labelled}'s own wrappers are fields. */
+    private static boolean hasUsersLabel(Object task) {
+        return task instanceof Labelled && task.getClass().getNestHost() != Labelled.class;
+    }
+
+    private static String byClass(Object task) {
         if (task instanceof Wrapper) { // It has let go of the task.
             return "a task whose future has ended";
         }
         String name = task.getClass().getName();
-        int lambda = name.indexOf(LAMBDA);
+        int lambda = name.indexOf(Frames.LAMBDA);
         if (lambda >= 0) {
             return "a lambda in " + name.substring(0, lambda);
         }
@@ -47,39 +56,39 @@ final class Labels {
                 : name;
     }
 
-    static String of(Running running) {
-        return of(running, () -> Sighting.ofTask(running.thread().getStackTrace()));
+    static String ofTask(Object task) {
+        return ofAll(List.of(Wrapper.unwrap(task))).get(0);
     }
 
-    /** A wrapper that will not say what is in it is seen through: the outermost frame of the user's is the task. */
-    static String of(Running running, Supplier<List<StackTraceElement>> stack) {
+    static String of(Running running) {
         Object task = Wrapper.unwrap(running.task());
+        return seenThrough(task, ofTask(task), running.thread()::getStackTrace);
+    }
+
+    /** A wrapper that will not say what is in it goes by its thread's stack; any other task keeps its name. */
+    static String seenThrough(Object task, String name, Supplier<StackTraceElement[]> stack) {
         if (!isOpaque(task)) {
-            return of(task);
+            return name;
         }
-        return Lists.reverse(stack.get()).stream()
-                .filter(frame -> !LIBRARY.matcher(frame.getClassName()).matches())
-                .findFirst()
+        return Frames.entryOfTask(stack.get())
                 .map(frame ->
                         (frame.getMethodName().startsWith("lambda$") ? "a lambda in " : "") + frame.getClassName())
-                .orElseGet(() -> of(task));
+                .orElse(name);
     }
 
     /** The task and its thread. */
     static String withThread(Running running) {
-        return of(running) + " on \""
-                + CharMatcher.javaIsoControl().replaceFrom(running.thread().getName(), '?') + "\"";
+        return of(running) + " on \"" + plain(running.thread().getName()) + "\"";
     }
 
-    /** Whether a frame is only the JVM's way into a lambda. */
-    static boolean isLambdaShim(StackTraceElement frame) {
-        return frame.getClassName().contains(LAMBDA);
+    private static String plain(String text) {
+        return CharMatcher.javaIsoControl().replaceFrom(text, '?');
     }
 
     private static boolean isOpaque(Object task) {
         return task instanceof Wrapper
                 || (!(task instanceof Labelled)
-                        && LIBRARY.matcher(task.getClass().getName()).matches());
+                        && Frames.isLibrary(task.getClass().getName()));
     }
 
     static ImmutableMap<String, Integer> commonestFirst(Multiset<String> labels) {

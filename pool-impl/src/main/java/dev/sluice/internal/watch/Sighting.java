@@ -1,15 +1,18 @@
 package dev.sluice.internal.watch;
 
+import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
+import dev.sluice.internal.pool.Manager;
 import dev.sluice.internal.pool.Running;
 import dev.sluice.internal.task.DecoratedRunnable;
+import dev.sluice.internal.task.Wrapper;
 import java.lang.management.ThreadInfo;
 import java.lang.management.ThreadMXBean;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,43 +29,57 @@ record Sighting(
         @Nullable Object blocker,
         @Nullable ThreadInfo info) {
 
-    static final int DEEPEST = 256;
     static final long NO_THREAD = -1;
 
-    private static final String RUNNER = "dev.sluice.internal.pool.TaskRunner";
-    private static final Pattern WRAPPERS = Pattern.compile("dev\\.sluice\\.(internal|api)\\..*");
+    private static final int MOST_THREADS = 1_000;
 
-    static List<Sighting> of(List<Running> tasks, ThreadMXBean jvm) {
-        long[] ids = tasks.stream().mapToLong(task -> idOf(task.thread())).toArray();
-        ThreadInfo[] infos = ids.length == 0 ? new ThreadInfo[0] : jvm.getThreadInfo(ids, DEEPEST);
+    /** What is read of a worker at once: a future lets go of its task as it ends, and stacks are slow to take. */
+    private record Glimpse(Running running, Object task, Thread.State state) {
+        Glimpse(Running running) {
+            this(running, Wrapper.unwrap(running.task()), running.thread().getState());
+        }
+    }
+
+    static List<Sighting> of(Manager manager, ThreadMXBean jvm) {
+        List<Glimpse> glimpses =
+                manager.running().limit(MOST_THREADS).map(Glimpse::new).toList();
+        long[] ids = glimpses.stream()
+                .mapToLong(glimpse -> idOf(glimpse.running.thread()))
+                .toArray();
+        ThreadInfo[] infos = ids.length == 0 ? new ThreadInfo[0] : jvm.getThreadInfo(ids, Frames.DEEPEST);
+        Set<Runnable> stillHeld = Sets.newIdentityHashSet();
+        manager.running().forEach(running -> stillHeld.add(running.task()));
+        List<String> names = Labels.ofAll(Lists.transform(glimpses, Glimpse::task));
         List<Sighting> sightings = new ArrayList<>();
         for (int i = 0; i < infos.length; i++) {
-            Running task = tasks.get(i);
-            ThreadInfo info = infos[i];
-            List<StackTraceElement> stack = ofTask(info == null ? task.thread().getStackTrace() : info.getStackTrace());
-            sightings.add(new Sighting(
-                    task,
-                    Labels.of(task, () -> stack),
-                    info == null ? task.thread().getState() : info.getThreadState(),
-                    stack,
-                    LockSupport.getBlocker(task.thread()),
-                    info));
+            Glimpse glimpse = glimpses.get(i);
+            // A worker that has left a future which had ended was between tasks, and its stack is another task's.
+            if (!(glimpse.task instanceof Wrapper) || stillHeld.contains(glimpse.running.task())) {
+                sightings.add(of(glimpse, names.get(i), infos[i]));
+            }
         }
         return sightings;
     }
 
-    /** The frames down to the task's own, so that threads look alike however their tasks were submitted. */
-    static List<StackTraceElement> ofTask(StackTraceElement[] frames) {
-        List<StackTraceElement> stack = Arrays.stream(frames)
-                .limit(DEEPEST)
-                .takeWhile(frame -> !frame.getClassName().equals(RUNNER))
-                .filter(frame -> !Labels.isLambdaShim(frame))
-                .toList();
-        int end = stack.size();
-        while (end > 0 && WRAPPERS.matcher(stack.get(end - 1).getClassName()).matches()) {
-            end--;
-        }
-        return end == 0 ? stack : stack.subList(0, end);
+    private static Sighting of(Glimpse glimpse, String name, @Nullable ThreadInfo info) {
+        Thread thread = glimpse.running.thread();
+        StackTraceElement[] frames = info == null ? thread.getStackTrace() : info.getStackTrace();
+        return new Sighting(
+                glimpse.running,
+                Labels.seenThrough(glimpse.task, name, () -> frames),
+                stateOf(glimpse, info),
+                Frames.ofTask(frames),
+                LockSupport.getBlocker(thread),
+                info);
+    }
+
+    /** {@code ThreadInfo} says RUNNABLE when it finds no owner for the monitor, as when a parked virtual thread has it. */
+    private static Thread.State stateOf(Glimpse before, @Nullable ThreadInfo info) {
+        Thread.State now = before.running.thread().getState();
+        boolean stayedBlocked = before.state == Thread.State.BLOCKED && now == Thread.State.BLOCKED;
+        return info == null || (stayedBlocked && info.getThreadState() == Thread.State.RUNNABLE)
+                ? now
+                : info.getThreadState();
     }
 
     @SuppressWarnings("deprecation") // Java 17 has no threadId().

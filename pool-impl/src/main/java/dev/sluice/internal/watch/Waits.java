@@ -1,5 +1,7 @@
 package dev.sluice.internal.watch;
 
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
 import com.google.common.collect.Sets;
 import com.google.common.primitives.Longs;
 import dev.sluice.api.PoolStats;
@@ -61,14 +63,17 @@ final class Waits {
         Sighting other = running.get(blocker);
         ThreadInfo info = seen.info();
         if (blocker != null && queued.containsKey(blocker)) {
-            return "a queued task of this pool: " + Labels.of(blocker);
+            return "a queued task of this pool: " + Labels.ofTask(blocker);
         }
         if (other != null) {
             return "a running task of this pool: " + other.label();
         }
-        return info != null && (seen.ownerId() != Sighting.NO_THREAD || seen.state() == Thread.State.BLOCKED)
-                ? "the lock " + info.getLockName()
-                : null;
+        if (info == null || (seen.ownerId() == Sighting.NO_THREAD && seen.state() != Thread.State.BLOCKED)) {
+            return null;
+        }
+        return info.getLockName() == null
+                ? "a monitor that the JVM does not name; a virtual thread may hold it"
+                : "the lock " + info.getLockName();
     }
 
     /** A sentence on each deadlock. */
@@ -76,15 +81,21 @@ final class Waits {
         List<String> found = new ArrayList<>();
         // Where the pool could still grow for the queued tasks, it would have.
         if (!manager.pause().isOn() && sightings.size() == stats.threads()) {
-            starvation("pool", manager.desk(), sightings, desk -> true).ifPresent(found::add);
+            starvation("pool", manager.desk(), sightings, desk -> true, !withPromises.isEmpty())
+                    .ifPresent(found::add);
         }
         if (found.isEmpty()) {
+            ListMultimap<Desk, Sighting> byDesk =
+                    Multimaps.index(sightings, seen -> seen.running().desk());
             for (Layer layer : manager.layers().all()) {
-                List<Sighting> own = sightings.stream()
-                        .filter(seen -> seen.running().desk() == layer.desk())
-                        .toList();
+                List<Sighting> own = byDesk.get(layer.desk());
                 if (own.size() >= layer.config().maxThreads()) {
-                    starvation("lane", layer.desk(), own, desk -> desk == layer.desk())
+                    starvation(
+                                    "lane",
+                                    layer.desk(),
+                                    own,
+                                    desk -> desk == layer.desk(),
+                                    withPromises.contains(layer.desk()))
                             .ifPresent(found::add);
                 }
             }
@@ -93,8 +104,13 @@ final class Waits {
         return found;
     }
 
-    /** Whether all of {@code threads} wait, with no timeout, for each other or for tasks that need one of them. */
-    private Optional<String> starvation(String kind, Desk desk, List<Sighting> threads, Predicate<Desk> needsOne) {
+    /**
+     * Whether all of {@code threads} wait, with no timeout, for each other or for tasks that need one of them.
+     *
+     * @param promised whether the task of a {@code CompletableFuture} is among those that need one
+     */
+    private Optional<String> starvation(
+            String kind, Desk desk, List<Sighting> threads, Predicate<Desk> needsOne, boolean promised) {
         Set<Long> ids = threads.stream().map(Sighting::threadId).collect(Collectors.toSet());
         Predicate<Sighting> forQueued =
                 seen -> queued.containsKey(seen.blocker()) && needsOne.test(queued.get(seen.blocker()));
@@ -103,7 +119,6 @@ final class Waits {
             return ids.contains(other != null ? other.threadId() : seen.ownerId());
         });
         // With no such task queued, the future is one for I/O or for another pool, and this pool is merely busy.
-        boolean promised = withPromises.stream().anyMatch(needsOne);
         Predicate<Sighting> likely = seen -> promised && seen.awaitsCompletableFuture();
         Predicate<Sighting> untimed =
                 seen -> seen.state() == Thread.State.WAITING || seen.state() == Thread.State.BLOCKED;

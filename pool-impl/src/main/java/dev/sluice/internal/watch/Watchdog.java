@@ -7,27 +7,24 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.primitives.Longs;
 import dev.sluice.api.PoolConfig;
-import dev.sluice.api.PoolDump;
 import dev.sluice.api.PoolStats;
 import dev.sluice.api.RejectReason;
 import dev.sluice.api.Trouble;
 import dev.sluice.internal.pool.Layer;
-import dev.sluice.internal.pool.Log;
 import dev.sluice.internal.pool.Manager;
 import dev.sluice.internal.pool.Running;
 import dev.sluice.internal.time.Clockwork;
 import dev.sluice.internal.time.PlainAlarm;
-import java.lang.System.Logger.Level;
+import dev.sluice.internal.wait.Backoff;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +34,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class Watchdog {
 
-    private static final long QUIET = TimeUnit.MINUTES.toNanos(1);
     private static final long SHORTEST_GAP = MILLISECONDS.toNanos(1);
     private static final long LONGEST_GAP = SECONDS.toNanos(1);
     private static final int LOOKS_PER_THRESHOLD = 4;
@@ -45,7 +41,7 @@ final class Watchdog {
     private static final class Seen {
         final long serial;
         final long since;
-        boolean reported;
+        volatile boolean reported;
 
         Seen(long serial, long since) {
             this.serial = serial;
@@ -53,32 +49,40 @@ final class Watchdog {
         }
     }
 
-    private final class Look extends PlainAlarm {
-        Look() {
+    /** Weak, so that the thread does not keep a pool that nobody else can reach. It leaves once the pool has gone. */
+    private static final class Look extends PlainAlarm {
+        private final WeakReference<Watchdog> watchdog;
+
+        Look(Watchdog watchdog, Clockwork clockwork) {
             super(clockwork);
+            this.watchdog = new WeakReference<>(watchdog);
         }
 
         @Override
         public void ring() {
-            look();
+            Watchdog live = watchdog.get();
+            if (live != null) {
+                live.look();
+            }
         }
     }
 
     private final Manager manager;
-    private final Diagnostics diagnostics;
+    private final Reporter reporter;
     private final Clockwork clockwork;
+    private final Look nextLook;
     private final AtomicBoolean set = new AtomicBoolean();
     private volatile Map<Thread, Seen> seen = Map.of();
 
     // Used only on the clockwork's thread.
-    private final Map<Trouble.Kind, Long> lastReported = new EnumMap<>(Trouble.Kind.class);
     private @Nullable Long saturatedSince;
     private long refusals;
 
-    Watchdog(Manager manager, Diagnostics diagnostics) {
+    Watchdog(Manager manager, Reporter reporter) {
         this.manager = manager;
-        this.diagnostics = diagnostics;
+        this.reporter = reporter;
         clockwork = manager.clocks().named("watchdog", manager.platform()::newDaemon);
+        nextLook = new Look(this, clockwork);
     }
 
     static boolean isWanted(PoolConfig config) {
@@ -86,19 +90,25 @@ final class Watchdog {
                 || config.watchSaturationLongerThan().isPresent();
     }
 
-    /** Sets the next look, unless it is set or none is wanted. */
-    void wind() {
+    /** Sets the next look, unless it is set or none is wanted. If this throws, none is set. */
+    void start() {
         PoolConfig config = manager.config();
-        if (isWanted(config) && !manager.hasEnded() && !set.getAndSet(true)) {
-            long threshold = Math.min(nanos(config.watchTasksLongerThan()), nanos(config.watchSaturationLongerThan()));
-            long gap = Longs.constrainToRange(threshold / LOOKS_PER_THRESHOLD, SHORTEST_GAP, LONGEST_GAP);
-            Look next = new Look();
+        if (!isWanted(config) || manager.hasEnded()) {
+            seen = Map.of();
+            return;
+        }
+        long threshold = Math.min(nanos(config.watchTasksLongerThan()), nanos(config.watchSaturationLongerThan()));
+        long due = clockwork.after(Longs.constrainToRange(threshold / LOOKS_PER_THRESHOLD, SHORTEST_GAP, LONGEST_GAP));
+        if (!set.getAndSet(true)) {
             try {
-                next.setFor(clockwork.after(gap), clockwork);
-            } catch (RuntimeException | OutOfMemoryError noThread) { // The settings are in force, so do not throw.
-                clockwork.cancel(next);
-                set.set(false);
-                Log.log(Level.WARNING, manager.name(), "could not start its watchdog; reconfigure to retry", noThread);
+                nextLook.setFor(due, clockwork);
+            } catch (RuntimeException | Error noThread) {
+                try {
+                    clockwork.unset(nextLook);
+                } finally {
+                    set.set(false);
+                }
+                throw noThread;
             }
         }
     }
@@ -114,12 +124,22 @@ final class Watchdog {
             PoolConfig config = manager.config();
             lookAtTasks(config.watchTasksLongerThan());
             lookAtQueue(config.watchSaturationLongerThan());
+        } catch (OutOfMemoryError heapFull) {
+            // The next look will find whatever this one would have.
         } finally {
-            set.set(false);
-            if (!isWanted(manager.config())) {
-                seen = Map.of();
+            set.set(false); // Before the settings are read again: a reconfigure changes them and then reads this.
+            restart();
+        }
+    }
+
+    private void restart() {
+        while (true) {
+            try {
+                start();
+                return;
+            } catch (OutOfMemoryError heapFull) { // Nobody else would set the next look.
+                Backoff.afterError();
             }
-            wind();
         }
     }
 
@@ -138,11 +158,11 @@ final class Watchdog {
         seen = current;
         if (!overdue.isEmpty()) {
             Running oldest = Collections.max(overdue, Comparator.comparingLong(this::ageOf));
-            String summary = Labels.withThread(oldest) + " has run for over " + threshold.orElseThrow()
-                    + (overdue.size() == 1 ? "" : ", as have " + (overdue.size() - 1) + " more");
-            if (report(Trouble.Kind.LONG_TASK, summary)) {
-                overdue.forEach(task -> requireNonNull(current.get(task.thread())).reported = true);
-            }
+            reporter.report(
+                    Trouble.Kind.LONG_TASK,
+                    () -> Labels.withThread(oldest) + " has run for over " + threshold.orElseThrow()
+                            + (overdue.size() == 1 ? "" : ", as have " + (overdue.size() - 1) + " more"),
+                    () -> overdue.forEach(task -> requireNonNull(current.get(task.thread())).reported = true));
         }
     }
 
@@ -160,7 +180,10 @@ final class Watchdog {
         } else if (saturatedSince == null) {
             saturatedSince = now;
         } else if (now - saturatedSince >= nanos(threshold)) {
-            report(Trouble.Kind.SATURATION, "tasks have been waiting or refused for over " + threshold.orElseThrow());
+            reporter.report(
+                    Trouble.Kind.SATURATION,
+                    () -> "tasks have been waiting or refused for over " + threshold.orElseThrow(),
+                    () -> {});
         }
     }
 
@@ -168,37 +191,6 @@ final class Watchdog {
     private static boolean isAtItsLimit(Layer layer) {
         return layer.queued() > 0
                 && layer.desk().ledger().active() >= layer.config().maxThreads();
-    }
-
-    /** Returns false if it is too soon after the last of its kind. */
-    private boolean report(Trouble.Kind kind, String summary) {
-        if (!isTimeFor(kind)) {
-            return false;
-        }
-        PoolDump dump = diagnostics.dump();
-        if (dump.deadlocks().isEmpty()) {
-            tell(new Trouble(kind, summary, dump));
-        } else if (isTimeFor(Trouble.Kind.DEADLOCK)) {
-            tell(new Trouble(
-                    Trouble.Kind.DEADLOCK, "deadlock: " + dump.deadlocks().get(0), dump));
-        }
-        return true;
-    }
-
-    private boolean isTimeFor(Trouble.Kind kind) {
-        long now = clockwork.now();
-        Long last = lastReported.get(kind);
-        boolean due = last == null || now - last >= QUIET;
-        if (due) {
-            lastReported.put(kind, now);
-        }
-        return due;
-    }
-
-    private void tell(Trouble trouble) {
-        Diagnostics.logger()
-                .log(Level.WARNING, "Pool \"" + manager.name() + "\": " + trouble.summary() + "\n" + trouble.dump());
-        manager.desk().listeners().troubleFound(trouble);
     }
 
     private static long nanos(Optional<Duration> threshold) {

@@ -1,0 +1,90 @@
+package dev.sluice.internal.watch;
+
+import dev.sluice.api.PoolDump;
+import dev.sluice.api.Trouble;
+import dev.sluice.internal.pool.Log;
+import dev.sluice.internal.pool.Manager;
+import java.lang.System.Logger.Level;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+
+/**
+ * Tells the log and the listeners what a watchdog has found, each kind at most once a minute. Labels, log handlers and
+ * listeners are users' code, so none of this runs on the watchdog's thread.
+ */
+final class Reporter {
+
+    /** A listener that never returns keeps a thread for each report, so it gets no more than this many. */
+    private static final int MOST_IN_LISTENERS = 8;
+
+    private final Manager manager;
+    private final Diagnostics diagnostics;
+    private final RateLimit longTasks = onceAMinute();
+    private final RateLimit saturation = onceAMinute();
+    private final RateLimit deadlocks = onceAMinute();
+    private final AtomicInteger inListeners = new AtomicInteger();
+
+    Reporter(Manager manager, Diagnostics diagnostics) {
+        this.manager = manager;
+        this.diagnostics = diagnostics;
+    }
+
+    private static RateLimit onceAMinute() {
+        return new RateLimit(TimeUnit.MINUTES.toNanos(1));
+    }
+
+    /** Does nothing if it is too soon, or if memory runs out. Otherwise it runs {@code onceMade} before it tells. */
+    void report(Trouble.Kind kind, Supplier<String> summary, Runnable onceMade) {
+        RateLimit limit = kind == Trouble.Kind.LONG_TASK ? longTasks : saturation;
+        if (!limit.tryAcquire(manager.platform().nanoTime())) {
+            return;
+        }
+        try {
+            diagnostics.inBackground(() -> {
+                try {
+                    makeAndTell(kind, summary, onceMade);
+                } catch (OutOfMemoryError heapFull) {
+                    limit.reset();
+                }
+            });
+        } catch (OutOfMemoryError noThread) {
+            limit.reset();
+        }
+    }
+
+    private void makeAndTell(Trouble.Kind kind, Supplier<String> summary, Runnable onceMade) {
+        String found = summary.get();
+        PoolDump dump = diagnostics.dump();
+        boolean deadlocked = !dump.deadlocks().isEmpty();
+        Trouble trouble = deadlocked
+                ? new Trouble(
+                        Trouble.Kind.DEADLOCK, "deadlock: " + dump.deadlocks().get(0), dump)
+                : new Trouble(kind, found, dump);
+        String message = "Pool \"" + manager.name() + "\": " + trouble.summary() + "\n" + dump;
+        onceMade.run();
+        if (!deadlocked || deadlocks.tryAcquire(manager.platform().nanoTime())) {
+            log(message);
+            tellListeners(trouble);
+        }
+    }
+
+    private void log(String message) {
+        try {
+            Diagnostics.logger().log(Level.WARNING, message);
+        } catch (Throwable thrown) { // The listeners must still hear.
+            Log.log(Level.WARNING, manager.name(), "could not log a dump", thrown);
+        }
+    }
+
+    private void tellListeners(Trouble trouble) {
+        int calls = inListeners.incrementAndGet();
+        try {
+            if (calls <= MOST_IN_LISTENERS) {
+                manager.desk().listeners().troubleFound(trouble);
+            }
+        } finally {
+            inListeners.decrementAndGet();
+        }
+    }
+}
