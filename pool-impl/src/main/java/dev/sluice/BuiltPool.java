@@ -53,8 +53,11 @@ class BuiltPool extends SluiceExecutor implements Pool, Front {
         super(blueprint);
         if (prioritized) {
             Levels lines = new Levels(manager);
-            levels = Maps.immutableEnumMap(
-                    Maps.toMap(EnumSet.allOf(Priority.class), level -> new LaneFace(lines.line(level))));
+            levels = Maps.immutableEnumMap(Maps.toMap(
+                    EnumSet.allOf(Priority.class),
+                    level -> level == Priority.NORMAL
+                            ? new NormalLevelFace(lines.line(level))
+                            : new LaneFace(lines.line(level))));
             intake = requireNonNull(levels.get(Priority.NORMAL)).intake();
         } else {
             levels = ImmutableMap.of();
@@ -107,7 +110,7 @@ class BuiltPool extends SluiceExecutor implements Pool, Front {
 
     @Override
     public StopReport stop(Duration grace, Duration afterInterrupt) {
-        return new StagedStop(manager).run(grace, afterInterrupt);
+        return new StagedStop(manager, false).run(grace, afterInterrupt);
     }
 
     @Override
@@ -162,11 +165,14 @@ class BuiltPool extends SluiceExecutor implements Pool, Front {
         manager.reconfigure(current -> {
             PoolConfig.Builder settings = current.toBuilder();
             change.accept(settings);
-            PoolConfig changed = settings.build();
-            return manager.followsJdkRules()
-                    ? Rules.checkForJdkFace(changed)
-                    : Rules.checkStrictly(changed, !levels.isEmpty());
+            return check(settings.build());
         });
+    }
+
+    private PoolConfig check(PoolConfig changed) {
+        return manager.followsJdkRules()
+                ? Rules.checkForJdkFace(changed)
+                : Rules.checkStrictly(changed, !levels.isEmpty());
     }
 
     @Override

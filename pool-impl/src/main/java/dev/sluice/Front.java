@@ -11,9 +11,10 @@ import dev.sluice.internal.layer.Inbox;
 import dev.sluice.internal.pool.Intake;
 import dev.sluice.internal.task.Endings;
 import dev.sluice.internal.task.Work;
+import dev.sluice.internal.wait.Headroom;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -29,13 +30,14 @@ interface Front extends Lane {
 
     @Override
     default long cancelQueued(Predicate<Object> filter) {
-        LongAdder cancelled = new LongAdder();
+        Headroom.check();
+        AtomicLong cancelled = new AtomicLong();
         removeIf(Endings.cancellable(filter), task -> {
             Endings.abandon(task);
-            cancelled.increment();
+            cancelled.incrementAndGet();
             return Ending.CANCELLED;
         });
-        return cancelled.sum();
+        return cancelled.get();
     }
 
     @Override

@@ -24,7 +24,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link Lane} face of a line. */
-final class LaneFace extends BranchFace implements Front {
+class LaneFace extends BranchFace implements Front {
 
     private final Line line;
     private final Intake intake;
@@ -101,6 +101,6 @@ final class LaneFace extends BranchFace implements Front {
 
     @Override
     public boolean isTerminated() {
-        return state() == PoolState.TERMINATED;
+        return line.isTerminated();
     }
 }

@@ -239,7 +239,7 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
 
     @Override
     public List<Runnable> shutdownNow() {
-        return manager.shutdownNow();
+        return manager.shutdownNow(null);
     }
 
     /**
@@ -259,7 +259,7 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
 
     @Override
     public boolean isShutdown() {
-        return manager.state() != PoolState.RUNNING;
+        return !manager.isRunning();
     }
 
     @Override
@@ -270,7 +270,7 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
 
     @Override
     public boolean isTerminated() {
-        return manager.state() == PoolState.TERMINATED;
+        return manager.isTerminated();
     }
 
     @Override

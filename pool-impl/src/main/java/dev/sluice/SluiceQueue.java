@@ -7,6 +7,7 @@ import com.google.common.primitives.Ints;
 import dev.sluice.internal.queue.Channel;
 import dev.sluice.internal.queue.Cursor;
 import dev.sluice.internal.queue.SlotQueue;
+import dev.sluice.internal.wait.Headroom;
 import dev.sluice.internal.wait.Platform;
 import java.util.AbstractQueue;
 import java.util.Collection;
@@ -63,6 +64,7 @@ public final class SluiceQueue<E> extends AbstractQueue<E> implements BlockingQu
 
     @Override
     public boolean offer(E element) {
+        Headroom.check();
         return channel.offer(requireNonNull(element));
     }
 
@@ -79,6 +81,7 @@ public final class SluiceQueue<E> extends AbstractQueue<E> implements BlockingQu
 
     @Override
     public @Nullable E poll() {
+        Headroom.check();
         return channel.poll();
     }
 
@@ -115,11 +118,13 @@ public final class SluiceQueue<E> extends AbstractQueue<E> implements BlockingQu
 
     @Override
     public boolean remove(@Nullable Object element) {
+        Headroom.check();
         return element != null && channel.removeIf(element::equals, 1) > 0;
     }
 
     @Override
     public boolean removeIf(Predicate<? super E> filter) {
+        Headroom.check();
         return channel.removeIf(requireNonNull(filter), Long.MAX_VALUE) > 0;
     }
 
@@ -161,6 +166,7 @@ public final class SluiceQueue<E> extends AbstractQueue<E> implements BlockingQu
 
             @Override
             public void remove() {
+                Headroom.check();
                 channel.removeAt(cursor);
             }
         };
@@ -173,6 +179,7 @@ public final class SluiceQueue<E> extends AbstractQueue<E> implements BlockingQu
 
     /** An interrupt wins even when there is no need to wait, or a busy consumer could never be stopped. */
     private static long nanosUnlessInterrupted(long timeout, TimeUnit unit) throws InterruptedException {
+        Headroom.check();
         long nanos = unit.toNanos(timeout);
         if (Thread.interrupted()) {
             throw new InterruptedException();

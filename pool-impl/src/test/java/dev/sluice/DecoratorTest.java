@@ -3,6 +3,7 @@ package dev.sluice;
 import static dev.sluice.Fixture.NOTHING;
 import static dev.sluice.Fixture.assertMentions;
 import static dev.sluice.Fixture.awaitIdle;
+import static dev.sluice.Fixture.eventually;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertSame;
@@ -23,6 +24,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorCompletionService;
+import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -185,5 +187,34 @@ class DecoratorTest {
         assertThrows(RejectedExecutionException.class, () -> pool.execute(NOTHING));
         assertTrue(((ThreadPoolExecutor) pool).remove(NOTHING));
         assertEquals(List.of(foreign), pool.shutdownNow());
+    }
+
+    @Test
+    void aPromisesStagesRunInsideItsDecorator() throws Exception {
+        ThreadLocal<String> user = new ThreadLocal<>();
+        Pool pool = fixture.build(Sluice.builder("p").threads(1).decorator(task -> {
+            String captured = user.get();
+            return () -> {
+                user.set(captured);
+                try {
+                    task.run();
+                } finally {
+                    user.remove();
+                }
+            };
+        }));
+        pool.pause();
+        user.set("a");
+        Future<String> chain = pool.supplyAsync(user::get)
+                .thenApply(seen -> seen + user.get())
+                .thenApplyAsync(seen -> seen + user.get(), pool);
+        Future<String> handled = pool.<String>supplyAsync(() -> {
+                    throw new IllegalStateException();
+                })
+                .exceptionally(failure -> user.get());
+        pool.resume();
+
+        eventually().until(() -> chain.isDone() && handled.isDone()); // A thread in get() may run a stage itself.
+        assertEquals(List.of("aaa", "a"), List.of(chain.get(), handled.get()));
     }
 }

@@ -12,6 +12,7 @@ import dev.sluice.api.Pool;
 import java.lang.ref.WeakReference;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
@@ -48,15 +49,33 @@ class ExitHookTest {
         }
     }
 
-    @Test
-    void hookStopsEachLivePoolAndItsReportIsSeen(@TempDir Path folder) throws Exception {
+    /** Exits from a task, with a grace period far longer than the test waits, and a callback that never returns. */
+    static final class ExitingTask {
+        private ExitingTask() {}
+
+        public static void main(String[] args) throws Exception {
+            Pool blocked = Sluice.builder("blocked")
+                    .threads(1)
+                    .stopOnExit(Duration.ZERO)
+                    .build();
+            Gate gate = new Gate();
+            blocked.execute(gate);
+            gate.awaitArrivals(1);
+            blocked.runAsync(NOTHING).whenComplete((none, cancelled) -> new Semaphore(0).acquireUninterruptibly());
+
+            Sluice.builder("exiting").stopOnExit(Duration.ofHours(1)).build().execute(() -> System.exit(0));
+        }
+    }
+
+    /** What the program printed, once it has exited normally. */
+    private static List<String> run(Class<?> program, Path folder) throws Exception {
         Path output = folder.resolve("output");
         Process child = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-XX:TieredStopAtLevel=1",
                         "-cp",
                         System.getProperty("java.class.path"),
-                        Child.class.getName())
+                        program.getName())
                 .redirectErrorStream(true)
                 .redirectOutput(output.toFile())
                 .start();
@@ -65,14 +84,32 @@ class ExitHookTest {
         } finally {
             child.destroyForcibly();
         }
-        List<String> lines = Files.readAllLines(output);
+        assertEquals(0, child.exitValue());
+        return Files.readAllLines(output);
+    }
+
+    @Test
+    void exitWaitsNeitherForTheTaskThatCalledItNorForACallback(@TempDir Path folder) throws Exception {
+        List<String> lines = run(ExitingTask.class, folder);
+
+        assertTrue(
+                lines.contains("Pool \"blocked\" stopped at exit: a callback or listener did not return"),
+                lines::toString);
+        assertTrue(
+                lines.stream().anyMatch(line -> line.startsWith("Pool \"exiting\" stopped at exit: 0 finished")),
+                lines::toString);
+    }
+
+    @Test
+    void hookStopsEachLivePoolAndItsReportIsSeen(@TempDir Path folder) throws Exception {
+        List<String> lines = run(Child.class, folder);
+
         assertTrue(lines.contains("the queued task ran"), lines::toString);
         assertEquals(
                 List.of(
                         "Pool \"draining\" stopped at exit: 1 finished, 0 cancelled before they started, 0 interrupted, 0 stuck",
                         "Pool \"stuck\" stopped at exit: 0 finished, 1 cancelled before they started, 1 interrupted, 1 stuck: deaf on \"stuck-1\""),
                 lines.stream().filter(line -> line.startsWith("Pool")).sorted().toList());
-        assertEquals(0, child.exitValue());
     }
 
     @Test

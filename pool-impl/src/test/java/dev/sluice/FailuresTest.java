@@ -262,7 +262,7 @@ class FailuresTest {
     }
 
     @Test
-    void aWorkerWhoseQueueThrowsIsReplaced() throws Exception {
+    void aWorkerWhoseQueueThrowsGoesOn() throws Exception {
         AtomicBoolean failOnce = new AtomicBoolean(true);
         @SuppressWarnings("serial")
         BlockingQueue<Runnable> faulty = new LinkedBlockingQueue<>() {

@@ -211,12 +211,13 @@ class LanesTest {
     }
 
     @Test
-    void aLaneThatWaitsForAThreadTakesOnePlaceInThePoolsQueue() throws Exception {
+    void aLaneThatWaitsForAThreadTakesNoPlaceInThePoolsQueue() throws Exception {
         Pool pool = fixture.build(Sluice.builder("p").threads(1).queueCapacity(2));
         fixture.occupy(pool, 1);
         Lane lane = pool.lane("l", settings -> {});
         IntStream.range(0, 10).forEach(i -> lane.execute(NOTHING));
 
+        assertTrue(pool.tryExecute(NOTHING));
         assertTrue(pool.tryExecute(NOTHING));
         assertFalse(pool.tryExecute(NOTHING));
         assertTrue(pool.lane("late", settings -> {}).tryExecute(NOTHING));

@@ -223,7 +223,7 @@ class QueueDeadlineTest extends OnFakeTime {
     }
 
     @Test
-    void slowCallbackDelaysOtherExpiriesButLetsNoStaleTaskRun() throws Exception {
+    void slowCallbackDelaysNoOtherExpiry() throws Exception {
         ScheduledPool pool = scheduled(builder -> builder.deadlines(LIMIT));
         Gate worker = fixture.occupy(pool, 1);
         Gate callback = fixture.gate();
@@ -239,27 +239,26 @@ class QueueDeadlineTest extends OnFakeTime {
         Future<?> timer = pool.schedule(NOTHING, MINUTE);
         clock.advance(MINUTE);
 
-        assertEquals(THREAD, resultOf(calledOn));
-        assertFalse(second.isDone());
-        worker.open();
+        assertEquals("p-callbacks", resultOf(calledOn));
         assertPassed(QUEUE, second);
+        worker.open();
         resultOf(timer);
         awaitIdle(pool);
         assertEquals(List.of(0L, 2L), List.of((long) runs.get(), pool.stats().expired()));
     }
 
     @Test
-    void timeSpentBlockedCounts() throws Exception {
+    void aBlockedSubmitterIsReleasedWhenItsTaskExpires() throws Exception {
         Pool pool = pool(builder ->
                 builder.queueCapacity(0).onReject(RejectHandler.block()).deadlines(LIMIT));
-        Gate gate = fixture.occupy(pool, 1);
+        fixture.occupy(pool, 1);
         Future<Future<Integer>> blocked = inBackground(() -> pool.submit(task));
         eventually().until(() -> pool.stats().blockedSubmitters() == 1);
         clock.advance(HOUR);
 
-        assertFalse(blocked.isDone());
-        gate.open();
         assertPassed(QUEUE, resultOf(blocked));
+        assertEquals(
+                List.of(1L, 0L), List.of(pool.stats().expired(), pool.stats().rejected()));
     }
 
     @Test
@@ -331,6 +330,26 @@ class QueueDeadlineTest extends OnFakeTime {
         gate.open();
 
         assertPassed(QUEUE, stale);
-        assertEquals(List.of("Pool \"p\": could not start the deadline thread"), log.messages());
+        assertEquals(
+                "Pool \"p\": could not start the deadline thread",
+                log.messages().get(0));
+    }
+
+    @Test
+    void anExpiryThatNobodyWaitsForIsLoggedOnceAMinute() throws Exception {
+        Pool pool = limited();
+        fixture.occupy(pool, 1);
+        ListenableFuture<?> heard = pool.submit(task);
+        heard.addListener(NOTHING, Runnable::run);
+        clock.advance(MINUTE);
+        eventually().until(() -> pool.stats().expired() == 1);
+        assertEquals(List.of(), log.messages());
+
+        pool.submit(task);
+        pool.supplyAsync(() -> 1);
+        clock.advance(MINUTE);
+        eventually().until(() -> pool.stats().expired() == 3);
+        assertEquals(1, log.messages().size());
+        assertTrue(log.messages().get(0).contains("nobody is waiting"));
     }
 }

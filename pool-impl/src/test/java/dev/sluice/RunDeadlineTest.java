@@ -25,14 +25,17 @@ import dev.sluice.api.PoolListener;
 import dev.sluice.api.RejectHandler;
 import dev.sluice.api.ScheduledPool;
 import dev.sluice.api.TaskGroup;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -266,14 +269,93 @@ class RunDeadlineTest extends OnFakeTime {
     }
 
     @Test
-    void taskThatWasCancelledWithoutAnInterruptIsLeftToRun() throws Exception {
-        Future<?> future = limited().submit(gate);
+    void limitHoldsForATaskThatWasCancelledWithoutAnInterrupt() throws Exception {
+        Pool pool = limited();
+        Future<?> future = pool.submit(gate);
         gate.awaitArrivals(1);
         future.cancel(false);
-        outwait("p-deadlines");
-
-        assertTrue(future.isCancelled());
         assertEquals(0, gate.interrupts());
+        clock.advance(HOUR);
+
+        awaitIdle(pool);
+        assertTrue(future.isCancelled());
+        assertEquals(
+                List.of(1L, 1L), List.of((long) gate.interrupts(), pool.stats().cancelled()));
+    }
+
+    @Test
+    void callerKeepsAnInterruptThatItHadBeforeItsTaskOverran() throws Exception {
+        CompletableFuture<Boolean> overran = new CompletableFuture<>();
+        Pool pool = pool(builder -> builder.queueCapacity(0).onReject(RejectHandler.callerRuns()));
+        fixture.occupy(pool, 1);
+        Future<Boolean> kept = inBackground(() -> {
+            Thread.currentThread().interrupt();
+            pool.submitWithin(Deadlines.running(MINUTE), () -> {
+                clock.advance(HOUR);
+                return overran.join();
+            });
+            return Thread.interrupted();
+        });
+        eventually().until(() -> alive("p-deadlines") == 1);
+        outwait("p-deadlines"); // It stays until the limit has passed.
+        overran.complete(true);
+
+        assertTrue(resultOf(kept));
+        assertEquals(1, pool.stats().failed());
+    }
+
+    @Test
+    void limitHoldsForACallerThatOutlastsThePool() throws Exception {
+        Pool pool = pool(builder -> builder.queueCapacity(0).onReject(RejectHandler.callerRuns()));
+        Gate worker = fixture.occupy(pool, 1);
+        Future<Future<?>> caller =
+                inBackground(() -> pool.submitWithin(Deadlines.running(MINUTE), Executors.callable(gate)));
+        gate.awaitArrivals(1);
+        worker.open();
+        pool.shutdown();
+        assertTerminates(pool);
+        clock.advance(HOUR);
+
+        assertPassed(RUN, resultOf(caller));
+    }
+
+    @Test
+    void seriesFailsAtItsLimitThoughTheRunNeverExits() throws Exception {
+        CompletableFuture<Boolean> release = new CompletableFuture<>();
+        CountDownLatch started = new CountDownLatch(1);
+        ScheduledPool pool = scheduled(builder -> builder.deadlines(Deadlines.running(MINUTE)));
+        Future<?> series = pool.scheduleAtFixedRate(
+                () -> {
+                    started.countDown();
+                    release.join();
+                },
+                Duration.ZERO,
+                HOUR);
+        started.await();
+        clock.advance(HOUR);
+
+        try {
+            assertPassed(RUN, series);
+        } finally {
+            release.complete(true);
+        }
+    }
+
+    @Test
+    void aCallbackMayWaitForAnotherTaskToOverrun() throws Exception {
+        Pool pool = pool(builder -> builder.threads(2).deadlines(Deadlines.running(MINUTE)));
+        Supplier<String> hangs = () -> {
+            gate.run();
+            return "done";
+        };
+        Future<String> fallback = pool.supplyAsync(hangs)
+                .exceptionally(overran -> pool.supplyAsync(hangs).join());
+        for (int task = 0; task < 2; task++) {
+            gate.awaitArrivals(1);
+            clock.advance(HOUR);
+        }
+
+        assertPassed(RUN, fallback);
     }
 
     @Test

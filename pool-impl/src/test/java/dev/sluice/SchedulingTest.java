@@ -227,7 +227,7 @@ class SchedulingTest extends OnFakeTime {
     }
 
     @Test
-    void allDueTasksTogetherTakeOnePlaceInTheQueue() throws Exception {
+    void dueTasksTakeNoPlaceInTheQueue() throws Exception {
         ScheduledPool pool = scheduled(builder -> builder.queueCapacity(2));
         fixture.occupy(pool, 1);
         for (int i = 0; i < 5; i++) {
@@ -235,8 +235,9 @@ class SchedulingTest extends OnFakeTime {
         }
 
         assertTrue(pool.tryExecute(NOTHING));
+        assertTrue(pool.tryExecute(NOTHING));
         assertFalse(pool.tryExecute(NOTHING));
-        assertEquals(6, pool.stats().queued());
+        assertEquals(7, pool.stats().queued());
     }
 
     @Test

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -230,5 +231,18 @@ class SluiceQueueTest {
         queue.add("a");
         assertEquals(0, queue.drainTo(new ArrayList<>(), 0));
         assertEquals(Integer.MAX_VALUE, queue.remainingCapacity());
+    }
+
+    @Test
+    void aPollTakesTheElementOfAWaitingPutWithNoCapacity() throws Exception {
+        SluiceQueue<String> handOff = new SluiceQueue<>(0);
+        Waiting first = Waiting.in(() -> handOff.put("a"));
+        Waiting second = Waiting.in(() -> handOff.put("b"));
+
+        assertEquals(Set.of("a", "b"), Set.of(handOff.poll(), handOff.poll(0, SECONDS)));
+        first.result().get();
+        second.result().get();
+        assertNull(handOff.poll());
+        assertFalse(handOff.offer("c"));
     }
 }

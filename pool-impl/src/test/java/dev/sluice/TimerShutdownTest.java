@@ -5,7 +5,6 @@ import static dev.sluice.Fixture.PATIENCE;
 import static dev.sluice.Fixture.eventually;
 import static dev.sluice.Fixture.inBackground;
 import static java.time.Duration.ZERO;
-import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -50,22 +49,16 @@ class TimerShutdownTest extends OnFakeTime {
     }
 
     @Test
-    void cancelTimersOnShutdownSparesOneThatStartsMeanwhile() throws Exception {
+    void cancelTimersOnShutdownCancelsAllBeforeAnyCallbackRuns() throws Exception {
         ScheduledPool pool = scheduled(Sluice.Builder::cancelTimersOnShutdown);
-        Gate gate = new Gate();
-        var timers = List.of(pool.schedule(gate, MINUTE), pool.schedule(gate, MINUTE));
-        Runnable startTheOther = () -> {
-            if (!timers.stream().allMatch(Future::isDone)) {
-                clock.advance(MINUTE);
-                assertDoesNotThrow(() -> gate.awaitArrivals(1));
-            }
-        };
-        timers.forEach(timer -> timer.addListener(startTheOther, MoreExecutors.directExecutor()));
+        var timers = List.of(pool.schedule(NOTHING, MINUTE), pool.schedule(NOTHING, MINUTE));
+        List<Boolean> allCancelled = new ArrayList<>();
+        timers.forEach(timer -> timer.addListener(
+                () -> allCancelled.add(timers.stream().allMatch(Future::isCancelled)), MoreExecutors.directExecutor()));
 
         pool.shutdown();
-        gate.open();
 
-        assertEquals(1, timers.stream().filter(Future::isCancelled).count());
+        assertEquals(List.of(true, true), allCancelled);
     }
 
     @Test

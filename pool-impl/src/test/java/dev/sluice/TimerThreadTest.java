@@ -185,7 +185,7 @@ class TimerThreadTest extends OnFakeTime {
     }
 
     @Test
-    void periodicTaskFailsIfTheTimerThreadCannotComeBack() throws Exception {
+    void periodicTaskGoesOnOnceTheTimerThreadCanComeBack() throws Exception {
         ScheduledPool pool = scheduled();
         Gate gate = fixture.gate();
         Future<?> task = pool.scheduleAtFixedRate(gate, ZERO, MINUTE);
@@ -193,12 +193,13 @@ class TimerThreadTest extends OnFakeTime {
         outOfThreads = true;
         gate.open();
 
-        assertSame(noThread, failureOf(task));
+        eventually().until(() -> !log.messages().isEmpty());
         assertTrue(log.messages().get(0).contains("could not start the timer thread"));
-        pool.shutdown();
-        assertTerminates(pool);
-        assertEquals(
-                List.of(1L, 1L), List.of(pool.stats().completed(), pool.stats().failed()));
+        assertEquals("ran", resultOf(pool.submit(() -> "ran")));
+        outOfThreads = false;
+        clock.advance(MINUTE);
+        gate.awaitArrivals(1);
+        assertFalse(task.isDone());
     }
 
     @Test

@@ -1,7 +1,6 @@
 package dev.sluice.internal.layer;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.sluice.api.Ending;
 import dev.sluice.api.PoolConfig;
@@ -12,19 +11,19 @@ import dev.sluice.api.RejectReason;
 import dev.sluice.internal.pool.Account;
 import dev.sluice.internal.pool.Desk;
 import dev.sluice.internal.pool.Layer;
+import dev.sluice.internal.pool.Lifecycle;
 import dev.sluice.internal.pool.Manager;
 import dev.sluice.internal.pool.Relay;
 import dev.sluice.internal.pool.Shift;
 import dev.sluice.internal.pool.Times;
 import dev.sluice.internal.pool.Venue;
 import dev.sluice.internal.pool.Verdict;
+import dev.sluice.internal.task.Callbacks;
 import dev.sluice.internal.task.Endings;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -50,20 +49,19 @@ public abstract class Branch implements Layer {
     final Manager manager;
     final Desk desk;
     final Quota quota;
-    private final CountDownLatch ended = new CountDownLatch(1);
+    private final Lifecycle lifecycle;
 
     /** This branch's own state. Its pool's may be further on. */
     private final AtomicReference<PoolState> state = new AtomicReference<>(PoolState.RUNNING);
 
-    /** Threads that may be telling the listeners of a new state. TERMINATED waits for them, so it is heard last. */
-    private final AtomicInteger announcing = new AtomicInteger();
-
-    private volatile @Nullable Thread ending;
+    /** Whether this has been shut down, and its last task is over. */
+    private volatile boolean drained;
 
     Branch(Manager manager, String name, UnaryOperator<PoolConfig> overlay) {
         this.manager = manager;
         desk = new Desk(manager, name, overlay);
         quota = newQuota();
+        lifecycle = new BranchLifecycle();
     }
 
     /** Called before the subclass is whole. */
@@ -113,7 +111,7 @@ public abstract class Branch implements Layer {
         if (room == Room.TAKEN) {
             boolean stopping = isStopping();
             Throwable noThread = stopping ? null : manager.ensureWorker();
-            if ((!stopping && noThread == null) || !takeBack.getAsBoolean()) {
+            if ((!stopping && noThread == null) || !tryTakeBack(takeBack)) {
                 return Verdict.ACCEPTED;
             }
             release(1);
@@ -126,6 +124,15 @@ public abstract class Branch implements Layer {
                 isOpen() ? RejectReason.FULL : RejectReason.SHUTDOWN,
                 desk.ledger().active(),
                 null);
+    }
+
+    private boolean tryTakeBack(BooleanSupplier takeBack) {
+        try {
+            return takeBack.getAsBoolean();
+        } catch (Error noMemory) { // It stays in, so the submit must not throw.
+            manager.recovery().request();
+            return false;
+        }
     }
 
     final @Nullable Verdict awaitRoom(Venue venue, Runnable task, long nanos) throws InterruptedException {
@@ -148,11 +155,23 @@ public abstract class Branch implements Layer {
         release(1);
     }
 
+    /** Has {@code ender} end a task that has been taken out, and counts it. Its callbacks find its place free. */
+    @SuppressWarnings("try") // The deferral acts through the thread.
+    final void discharge(Runnable task, Function<Runnable, Ending> ender) {
+        try (Callbacks deferral = Callbacks.defer()) {
+            try {
+                desk.end(task, ender);
+            } finally {
+                release(1);
+            }
+        }
+    }
+
     /** Gives quota back away from a worker, where nothing else would notice that the pool may be idle or done. */
     final void release(long count) {
         giveBack(count);
         relay().withdrawIfVain();
-        manager.queueShrank();
+        manager.capacityFreed();
     }
 
     void giveBack(long count) {
@@ -171,67 +190,101 @@ public abstract class Branch implements Layer {
     }
 
     public final void shutdown() {
-        advanceTo(PoolState.SHUTDOWN);
-        endIfDone();
+        lifecycle.shutdown();
     }
 
     public final List<Runnable> shutdownNow() {
-        advanceTo(PoolState.STOP);
-        manager.interruptWorkersIn(this);
-        List<Runnable> unrun = new ArrayList<>();
-        removeAll(task -> Endings.handBack(task, unrun));
-        endIfDone();
-        return unrun;
+        return lifecycle.shutdownNow(null);
     }
 
     @Override
     public final void poolChanged() {
         if (!manager.isRunning()) {
-            advanceTo(manager.isStopping() ? PoolState.STOP : PoolState.SHUTDOWN);
-            endIfDone();
+            lifecycle.follow(manager.isStopping() ? PoolState.STOP : PoolState.SHUTDOWN);
         }
         quota.room().signalAll();
         relay().signalIfTasks();
         relay().withdrawIfVain();
     }
 
-    /** The caller follows this with {@link #endIfDone}, which it may have held up. */
-    private void advanceTo(PoolState target) {
-        announcing.incrementAndGet();
-        boolean advanced = state.getAndUpdate(now -> now.compareTo(target) < 0 ? target : now)
-                        .compareTo(target)
-                < 0;
-        if (advanced) {
-            quota.room().signalAll();
-            desk.listeners().stateChanged(target);
-        }
-        announcing.decrementAndGet();
-        if (advanced && target == PoolState.SHUTDOWN) {
-            closing();
-        }
+    @Override
+    public final void recover() {
+        lifecycle.repeat(state());
     }
 
     private void endIfDone() {
-        if (state.get() != PoolState.RUNNING
-                && announcing.get() == 0
-                && quota.held() == 0
-                && state.getAndSet(PoolState.TERMINATED) != PoolState.TERMINATED) {
-            manager.layers().remove(this);
-            ending = Thread.currentThread();
-            desk.listeners().stateChanged(PoolState.TERMINATED);
-            ending = null;
-            ended.countDown();
+        if (state.get() != PoolState.RUNNING && quota.held() == 0) {
+            drained = true;
+            boolean wasListed = manager.layers().remove(this);
+            lifecycle.attempt();
+            if (wasListed) {
+                manager.capacityFreed();
+            }
         }
     }
 
     public final boolean awaitTermination(long nanos) throws InterruptedException {
-        return ended.getCount() == 0 || ended.await(nanos, NANOSECONDS);
+        return lifecycle.awaitFinish(nanos);
     }
 
-    /** Whether termination would wait for the caller: one of this branch's tasks, or its last listener. */
+    public final boolean isTerminated() {
+        if (state() != PoolState.RUNNING) {
+            lifecycle.catchUp();
+        }
+        return state() == PoolState.TERMINATED;
+    }
+
+    /** Whether termination would wait for the caller: one of this branch's tasks, or a callback of its shutdown. */
     public final boolean isOwnThread() {
         Thread self = Thread.currentThread();
-        return self == ending || manager.running().anyMatch(task -> task.thread() == self && task.desk() == desk);
+        return lifecycle.isInCallback()
+                || manager.running().anyMatch(task -> task.thread() == self && task.desk() == desk);
+    }
+
+    private final class BranchLifecycle extends Lifecycle {
+        BranchLifecycle() {
+            super(manager.platform(), desk.listeners(), manager.recovery());
+        }
+
+        @Override
+        protected boolean advanceTo(PoolState target) {
+            for (PoolState now = state.get(); now.compareTo(target) < 0; now = state.get()) {
+                if (state.compareAndSet(now, target)) {
+                    return true;
+                }
+            }
+            return false;
+        }
+
+        @Override
+        protected void applyState() {
+            quota.room().signalAll();
+            if (state() == PoolState.SHUTDOWN) {
+                closing();
+            }
+            endIfDone();
+        }
+
+        @Override
+        protected void stopTasks(List<Runnable> unrun) {
+            manager.interruptWorkersIn(Branch.this);
+            removeAll(task -> Endings.handBack(task, unrun));
+        }
+
+        @Override
+        protected boolean isShutDown() {
+            return drained;
+        }
+
+        @Override
+        protected boolean tryEnd() {
+            return true;
+        }
+
+        @Override
+        protected void terminated() {
+            state.set(PoolState.TERMINATED);
+        }
     }
 
     // Figures.

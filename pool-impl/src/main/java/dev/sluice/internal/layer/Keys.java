@@ -13,7 +13,6 @@ import dev.sluice.api.RejectReason;
 import dev.sluice.internal.pool.Account;
 import dev.sluice.internal.pool.Desk;
 import dev.sluice.internal.pool.Intake;
-import dev.sluice.internal.pool.Log;
 import dev.sluice.internal.pool.Manager;
 import dev.sluice.internal.pool.Relay;
 import dev.sluice.internal.pool.Shift;
@@ -24,6 +23,7 @@ import dev.sluice.internal.wait.Backoff;
 import dev.sluice.internal.wait.Courtesy;
 import dev.sluice.internal.wait.Flow;
 import dev.sluice.internal.wait.Headroom;
+import dev.sluice.internal.wait.Log;
 import dev.sluice.internal.wait.Waiters;
 import java.lang.System.Logger.Level;
 import java.util.Collections;
@@ -283,7 +283,7 @@ public final class Keys extends Branch implements Relay.Source {
             return true;
         }
         relay.withdrawIfVain();
-        manager.queueShrank();
+        manager.capacityFreed();
         if (!isOpen()) {
             discardDormant(); // The shutdown may have looked while the key was not halted.
         }

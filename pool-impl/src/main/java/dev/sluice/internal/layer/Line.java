@@ -13,12 +13,13 @@ import dev.sluice.internal.pool.Relay;
 import dev.sluice.internal.pool.Shift;
 import dev.sluice.internal.pool.Venue;
 import dev.sluice.internal.pool.Verdict;
+import dev.sluice.internal.queue.Arrival;
 import dev.sluice.internal.queue.Cursor;
 import dev.sluice.internal.queue.SlotQueue;
 import dev.sluice.internal.queue.Ticket;
 import dev.sluice.internal.task.TaskFuture;
-import java.util.ArrayList;
-import java.util.List;
+import dev.sluice.internal.wait.Headroom;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -58,13 +59,25 @@ public class Line extends Branch implements Venue, Account, Relay.Source {
     }
 
     @Override
+    public Verdict admitNew(Runnable task) {
+        Headroom.check();
+        return admit(task);
+    }
+
+    @Override
     public Verdict admit(Runnable task) {
+        BooleanSupplier takeBack = () -> takeOut(task); // First, since it allocates.
         Room room = reserve();
         if (room == Room.TAKEN) {
-            enqueue(task);
+            try {
+                enqueue(task);
+            } catch (Error noMemory) {
+                release(1);
+                throw noMemory;
+            }
             relay.signal();
         }
-        return verdict(room, () -> takeOut(task));
+        return verdict(room, takeBack);
     }
 
     final void enqueue(Runnable task) {
@@ -111,12 +124,21 @@ public class Line extends Branch implements Venue, Account, Relay.Source {
         return removed;
     }
 
+    @Override
+    public final boolean evict(Runnable oldest) {
+        boolean evicted = waiting.pollIfFirst(oldest);
+        if (evicted) {
+            discharge(Ending.DISCARDED);
+        }
+        return evicted;
+    }
+
     boolean takeOut(Runnable task) {
         return task instanceof TaskFuture<?> future ? waiting.remove(future) : waiting.removeSame(task);
     }
 
     @Override
-    public final Stream<Runnable> waitingTasks() {
+    public Stream<Runnable> waitingTasks() {
         return Streams.stream(waiting.cursor());
     }
 
@@ -130,24 +152,21 @@ public class Line extends Branch implements Venue, Account, Relay.Source {
         for (Cursor<Runnable> cursor = waiting.cursor(); cursor.hasNext(); ) {
             Runnable task = cursor.next();
             if (filter.test(task) && cursor.tryRemove()) {
-                discharge(ender.apply(task));
+                discharge(task, ender);
             }
         }
     }
 
     @Override
     public void removeAll(Function<Runnable, Ending> ender) {
-        // All at once, and only then ended: a future's listener may be slow, and workers must find nothing meanwhile.
-        List<Runnable> tasks = new ArrayList<>();
-        for (Runnable task = waiting.poll(null); task != null; task = waiting.poll(null)) {
-            tasks.add(task);
+        for (Runnable task = pollNext(null); task != null; task = pollNext(null)) {
+            discharge(task, ender);
         }
-        tasks.forEach(task -> discharge(ender.apply(task)));
     }
 
     @Override
     public final boolean hasTask() {
-        return waiting.peek() != null && !isStopping();
+        return peekNext() != null && !isStopping();
     }
 
     @Override
@@ -157,11 +176,21 @@ public class Line extends Branch implements Venue, Account, Relay.Source {
 
     @Override
     public final boolean runNext(Shift shift) {
-        Runnable task = state() == PoolState.STOP ? null : waiting.poll(shift.arrival());
+        Runnable task = state() == PoolState.STOP ? null : pollNext(shift.arrival());
         if (task != null) {
             runTaken(shift, task);
         }
         return task != null;
+    }
+
+    @Nullable
+    Runnable peekNext() {
+        return waiting.peek();
+    }
+
+    @Nullable
+    Runnable pollNext(@Nullable Arrival arrival) {
+        return waiting.poll(arrival);
     }
 
     void runTaken(Shift shift, Runnable task) {

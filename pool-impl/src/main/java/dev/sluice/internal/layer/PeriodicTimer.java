@@ -17,6 +17,12 @@ final class PeriodicTimer extends Timer<Boolean> {
 
     private volatile @Nullable TaskFuture<?> currentRun;
 
+    /** Breaks ties among the {@link LateTimers}, under their lock. */
+    long lateSerial;
+
+    /** When it joined them, if tasks are being timed. */
+    long lateSince;
+
     PeriodicTimer(Timers timers, long due, Series series) {
         super(series.work, timers, due);
         this.series = series;
@@ -41,11 +47,11 @@ final class PeriodicTimer extends Timer<Boolean> {
     }
 
     @Override
-    public boolean cancel(boolean mayInterruptIfRunning) {
-        boolean cancelled = super.cancel(mayInterruptIfRunning);
+    public boolean cancelNow(boolean mayInterruptIfRunning) {
+        boolean cancelled = super.cancelNow(mayInterruptIfRunning);
         TaskFuture<?> run = currentRun;
         if (cancelled && run != null) {
-            run.cancel(mayInterruptIfRunning);
+            run.cancelNow(mayInterruptIfRunning);
         }
         return cancelled;
     }

@@ -76,6 +76,11 @@ sealed class Timer<T extends @Nullable Object> extends TaskFuture<T> implements 
     }
 
     @Override
+    protected final boolean hooksCallUsers() {
+        return false;
+    }
+
+    @Override
     public final void leave() {
         timers().enqueue(this);
     }

@@ -13,39 +13,45 @@ import dev.sluice.api.Rejection;
 import dev.sluice.internal.pool.Account;
 import dev.sluice.internal.pool.Desk;
 import dev.sluice.internal.pool.Intake;
-import dev.sluice.internal.pool.Log;
 import dev.sluice.internal.pool.Manager;
+import dev.sluice.internal.pool.Relay;
 import dev.sluice.internal.pool.Shift;
 import dev.sluice.internal.pool.Verdict;
+import dev.sluice.internal.queue.Arrival;
+import dev.sluice.internal.task.Referee;
 import dev.sluice.internal.task.TaskFuture;
 import dev.sluice.internal.task.Work;
 import dev.sluice.internal.task.Wrapper;
 import dev.sluice.internal.time.Alarm;
 import dev.sluice.internal.time.Clockwork;
 import dev.sluice.internal.time.PlainAlarm;
+import dev.sluice.internal.wait.Backoff;
+import dev.sluice.internal.wait.Log;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A pool's delayed and periodic tasks. Each holds its place from being scheduled until its last run is over, so one
  * that is due needs no room and cannot be refused. A periodic one is set again only after a run, so runs never overlap.
  */
-public final class Timers extends Line {
+public final class Timers extends Line implements Relay.TimedSource {
 
     /** How soon to try again when a task is due and no thread can be started. */
     private static final long RETRY = MILLISECONDS.toNanos(100);
 
     private final Clockwork clockwork;
     private final Intake intake;
+    private final LateTimers late = new LateTimers();
     private final boolean cancelOnShutdown;
     private final AtomicBoolean retrying = new AtomicBoolean();
 
@@ -125,16 +131,24 @@ public final class Timers extends Line {
     @Override
     public Verdict admit(Runnable task) {
         Timer<?> timer = (Timer<?>) task;
+        relay().expectTimer();
         if (timer.immediate) {
             return super.admit(timer);
         }
+        BooleanSupplier nothingToTakeBack = () -> false; // First, since its first use allocates.
         Room room = reserve();
         if (room != Room.TAKEN) {
-            return verdict(room, () -> false);
+            return verdict(room, nothingToTakeBack);
+        }
+        try {
+            clockwork.add(timer);
+        } catch (Error noMemory) {
+            release(1);
+            throw noMemory;
         }
         Throwable noThread = null;
         try {
-            clockwork.set(timer);
+            clockwork.ensureThread();
         } catch (RuntimeException | Error thrown) {
             noThread = thrown;
         }
@@ -151,7 +165,12 @@ public final class Timers extends Line {
     void callForThread() {
         relay().signal();
         if (hasTask() && manager.ensureWorker() != null && !retrying.getAndSet(true)) {
-            new Retry().setFor(clockwork.after(RETRY), clockwork);
+            try {
+                new Retry().setFor(clockwork.after(RETRY), clockwork);
+            } catch (Error noMemory) {
+                retrying.set(false);
+                throw noMemory;
+            }
         }
     }
 
@@ -168,6 +187,45 @@ public final class Timers extends Line {
     }
 
     @Override
+    public boolean hasTaskDueBy(long nanoTime, boolean inTurn) {
+        long time = clockwork.at(nanoTime);
+        return peekNext() instanceof Timer<?> next
+                && (next.time() < time || (next.time() == time && (inTurn || !next.immediate)));
+    }
+
+    @Override
+    @Nullable
+    Runnable peekNext() {
+        PeriodicTimer catchingUp = late.peek();
+        Timer<?> due = (Timer<?>) waiting.peek();
+        return catchingUp != null && (due == null || catchingUp.time() < due.time()) ? catchingUp : due;
+    }
+
+    @Override
+    @Nullable
+    Runnable pollNext(@Nullable Arrival arrival) {
+        for (PeriodicTimer catchingUp = late.peek(); catchingUp != null; catchingUp = late.peek()) {
+            if (peekNext() != catchingUp) {
+                Runnable due = waiting.poll(arrival);
+                if (due != null) {
+                    return due;
+                }
+            } else if (late.remove(catchingUp)) {
+                if (arrival != null) {
+                    arrival.set(catchingUp.lateSince);
+                }
+                return catchingUp;
+            }
+        }
+        return waiting.poll(arrival);
+    }
+
+    @Override
+    public Stream<Runnable> waitingTasks() {
+        return Stream.concat(late.toList().stream(), super.waitingTasks());
+    }
+
+    @Override
     void runTaken(Shift shift, Runnable task) {
         PeriodicTimer.Series series = task instanceof PeriodicTimer periodic ? periodic.series() : null;
         if (series == null) {
@@ -178,11 +236,10 @@ public final class Timers extends Line {
     }
 
     private void runPeriodic(Shift shift, PeriodicTimer timer, PeriodicTimer.Series series) {
-        midRun.add(timer);
+        TaskFuture<?> run = newRun(timer, series);
         if (!isOpen()) {
             timer.drop();
         }
-        TaskFuture<?> run = new TaskFuture<>(intake.limited(series.work(), deadlines()), this);
         timer.begin(run);
         run(shift, run, ofRuns);
         midRun.remove(timer);
@@ -200,26 +257,83 @@ public final class Timers extends Line {
         }
     }
 
+    /** Waits for memory if need be, since a timer that is in a worker's hands is nowhere else. */
+    private TaskFuture<?> newRun(PeriodicTimer timer, PeriodicTimer.Series series) {
+        while (true) {
+            try {
+                midRun.add(timer);
+                Callable<Boolean> work = intake.limited(series.work(), deadlines());
+                return series.afterFailure() == AfterFailure.HALT && work != series.work()
+                        ? new LimitedRun(work, timer)
+                        : new TaskFuture<>(work, this);
+            } catch (Error noMemory) {
+                Backoff.afterError();
+            }
+        }
+    }
+
+    /** A run whose overrun ends its series. It fails the series' future at once, since the run itself may never exit. */
+    private final class LimitedRun extends TaskFuture<Boolean> {
+        private final PeriodicTimer timer;
+
+        LimitedRun(Callable<Boolean> work, PeriodicTimer timer) {
+            super(work, Timers.this);
+            this.timer = timer;
+        }
+
+        @Override
+        protected void finish(@Nullable Referee watching) {
+            Throwable failure = failure();
+            if (watching == null && failure != null) {
+                timer.fail(failure);
+            }
+            super.finish(watching);
+        }
+    }
+
     private void logFailure(PeriodicTimer.Series series, String consequence, Throwable failure) {
-        String task = Wrapper.unwrap(series.work()).getClass().getName();
-        Log.log(Level.WARNING, name(), "the periodic " + task + " failed, and " + consequence, failure);
+        try {
+            String task = Wrapper.unwrap(series.work()).getClass().getName();
+            Log.log(Level.WARNING, name(), "the periodic " + task + " failed, and " + consequence, failure);
+        } catch (Error noMemory) {
+            // The failure has been counted, and the timer must still be dealt with.
+        }
     }
 
     private void setAgain(PeriodicTimer timer) {
-        boolean set;
-        try {
-            set = isOpen() && !timer.isDone() && clockwork.set(timer);
-        } catch (RuntimeException | Error noThread) {
-            Log.log(Level.WARNING, name(), "could not start the timer thread, so a periodic task has ended", noThread);
-            timer.fail(noThread);
-            remove(timer, Ending.FAILED);
-            return;
-        }
-        if (!set) {
+        if (!tryPutBack(timer)) {
             timer.drop();
             giveBack(1);
         } else if (!isOpen()) { // The shutdown may have looked for periodic tasks while this one was running.
-            timer.cancel(false);
+            timer.cancelNow(false);
+        }
+    }
+
+    /** Returns false if the timer or the pool has ended. A late timer needs no signal, since the caller is on a shift. */
+    private boolean tryPutBack(PeriodicTimer timer) {
+        while (isOpen() && !timer.isDone()) {
+            try {
+                if (timer.time() <= now()) {
+                    timer.lateSince = desk.stampNow();
+                    late.add(timer);
+                    return true;
+                }
+                boolean set = clockwork.add(timer);
+                ensureTimerThread();
+                return set;
+            } catch (Error noMemory) {
+                Backoff.afterError();
+            }
+        }
+        return false;
+    }
+
+    private void ensureTimerThread() {
+        try {
+            clockwork.ensureThread();
+        } catch (RuntimeException | Error noThread) {
+            Log.log(Level.WARNING, name(), "could not start the timer thread, and will keep trying", noThread);
+            manager.recovery().request();
         }
     }
 
@@ -231,7 +345,7 @@ public final class Timers extends Line {
         // One that has not ended is being refused, and its reject handler may offer it again.
         boolean wasSet = timer.isDone() ? clockwork.cancel(timer) : clockwork.unset(timer);
         // The line second, since a timer moves there from the clockwork under its dial's lock.
-        return wasSet || waiting.remove(timer);
+        return wasSet || waiting.remove(timer) || (timer instanceof PeriodicTimer periodic && late.remove(periodic));
     }
 
     @Override
@@ -241,6 +355,9 @@ public final class Timers extends Line {
             if (cancelOnShutdown || timer instanceof PeriodicTimer) {
                 timer.cancelIfWaiting(); // It may have come due and started since the list was made.
             }
+        }
+        for (PeriodicTimer timer : late.toList()) {
+            timer.cancelIfWaiting();
         }
         super.removeIf(task -> task instanceof PeriodicTimer, task -> {
             ((Timer<?>) task).drop();
@@ -256,12 +373,15 @@ public final class Timers extends Line {
     @Override
     public void removeAll(Function<Runnable, Ending> ender) {
         midRun.forEach(Timer::drop);
-        List<Timer<?>> pending = onTheClock().stream()
-                .filter(timer -> clockwork.cancel(timer))
-                .sorted(Comparator.comparingLong(Timer::time))
-                .toList();
+        List<Timer<?>> pending = onTheClock();
+        pending.sort((one, other) -> Long.compare(one.time(), other.time()));
         super.removeAll(ender);
-        pending.forEach(timer -> discharge(ender.apply(timer)));
+        for (Timer<?> timer : pending) {
+            if (clockwork.cancel(timer)) {
+                discharge(timer, ender);
+            }
+        }
+        super.removeAll(ender); // Some may have come due meanwhile.
     }
 
     private List<Timer<?>> onTheClock() {
@@ -281,7 +401,7 @@ public final class Timers extends Line {
 
     @Override
     public boolean isBusy() {
-        return waiting.peek() != null;
+        return peekNext() != null;
     }
 
     @Override

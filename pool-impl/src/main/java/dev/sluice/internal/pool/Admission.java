@@ -3,6 +3,7 @@ package dev.sluice.internal.pool;
 import dev.sluice.api.Growth;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.RejectReason;
+import dev.sluice.internal.wait.Headroom;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +40,7 @@ final class Admission {
 
     /** Admits a task that has just been submitted. One that has waited for a signal must use {@link #admit}. */
     Verdict admitNew(Runnable task) {
+        Headroom.check();
         long seen = control.get();
         Verdict known = saturation.recall(seen);
         if (known != null) {
@@ -90,10 +92,8 @@ final class Admission {
         }
     }
 
-    /** Queues a relay's call, whatever the state and however full the queue, and sees to it that a worker comes. */
-    void admitCall(Relay call) {
-        long seen = control.get();
-        ((NativeQueue) queue).offerCall(call);
+    /** Sees to it that a worker comes for a relay's call, which was queued after {@code seen} was read. */
+    void confirmCall(long seen) {
         if (Control.workers(seen) < manager.config().maxThreads() || !stoodStill(seen)) {
             crew.hireIfShort();
         }
@@ -130,8 +130,13 @@ final class Admission {
     }
 
     private boolean retract(Runnable task) {
-        boolean removed = queue.remove(task);
-        manager.queueShrank();
-        return removed;
+        try {
+            return queue.remove(task);
+        } catch (Error noMemory) { // It stays queued, so the submit must not throw.
+            manager.recovery().request();
+            return false;
+        } finally {
+            manager.capacityFreed();
+        }
     }
 }

@@ -1,27 +1,39 @@
 package dev.sluice.internal.pool;
 
 import com.google.common.collect.ImmutableMap;
+import dev.sluice.internal.task.Callbacks;
 import dev.sluice.internal.time.Clockwork;
 import dev.sluice.internal.wait.Platform;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
 
-/** A pool's clockworks, each made on first use. Deadlines have their own, so that their callbacks delay no timer. */
+/** A pool's clockworks, each made on first use, and the threads that run the users' code which they set off. */
 public final class Clocks {
 
+    private static final String DEADLINES = "deadlines";
+
     private final String poolName;
+    private final CallbackThreads callbacks;
     private final ThreadFactory factory;
     private final Platform platform;
     private volatile ImmutableMap<String, Clockwork> byName = ImmutableMap.of();
+    private boolean closed;
 
     Clocks(String poolName, ThreadFactory factory, Platform platform) {
         this.poolName = poolName;
         this.factory = factory;
         this.platform = platform;
+        callbacks = new CallbackThreads(poolName + "-callbacks", factory);
+    }
+
+    /** For users' code that a clockwork's thread must not run. */
+    public Executor callbacks() {
+        return callbacks;
     }
 
     Clockwork forDeadlines() {
-        return named("deadlines");
+        return named(DEADLINES);
     }
 
     public Clockwork named(String name) {
@@ -36,7 +48,10 @@ public final class Clocks {
     private synchronized Clockwork make(String name, ThreadFactory threads) {
         Clockwork made = byName.get(name);
         if (made == null) {
-            made = new Clockwork(poolName + "-" + name, threads, platform);
+            made = new Clockwork(poolName + "-" + name, threads, () -> Callbacks.sendTo(callbacks), platform);
+            if (closed) {
+                close(name, made);
+            }
             byName = ImmutableMap.<String, Clockwork>builder()
                     .putAll(byName)
                     .put(name, made)
@@ -45,10 +60,40 @@ public final class Clocks {
         return made;
     }
 
-    /** Tells their threads to go, and passes on each that may still be alive. */
-    void close(Consumer<Thread> leaving) {
+    /** Starts the thread of any clockwork that has alarms and lacks one, or throws the reason why not. */
+    void ensureThreads() {
         for (Clockwork clockwork : byName.values()) {
-            clockwork.close().forEach(leaving);
+            if (clockwork.size() > 0) {
+                clockwork.ensureThread();
+            }
         }
+    }
+
+    void interruptCallbacks() {
+        callbacks.threads().forEach(Thread::interrupt);
+    }
+
+    /** Tells every thread to go. */
+    synchronized void close() {
+        closed = true;
+        byName.forEach(Clocks::close);
+        callbacks.close();
+    }
+
+    /** Deadlines outlive the pool, for a task that is still running on its caller or in another executor. */
+    private static void close(String name, Clockwork clockwork) {
+        if (name.equals(DEADLINES)) {
+            clockwork.closeWhenEmpty();
+        } else {
+            clockwork.close();
+        }
+    }
+
+    /** Passes on each thread that termination is to wait for, and that may be alive. */
+    void forEachLeaving(Consumer<Thread> action) {
+        for (Clockwork clockwork : byName.values()) {
+            clockwork.leavingThreads().forEach(action);
+        }
+        callbacks.threads().forEach(action);
     }
 }

@@ -6,9 +6,11 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.sluice.api.Growth;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.PoolState;
+import dev.sluice.internal.wait.Log;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongPredicate;
 import java.util.function.LongToIntFunction;
@@ -24,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  *       thread has started, so no task is ever accepted on the strength of a thread that then fails to start.
  *   <li>A retiring worker sets the bit and then looks at the queue; a submitter queues its task and then looks at the
  *       bit. One of the two sees the other, and the worker stays or the submitter hires.
+ *   <li>Under {@code QUEUE_FIRST} the pool's own tasks get more than the core threads only by filling the queue. A layer's
+ *       call gets a <em>call taker</em>: a worker that takes a call out of turn, and retires if it then finds a backlog.
  * </ol>
  */
 final class Crew {
@@ -60,6 +64,9 @@ final class Crew {
     /** Saves racing submitters from making threads that only one of them can start. Nothing else depends on it. */
     private final ReentrantLock factoryTurn = new ReentrantLock();
 
+    /** Call takers that have yet to take a call, or to find that there is none. */
+    private final AtomicInteger callTakers = new AtomicInteger();
+
     private final Manager manager;
     private final Control control;
     private final WorkQueue queue;
@@ -93,56 +100,106 @@ final class Crew {
 
     /** Starts a worker, unless the pool has shut down or has grown past {@code expected} workers. */
     boolean hire(@Nullable Runnable firstTask, int expected) throws StartFailure {
-        return hireIf(firstTask, word -> Control.isRunning(word) && Control.workers(word) <= expected);
+        return hireIf(firstTask, false, word -> Control.isRunning(word) && Control.workers(word) <= expected);
     }
 
-    /** Starts workers for as long as queued tasks need them. Returns the failure, if that leaves the pool with none. */
+    /** Starts workers while queued tasks need them. It never throws, but returns a failure that leaves none. */
     @Nullable
     Throwable hireIfShort() {
-        long seen = control.get();
-        int atLeast = Math.max(0, Control.workers(seen) - (Control.isResizing(seen) ? 1 : 0));
         try {
-            boolean isShort = isShort(seen, atLeast);
+            long seen = control.get();
+            int atLeast = Math.max(0, Control.workers(seen) - (Control.isResizing(seen) ? 1 : 0));
+            boolean isShort = tasksNeedMore(seen, atLeast);
             while (isShort) {
-                isShort = hireIf(null, word -> isShort(word, Control.workers(word)));
+                isShort = hireIf(null, false, word -> tasksNeedMore(word, Control.workers(word)));
+            }
+            isShort = callsNeedMore(seen, atLeast);
+            while (isShort) {
+                isShort = hireIf(null, true, word -> callsNeedMore(word, Control.workers(word)));
             }
             return null;
         } catch (StartFailure failure) {
-            return Control.workers(control.get()) == 0 ? failure.reason() : null;
+            return ifNoWorker(failure.reason());
+        } catch (RuntimeException | Error thrown) {
+            manager.recovery().request();
+            return ifNoWorker(thrown);
         }
+    }
+
+    /** Like {@link #hireIfShort}, and cheaper where the queue is mostly empty. */
+    void hireIfQueued() {
+        try {
+            if (!queue.isEmpty()) {
+                hireIfShort();
+            }
+        } catch (RuntimeException | Error thrown) {
+            manager.recovery().request();
+        }
+    }
+
+    /** A call that came meanwhile may have been left to this taker. */
+    void callTakerDone() {
+        callTakers.decrementAndGet();
+        hireIfShort();
+    }
+
+    private @Nullable Throwable ifNoWorker(Throwable failure) {
+        if (Control.workers(control.get()) > 0) {
+            return null;
+        }
+        if (failure instanceof Error) { // It may pass, and there is no worker to try again.
+            manager.recovery().request();
+        }
+        return failure;
     }
 
     /** Starts a worker if there is none, for a task that a layer holds. Returns the failure, if that leaves none. */
     @Nullable
     Throwable hireIfNone() {
         try {
-            hireIf(null, word -> Control.workers(word) == 0 && !Control.isStopping(word) && !Control.hasEnded(word));
+            hireIf(
+                    null,
+                    false,
+                    word -> Control.workers(word) == 0 && !Control.isStopping(word) && !Control.hasEnded(word));
             return null;
         } catch (StartFailure failure) {
-            return Control.workers(control.get()) == 0 ? failure.reason() : null;
+            return ifNoWorker(failure.reason());
+        } catch (Error noMemory) {
+            return ifNoWorker(noMemory);
         }
     }
 
     /** Whether the queued tasks are owed more than this many workers. */
-    private boolean isShort(long word, int workers) {
-        PoolConfig config = manager.config();
-        if (Control.isStopping(word) || Control.hasEnded(word) || workers >= config.maxThreads()) {
+    private boolean tasksNeedMore(long word, int workers) {
+        if (!mayGrow(word, workers)) {
             return false;
         }
         if (workers == 0) {
             return !queue.isEmpty();
         }
-        if (Control.isPaused(word)) {
-            return false; // No thread would take a task, so the backlog would never shrink.
-        }
-        // A layer's tasks never fill the queue, so waiting for that would never grow the pool for them.
-        boolean growsFirst = workers < config.coreThreads()
-                || config.growth() == Growth.THREADS_FIRST
-                || manager.layers().callsQueued().get() > 0;
-        return growsFirst ? queue.backlog() > 0 : queue.overflows();
+        PoolConfig config = manager.config();
+        // In a pause no thread would take a task, so the backlog would never shrink.
+        return !Control.isPaused(word)
+                && (workers < config.coreThreads() || config.growth() == Growth.THREADS_FIRST
+                        ? queue.backlog() > 0
+                        : queue.overflows());
     }
 
-    private boolean hireIf(@Nullable Runnable firstTask, LongPredicate wanted) throws StartFailure {
+    /** A layer's tasks never fill the queue, so waiting for that would never grow the pool for them. */
+    private boolean callsNeedMore(long word, int workers) {
+        return mayGrow(word, workers)
+                && !Control.isPaused(word)
+                && manager.layers().callsQueued().get() > callTakers.get()
+                && queue.backlog() > 0;
+    }
+
+    private boolean mayGrow(long word, int workers) {
+        return !Control.isStopping(word)
+                && !Control.hasEnded(word)
+                && workers < manager.config().maxThreads();
+    }
+
+    private boolean hireIf(@Nullable Runnable firstTask, boolean callTaker, LongPredicate wanted) throws StartFailure {
         if (IN_FACTORY_OF.get() == this) {
             throw new StartFailure(new IllegalStateException("the thread factory submitted a task to its own pool"));
         }
@@ -154,9 +211,10 @@ final class Crew {
             if (!whileSteady(wanted)) {
                 return false;
             }
-            Worker worker = new Worker(manager, firstTask);
+            Worker worker = new Worker(manager, firstTask, callTaker);
             Thread thread = newThread(worker);
-            return resize(word -> wanted.test(word) ? start(worker, thread, firstTask == null) : 0) > 0;
+            return resize(word -> wanted.test(word) ? start(worker, thread, firstTask == null, callTaker ? 1 : 0) : 0)
+                    > 0;
         } catch (RuntimeException | Error thrown) {
             if (!failing && !(thrown instanceof ThreadRefused)) {
                 failing = true;
@@ -167,7 +225,7 @@ final class Crew {
             if (hasTurn) {
                 factoryTurn.unlock();
             }
-            manager.queueShrank();
+            manager.mayBeIdle();
         }
     }
 
@@ -189,10 +247,11 @@ final class Crew {
         return thread;
     }
 
-    private int start(Worker worker, Thread thread, boolean idle) {
+    private int start(Worker worker, Thread thread, boolean idle, int takers) {
         worker.assign(thread);
         Roster.Joining joining = roster.join(worker, manager.hasVirtualThreads());
         roster = joining.with();
+        callTakers.addAndGet(takers);
         if (idle) {
             queue.workerIdles();
         }
@@ -204,6 +263,7 @@ final class Crew {
                     queue.workerLeaves();
                 }
                 roster.leaveCrowd(worker);
+                callTakers.addAndGet(-takers);
                 roster = joining.afterFalseStart();
                 throw thrown;
             }
@@ -233,33 +293,26 @@ final class Crew {
 
     /** Retires an idle worker, unless it turns out to be needed. */
     boolean tryRetire(Worker worker, boolean expired) {
-        return resize(word -> {
-                    if (!isSurplus(word, expired)) { // Others may have retired while this one waited for the lock.
-                        return 0;
-                    }
-                    queue.workerLeaves();
-                    if (isShort(word, Control.workers(word) - 1)) { // Invariant 2.
-                        queue.workerStays();
-                        return 0;
-                    }
-                    return remove(worker);
-                })
-                < 0;
+        // Others may have retired while this one waited for the lock.
+        return resize(word -> isSurplus(word, expired) && leaveUnlessNeeded(worker, word) ? -1 : 0) < 0;
     }
 
-    /** Replaces an idle worker whose loop has thrown, as it can on a faulty queue or with no memory left. */
-    void replace(Worker worker) {
-        resize(word -> {
-            queue.workerLeaves();
-            return remove(worker);
-        });
-        hireIfShort();
-    }
-
-    private int remove(Worker worker) {
-        manager.termination().expectExit(Thread.currentThread());
-        roster = roster.without(worker);
-        return -1;
+    private boolean leaveUnlessNeeded(Worker worker, long word) {
+        int others = Control.workers(word) - 1;
+        boolean left = false;
+        queue.workerLeaves();
+        try {
+            if (!tasksNeedMore(word, others) && !callsNeedMore(word, others)) { // Invariant 2.
+                manager.lifecycle().expectExit(Thread.currentThread());
+                roster = roster.without(worker);
+                left = true;
+            }
+            return left;
+        } finally {
+            if (!left) {
+                queue.workerStays();
+            }
+        }
     }
 
     /** Runs {@code change}, which is given the control word and returns how many workers it gained. */

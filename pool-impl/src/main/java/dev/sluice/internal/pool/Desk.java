@@ -5,6 +5,11 @@ import dev.sluice.api.Ending;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.RejectReason;
 import dev.sluice.internal.queue.Arrival;
+import dev.sluice.internal.task.TaskFuture;
+import dev.sluice.internal.wait.Log;
+import java.lang.System.Logger.Level;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -13,12 +18,16 @@ public final class Desk implements Account {
 
     private record Derived(PoolConfig from, PoolConfig config) {}
 
+    private static final long QUIET_AFTER_UNOBSERVED = 60_000_000_000L;
+
     private final Manager manager;
     private final String name;
     private final boolean decorates;
     private final Ledger ledger;
     private final Listeners listeners;
     private final @Nullable UnaryOperator<PoolConfig> overlay;
+
+    private final AtomicLong lastUnobserved = new AtomicLong(Arrival.UNKNOWN);
 
     /** Raced on freely: it is immutable, and can always be made again. */
     private @Nullable Derived derived;
@@ -40,6 +49,8 @@ public final class Desk implements Account {
         this.overlay = overlay;
         ledger = new Ledger(manager.ledger());
         listeners = new Listeners(name, manager.listeners(), timing -> {});
+        PoolConfig ofPool = manager.config();
+        derived = new Derived(ofPool, overlay.apply(ofPool));
     }
 
     @SuppressWarnings("ReferenceEquality")
@@ -50,8 +61,16 @@ public final class Desk implements Account {
         }
         Derived known = derived;
         if (known == null || known.from != ofPool) {
-            known = new Derived(ofPool, overlay.apply(ofPool));
-            derived = known;
+            try {
+                known = new Derived(ofPool, overlay.apply(ofPool));
+                derived = known;
+            } catch (Error noMemory) { // Signals read the settings, and must not fail. Recovery repeats them with the
+                // new ones.
+                if (known == null) {
+                    throw noMemory;
+                }
+                manager.recovery().request();
+            }
         }
         return known.config;
     }
@@ -86,6 +105,31 @@ public final class Desk implements Account {
     @Override
     public void count(Ending ending) {
         ledger.count(ending, 1);
+    }
+
+    /** Has {@code ender} end a task that has been taken out, and counts it: as cancelled, if that throws. */
+    public void end(Runnable task, Function<Runnable, Ending> ender) {
+        Ending ending = Ending.CANCELLED;
+        try {
+            ending = ender.apply(task);
+        } finally {
+            count(ending);
+        }
+    }
+
+    /** Logs that a task has failed without running, if nobody is waiting to hear. Some callers never read a future. */
+    public void logUnobserved(TaskFuture<?> future, Throwable cause) {
+        long last = lastUnobserved.get();
+        long now = Arrival.stamp(manager.platform().nanoTime());
+        if (!future.isObserved()
+                && (last == Arrival.UNKNOWN || now - last >= QUIET_AFTER_UNOBSERVED)
+                && lastUnobserved.compareAndSet(last, now)) {
+            Log.log(
+                    Level.WARNING,
+                    name,
+                    "a task failed without running, and nobody is waiting for its future. This is logged at most once a minute.",
+                    cause);
+        }
     }
 
     /** Books a refusal that no handler is asked about. */

@@ -26,8 +26,8 @@ final class Detention {
     void begin() {
         if (state.getPlain() == FREE) { // Only the worker moves it to or from FREE.
             state.set(UNREPORTED);
-            if (!crew.hasFinalSize() && report() && !queue.isEmpty()) {
-                crew.hireIfShort();
+            if (!crew.hasFinalSize() && report()) {
+                crew.hireIfQueued();
             }
         }
     }

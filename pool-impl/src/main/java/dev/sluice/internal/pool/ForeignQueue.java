@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.sluice.api.Growth;
 import dev.sluice.internal.queue.Arrival;
 import dev.sluice.internal.queue.Ticket;
+import dev.sluice.internal.task.Endings;
 import dev.sluice.internal.task.TaskFuture;
 import dev.sluice.internal.wait.Platform;
 import java.util.ArrayList;
@@ -32,6 +33,7 @@ final class ForeignQueue implements WorkQueue {
     private final Platform platform;
     private final AtomicInteger freeWorkers = new AtomicInteger();
     private final Purges purges = new Purges();
+    private final Consumer<Worker> interruptIfBlocked = worker -> worker.interruptIn(this);
     private volatile boolean timing;
 
     ForeignQueue(Manager manager, BlockingQueue<Runnable> queue, Platform platform) {
@@ -178,7 +180,7 @@ final class ForeignQueue implements WorkQueue {
 
     @Override
     public void wakeWorkers(Roster roster) {
-        roster.workers().forEach(worker -> worker.interruptIn(this));
+        roster.forEach(interruptIfBlocked);
         if (queue instanceof OrderedByTask view) {
             view.dropOrphans(); // Workers that were paused may leave, or block, without a look.
         }
@@ -194,6 +196,11 @@ final class ForeignQueue implements WorkQueue {
     @SuppressWarnings("CollectionIncompatibleType")
     public boolean remove(Runnable task) {
         return queue.remove(new SameAs(task)) && purges.claim(task);
+    }
+
+    @Override
+    public boolean removeIfFirst(Runnable task) {
+        return remove(task);
     }
 
     @Override
@@ -231,17 +238,23 @@ final class ForeignQueue implements WorkQueue {
     }
 
     @Override
-    public List<Runnable> drain() {
-        List<Runnable> tasks = new ArrayList<>();
-        queue.drainTo(tasks);
-        tasks.removeIf(task -> !purges.claim(task));
-        // A delay queue drains only what is due.
-        for (Runnable task : queue.toArray(new Runnable[0])) {
-            if (remove(task)) {
-                tasks.add(task);
+    public void drain(Consumer<Runnable> removed) {
+        List<Runnable> tasks = new ArrayList<>(queue.size());
+        int passed = 0;
+        try {
+            queue.drainTo(tasks);
+            while (passed < tasks.size()) {
+                Runnable task = tasks.get(passed++);
+                if (purges.claim(task)) {
+                    removed.accept(task);
+                }
+            }
+        } finally {
+            while (passed < tasks.size()) { // Only after an error: nobody will get these, so nobody must wait for them.
+                Endings.abandon(tasks.get(passed++));
             }
         }
-        return tasks;
+        removeIf(task -> true, removed); // A delay queue drains only what is due.
     }
 
     @Override

@@ -18,7 +18,7 @@ public interface Layer extends Monitored {
     /** When each of the tasks that may be the oldest arrived. */
     LongStream oldestArrivals();
 
-    /** Tasks accepted and not finished. A pool that is draining does not end while there are any. */
+    /** Tasks accepted and not finished.  */
     long unfinished();
 
     /** Of those, how many wait for a thread or for another task. */
@@ -38,4 +38,7 @@ public interface Layer extends Monitored {
 
     /** Called after the pool's settings or state have changed. */
     void poolChanged();
+
+    /** Finishes a change of its own state that an error may have cut short. */
+    void recover();
 }

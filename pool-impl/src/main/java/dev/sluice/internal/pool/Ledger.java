@@ -1,5 +1,7 @@
 package dev.sluice.internal.pool;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Maps;
 import com.google.common.primitives.Ints;
 import dev.sluice.api.Ending;
@@ -43,21 +45,28 @@ public final class Ledger {
     }
 
     /** Counts the tasks that one worker runs for a layer. */
-    record Pen(Counters.Cells ofLayer, Counters.Cells ofPool) {
+    static final class Pen {
+        private Counters.@Nullable Cells ofLayer;
+        private Counters.@Nullable Cells ofPool;
+
+        /** Called on the worker. In a pool's own ledger this counts nothing. */
+        void writeIn(Ledger ledger) {
+            ofLayer = ledger.parent == null ? null : ledger.counters.ofCurrentThread();
+            ofPool = ledger.parent == null ? null : ledger.parent.counters.ofCurrentThread();
+        }
+
         void countStart() {
-            ofLayer.add(BEGUN_IN_SHIFTS, 1);
+            if (ofLayer != null) {
+                ofLayer.add(BEGUN_IN_SHIFTS, 1);
+            }
         }
 
         void countEnd(Ending ending) {
-            ofLayer.add(ENDED_IN_SHIFTS + ending.ordinal(), 1);
-            ofPool.add(ENDED_IN_SHIFTS + ending.ordinal(), 1);
+            if (ofLayer != null) {
+                ofLayer.add(ENDED_IN_SHIFTS + ending.ordinal(), 1);
+                requireNonNull(ofPool).add(ENDED_IN_SHIFTS + ending.ordinal(), 1);
+            }
         }
-    }
-
-    /** For the calling thread alone; null unless this is a layer's ledger. */
-    @Nullable
-    Pen pen() {
-        return parent == null ? null : new Pen(counters.ofCurrentThread(), parent.counters.ofCurrentThread());
     }
 
     void countRefusal(RejectReason reason) {

@@ -6,6 +6,7 @@ import dev.sluice.api.PoolState;
 import dev.sluice.api.RejectReason;
 import dev.sluice.api.Trouble;
 import dev.sluice.internal.task.Wrapper;
+import dev.sluice.internal.wait.Log;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

@@ -9,6 +9,7 @@ import dev.sluice.api.PoolState;
 import dev.sluice.api.PoolStats;
 import dev.sluice.api.TaskDecorator;
 import dev.sluice.internal.queue.Channel;
+import dev.sluice.internal.wait.Headroom;
 import dev.sluice.internal.wait.Platform;
 import dev.sluice.internal.wait.Spinner;
 import java.util.List;
@@ -50,8 +51,8 @@ public final class Manager {
     private final Crew crew;
     private final Admission admission;
     private final Quiescence quiescence;
-    private final Shutdown shutdown = new Shutdown(this);
-    private final Termination termination;
+    private final Recovery recovery = new Recovery(this::wakeWorkers, this::repeatSteps);
+    private final PoolLifecycle lifecycle;
     private final Intake intake;
 
     private final Pause pause = new Pause(this);
@@ -79,7 +80,7 @@ public final class Manager {
         crew = new Crew(this, blueprint.threadFactory());
         admission = new Admission(this);
         quiescence = new Quiescence(this);
-        termination = new Termination(this);
+        lifecycle = new PoolLifecycle(this);
         intake = new Intake(new OwnQueue(this));
         if (queue instanceof NativeQueue own) {
             own.attach();
@@ -110,22 +111,45 @@ public final class Manager {
 
     /** Applies {@code change} to the settings in force, all at once or, if anything throws, not at all. */
     public void reconfigure(UnaryOperator<PoolConfig> change) {
+        Headroom.check();
         PoolConfig before;
         do {
             before = config;
         } while (!replaceConfig(before, change.apply(before)));
         announceChange();
+    }
+
+    /** Makes everybody look at the settings again, and acts on them. The change stands whatever happens here. */
+    void announceChange() {
+        try {
+            signalChange();
+        } catch (Error thrown) {
+            recovery.request();
+        }
+    }
+
+    private void signalChange() {
+        wakeWorkers();
+        queue.wakeSubmitters();
+        crew.roster().forEach(worker -> worker.detention().report());
+        for (Layer layer : layers.all()) {
+            layer.poolChanged();
+        }
+        crew.hireIfShort();
+        capacityFreed();
         observer.reconfigured();
     }
 
-    /** Makes everybody look at the settings again, and acts on them. */
-    void announceChange() {
-        wakeWorkers();
-        queue.wakeSubmitters();
-        crew.roster().workers().forEach(worker -> worker.detention().report());
-        layers.all().forEach(Layer::poolChanged);
-        crew.hireIfShort();
-        crewChanged();
+    /** Every step that {@link Recovery} may have to make up for. */
+    private void repeatSteps() {
+        lifecycle.repeat(Control.state(control.get()));
+        for (Layer layer : layers.all()) {
+            layer.recover();
+        }
+        signalChange();
+        if (!isStopping()) {
+            clocks.ensureThreads();
+        }
     }
 
     private boolean replaceConfig(PoolConfig expected, PoolConfig replacement) {
@@ -142,7 +166,7 @@ public final class Manager {
                 return 0;
             });
         } finally {
-            termination.attempt();
+            lifecycle.attempt();
         }
         return replaced[0];
     }
@@ -156,6 +180,7 @@ public final class Manager {
     }
 
     public boolean prestartCoreThread() {
+        Headroom.check();
         try {
             long seen = control.get();
             while (Control.isRunning(seen) && Control.workers(seen) < config.coreThreads()) {
@@ -179,19 +204,27 @@ public final class Manager {
     }
 
     public void shutdown() {
-        shutdown.shutdown();
+        lifecycle.shutdown();
     }
 
-    public List<Runnable> shutdownNow() {
-        return shutdown.shutdownNow();
+    /** See {@link Lifecycle#shutdownNow}. */
+    public List<Runnable> shutdownNow(@Nullable Runnable beforeInterrupts) {
+        return lifecycle.shutdownNow(beforeInterrupts);
+    }
+
+    public boolean isTerminated() {
+        if (!isRunning()) {
+            lifecycle.catchUp();
+        }
+        return lifecycle.isComplete();
     }
 
     public PoolState state() {
-        return termination.isComplete() ? PoolState.TERMINATED : Control.state(control.get());
+        return lifecycle.isComplete() ? PoolState.TERMINATED : Control.state(control.get());
     }
 
     public boolean awaitTermination(long nanos) throws InterruptedException {
-        return termination.await(nanos);
+        return lifecycle.await(nanos);
     }
 
     public boolean awaitIdle(long nanos) throws InterruptedException {
@@ -199,12 +232,14 @@ public final class Manager {
                 !isWorkerThread(),
                 "awaitIdle was called from a task of pool \"%s\", which would wait for itself. Call it from outside.",
                 name);
+        Headroom.check();
+        recovery.runIfDue();
         return quiescence.await(nanos);
     }
 
     /** Whether termination would wait for the calling thread. */
     public boolean isOwnThread() {
-        return isWorkerThread() || termination.awaits(Thread.currentThread());
+        return isWorkerThread() || lifecycle.awaitsCaller();
     }
 
     private boolean isWorkerThread() {
@@ -271,7 +306,7 @@ public final class Manager {
     }
 
     public void interruptWorkersIn(Layer layer) {
-        crew.roster().workers().forEach(worker -> worker.interruptIn(layer));
+        crew.roster().forEach(worker -> worker.interruptIn(layer));
     }
 
     public Layers layers() {
@@ -313,24 +348,24 @@ public final class Manager {
         return decorator;
     }
 
-    /** Called after a resize, outside the lock: any of these may have been waiting for it to finish. */
-    void crewChanged() {
+    /** Called after a resize, and after a task has left other than for a worker. It tells all who may care, and never throws. */
+    public void capacityFreed() {
+        saturation.roomMade();
         queue.signalRoom();
-        queueShrank();
+        mayBeIdle();
     }
 
-    /** Called after a task has left the queue other than for a worker. */
-    public void queueShrank() {
-        saturation.roomMade();
+    /** For a change that frees no room: a blocked submitter that failed to start a thread must not wake itself. */
+    void mayBeIdle() {
         quiescence.signal();
-        termination.attempt();
+        lifecycle.attempt();
     }
 
     /** Makes every worker look at the state again. The touch reaches one that is just about to sleep. */
     void wakeWorkers() {
         control.touch();
-        queue.wakeWorkers(crew.roster());
         pause.wakeWorkers();
+        queue.wakeWorkers(crew.roster());
     }
 
     /** As the JDK documents, a factory that returns null leaves the task queued. */
@@ -340,10 +375,6 @@ public final class Manager {
 
     public boolean followsJdkRules() {
         return jdkRules;
-    }
-
-    boolean isShuttingDown() {
-        return shutdown.isUnderWay();
     }
 
     Control control() {
@@ -366,8 +397,12 @@ public final class Manager {
         return quiescence;
     }
 
-    Termination termination() {
-        return termination;
+    PoolLifecycle lifecycle() {
+        return lifecycle;
+    }
+
+    public Recovery recovery() {
+        return recovery;
     }
 
     Saturation saturation() {

@@ -8,8 +8,6 @@ import dev.sluice.internal.queue.SlotQueue;
 import dev.sluice.internal.queue.Ticket;
 import dev.sluice.internal.task.TaskFuture;
 import java.lang.invoke.VarHandle;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -35,16 +33,29 @@ final class NativeQueue implements WorkQueue, Owner {
     /** Workers that have finished a task, and so have a turn, but are running its callbacks. */
     private final AtomicInteger detained = new AtomicInteger();
 
+    /** The relay of the pool's timers, if it has any. Set before any worker starts. */
+    private @Nullable Relay timers;
+
+    /** A call that may still be queued, which spares a worker that is hired for one the search. */
+    private volatile @Nullable Relay lastCall;
+
+    private volatile boolean ordersTimers;
+
     NativeQueue(Manager manager, BlockingQueue<Runnable> face, Channel<Runnable> channel) {
         this.manager = manager;
         this.face = face;
         this.channel = channel;
         demand = channel.demand();
         hasFreeWorker = position -> demand.admits(position, -detained.get());
-        fitsBesideFreeWorkers =
-                position -> demand.admits(position, channel.slots().capacity() - detained.get());
-        fitsBesideFinishedWorkers =
-                position -> demand.admits(position, channel.slots().capacity());
+        fitsBesideFreeWorkers = position -> fits(position, detained.get());
+        fitsBesideFinishedWorkers = position -> fits(position, 0);
+    }
+
+    /** A call takes no capacity, though it does have a claim on a free worker. */
+    private boolean fits(long position, int notComing) {
+        int waiting = channel.slots().capacity() - notComing;
+        return demand.admits(position, waiting)
+                || (hidden() > 0 && demand.admits(position - channel.hiddenWithoutConsumer(), waiting));
     }
 
     /** Called once the manager is whole. */
@@ -68,7 +79,7 @@ final class NativeQueue implements WorkQueue, Owner {
         if (hidden() > 0) {
             manager.crew().hireIfShort(); // The taker may have had a call in hand while the last worker retired.
         }
-        manager.queueShrank();
+        manager.capacityFreed();
     }
 
     @Override
@@ -81,13 +92,68 @@ final class NativeQueue implements WorkQueue, Owner {
         return manager.layers().callsQueued().get();
     }
 
+    @Override
+    public void dropped(Object call) {
+        ((Relay) call).lost();
+    }
+
     SlotQueue<Runnable> slots() {
         return channel.slots();
     }
 
     /** Queues a relay's call, which needs no room. */
     void offerCall(Relay call) {
+        long seen = manager.control().get();
+        if (Control.workers(seen) < manager.config().maxThreads()) {
+            lastCall = call;
+        }
         channel.offer(call, position -> true);
+        manager.admission().confirmCall(seen);
+    }
+
+    void callLeft(Relay call) {
+        if (lastCall == call) {
+            lastCall = null;
+        }
+    }
+
+    /** Takes any call out of the queue, for a free worker. Returns null if there is none. */
+    @Nullable
+    Relay takeAnyCall() {
+        Relay last = lastCall;
+        if (last != null && takeOutOfTurn(last)) {
+            return last;
+        }
+        for (Cursor<Runnable> cursor = slots().cursor(); hidden() > 0 && cursor.hasNext(); ) {
+            if (cursor.next() instanceof Relay call && takeOutOfTurn(call)) {
+                return call;
+            }
+        }
+        return null;
+    }
+
+    /** The call and the worker's turn both go, as they would in a poll. */
+    private boolean takeOutOfTurn(Relay call) {
+        boolean taken = channel.remove(call);
+        if (taken) {
+            channel.giveUpTurn();
+            call.jumpedQueue();
+        }
+        return taken;
+    }
+
+    void serveTimers(Relay relay) {
+        timers = relay;
+    }
+
+    /** From now on each task's time of arrival is noted, so that timers can take their places among the tasks. */
+    void orderTimers() {
+        if (!ordersTimers) {
+            synchronized (this) {
+                slots().setStamping(true);
+                ordersTimers = true;
+            }
+        }
     }
 
     @Override
@@ -101,8 +167,8 @@ final class NativeQueue implements WorkQueue, Owner {
     }
 
     @Override
-    public void setTiming(boolean on) {
-        channel.slots().setStamping(on);
+    public synchronized void setTiming(boolean on) {
+        slots().setStamping(on || ordersTimers);
     }
 
     @Override
@@ -134,7 +200,8 @@ final class NativeQueue implements WorkQueue, Owner {
 
     @Override
     public @Nullable Runnable poll(Worker worker) {
-        return channel.pollInTurn(worker.arrival());
+        Relay due = timers;
+        return due != null && due.isOverdue() && takeOutOfTurn(due) ? due : channel.pollInTurn(worker.arrival());
     }
 
     @Override
@@ -164,7 +231,8 @@ final class NativeQueue implements WorkQueue, Owner {
     @Override
     public boolean overflows() {
         int capacity = channel.slots().capacity();
-        return channel.slots().size() > capacity && backlog() > capacity; // The first test visits no worker.
+        // The first test visits no worker.
+        return channel.size() > capacity && backlog() - channel.hiddenWithoutConsumer() > capacity;
     }
 
     @Override
@@ -172,7 +240,8 @@ final class NativeQueue implements WorkQueue, Owner {
         int capacity = channel.slots().capacity();
         return size <= capacity || manager.pause().isOn()
                 ? 0
-                : (int) Math.max(0, size - Math.max(capacity, demand.backlogAtLeast()));
+                : (int) Math.max(
+                        0, size - Math.max(capacity, demand.backlogAtLeast() - channel.hiddenWithoutConsumer()));
     }
 
     @Override
@@ -212,13 +281,14 @@ final class NativeQueue implements WorkQueue, Owner {
 
     @Override
     public boolean remove(Runnable task) {
-        boolean removed = task instanceof TaskFuture<?> future
+        return task instanceof TaskFuture<?> future
                 ? channel.remove(future)
                 : channel.removeIf(queued -> queued == task, 1) > 0;
-        if (removed) {
-            manager.saturation().roomMade();
-        }
-        return removed;
+    }
+
+    @Override
+    public boolean removeIfFirst(Runnable task) {
+        return channel.takeIfFirst(task);
     }
 
     @Override
@@ -228,7 +298,7 @@ final class NativeQueue implements WorkQueue, Owner {
 
     @Override
     public boolean staysFull() {
-        return demand.backlogAtLeast() >= channel.slots().capacity();
+        return demand.backlogAtLeast() - hidden() >= channel.slots().capacity();
     }
 
     @Override
@@ -252,12 +322,10 @@ final class NativeQueue implements WorkQueue, Owner {
     }
 
     @Override
-    public List<Runnable> drain() {
-        List<Runnable> tasks = new ArrayList<>();
+    public void drain(Consumer<Runnable> removed) {
         for (Runnable task = channel.poll(); task != null; task = channel.poll()) {
-            tasks.add(task);
+            removed.accept(task);
         }
-        return tasks;
     }
 
     @Override

@@ -8,7 +8,6 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.sluice.internal.task.TaskFuture;
 import dev.sluice.internal.task.Wrapper;
 import java.util.AbstractQueue;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
@@ -35,7 +34,9 @@ public final class OrderedByTask extends AbstractQueue<Runnable> implements Bloc
 
     private final BlockingQueue<Object> ordering;
     private final StandIns standIns = new StandIns();
-    private final ReentrantLock lock = new ReentrantLock();
+
+    /** A monitor, since waiting for one allocates nothing. */
+    private final Object lock = new Object();
 
     /** Held by the taker that may block. */
     private final ReentrantLock door = new ReentrantLock();
@@ -90,11 +91,16 @@ public final class OrderedByTask extends AbstractQueue<Runnable> implements Bloc
         try {
             Object task = elementFor(queued);
             return locked(() -> {
-                boolean added = ordering.offer(task);
-                if (added) {
-                    standIns.add(task, queued);
+                standIns.add(task, queued); // First, since it allocates, and an element must not be taken without it.
+                boolean added = false;
+                try {
+                    added = ordering.offer(task);
+                    return added;
+                } finally {
+                    if (!added) {
+                        standIns.remove(task, queued);
+                    }
                 }
-                return added;
             });
         } catch (RejectedExecutionException e) {
             throw e; // A subclass's own.
@@ -159,18 +165,26 @@ public final class OrderedByTask extends AbstractQueue<Runnable> implements Bloc
             var unused = locked(() -> takerIsOut = true);
             task = wait.element();
         } finally {
-            lock.lock();
             try {
-                takerIsOut = false;
-                orphans = standIns.removeOrphans(ordering, task); // First, or it could claim one.
-                claimed = standIns.claim(task);
+                synchronized (lock) {
+                    takerIsOut = false;
+                    orphans = orphansBeside(task); // First, or it could claim one.
+                    claimed = standIns.claim(task);
+                }
             } finally {
-                lock.unlock();
                 door.unlock();
             }
             cancel(orphans);
         }
         return claimed;
+    }
+
+    private List<Runnable> orphansBeside(@Nullable Object inHand) {
+        try {
+            return standIns.removeOrphans(ordering, inHand);
+        } catch (Error noMemory) { // The element in hand must not be lost. They will be found next time.
+            return List.of();
+        }
     }
 
     void dropOrphans() {
@@ -179,8 +193,8 @@ public final class OrderedByTask extends AbstractQueue<Runnable> implements Bloc
 
     /** Whoever took these tasks out got them without their futures, and so could not end those. */
     private static void cancel(List<Runnable> orphans) {
-        for (Runnable orphan : orphans) {
-            if (orphan instanceof TaskFuture<?> future) {
+        for (int i = 0; i < orphans.size(); i++) {
+            if (orphans.get(i) instanceof TaskFuture<?> future) {
                 future.drop();
             }
         }
@@ -243,15 +257,11 @@ public final class OrderedByTask extends AbstractQueue<Runnable> implements Bloc
 
     @Override
     public int drainTo(Collection<? super Runnable> target, int maxElements) {
-        dropOrphans();
-        List<Object> tasks = new ArrayList<>();
-        target.addAll(locked(() -> {
-            ordering.drainTo(tasks, maxElements);
-            return tasks.stream()
-                    .map(task -> requireNonNull(standIns.claim(task)))
-                    .toList();
-        }));
-        return tasks.size();
+        int drained = 0;
+        for (Runnable task; drained < maxElements && (task = poll()) != null; drained++) {
+            target.add(task);
+        }
+        return drained;
     }
 
     @Override
@@ -265,11 +275,8 @@ public final class OrderedByTask extends AbstractQueue<Runnable> implements Bloc
     }
 
     private <T extends @Nullable Object> T locked(Supplier<T> action) {
-        lock.lock();
-        try {
+        synchronized (lock) {
             return action.get();
-        } finally {
-            lock.unlock();
         }
     }
 }

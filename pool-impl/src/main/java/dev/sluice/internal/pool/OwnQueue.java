@@ -67,10 +67,18 @@ final class OwnQueue implements Venue {
 
     @Override
     public boolean remove(Runnable task, Ending ending) {
-        boolean removed = queue.remove(task);
+        return countIf(queue.remove(task), ending);
+    }
+
+    @Override
+    public boolean evict(Runnable oldest) {
+        return countIf(queue.removeIfFirst(oldest), Ending.DISCARDED);
+    }
+
+    private boolean countIf(boolean removed, Ending ending) {
         if (removed) {
             desk.count(ending);
-            manager.queueShrank();
+            manager.capacityFreed();
         }
         return removed;
     }

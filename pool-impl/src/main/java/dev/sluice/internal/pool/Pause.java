@@ -2,6 +2,7 @@ package dev.sluice.internal.pool;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.internal.wait.Headroom;
 import dev.sluice.internal.wait.Waiters;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
@@ -20,6 +21,7 @@ public final class Pause {
     }
 
     public void set(boolean paused) {
+        Headroom.check();
         if (gate.get() == null) { // Before the bit, so that whoever finds no gate has nobody to wake.
             gate.compareAndSet(null, Waiters.plain(manager.platform()));
         }

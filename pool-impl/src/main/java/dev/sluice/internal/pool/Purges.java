@@ -53,6 +53,10 @@ final class Purges {
         }
         // A pass that is under way may have seen the task, and may yet find it cancelled.
         boolean contested = passes.get() > 0 || isCancelled(task);
-        return !contested || claimed.add(task) || !isCancelled(task);
+        try {
+            return !contested || claimed.add(task) || !isCancelled(task);
+        } catch (Error noMemory) { // The caller has the task, and to count it twice is better than to lose it.
+            return true;
+        }
     }
 }

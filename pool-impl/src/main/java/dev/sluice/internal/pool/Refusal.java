@@ -13,7 +13,11 @@ import dev.sluice.internal.queue.Arrival;
 import dev.sluice.internal.task.DecoratedRunnable;
 import dev.sluice.internal.task.Endings;
 import dev.sluice.internal.task.OwnFuture;
+import dev.sluice.internal.task.TaskFuture;
 import dev.sluice.internal.task.Wrapper;
+import dev.sluice.internal.wait.Headroom;
+import dev.sluice.internal.wait.Log;
+import dev.sluice.internal.wait.Platform;
 import java.lang.System.Logger.Level;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.time.Duration;
@@ -150,11 +154,12 @@ final class Refusal implements Rejection {
 
     private @Nullable Throwable runHere() {
         checkMayRunElsewhere();
-        settled = true;
-        desk.ledger().countRunInCaller();
         Arrival arrival = new Arrival();
         arrival.set(desk.stampNow());
-        return new TaskRunner(desk.manager(), arrival, desk).run(task);
+        TaskRunner runner = new TaskRunner(desk.manager(), arrival, desk);
+        settled = true; // Only now that nothing can keep it from running.
+        desk.ledger().countRunInCaller();
+        return runner.run(task);
     }
 
     void checkMayRunElsewhere() {
@@ -217,7 +222,7 @@ final class Refusal implements Rejection {
             } else if (!anyTask && !Endings.isDroppable(oldest)) {
                 detail = " The oldest queued task was not evicted." + NOT_DROPPABLE;
                 return false;
-            } else if (venue.remove(oldest, Ending.DISCARDED)) {
+            } else if (venue.evict(oldest)) {
                 dropFuture(oldest);
             }
         }
@@ -230,7 +235,11 @@ final class Refusal implements Rejection {
         long nanos = TimeUnit.NANOSECONDS.convert(timeout);
         desk.ledger().addBlockedSubmitters(1);
         try {
-            Verdict outcome = venue.awaitRoom(task, nanos);
+            long untilStale = task instanceof TaskFuture<?> future ? future.nanosUntilStale() : Platform.FOREVER;
+            Verdict outcome = venue.awaitRoom(task, Math.min(nanos, untilStale));
+            if (outcome == null && untilStale < nanos) {
+                return expire((TaskFuture<?>) task);
+            }
             if (outcome == null) {
                 detail = " No room came within " + timeout + ".";
                 return false;
@@ -244,6 +253,13 @@ final class Refusal implements Rejection {
         } finally {
             desk.ledger().addBlockedSubmitters(-1);
         }
+    }
+
+    /** A queue limit counts from the submit, and so ends a wait for room too. */
+    private boolean expire(TaskFuture<?> future) {
+        future.expireIfStale();
+        settle(future.endingElsewhere());
+        return true;
     }
 
     Runnable runnable() {
@@ -276,6 +292,7 @@ final class Refusal implements Rejection {
     }
 
     private void checkUnsettled() {
+        Headroom.check();
         checkState(
                 Thread.currentThread() == submitter && !settled,
                 "a rejected task is settled once, by its handler, on the submitting thread");

@@ -1,7 +1,12 @@
 package dev.sluice.internal.pool;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.internal.queue.Arrival;
 import dev.sluice.internal.queue.SlotQueue;
+import dev.sluice.internal.queue.Ticket;
 import dev.sluice.internal.wait.PaddedLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lends a pool's threads to tasks that wait in a layer. The relay puts itself in the pool's queue, as a <em>call</em>;
@@ -11,9 +16,10 @@ import dev.sluice.internal.wait.PaddedLong;
  * a task does so with a volatile write and then reads the state. Whoever answers the call, or ends a shift, changes the
  * state and then looks at the source. So one of the two makes the next call.
  *
- * <p>At most one call is out, and it goes to the back of the queue, so busy layers take turns.
+ * <p>At most one call is out, and it goes to the back of the queue, so busy layers take turns. Timers instead keep
+ * their place in time: each starts after the tasks that arrived before it was due, and ahead of the rest.
  */
-public final class Relay implements Runnable {
+public final class Relay extends Ticket implements Runnable {
 
     /** The tasks to be served. */
     public interface Source {
@@ -27,6 +33,12 @@ public final class Relay implements Runnable {
         boolean runNext(Shift shift);
     }
 
+    /** A source whose tasks have times. */
+    public interface TimedSource extends Source {
+        /** Whether the next task was due before {@code nanoTime}. One with no delay wins a tie only {@code inTurn}. */
+        boolean hasTaskDueBy(long nanoTime, boolean inTurn);
+    }
+
     private static final long CALL = 1;
     private static final long SHIFT = 2;
 
@@ -34,28 +46,60 @@ public final class Relay implements Runnable {
     private final PaddedLong state = new PaddedLong();
 
     private final Manager manager;
+    private final NativeQueue poolQueue;
     private final SlotQueue<Runnable> queue;
     private final Source source;
+    private final @Nullable TimedSource timed;
 
     /** The pool's own tasks that the call found ahead of it. Published by the call. */
     private int passedUp;
 
+    /** Used only by the worker that has taken the call. */
+    private boolean jumpedQueue;
+
     public Relay(Manager manager, Source source) {
         this.manager = manager;
         this.source = source;
-        queue = manager.layers().poolQueue();
+        poolQueue = manager.layers().poolQueue();
+        queue = poolQueue.slots();
+        timed = source instanceof TimedSource timers ? timers : null;
+        if (timed != null) {
+            poolQueue.serveTimers(this);
+        }
     }
 
-    /** Says that the source has a task. */
+    /** Called before a task of a {@link TimedSource} is accepted. */
+    public void expectTimer() {
+        poolQueue.orderTimers();
+    }
+
+    /** Says that the source has a task. It never throws. */
     public void signal() {
         for (long seen = state.getVolatile(); needsCall(seen); seen = state.getVolatile()) {
             if (state.compareAndSet(seen, seen | CALL)) {
-                passedUp = manager.blockingQueue().size();
                 manager.layers().callsQueued().incrementAndGet();
-                manager.admission().admitCall(this);
+                try {
+                    passedUp = manager.blockingQueue().size();
+                    poolQueue.offerCall(this);
+                } catch (Error noMemory) {
+                    lost();
+                }
                 return;
             }
         }
+    }
+
+    /** The call is not in the queue, and could not be put there. */
+    void lost() {
+        leaveQueue(-CALL);
+        manager.recovery().request();
+    }
+
+    private void leaveQueue(long change) {
+        forgetSlot();
+        poolQueue.callLeft(this);
+        manager.layers().callsQueued().decrementAndGet();
+        state.getAndAdd(change);
     }
 
     public void signalIfTasks() {
@@ -70,9 +114,8 @@ public final class Relay implements Runnable {
                 && (Control.workers(manager.control().get()) == 0
                         || manager.pause().isOn())
                 && !source.hasTask()
-                && queue.removeSame(this)) {
-            manager.layers().callsQueued().decrementAndGet();
-            state.getAndAdd(-CALL);
+                && queue.remove(this)) {
+            leaveQueue(-CALL);
             signalIfTasks(); // That task may be gone again, its taker having found no call to withdraw: hence the loop.
         }
     }
@@ -81,24 +124,77 @@ public final class Relay implements Runnable {
         return (seen & CALL) == 0 && seen / SHIFT < source.limit();
     }
 
-    /** Answers the call, on the worker that took it. */
-    void serve(Shift shift) {
+    /** Whether the call is behind a task that arrived after the next timer was due. */
+    boolean isOverdue() {
+        if ((state.getVolatile() & CALL) == 0) {
+            return false;
+        }
+        Runnable first = queue.peek();
+        return first != null && first != this && precedesQueue(false);
+    }
+
+    private boolean precedesQueue(boolean inTurn) {
+        long arrival = queue.firstArrival();
+        return arrival != Arrival.UNKNOWN && requireNonNull(timed).hasTaskDueBy(arrival, inTurn);
+    }
+
+    void jumpedQueue() {
+        jumpedQueue = true;
+    }
+
+    /** Answers the call, on the worker that took it. One that was {@code hired} for a call is no longer counted as such. */
+    void serve(Shift shift, boolean hired) {
         int owed = passedUp;
-        manager.layers().callsQueued().decrementAndGet();
-        state.getAndAdd(SHIFT - CALL);
+        boolean jumped = jumpedQueue;
+        jumpedQueue = false;
+        leaveQueue(SHIFT - CALL);
         try {
-            Slice slice = othersWait() ? new Slice(manager.platform()) : null;
-            for (long ran = 0; mayStartTask(shift) && (source.runNext(shift) || runAfterLull(shift, ran)); ) {
-                // The pool's own tasks cannot be made to take turns, so a shift makes up for those it waited behind.
-                if (++ran > owed && (slice == null || slice.isOver()) && othersWait()) {
-                    break;
-                }
+            if (hired) {
+                manager.crew().callTakerDone();
+            } else if (jumped) {
+                manager.crew()
+                        .hireIfShort(); // A submitter may have counted on this worker while the call was being taken
+                // out.
+            }
+            if (timed != null) {
+                runWhileDue(shift, hired);
+            } else {
+                runTurn(shift, hired, owed);
             }
         } finally {
             shift.end();
             state.getAndAdd(-SHIFT);
             signalIfTasks();
         }
+    }
+
+    private void runTurn(Shift shift, boolean hired, int owed) {
+        Slice slice = othersWait() ? new Slice(manager.platform()) : null;
+        for (long ran = 0; runNext(shift, ran); ) {
+            // The pool's own tasks cannot be made to take turns, so a shift makes up for those it waited behind.
+            if (++ran > owed && (slice == null || slice.isOver()) && mustYield(hired)) {
+                return;
+            }
+        }
+    }
+
+    private void runWhileDue(Shift shift, boolean hired) {
+        long ran = 0;
+        while ((!mustYield(hired) || precedesQueue(true)) && runNext(shift, ran)) {
+            ran++;
+        }
+    }
+
+    private boolean runNext(Shift shift, long ran) {
+        return mayStartTask(shift) && (source.runNext(shift) || runAfterLull(shift, ran));
+    }
+
+    /** A worker that was hired for a call would only be replaced by another, for as long as the pool can grow. */
+    private boolean mustYield(boolean hired) {
+        return othersWait()
+                && !(hired
+                        && Control.workers(manager.control().get())
+                                < manager.config().maxThreads());
     }
 
     /** In a stream of tasks, waits a moment for more, which is far cheaper than ending the shift and being called again. */

@@ -1,8 +1,10 @@
 package dev.sluice.internal.pool;
 
 import dev.sluice.api.Ending;
+import dev.sluice.internal.task.Callbacks;
 import dev.sluice.internal.task.DecoratedRunnable;
 import dev.sluice.internal.task.TaskFuture;
+import dev.sluice.internal.wait.Headroom;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
@@ -21,6 +23,7 @@ public final class Removals {
 
     /** Takes a task out of the queue, so that it never runs. */
     public boolean remove(Runnable task) {
+        Headroom.check();
         for (Runnable queued : queue.asBlockingQueue()) {
             if (standsFor(queued, task) && queue.remove(queued)) {
                 countCancelled(1);
@@ -28,7 +31,7 @@ public final class Removals {
                 return true;
             }
         }
-        manager.termination().attempt(); // As in the JDK, which a caller that has emptied getQueue() may rely on.
+        manager.lifecycle().attempt(); // As in the JDK, which a caller that has emptied getQueue() may rely on.
         return removeFromLayers(task);
     }
 
@@ -54,11 +57,19 @@ public final class Removals {
 
     /** Takes out each queued task that matches, in any layer, and counts the ending that {@code ender} then gives it. */
     public void removeIf(Predicate<Runnable> filter, Function<Runnable, Ending> ender) {
-        queue.removeIf(filter, task -> {
-            manager.ledger().count(ender.apply(task), 1);
-            manager.queueShrank();
-        });
+        queue.removeIf(filter, task -> end(task, ender));
         removeFromLayersIf(filter, ender);
+    }
+
+    @SuppressWarnings("try") // The deferral acts through the thread.
+    private void end(Runnable task, Function<Runnable, Ending> ender) {
+        try (Callbacks deferral = Callbacks.defer()) {
+            try {
+                manager.desk().end(task, ender);
+            } finally {
+                manager.capacityFreed();
+            }
+        }
     }
 
     private void removeFromLayersIf(Predicate<Runnable> filter, Function<Runnable, Ending> ender) {
@@ -67,12 +78,13 @@ public final class Removals {
 
     /** Takes the cancelled futures out of the queue and the layers. */
     public void purge() {
+        Headroom.check();
         countCancelled(queue.purge());
         removeFromLayersIf(Purges::isCancelled, queued -> Ending.CANCELLED);
     }
 
     private void countCancelled(long tasks) {
         manager.ledger().count(Ending.CANCELLED, tasks);
-        manager.queueShrank();
+        manager.capacityFreed();
     }
 }

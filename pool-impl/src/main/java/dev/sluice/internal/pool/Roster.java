@@ -2,6 +2,7 @@ package dev.sluice.internal.pool;
 
 import com.google.common.collect.ObjectArrays;
 import java.util.Arrays;
+import java.util.function.Consumer;
 import java.util.function.IntToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +51,12 @@ final class Roster {
         Joining joining = new Joining(
                 new Roster(listed, joined, ofRetired, size + 1, retired, largest),
                 new Roster(listed, joined, ofRetired, size, retired, largest));
-        joined.add(worker);
+        try {
+            joined.add(worker);
+        } catch (Error noMemory) { // A map grows after it has added.
+            joined.remove(worker);
+            throw noMemory;
+        }
         return joining;
     }
 
@@ -59,11 +65,13 @@ final class Roster {
     }
 
     Roster without(Worker worker) {
-        if (crowd != null && crowd.remove(worker)) {
+        if (crowd != null && crowd.workers().contains(worker)) {
             // An empty crowd is let go, since its set never shrinks and every reader would go on walking it.
-            return crowd.workers().isEmpty()
+            Roster rest = size - 1 == listed.length
                     ? new Roster(listed, null, plus(crowd::ended, crowd.turns()), size - 1, retired + 1, largest)
                     : new Roster(listed, crowd, ofRetired, size - 1, retired + 1, largest);
+            crowd.remove(worker); // Last, since the rest allocates.
+            return rest;
         }
         Worker[] others = Arrays.copyOf(listed, listed.length - 1);
         int index = Arrays.asList(listed).indexOf(worker);
@@ -81,6 +89,16 @@ final class Roster {
         long[] totals = new long[ofRetired.length];
         Arrays.setAll(totals, index -> ofRetired[index] + (index == TURNS ? turns : ended.applyAsLong(index)));
         return totals;
+    }
+
+    /** Allocates nothing, unless there is a crowd. */
+    void forEach(Consumer<Worker> action) {
+        for (Worker worker : listed) {
+            action.accept(worker);
+        }
+        if (crowd != null) {
+            crowd.workers().forEach(action);
+        }
     }
 
     Stream<Worker> workers() {

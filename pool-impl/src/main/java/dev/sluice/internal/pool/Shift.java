@@ -1,17 +1,20 @@
 package dev.sluice.internal.pool;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.internal.queue.Arrival;
 import dev.sluice.internal.wait.Courtesy;
 import dev.sluice.internal.wait.Spinner;
 import org.jspecify.annotations.Nullable;
 
-/** A worker's time in the service of a {@link Relay}. */
+/** A worker's time in the service of a {@link Relay}. Each worker has one, so that to answer a call cannot fail. */
 public final class Shift {
 
     private final Worker worker;
     private final TaskRunner runner;
-    private final Relay relay;
+    private @Nullable Relay relay;
     private final Control control;
+    private final Recovery recovery;
 
     /** The layer that may interrupt this thread. */
     private @Nullable Layer serving;
@@ -21,11 +24,16 @@ public final class Shift {
     /** A control word under which the worker may go on. None is 0, since a worker has been hired. */
     private long cleared;
 
-    Shift(Worker worker, TaskRunner runner, Relay relay, Control control) {
-        this.control = control;
+    Shift(Worker worker, TaskRunner runner, Control control, Recovery recovery) {
         this.worker = worker;
         this.runner = runner;
-        this.relay = relay;
+        this.control = control;
+        this.recovery = recovery;
+    }
+
+    void begin(Relay served) {
+        relay = served;
+        ranAtLastPause = 0;
     }
 
     /** Where to note when the next task arrived. */
@@ -42,9 +50,9 @@ public final class Shift {
             return false;
         }
         if (serving == null) {
-            relay.signalIfTasks(); // Before the task runs, since it may block.
+            requireNonNull(relay).signalIfTasks(); // Before the task runs, since it may block.
         }
-        end();
+        leaveLayer();
         serving = layer;
         worker.doorbell().connect(layer);
         return true;
@@ -69,23 +77,31 @@ public final class Shift {
 
     /** Leaves the layer to another worker, for as long as that one does better alone and nothing else needs doing. */
     public void standAside(Courtesy courtesy) {
-        courtesy.standAside(() -> relay.mayLinger() && mayGoOn());
+        courtesy.standAside(() -> requireNonNull(relay).mayLinger() && mayGoOn());
     }
 
     /** Whether the worker may start another task. This also clears what the last one left of an interrupt. */
     public boolean mayGoOn() {
         Thread.interrupted(); // Before the word is read, so that shutdownNow's interrupt survives.
         long word = control.get();
-        if (word != cleared && worker.mustStandDown()) {
-            return false;
+        if (word != cleared) {
+            if (worker.mustStandDown() || recovery.isDue()) {
+                return false;
+            }
+            cleared = recovery.isRequested() ? 0 : word;
         }
-        cleared = word;
         return true;
     }
 
     void end() {
+        leaveLayer();
+        relay = null;
+    }
+
+    private void leaveLayer() {
         if (serving != null) {
             worker.doorbell().disconnect(serving);
+            serving = null;
             worker.resetInterrupt();
         }
     }

@@ -1,13 +1,13 @@
 package dev.sluice.internal.pool;
 
 import dev.sluice.internal.task.Wrapper;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
+import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -16,14 +16,21 @@ import org.jspecify.annotations.Nullable;
  * What is to run in place of each element of an {@link OrderedByTask}, whose lock guards this. A task may be submitted
  * more than once, so it has a list. An element with none was put in the queue by its user, and stands for itself.
  */
-@SuppressWarnings("CollectionIncompatibleType") // SameAs.
+@SuppressWarnings({"CollectionIncompatibleType", "JdkObsolete"}) // SameAs; and a list that survives a failed add.
 final class StandIns {
 
     private final IdentityHashMap<Object, Deque<Runnable>> byElement = new IdentityHashMap<>();
     private int count;
 
     void add(Object element, Runnable standIn) {
-        byElement.computeIfAbsent(element, none -> new ArrayDeque<>(1)).add(standIn);
+        Deque<Runnable> waiting = byElement.get(element);
+        if (waiting == null) {
+            waiting = new LinkedList<>();
+            waiting.add(standIn);
+            byElement.put(element, waiting);
+        } else {
+            waiting.add(standIn);
+        }
         count++;
     }
 
@@ -35,11 +42,15 @@ final class StandIns {
 
     @Nullable
     Runnable claim(@Nullable Object element) {
-        Runnable standIn = peek(element);
-        if (element != null && standIn != null) {
-            remove(element, standIn);
+        Deque<Runnable> waiting = byElement.get(element);
+        if (waiting == null) {
+            return (Runnable) element;
         }
-        return standIn;
+        if (waiting.size() == 1) {
+            byElement.remove(element);
+        }
+        count--;
+        return waiting.remove();
     }
 
     void remove(Object element, Runnable standIn) {

@@ -7,6 +7,8 @@ import dev.sluice.internal.task.DecoratedRunnable;
 import dev.sluice.internal.task.FutureHost;
 import dev.sluice.internal.task.OwnFuture;
 import dev.sluice.internal.task.Referee;
+import dev.sluice.internal.wait.Backoff;
+import dev.sluice.internal.wait.Log;
 import dev.sluice.internal.wait.Platform;
 import org.jspecify.annotations.Nullable;
 
@@ -23,8 +25,7 @@ final class TaskRunner implements Referee {
     private Account account;
     private Listeners listeners;
 
-    /** Set while a worker serves a layer. */
-    private Ledger.@Nullable Pen pen;
+    private final Ledger.Pen pen = new Ledger.Pen();
 
     private final Hand hand = new Hand();
 
@@ -43,21 +44,32 @@ final class TaskRunner implements Referee {
         this.control = manager.control();
     }
 
-    /** Runs {@code task} between the pool's hooks, and reports what a plain task throws. */
+    /** Runs {@code task} between the pool's hooks, and reports what a plain task throws. It never throws. */
     void runOnWorker(Runnable task, Account runFor) {
         begin(runFor);
-        // A pause may have begun between the worker's last look and its poll, and this task have come after that.
-        // The poll orders this read after the pause, so it can be opaque.
-        while (Control.isPaused(control.getOpaque())) {
-            hand.empty();
-            manager.pause().await(() -> !manager.pause().isOn());
+        while (!takeUp(task)) {
+            Backoff.afterError();
         }
-
-        hand.take(task);
         Throwable failure = hooks == Hooks.NONE ? run(task) : runBetweenHooks(task);
         if (failure != null) {
             callbacksFollow();
             Log.uncaught(manager.name(), failure);
+        }
+    }
+
+    /** Returns false if there is no memory, with which the task itself would get nowhere. */
+    private boolean takeUp(Runnable task) {
+        try {
+            // A pause may have begun between the worker's last look and its poll, and this task have come after that.
+            // The poll orders this read after the pause, so it can be opaque.
+            while (Control.isPaused(control.getOpaque())) {
+                hand.empty();
+                manager.pause().await(() -> !manager.pause().isOn());
+            }
+            hand.take(task);
+            return true;
+        } catch (Error noMemory) {
+            return false;
         }
     }
 
@@ -69,9 +81,7 @@ final class TaskRunner implements Referee {
 
     private void begin(Account runFor) {
         serve(runFor);
-        if (pen != null) {
-            pen.countStart();
-        }
+        pen.countStart();
     }
 
     Platform platform() {
@@ -82,7 +92,7 @@ final class TaskRunner implements Referee {
         if (account != runFor) { // Seldom so, and storing a reference costs a barrier.
             account = runFor;
             listeners = runFor.desk().listeners();
-            pen = runFor.desk().ledger().pen();
+            pen.writeIn(runFor.desk().ledger());
         }
     }
 
@@ -124,7 +134,15 @@ final class TaskRunner implements Referee {
             return runPlain(task);
         }
         counted = false;
-        future.runFor(this);
+        try {
+            future.runFor(this);
+        } catch (Throwable thrown) { // Not the task's, which its future keeps, but a failure to end that future.
+            if (!counted) {
+                bodyEnded(task, null);
+                fail(task, thrown);
+            }
+            return thrown;
+        }
         if (!counted) {
             bodyEnded(task, null);
             book(future.endingElsewhere());
@@ -150,7 +168,11 @@ final class TaskRunner implements Referee {
         listeners.taskFailed(task, cause);
         book(Ending.FAILED);
         callbacksFollow();
-        DecoratedRunnable.abandon(task, cause);
+        try {
+            DecoratedRunnable.abandon(task, cause);
+        } catch (Throwable thrown) { // A future made elsewhere runs its maker's code as it is cancelled.
+            Log.uncaught(manager.name(), thrown);
+        }
     }
 
     @Override
@@ -204,9 +226,7 @@ final class TaskRunner implements Referee {
     }
 
     private void book(Ending ending) {
-        if (pen != null) {
-            pen.countEnd(ending);
-        }
+        pen.countEnd(ending);
         account.count(ending);
     }
 }

@@ -1,10 +1,13 @@
 package dev.sluice.internal.pool;
 
 import dev.sluice.api.Deadlines;
+import dev.sluice.api.Ending;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.RejectReason;
 import dev.sluice.api.Rejection;
 import dev.sluice.internal.task.FutureHost;
+import dev.sluice.internal.task.PromisedTask;
+import dev.sluice.internal.task.TaskFuture;
 import dev.sluice.internal.wait.Platform;
 import dev.sluice.internal.wait.Spinner;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +39,11 @@ public interface Venue extends FutureHost {
     /** The task to evict for a new one, if there is any. */
     @Nullable
     Runnable oldest();
+
+    /** Takes out what {@link #oldest} has returned, and counts it as discarded. Returns false if it has gone. */
+    default boolean evict(Runnable oldest) {
+        return remove(oldest, Ending.DISCARDED);
+    }
 
     /** How many tasks were waiting, at a refusal for being {@code full} or for another reason. */
     int queued(PoolConfig config, boolean full);
@@ -74,5 +82,15 @@ public interface Venue extends FutureHost {
     @Override
     default Spinner resultSpinner() {
         return desk().manager().resultSpinner();
+    }
+
+    @Override
+    default void failedUnrun(TaskFuture<?> future, Throwable cause) {
+        desk().logUnobserved(future, cause);
+    }
+
+    @Override
+    default void completeLater(PromisedTask<?> task) {
+        desk().manager().recovery().completeLater(task);
     }
 }

@@ -1,7 +1,6 @@
 package dev.sluice.internal.pool;
 
 import dev.sluice.internal.queue.Ticket;
-import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -83,6 +82,9 @@ interface WorkQueue {
     /** Removes this very task, and not one that is merely equal to it. A future that knows its slot is not searched for. */
     boolean remove(Runnable task);
 
+    /** Removes a task that was the first a moment ago, unless somebody else has taken it. */
+    boolean removeIfFirst(Runnable task);
+
     /** Removes each task that matches, and gives it to {@code removed}. */
     void removeIf(Predicate<Runnable> filter, Consumer<Runnable> removed);
 
@@ -98,7 +100,8 @@ interface WorkQueue {
     /** Whether {@link #offer} is sure to fail until a task ends or is taken out. Only the built-in queue can say. */
     boolean staysFull();
 
-    List<Runnable> drain();
+    /** Removes every task, and gives each to {@code removed}. */
+    void drain(Consumer<Runnable> removed);
 
     void resize(int capacity);
 }

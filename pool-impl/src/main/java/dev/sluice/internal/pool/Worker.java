@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.api.Ending;
 import dev.sluice.internal.queue.Arrival;
+import dev.sluice.internal.wait.Backoff;
+import dev.sluice.internal.wait.Log;
 import dev.sluice.internal.wait.Platform;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -12,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * One thread's loop: poll, run, count. While the queue has tasks, it takes no lock, and shares no counter unless it is
  * in the {@link Crowd}.
+ *
+ * <p>A worker leaves only by retiring. If its loop throws, as it can with no memory or on a faulty queue, it has no task
+ * in hand; it pauses, and starts again as an idle worker.
  */
 final class Worker implements Runnable, Account {
 
@@ -22,6 +27,7 @@ final class Worker implements Runnable, Account {
     private final Control control;
     private final WorkQueue queue;
     private final Saturation saturation;
+    private final Recovery recovery;
     private final Tally tally;
     private final Arrival arrival;
     private final Detention detention;
@@ -33,6 +39,8 @@ final class Worker implements Runnable, Account {
 
     private @Nullable Thread thread;
     private @Nullable Runnable firstTask;
+    private boolean callTaker;
+    private @Nullable Shift shift;
     private volatile @Nullable TaskRunner shown;
 
     /** Whether this worker is waiting out a pause, with empty hands. */
@@ -41,7 +49,9 @@ final class Worker implements Runnable, Account {
     /** The control word as of this worker's last look at the state and the settings. */
     private long seen;
 
-    Worker(Manager manager, @Nullable Runnable firstTask) {
+    Worker(Manager manager, @Nullable Runnable firstTask, boolean callTaker) {
+        this.callTaker = callTaker;
+        recovery = manager.recovery();
         this.manager = manager;
         this.firstTask = firstTask;
         control = manager.control();
@@ -70,30 +80,78 @@ final class Worker implements Runnable, Account {
         if (!permitToRun.getAndSet(false)) {
             return;
         }
-        boolean retired = false;
-        try {
-            TaskRunner runner = new TaskRunner(manager, arrival, this);
+        long lastReported = -1;
+        while (true) {
+            try {
+                workUntilRetired();
+                break;
+            } catch (Throwable thrown) {
+                if (tally.started() != lastReported) { // Once for each run of failures.
+                    lastReported = tally.started();
+                    Log.uncaught(manager.name(), thrown);
+                }
+                Backoff.afterError();
+            }
+        }
+        leave();
+    }
+
+    private void workUntilRetired() {
+        TaskRunner runner = shown;
+        if (runner == null) {
+            runner = new TaskRunner(manager, arrival, this);
+            shift = new Shift(this, runner, control, recovery);
             shown = runner;
             manager.listeners().threadStarted();
-            boolean working = runFirst(runner);
-            while (working) {
-                working = runNext(runner);
+        }
+        boolean working = callTaker ? takeCall(runner) : runFirst(runner);
+        while (working) {
+            working = runNext(runner);
+        }
+    }
+
+    private void leave() {
+        if (reminder != null) {
+            reminder.cancel();
+        }
+        Thread.interrupted(); // Listeners and the terminated hook are not tasks to be stopped.
+        manager.listeners().threadRetired();
+        manager.capacityFreed();
+        // Read after the retirement, since whoever asked for it before that may have counted on this worker.
+        while (recovery.isRequested() && Control.workers(control.get()) == 0) {
+            Backoff.afterError();
+            recovery.runIfDue();
+        }
+    }
+
+    /** See {@link Crew}'s invariant 3. Returns false if this worker has retired. */
+    private boolean takeCall(TaskRunner runner) {
+        Relay call = mustStandDown() ? null : manager.layers().poolQueue().takeAnyCall();
+        callTaker = false;
+        if (call == null) {
+            manager.crew().callTakerDone();
+        } else {
+            tally.becomeBusy();
+            tally.taskStarted();
+            serve(call, true);
+            becomeIdle();
+        }
+        if (!queue.isEmpty()) {
+            if (manager.crew().tryRetire(this, true)) {
+                return false;
             }
-            retired = true;
+            manager.capacityFreed();
+        }
+        return start(awaitTask(), runner);
+    }
+
+    private void serve(Relay call, boolean hired) {
+        Shift own = requireNonNull(shift);
+        own.begin(call);
+        try {
+            call.serve(own, hired);
         } finally {
-            if (!retired) {
-                if (tally.isActive()) {
-                    count(Ending.FAILED);
-                }
-                becomeIdle();
-                manager.crew().replace(this);
-            }
-            if (reminder != null) {
-                reminder.cancel();
-            }
-            Thread.interrupted(); // Listeners and the terminated hook are not tasks to be stopped.
-            manager.listeners().threadRetired();
-            manager.crewChanged();
+            score(Tally.SHIFT);
         }
     }
 
@@ -128,8 +186,7 @@ final class Worker implements Runnable, Account {
 
     private void runTask(Runnable task, TaskRunner runner) {
         if (task instanceof Relay relay) {
-            relay.serve(new Shift(this, runner, relay, control));
-            score(Tally.SHIFT);
+            serve(relay, false);
             return;
         }
         try {
@@ -160,7 +217,11 @@ final class Worker implements Runnable, Account {
     }
 
     private boolean mayGoOn() {
-        seen = control.get();
+        recovery.runIfDue();
+        long word = control.get();
+        if (!recovery.isRequested()) { // Or it stays news, so that a worker that is never idle tries again.
+            seen = word;
+        }
         return !mustStandDown();
     }
 
@@ -182,7 +243,12 @@ final class Worker implements Runnable, Account {
         long idleSince = 0;
         while (true) {
             becomeIdle();
+            recovery.runIfDue();
             seen = control.get();
+            if (recovery.isRequested() && !mustLeave() && (Control.isPaused(seen) || queue.isEmpty())) {
+                Backoff.afterError();
+                continue;
+            }
             if (Control.isPaused(seen) && !mustLeave()) {
                 resting = true;
                 manager.pause().await(this::hasNews);
@@ -202,7 +268,7 @@ final class Worker implements Runnable, Account {
                 if (crew.tryRetire(this, expired)) {
                     return null;
                 }
-                manager.crewChanged();
+                manager.capacityFreed();
                 if (!mayGoOn() || queue.isEmpty()) {
                     continue; // Whatever kept this worker has gone again.
                 }

@@ -17,9 +17,15 @@ public final class Channel<E> {
     private final Waiters notEmpty;
     private final Waiters notFull;
     private final LongPredicate hasConsumer;
+    private final LongPredicate fitsBesideHidden;
+    private final Runnable giveUpTurn;
+    private final Platform platform;
     private final AtomicBoolean claimed = new AtomicBoolean();
     /** Consumers, other than the owner's workers, who are waiting. */
     private final AtomicInteger outsiders = new AtomicInteger();
+
+    /** Producers that are waiting for a consumer, in a queue of no capacity. */
+    private final AtomicInteger handingOff = new AtomicInteger();
 
     private volatile Owner owner = Owner.NONE;
 
@@ -29,6 +35,9 @@ public final class Channel<E> {
         notEmpty = new Waiters(platform, Waiters.Order.NEWEST_FIRST, slots.consuming, () -> !isEmpty());
         notFull = new Waiters(platform, Waiters.Order.OLDEST_FIRST, slots.producing, this::hasRoom);
         hasConsumer = position -> demand.admits(position, 0);
+        fitsBesideHidden = position -> position - slots.freed() - owner.hidden() < slots.capacity();
+        giveUpTurn = demand::giveUpTurn;
+        this.platform = platform;
     }
 
     /** Reserves this queue for one pool, and returns false if another has it. */
@@ -62,7 +71,9 @@ public final class Channel<E> {
 
     /** Appends {@code element} if it fits or, with no capacity at all, if a consumer is free for it. */
     public boolean offer(E element) {
-        return slots.capacity() == 0 ? offer(element, hasConsumer) : offerWithinCapacity(element);
+        return slots.capacity() == 0
+                ? offer(element, hasConsumer)
+                : offerWithinCapacity(element) || (owner.hidden() > 0 && offer(element, fitsBesideHidden));
     }
 
     public boolean offerWithinCapacity(E element) {
@@ -78,7 +89,16 @@ public final class Channel<E> {
     }
 
     public boolean offer(E element, long nanos) throws InterruptedException {
-        return offer(element) || notFull.await(() -> offer(element) ? true : null, nanos) != null;
+        if (offer(element)) {
+            return true;
+        }
+        int handsOff = slots.capacity() == 0 && nanos > 0 ? 1 : 0;
+        handingOff.addAndGet(handsOff);
+        try {
+            return notFull.await(() -> offer(element) ? true : null, nanos) != null;
+        } finally {
+            handingOff.addAndGet(-handsOff);
+        }
     }
 
     /** Polls for a consumer that has taken its turn already. */
@@ -92,11 +112,30 @@ public final class Channel<E> {
 
     /** Polls for anybody but the owner's workers. */
     public @Nullable E poll() {
+        E element = pollQueued();
+        return element == null && handingOff.get() > 0 ? takeFromWaitingProducer() : element;
+    }
+
+    private @Nullable E pollQueued() {
         E element = pollShown();
         if (element != null) {
             tookOutOfTurn();
         }
         return element;
+    }
+
+    /** With no capacity, the element is still in its producer's hands. This stays for as long as that takes to wake. */
+    private @Nullable E takeFromWaitingProducer() {
+        demand.takeTurn();
+        notFull.signal();
+        while (handingOff.get() > 0) {
+            E element = pollShown();
+            if (element != null) {
+                return element;
+            }
+            platform.giveWay();
+        }
+        return giveUpHandOff();
     }
 
     /** Sends what the owner hides to the back, on the way to an element that it shows. */
@@ -106,7 +145,11 @@ public final class Channel<E> {
             if (element == null || !owner.hides(element)) {
                 return element;
             }
-            offer(element, position -> true);
+            try {
+                offer(element, position -> true);
+            } catch (Error noMemory) {
+                owner.dropped(element);
+            }
             tookOutOfTurn();
         }
         return null;
@@ -132,8 +175,21 @@ public final class Channel<E> {
         return Math.max(0, slots.size() - owner.hidden());
     }
 
+    /** How many hidden elements have no free consumer on the way to them. In a race this errs high. */
+    public int hiddenWithoutConsumer() {
+        int hidden = owner.hidden();
+        if (hidden > 0) {
+            // The head is read first, so that a poll meanwhile cannot make a later element look served.
+            long firstUnserved = slots.headPosition() + slots.size() - demand.backlogAtLeast();
+            for (Cursor<E> cursor = slots.cursor(); cursor.nextPosition() < firstUnserved; ) {
+                hidden -= owner.hides(cursor.next()) ? 1 : 0;
+            }
+        }
+        return Math.max(0, hidden);
+    }
+
     public @Nullable E poll(long nanos) throws InterruptedException {
-        E element = poll();
+        E element = nanos <= 0 ? poll() : pollQueued();
         if (element != null || nanos <= 0) {
             return element;
         }
@@ -142,7 +198,7 @@ public final class Channel<E> {
             if (owner.hidden() > 0) {
                 notEmpty.signalAll(); // This thread cannot take what is hidden, and might swallow its wake-up.
             }
-            return slots.capacity() == 0 ? awaitHandOff(nanos) : notEmpty.await(this::poll, nanos);
+            return slots.capacity() == 0 ? awaitHandOff(nanos) : notEmpty.await(this::pollQueued, nanos);
         } finally {
             outsiders.decrementAndGet();
         }
@@ -163,22 +219,34 @@ public final class Channel<E> {
             }
             Thread.currentThread().interrupt();
             return element;
+        } catch (Error noMemory) {
+            giveUpTurn();
+            throw noMemory;
         }
     }
 
     /** Returns the element that a producer handed over, counting on this consumer, just as it gave up. */
     private @Nullable E giveUpHandOff() {
         giveUpTurn();
-        return poll();
+        return pollQueued();
     }
 
     /** On return, an offer that counted on this turn has either landed or will not. */
     public void giveUpTurn() {
-        slots.fence(demand::giveUpTurn);
+        slots.fence(giveUpTurn);
     }
 
     public boolean remove(Ticket ticket) {
         return signalIfRemoved(slots.remove(ticket));
+    }
+
+    /** Takes out what {@link #peek} has returned, if it is still the oldest. */
+    public boolean takeIfFirst(E element) {
+        if (slots.pollIfFirst(element)) {
+            tookOutOfTurn();
+            return true;
+        }
+        return owner.hidden() > 0 && signalIfRemoved(slots.removeIfFirst(element, shown -> !owner.hides(shown)));
     }
 
     /** Removes the element that {@code cursor} last returned, unless somebody else took it first. */
@@ -203,7 +271,7 @@ public final class Channel<E> {
 
     private boolean hasRoom() {
         int capacity = slots.capacity();
-        return slots.size() < capacity || demand.backlogAtLeast() < capacity || owner.hasRoom();
+        return size() < capacity || demand.backlogAtLeast() - owner.hidden() < capacity || owner.hasRoom();
     }
 
     private boolean signalIfAdded(boolean added) {

@@ -45,6 +45,12 @@ public final class Cursor<E> implements Iterator<E> {
         return found == null ? Arrival.UNKNOWN : found.segment.stampAt(found.index);
     }
 
+    /** The position of the next element; {@code Long.MAX_VALUE} if there is none. */
+    long nextPosition() {
+        Found<E> found = upcoming;
+        return found == null ? Long.MAX_VALUE : found.segment.base + found.index;
+    }
+
     /** Removes the element last returned, and returns false if somebody else took it first. */
     public boolean tryRemove() {
         Found<E> found = returned;

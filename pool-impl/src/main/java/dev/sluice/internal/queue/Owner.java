@@ -25,6 +25,9 @@ public interface Owner {
         return 0;
     }
 
+    /** A hidden element has been taken out on the way to another, and there is no memory to put it back. */
+    default void dropped(Object hidden) {}
+
     /** Somebody other than its workers has taken an element out. */
     default void elementTaken() {}
 }

@@ -248,6 +248,12 @@ public final class SlotQueue<E> {
         return segment != null && segment.queue == this && index < segment.length() && remove(segment, index, ticket);
     }
 
+    /** Removes {@code element} if it is the oldest. Unlike {@link #removeSame}, this never searches. */
+    boolean removeIfFirst(E element, Predicate<Object> shown) {
+        Cursor<E> cursor = cursor(shown);
+        return cursor.hasNext() && cursor.next() == element && cursor.tryRemove();
+    }
+
     /** Searches for this very element, and returns false if it is not here. */
     public boolean removeSame(E element) {
         for (Cursor<E> cursor = cursor(); cursor.hasNext(); ) {

@@ -18,6 +18,13 @@ public final class DecoratedWork<T extends @Nullable Object> implements Callable
     private @Nullable T result;
     private @Nullable Throwable failure;
 
+    /** Hears how the work ended, while the decorator is still in force. */
+    interface Sequel<T extends @Nullable Object> {
+        void follow(@Nullable T result, @Nullable Throwable failure);
+    }
+
+    private @Nullable Sequel<T> sequel;
+
     /** Calls the decorator, and so throws whatever that throws. */
     public DecoratedWork(Callable<T> work, TaskDecorator decorator) {
         this.work = work;
@@ -52,6 +59,14 @@ public final class DecoratedWork<T extends @Nullable Object> implements Callable
         return work;
     }
 
+    boolean isFailureOfWork(Throwable thrown) {
+        return thrown == failure;
+    }
+
+    void followWith(Sequel<T> next) {
+        sequel = next;
+    }
+
     private void runWork() {
         if (over) {
             return; // The decorator kept the task for later, and it has been reported as failed.
@@ -64,6 +79,9 @@ public final class DecoratedWork<T extends @Nullable Object> implements Callable
             throw unchecked(thrown);
         } finally {
             ran = true;
+            if (sequel != null) {
+                sequel.follow(result, failure);
+            }
         }
     }
 

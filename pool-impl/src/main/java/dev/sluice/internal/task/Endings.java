@@ -14,12 +14,18 @@ public final class Endings {
 
     /** Adds to {@code unrun} what {@code shutdownNow} returns for this task, unless it has been cancelled. */
     public static Ending handBack(Runnable queued, List<Runnable> unrun) {
-        Runnable back = queued instanceof TaskFuture<?> future ? future.handBack() : DecoratedRunnable.original(queued);
-        if (back == null) {
-            return ((TaskFuture<?>) queued).endingElsewhere();
+        try {
+            Runnable back =
+                    queued instanceof TaskFuture<?> future ? future.handBack() : DecoratedRunnable.original(queued);
+            if (back == null) {
+                return ((TaskFuture<?>) queued).endingElsewhere();
+            }
+            unrun.add(back);
+            return Ending.HANDED_BACK;
+        } catch (Error noMemory) { // Nobody will get the task, so nobody must be left waiting for it.
+            abandon(queued);
+            throw noMemory;
         }
-        unrun.add(back);
-        return Ending.HANDED_BACK;
     }
 
     /** The test for {@code cancelQueued}: the user's own, on tasks that can be dropped. */

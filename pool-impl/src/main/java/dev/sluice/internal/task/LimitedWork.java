@@ -6,6 +6,8 @@ import dev.sluice.api.DeadlineException;
 import dev.sluice.api.Deadlines;
 import dev.sluice.internal.time.Clockwork;
 import dev.sluice.internal.time.PlainAlarm;
+import dev.sluice.internal.wait.Log;
+import dev.sluice.internal.wait.Platform;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.concurrent.Callable;
@@ -25,6 +27,12 @@ public final class LimitedWork<T extends @Nullable Object> implements Callable<T
 
     /** Used only by whoever has taken the future out of waiting. */
     private boolean started;
+
+    /** Whether the run limit found the thread's interrupt flag clear, and set it. The future's state publishes this. */
+    boolean setFlag;
+
+    /** Noted at the start too, since a task may clear the flag for a while, as an uninterruptible wait does. */
+    private boolean startedInterrupted;
 
     /** Its time in the queue starts now. */
     public LimitedWork(Callable<T> work, Deadlines deadlines, String poolName, Clockwork clockwork) {
@@ -57,16 +65,22 @@ public final class LimitedWork<T extends @Nullable Object> implements Callable<T
                 inQueue.setFor(staleAt, clockwork);
             } catch (RuntimeException | Error noThread) {
                 // The task is in, so its submit must not throw. It still expires, when a worker gets to it.
-                System.getLogger("dev.sluice")
-                        .log(Level.WARNING, "Pool \"" + poolName + "\": could not start the deadline thread", noThread);
+                Log.log(Level.WARNING, poolName, "could not start the deadline thread", noThread);
             }
         }
     }
 
-    /** The alarm may be late, so a worker asks for itself. */
+    long nanosUntilStale() {
+        return inQueue == null ? Platform.FOREVER : staleAt - clockwork.now();
+    }
+
     void expireIfStale() {
         if (inQueue != null && clockwork.now() >= staleAt) {
-            inQueue.ring();
+            try {
+                inQueue.ring();
+            } catch (Error noMemory) {
+                requireNonNull(future).expire(noMemory);
+            }
         }
     }
 
@@ -74,10 +88,16 @@ public final class LimitedWork<T extends @Nullable Object> implements Callable<T
     public T call() throws Exception {
         disarm(inQueue);
         started = true;
+        startedInterrupted = Thread.currentThread().isInterrupted();
         if (running != null) {
             running.setFor(running.fromNow(), clockwork);
         }
         return work.call();
+    }
+
+    /** For the thread that ran this: whether its interrupt is the run limit's, and nobody else's. */
+    boolean ownsInterrupt() {
+        return setFlag && !startedInterrupted;
     }
 
     void disarm() {
@@ -115,7 +135,7 @@ public final class LimitedWork<T extends @Nullable Object> implements Callable<T
             if (kind == DeadlineException.Kind.QUEUE) {
                 requireNonNull(future).expire(passed);
             } else {
-                requireNonNull(future).cutShort(passed);
+                requireNonNull(future).cutShort(passed, LimitedWork.this);
             }
         }
     }

@@ -2,16 +2,25 @@ package dev.sluice.internal.task;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.internal.wait.Headroom;
+import dev.sluice.internal.wait.Log;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** A task whose caller holds a {@code CompletableFuture}. Whichever of the two ends first ends the other. */
 public final class PromisedTask<T extends @Nullable Object> extends TaskFuture<T> {
 
     private final Promise promise = new Promise();
+
+    /** The link in {@link PendingPromises}, under its lock. */
+    @Nullable
+    PromisedTask<?> nextPending;
 
     public PromisedTask(Callable<T> work, FutureHost host) {
         super(work, host);
@@ -32,8 +41,49 @@ public final class PromisedTask<T extends @Nullable Object> extends TaskFuture<T
         if (watching != null) {
             watching.callbacksFollow(); // Always: a dependent stage can be added up to the last moment.
         }
-        promise.follow();
+        if (!tryComplete()) {
+            host().completeLater(this);
+        }
         super.finish(watching);
+    }
+
+    /** Completes the promise as the task has ended. Returns false if there is no memory for that. */
+    boolean tryComplete() {
+        try {
+            promise.follow();
+            return true;
+        } catch (Error noMemory) {
+            return false;
+        }
+    }
+
+    @Override
+    public boolean isObserved() {
+        return promise.getNumberOfDependents() > 0;
+    }
+
+    /** Completes the promise inside the decorator, so that its dependent stages have the task's context. */
+    @Override
+    T call(Callable<T> body, @Nullable Referee watching) throws Exception {
+        if (!(LimitedWork.withoutLimits(body) instanceof DecoratedWork<T> decorated)) {
+            return body.call();
+        }
+        Thread runner = Thread.currentThread();
+        AtomicBoolean settled = new AtomicBoolean();
+        decorated.followWith((result, failure) -> {
+            if (Thread.currentThread() == runner && !settled.getAndSet(true)) {
+                settle(body, result, failure, watching);
+            }
+        });
+        try {
+            return body.call();
+        } catch (Throwable thrown) {
+            if (settled.get()
+                    && !decorated.isFailureOfWork(thrown)) { // The decorator's own, which no future can take now.
+                Log.uncaught(null, thrown);
+            }
+            throw thrown;
+        }
     }
 
     private final class Promise extends CompletableFuture<T> {
@@ -82,6 +132,7 @@ public final class PromisedTask<T extends @Nullable Object> extends TaskFuture<T
 
         /** Nobody wants the task's result any more, as after {@code orTimeout}, so it need not start. */
         private void overrule() {
+            Headroom.check();
             overruled = true;
             cancelIfWaiting();
         }
@@ -93,6 +144,12 @@ public final class PromisedTask<T extends @Nullable Object> extends TaskFuture<T
         }
 
         @Override
+        public T get(long timeout, TimeUnit unit) throws InterruptedException, ExecutionException, TimeoutException {
+            followIfHeldUp();
+            return super.get(timeout, unit);
+        }
+
+        @Override
         public T join() {
             spinUnlessDone();
             return super.join();
@@ -101,6 +158,14 @@ public final class PromisedTask<T extends @Nullable Object> extends TaskFuture<T
         private void spinUnlessDone() {
             if (!isDone()) {
                 spinUntil(() -> isDone() ? this : null);
+                followIfHeldUp();
+            }
+        }
+
+        /** The thread that ended the task may be in another task's callback, which may be this very caller. */
+        private void followIfHeldUp() {
+            if (!isDone() && (PromisedTask.this.isCancelled() || failure() != null)) {
+                follow();
             }
         }
     }

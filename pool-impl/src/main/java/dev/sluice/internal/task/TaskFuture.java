@@ -6,6 +6,8 @@ import com.google.common.util.concurrent.MoreExecutors;
 import dev.sluice.api.Ending;
 import dev.sluice.internal.queue.Arrival;
 import dev.sluice.internal.wait.Handles;
+import dev.sluice.internal.wait.Headroom;
+import dev.sluice.internal.wait.Platform;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.Callable;
@@ -23,11 +25,16 @@ import org.jspecify.annotations.Nullable;
  *      |                |--cancel(true)--&gt; INTERRUPTING --&gt; CANCELLED
  *      |----------------'--cancel----------------------------^
  *      '--queue deadline--&gt; SETTLING --&gt; EXPIRED
+ *
+ *   RUNNING --cancel(false)--&gt; UNWANTED --the body ends--&gt; CANCELLED
+ *                                 '--run deadline--&gt; INTERRUPTING
  * </pre>
  *
  * <p>The CAS to SETTLING decides the ending, and the result is published only after that has been counted. So the
  * pool's counts agree with the future, and include it by the time {@code get} returns. A cancel or a deadline
  * ends the future first, and is counted a moment later.
+ *
+ * <p>Nothing between a CAS and the end of its work can run out of memory.
  */
 public non-sealed class TaskFuture<T extends @Nullable Object> extends WatchedFuture<T>
         implements OwnFuture<T>, Wrapper {
@@ -45,11 +52,19 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends WatchedFu
     // Cancelled from here on.
     private static final byte INTERRUPTING = 7;
     private static final byte CANCELLED = 8;
+    private static final byte UNWANTED = 9;
 
     private record Stamp(long time) {}
 
     private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", byte.class);
     private static final VarHandle OUTCOME = Handles.field(MethodHandles.lookup(), "outcome", Object.class);
+
+    static { // The first call through a handle allocates.
+        TaskFuture<Boolean> linked = new TaskFuture<>(() -> true, FutureHost.NONE);
+        linked.move(WAITING, RUNNING);
+        linked.nameRunner();
+        linked.runner();
+    }
 
     private volatile byte state;
 
@@ -84,49 +99,76 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends WatchedFu
     public final void run() {
         Referee watching = referee;
         referee = null;
-        if (work instanceof LimitedWork<?> limited) { // A racy read: if it is stale, the CAS in there or below fails.
-            limited.expireIfStale();
+        if (watching == null) {
+            Headroom.check();
         }
-        if (!STATE.compareAndSet(this, WAITING, RUNNING)) {
+        expireIfStale();
+        if (!move(WAITING, RUNNING)) {
             return;
         }
-        OUTCOME.setOpaque(this, Thread.currentThread()); // Opaque: an interrupter that has seen RUNNING waits for it.
+        nameRunner(); // Opaque: an interrupter that has seen RUNNING waits for it.
         boolean watched = watching != null && watching.watchesCurrentThread();
         runBody(requireNonNull(work), watched ? watching : null);
     }
 
+    private boolean move(byte from, byte to) {
+        return STATE.compareAndSet(this, from, to);
+    }
+
+    private void nameRunner() {
+        OUTCOME.setOpaque(this, Thread.currentThread());
+    }
+
+    private @Nullable Object runner() {
+        return OUTCOME.getOpaque(this);
+    }
+
     private void runBody(Object body, @Nullable Referee watching) {
-        if (!enter(watching)) {
-            cancel(false);
-            release();
-            endOvertaken(body, false, watching);
-            exited();
-            return;
-        }
-        if (watching != null) {
-            watching.bodyStarts(body);
-        }
         T result = null;
         Throwable failure = null;
         try {
+            if (!enter(watching)) {
+                cancelNow(false);
+                release();
+                endOvertaken(body, false, watching);
+                exited();
+                return;
+            }
+            if (watching != null) {
+                watching.bodyStarts(body);
+            }
             if (bare) {
                 Work.runStripped(body);
             } else {
-                result = callable(body).call();
+                result = call(callable(body), watching);
             }
         } catch (Throwable thrown) {
             failure = thrown;
         }
+        if (work != null) {
+            settle(body, result, failure, watching);
+        }
+    }
+
+    /** Calls the work. A subclass may {@link #settle} from inside it, and what this then returns or throws is ignored. */
+    T call(Callable<T> body, @Nullable Referee watching) throws Exception {
+        return body.call();
+    }
+
+    /** Ends this future, on the thread that is running it, with what the work gave. */
+    final void settle(Object body, @Nullable T result, @Nullable Throwable failure, @Nullable Referee watching) {
         release();
         Throwable reported = failure != null && state == RUNNING ? failure : null;
         if (watching != null) {
             watching.bodyEnded(body, reported);
         }
-        if (STATE.compareAndSet(this, RUNNING, SETTLING)) {
+        if (move(RUNNING, SETTLING)) {
             if (watching != null) {
                 watching.count(failure == null ? Ending.COMPLETED : Ending.FAILED);
             }
-            publish(failure == null ? SUCCEEDED : FAILED, failure == null ? result : failure, watching);
+            outcome = failure == null ? result : failure;
+            state = failure == null ? SUCCEEDED : FAILED;
+            finish(watching);
         } else {
             endOvertaken(body, reported != null, watching);
         }
@@ -135,14 +177,16 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends WatchedFu
 
     /** The body is over, and a cancel or a deadline has ended the future ahead of it. */
     private void endOvertaken(Object body, boolean failureReported, @Nullable Referee watching) {
+        move(UNWANTED, CANCELLED);
         // Their interrupt must land before this returns, or it would hit the thread's next task.
         while (state == INTERRUPTING || state == OVERRUN) {
             host().platform().giveWay();
         }
         boolean overran = state == FAILED;
-        if (overran) {
+        if (body instanceof LimitedWork<?> limited && limited.ownsInterrupt()) {
             Thread.interrupted(); // This may be the submitter's own thread, which nobody meant to interrupt.
-        } else {
+        }
+        if (!overran) {
             outcome = null;
         }
         if (watching != null) {
@@ -158,32 +202,60 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends WatchedFu
         }
     }
 
+    /** How much longer this may wait to start; {@link Platform#FOREVER} if it has no such limit. */
+    public final long nanosUntilStale() {
+        return work instanceof LimitedWork<?> limited ? limited.nanosUntilStale() : Platform.FOREVER;
+    }
+
+    /** Does not wait for the alarm, which may be late. */
+    public final void expireIfStale() {
+        if (work instanceof LimitedWork<?> limited) { // A racy read: if it is stale, the CAS in expire() fails.
+            limited.expireIfStale();
+        }
+    }
+
     /** Fails a task that has waited too long, unless it has started. */
     final void expire(Throwable cause) {
-        if (STATE.compareAndSet(this, WAITING, SETTLING)) {
+        if (move(WAITING, SETTLING)) {
+            host().failedUnrun(this, cause);
             outcome = cause;
             state = EXPIRED;
             leaveQueue(Ending.EXPIRED);
         }
     }
 
-    /** Fails and interrupts a task that has run too long, unless it is over. */
-    final void cutShort(Throwable cause) {
-        if (STATE.compareAndSet(this, RUNNING, OVERRUN)) {
+    /** Interrupts a task that has run too long, unless it is over; and fails it, unless it has been cancelled. */
+    final void cutShort(Throwable cause, LimitedWork<?> limited) {
+        if (move(RUNNING, OVERRUN)) {
             try {
-                interruptRunner();
+                limited.setFlag = interruptRunner();
+                host().overran();
             } finally {
-                publish(FAILED, cause, null);
+                outcome = cause;
+                state = FAILED;
+                announce(false);
+            }
+        } else if (move(UNWANTED, INTERRUPTING)) {
+            try {
+                limited.setFlag = interruptRunner();
+            } finally {
+                state = CANCELLED;
             }
         }
     }
 
     @Override
-    public boolean cancel(boolean mayInterruptIfRunning) {
+    public final boolean cancel(boolean mayInterruptIfRunning) {
+        Headroom.check();
+        return cancelNow(mayInterruptIfRunning);
+    }
+
+    /** Like {@link #cancel}, for the engine, which has checked its {@link Headroom} already. */
+    public boolean cancelNow(boolean mayInterruptIfRunning) {
         if (cancelIfWaiting()) {
             return true;
         }
-        if (!STATE.compareAndSet(this, RUNNING, mayInterruptIfRunning ? INTERRUPTING : CANCELLED)) {
+        if (!move(RUNNING, mayInterruptIfRunning ? INTERRUPTING : UNWANTED)) {
             return false;
         }
         try {
@@ -191,22 +263,28 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends WatchedFu
                 interruptRunner();
             }
         } finally {
-            publish(CANCELLED, null, null);
+            if (mayInterruptIfRunning) {
+                state = CANCELLED;
+            }
+            announce(false);
         }
         return true;
     }
 
-    private void interruptRunner() {
-        Object runner = OUTCOME.getOpaque(this);
+    /** Returns false if the thread had been interrupted already. */
+    private boolean interruptRunner() {
+        Object runner = runner();
         while (!(runner instanceof Thread)) { // It has just taken the state, and is about to name itself.
             host().platform().giveWay();
-            runner = OUTCOME.getOpaque(this);
+            runner = runner();
         }
+        boolean wasClear = !((Thread) runner).isInterrupted();
         ((Thread) runner).interrupt();
+        return wasClear;
     }
 
     public final boolean cancelIfWaiting() {
-        if (!STATE.compareAndSet(this, WAITING, CANCELLED)) {
+        if (!move(WAITING, CANCELLED)) {
             return false;
         }
         leaveQueue(Ending.CANCELLED);
@@ -216,6 +294,8 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends WatchedFu
     private void leaveQueue(Ending ending) {
         try {
             host().remove(this, ending);
+        } catch (Error noMemory) {
+            // It stays queued, and the worker that takes it will find that it has ended.
         } finally {
             endUnrun();
         }
@@ -223,13 +303,43 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends WatchedFu
 
     private void endUnrun() {
         release();
+        announce(true);
+    }
+
+    /** Tells of an ending that the running of the task did not bring about. Users' code goes through {@link Callbacks}. */
+    private void announce(boolean neverRan) {
+        if (!wakeSleepers()
+                && !hooksCallUsers()) { // A listener that comes after this finds the outcome, and calls itself.
+            if (neverRan) {
+                exited();
+            }
+            return;
+        }
+        Runnable hooks;
+        try {
+            hooks = () -> runHooks(neverRan);
+        } catch (Error noMemory) {
+            runHooks(neverRan);
+            return;
+        }
+        Callbacks.run(hooks);
+    }
+
+    private void runHooks(boolean neverRan) {
         finish(null);
-        exited();
+        if (neverRan) {
+            exited();
+        }
+    }
+
+    /** Whether {@link #finish} is overridden, or {@link #exited} may run users' code. Neither may throw. */
+    protected boolean hooksCallUsers() {
+        return getClass() != TaskFuture.class;
     }
 
     @Override
     public final void fail(Throwable cause) {
-        if (STATE.compareAndSet(this, WAITING, SETTLING)) {
+        if (move(WAITING, SETTLING)) {
             outcome = cause;
             state = FAILED;
             endUnrun();
@@ -238,22 +348,21 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends WatchedFu
 
     @Override
     public final void drop() {
-        surrender();
+        if (move(WAITING, CANCELLED)) {
+            endUnrun();
+        }
     }
 
     /** Cancels this future, which is in no queue, and returns a fresh one of its work; or null if it had ended. */
     public final @Nullable Runnable handBack() {
-        Callable<T> unrun = surrender();
-        return unrun == null ? null : new HandedBack<>(LimitedWork.withoutLimits(unrun));
-    }
-
-    private @Nullable Callable<T> surrender() {
-        if (!STATE.compareAndSet(this, WAITING, CANCELLED)) {
+        if (!move(WAITING, CANCELLED)) {
             return null;
         }
-        Callable<T> unrun = callable(requireNonNull(work));
-        endUnrun();
-        return unrun;
+        try {
+            return new HandedBack<>(LimitedWork.withoutLimits(callable(requireNonNull(work))));
+        } finally {
+            endUnrun();
+        }
     }
 
     @SuppressWarnings("unchecked") // It puts back what the constructor took apart.
@@ -267,12 +376,6 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends WatchedFu
         }
         work = null;
         forgetSlot();
-    }
-
-    private void publish(byte stage, @Nullable Object value, @Nullable Referee watching) {
-        outcome = value;
-        state = stage;
-        finish(watching);
     }
 
     /** Runs on the thread that is about to do the work, and returns false to cancel it after all. */

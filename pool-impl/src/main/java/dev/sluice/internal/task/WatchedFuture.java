@@ -43,9 +43,34 @@ public abstract class WatchedFuture<T extends @Nullable Object> extends Ticket i
 
     /** Runs once, after the outcome is published. */
     protected void finish(@Nullable Referee watching) {
-        if (watchers != null) {
-            Watcher.notifyAll((Watcher) WATCHERS.getAndSet(this, (Watcher) null), host.platform(), watching);
+        if (watchers == null) {
+            return;
         }
+        Watcher top = watchers;
+        while (!replaceWatchers(top, null)) {
+            top = watchers;
+        }
+        if (Watcher.wakeSleepers(top, host.platform())) { // First, since a listener may be slow.
+            if (watching != null) {
+                watching.callbacksFollow();
+            }
+            Watcher.callListeners(top);
+        }
+    }
+
+    /** Wakes those who wait for the outcome, and returns whether there is a listener for {@link #finish} to call. */
+    final boolean wakeSleepers() {
+        return watchers != null && Watcher.wakeSleepers(watchers, host.platform());
+    }
+
+    /** Whether anybody is waiting or listening for the outcome. */
+    public boolean isObserved() {
+        return watchers != null;
+    }
+
+    /** The one use of the handle. Its first call allocates, and that is always a watcher's, not an ending's. */
+    private boolean replaceWatchers(@Nullable Watcher expected, @Nullable Watcher top) {
+        return WATCHERS.compareAndSet(this, expected, top);
     }
 
     @Override
@@ -64,7 +89,7 @@ public abstract class WatchedFuture<T extends @Nullable Object> extends Ticket i
         do {
             top = watchers;
             watcher.stackOn(top);
-        } while (!WATCHERS.compareAndSet(this, top, watcher));
+        } while (!replaceWatchers(top, watcher));
     }
 
     @Override

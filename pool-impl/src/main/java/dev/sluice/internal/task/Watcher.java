@@ -1,9 +1,7 @@
 package dev.sluice.internal.task;
 
+import dev.sluice.internal.wait.Log;
 import dev.sluice.internal.wait.Platform;
-import java.lang.System.Logger.Level;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +14,7 @@ final class Watcher {
     private final @Nullable Listener listener;
     private volatile @Nullable Thread sleeper;
     private volatile @Nullable Watcher below;
+    private @Nullable Watcher newerListener;
 
     private Watcher(@Nullable Listener listener, @Nullable Thread sleeper) {
         this.listener = listener;
@@ -50,23 +49,30 @@ final class Watcher {
         }
     }
 
-    /** Wakes the sleepers first, since a listener may be slow, and then calls the listeners, oldest first. */
-    static void notifyAll(@Nullable Watcher top, Platform platform, @Nullable Referee watching) {
-        Deque<Watcher> listeners = null;
+    /** Wakes the sleepers, and returns whether there is any listener. */
+    static boolean wakeSleepers(@Nullable Watcher top, Platform platform) {
+        boolean listened = false;
         for (Watcher node = top; node != null; node = node.below) {
             Thread thread = node.sleeper;
             if (thread != null) {
                 platform.unpark(thread);
-            } else if (node.listener != null) {
-                listeners = listeners == null ? new ArrayDeque<>(2) : listeners;
-                listeners.push(node);
+            }
+            listened |= node.listener != null;
+        }
+        return listened;
+    }
+
+    /** Calls the listeners, oldest first, of a stack that the caller has taken. It allocates nothing. */
+    static void callListeners(@Nullable Watcher top) {
+        Watcher oldest = null;
+        for (Watcher node = top; node != null; node = node.below) {
+            if (node.listener != null) {
+                node.newerListener = oldest;
+                oldest = node;
             }
         }
-        if (listeners != null) {
-            if (watching != null) {
-                watching.callbacksFollow();
-            }
-            listeners.forEach(Watcher::callListener);
+        for (Watcher node = oldest; node != null; node = node.newerListener) {
+            node.callListener();
         }
     }
 
@@ -78,8 +84,7 @@ final class Watcher {
         try {
             listener.executor.execute(listener.action);
         } catch (Throwable thrown) {
-            String type = listener.action.getClass().getName();
-            System.getLogger("dev.sluice").log(Level.ERROR, "A future's listener, " + type + ", failed", thrown);
+            Log.threw(null, "a future's listener,", listener.action, thrown);
         }
     }
 }

@@ -23,9 +23,9 @@ public interface Alarm {
     /** The index fits in a byte. */
     void moveTo(@Nullable Object place, int index);
 
-    /** Called under that lock as this leaves the wheel, for a move that must not be seen half done. Must not block. */
+    /** Called under that lock as this leaves the wheel. It must not block. If it throws, the alarm stays. */
     default void leave() {}
 
-    /** Called on the clockwork's thread, with no lock held. */
+    /** Called with no lock held; and again after a pause, for as long as it runs out of memory. */
     void ring();
 }

@@ -3,6 +3,8 @@ package dev.sluice.internal.time;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.math.LongMath;
+import dev.sluice.internal.wait.Backoff;
+import dev.sluice.internal.wait.Log;
 import dev.sluice.internal.wait.Platform;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
@@ -17,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>With all the {@link Dials} locked, the thread says when it will next look, or gives up its post if they have stayed
  * empty. Whoever adds an alarm reads both under its dial's lock, and so wakes it in time or starts another.
+ *
+ * <p>The thread outlives any error: it pauses, and looks again.
  */
 public final class Clockwork {
 
@@ -36,6 +40,7 @@ public final class Clockwork {
 
     private final String threadName;
     private final ThreadFactory factory;
+    private final Runnable onThreadStart;
     private final Platform platform;
     private final long origin;
 
@@ -44,8 +49,10 @@ public final class Clockwork {
 
     private volatile @Nullable Thread onDuty;
     private volatile boolean closed;
+    private volatile boolean closesWhenEmpty;
 
-    public Clockwork(String threadName, ThreadFactory factory, Platform platform) {
+    public Clockwork(String threadName, ThreadFactory factory, Runnable onThreadStart, Platform platform) {
+        this.onThreadStart = onThreadStart;
         this.threadName = threadName;
         this.factory = factory;
         this.platform = platform;
@@ -62,24 +69,42 @@ public final class Clockwork {
         return LongMath.saturatedAdd(now(), Math.max(0, nanos));
     }
 
-    /** For an alarm that the calling thread is making. */
+    /** A reading of the platform's clock, in this one's time. */
+    public long at(long nanoTime) {
+        return nanoTime - origin;
+    }
+
+    /** For an alarm that the calling thread is making. The dial is made now, so that a cancel need not allocate. */
     public int stripe() {
-        return platform.stripe();
+        int stripe = platform.stripe();
+        dials.of(stripe);
+        return stripe;
     }
 
     /** How many alarms are set. It takes no lock. */
     public long size() {
-        return dials.all().stream().mapToLong(Dial::size).sum();
+        List<Dial> all = dials.all();
+        long size = 0;
+        for (int i = 0; i < all.size(); i++) {
+            size += all.get(i).size();
+        }
+        return size;
     }
 
-    /**
-     * Sets {@code alarm} unless it is set, or returns false if it has been cancelled. If a thread is needed and cannot
-     * be started, this throws the reason, and the alarm stays set.
-     */
+    /** {@link #add} and then {@link #ensureThread}. */
     public boolean set(Alarm alarm) {
+        boolean set = add(alarm);
+        if (set) {
+            ensureThread();
+        }
+        return set;
+    }
+
+    /** Sets {@code alarm} unless it is set, or returns false if it has been cancelled. If this throws, it is not set. */
+    public boolean add(Alarm alarm) {
         Thread thread;
         boolean sooner;
-        Dial dial = dials.of(alarm);
+        Dial dial = dials.of(alarm.stripe());
         dial.lock.lock();
         try {
             if (alarm.indexInPlace() == CANCELLED) {
@@ -93,12 +118,17 @@ public final class Clockwork {
         } finally {
             dial.lock.unlock();
         }
-        if (thread == null) {
-            start();
-        } else if (sooner) {
+        if (thread != null && sooner) {
             platform.unpark(thread);
         }
         return true;
+    }
+
+    /** Starts a thread if none is on duty, or throws the reason why that cannot be done. */
+    public void ensureThread() {
+        if (onDuty == null) {
+            start();
+        }
     }
 
     /** Makes sure that {@code alarm} is never set again, and returns whether this call kept it from ringing. */
@@ -114,7 +144,7 @@ public final class Clockwork {
     private boolean remove(Alarm alarm, boolean forGood) {
         boolean removed;
         Thread idle;
-        Dial dial = dials.of(alarm);
+        Dial dial = dials.of(alarm.stripe());
         dial.lock.lock();
         try {
             removed = dial.remove(alarm);
@@ -137,16 +167,33 @@ public final class Clockwork {
                 dials.all().stream().flatMap(dial -> dial.alarms().stream()).toList());
     }
 
-    /** Tells the thread to go, starts no other, and returns those that may still be alive. */
-    public List<Thread> close() {
-        List<Thread> leaving = dials.withAllLocked(() -> {
-            closed = true;
-            List<Thread> alive = List.copyOf(started);
-            started.clear();
-            return alive;
+    /** Tells the thread to go, and starts no other. */
+    public void close() {
+        closed = true;
+        wakeThread();
+    }
+
+    /** From now on the thread goes as soon as no alarm is set. */
+    public void closeWhenEmpty() {
+        closesWhenEmpty = true;
+        wakeThread();
+    }
+
+    private void wakeThread() {
+        // Under the locks, where a thread that is being appointed has either been started or will see the change.
+        dials.withAllLocked(() -> onDuty == null ? List.<Thread>of() : List.copyOf(started))
+                .forEach(platform::unpark);
+    }
+
+    /** After a close: the threads that may be alive, less one that stays for an alarm. */
+    public List<Thread> leavingThreads() {
+        return dials.withAllLocked(() -> {
+            List<Thread> leaving = new ArrayList<>(started);
+            if (!closed && size() > 0) {
+                leaving.remove(onDuty);
+            }
+            return leaving;
         });
-        leaving.forEach(platform::unpark);
-        return leaving;
     }
 
     private void start() {
@@ -167,18 +214,30 @@ public final class Clockwork {
         boolean wanted = onDuty == null && !closed;
         if (wanted) {
             started.removeIf(earlier -> !earlier.isAlive());
-            thread.start();
             started.add(thread);
+            thread.start();
             onDuty = thread; // Only now, so that nobody counts on a thread that fails to start.
         }
         return wanted;
     }
 
     private void keepTime() {
+        while (true) {
+            try {
+                onThreadStart.run();
+                lookUntilRelieved();
+                return;
+            } catch (Error noMemory) {
+                Backoff.afterError();
+            }
+        }
+    }
+
+    private void lookUntilRelieved() {
+        List<Alarm> due = new ArrayList<>(BATCH); // It never grows, so an alarm that has left is never dropped.
         dials.withAllLocked(() -> true); // Waits until it is known whether this thread is on duty.
         while (onDuty == Thread.currentThread()) {
-            long wakeAt = ringDue();
-            long remaining = wakeAt - now();
+            long remaining = ringDue(due) - now();
             if (remaining > 0 && !closed) {
                 Thread.interrupted(); // Or the park would return at once, for ever.
                 platform.park(this, remaining > SLACK ? remaining - SLACK : remaining);
@@ -187,20 +246,23 @@ public final class Clockwork {
     }
 
     /** Rings a batch of the alarms that are due, and returns when to look again. */
-    private long ringDue() {
-        List<Alarm> due = new ArrayList<>();
+    private long ringDue(List<Alarm> due) {
         long now = now();
-        long wakeAt = dials.withAllLocked(() -> {
-            for (Alarm alarm = dials.pollDue(now);
-                    alarm != null;
-                    alarm = due.size() < BATCH ? dials.pollDue(now) : null) {
-                alarm.leave();
-                due.add(alarm);
+        try {
+            return dials.withAllLocked(() -> {
+                for (Alarm alarm = dials.pollDue(now);
+                        alarm != null;
+                        alarm = due.size() < BATCH ? dials.pollDue(now) : null) {
+                    due.add(alarm);
+                }
+                return planNextLook(now, !due.isEmpty());
+            });
+        } finally {
+            for (int i = 0; i < due.size(); i++) {
+                ring(due.get(i));
             }
-            return planNextLook(now, !due.isEmpty());
-        });
-        due.forEach(Clockwork::ring);
-        return wakeAt;
+            due.clear();
+        }
     }
 
     private long planNextLook(long now, boolean moreMayBeDue) {
@@ -211,6 +273,7 @@ public final class Clockwork {
             leaves &= need.isEmpty();
             wanted = Math.min(wanted, need.orElse(Long.MAX_VALUE));
         }
+        leaves |= closesWhenEmpty && size() == 0;
         if (leaves || closed) {
             onDuty = null;
         }
@@ -219,11 +282,20 @@ public final class Clockwork {
         return time;
     }
 
-    private static void ring(Alarm alarm) {
-        try {
-            alarm.ring();
-        } catch (Throwable thrown) { // The other alarms depend on this thread.
-            System.getLogger("dev.sluice").log(Level.ERROR, "A timer or deadline could not be acted on", thrown);
+    private void ring(Alarm alarm) {
+        while (true) {
+            try {
+                alarm.ring();
+                return;
+            } catch (OutOfMemoryError noMemory) {
+                if (closed) {
+                    return;
+                }
+                Backoff.afterError();
+            } catch (Throwable thrown) { // The other alarms depend on this thread.
+                Log.log(Level.ERROR, threadName, "a timer or deadline could not be acted on", thrown);
+                return;
+            }
         }
     }
 }

@@ -25,9 +25,9 @@ final class Dials {
         making = new ShortLock(platform);
     }
 
-    Dial of(Alarm alarm) {
-        Dial dial = byStripe.get(alarm.stripe());
-        return dial != null ? dial : make(alarm.stripe());
+    Dial of(int stripe) {
+        Dial dial = byStripe.get(stripe);
+        return dial != null ? dial : make(stripe);
     }
 
     private Dial make(int stripe) {

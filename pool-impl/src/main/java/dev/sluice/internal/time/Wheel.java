@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * {@link #reached}, in the slot for its own digit there. So the lowest slot of the lowest level has the next alarm.
  * When that is due, {@code reached} moves up to it, and the rest of the slot drops to lower levels. Most alarms are
  * cancelled before that, and are never sorted at all.
+ *
+ * <p>A call that runs out of memory loses no alarm, and can be made again.
  */
 final class Wheel {
 
@@ -118,19 +120,23 @@ final class Wheel {
 
     private long reached;
 
+    /** The slot whose alarms are dropping to lower levels. It outlasts a call only if that ran out of memory. */
+    private @Nullable Slot cascading;
+
     /** An alarm for a time that has been reached already counts as one for now, in the lowest slot. */
     void add(Alarm alarm) {
         long time = Math.max(alarm.time(), reached);
         int level = (Long.SIZE - 1 - Long.numberOfLeadingZeros((time ^ reached) | 1)) / DIGIT_BITS;
         int digit = (int) (time >>> (level * DIGIT_BITS)) & (DIGITS - 1);
         Slot slot = slot(level * DIGITS + digit);
-        if (slot.first == null) {
+        boolean wasEmpty = slot.first == null;
+        slot.add(alarm); // First, since it allocates.
+        if (wasEmpty) {
             slot.earliest = time;
             occupied[level] |= 1L << digit;
         } else if (time < slot.earliest) {
             slot.earliest = time;
         }
-        slot.add(alarm);
     }
 
     /** Returns false if {@code alarm} was not in the wheel. */
@@ -138,8 +144,13 @@ final class Wheel {
         if (!(alarm.place() instanceof Chunk chunk)) {
             return false;
         }
-        chunk.alarms[alarm.indexInPlace()] = null;
+        vacate(chunk, alarm.indexInPlace());
         alarm.moveTo(null, 0);
+        return true;
+    }
+
+    private void vacate(Chunk chunk, int index) {
+        chunk.alarms[index] = null;
         if (--chunk.size == 0) {
             Slot slot = chunk.slot;
             slot.unlink(chunk);
@@ -147,32 +158,41 @@ final class Wheel {
                 occupied[slot.index / DIGITS] &= ~(1L << (slot.index % DIGITS));
             }
         }
-        return true;
     }
 
     /** A time before which nothing is due; {@code Long.MAX_VALUE} if the wheel is empty. */
     long nextTime() {
         Slot lowest = lowest();
-        return lowest == null ? Long.MAX_VALUE : lowest.earliest;
+        return cascading != null ? reached : lowest == null ? Long.MAX_VALUE : lowest.earliest;
     }
 
-    /** Takes out the earliest alarm, if it is due. Of alarms with one time, the first added comes first. */
+    /** Has the earliest alarm leave, if it is due. Of alarms with one time, the first added comes first. */
     @Nullable
     Alarm pollDue(long now) {
+        finishCascade();
         for (Slot slot = lowest(); slot != null && slot.earliest <= now; slot = lowest()) {
             reached = slot.earliest;
             if (slot.index < DIGITS) { // At the lowest level a slot holds a single time.
                 Alarm due = requireNonNull(slot.first).oldest();
+                due.leave();
                 remove(due);
                 return due;
             }
-            while (slot.first != null) {
-                Alarm alarm = slot.first.oldest();
-                remove(alarm);
-                add(alarm);
-            }
+            cascading = slot;
+            finishCascade();
         }
         return null;
+    }
+
+    private void finishCascade() {
+        while (cascading != null && cascading.first != null) {
+            Chunk chunk = cascading.first;
+            Alarm alarm = chunk.oldest();
+            int index = alarm.indexInPlace();
+            add(alarm);
+            vacate(chunk, index);
+        }
+        cascading = null;
     }
 
     /** Every alarm, in no particular order. */

@@ -2,8 +2,8 @@ package dev.sluice.internal.watch;
 
 import dev.sluice.api.PoolDump;
 import dev.sluice.api.Trouble;
-import dev.sluice.internal.pool.Log;
 import dev.sluice.internal.pool.Manager;
+import dev.sluice.internal.wait.Log;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;

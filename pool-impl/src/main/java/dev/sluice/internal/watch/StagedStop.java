@@ -8,18 +8,18 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.primitives.Ints;
-import dev.sluice.api.PoolListener;
-import dev.sluice.api.PoolState;
 import dev.sluice.api.PoolStats;
 import dev.sluice.api.StopReport;
-import dev.sluice.internal.pool.Log;
 import dev.sluice.internal.pool.Manager;
 import dev.sluice.internal.pool.Running;
 import dev.sluice.internal.task.DecoratedRunnable;
 import dev.sluice.internal.task.Endings;
 import dev.sluice.internal.task.HandedBack;
+import dev.sluice.internal.wait.Log;
+import dev.sluice.internal.wait.Platform;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -27,10 +27,16 @@ import java.util.concurrent.Future;
 /** Drains a pool, then interrupts it, then ends the futures of whatever is left. */
 public final class StagedStop {
 
+    /** How often a stop at exit asks whether only tasks that never return are left. */
+    private static final long LOOK_EVERY = 20_000_000;
+
     private final Manager manager;
+    private final boolean atExit;
     private boolean interrupted;
 
-    public StagedStop(Manager manager) {
+    /** {@code atExit} says that the JVM is exiting, which a task may have asked for. */
+    public StagedStop(Manager manager, boolean atExit) {
+        this.atExit = atExit;
         this.manager = manager;
     }
 
@@ -49,9 +55,7 @@ public final class StagedStop {
         boolean terminated = await(grace);
         if (!terminated) {
             Witness witness = new Witness();
-            manager.addListener(witness);
-            unrun = manager.shutdownNow();
-            manager.removeListener(witness);
+            unrun = manager.shutdownNow(witness::look);
             unrun.stream()
                     .filter(task -> !(task instanceof HandedBack<?>))
                     .forEach(task -> contain(() -> Endings.abandon(task)));
@@ -76,7 +80,7 @@ public final class StagedStop {
     private void contain(Runnable cancel) {
         try {
             cancel.run();
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             Log.log(Level.WARNING, manager.name(), "a future threw as it was cancelled", e);
         }
     }
@@ -84,11 +88,41 @@ public final class StagedStop {
     /** An interrupt ends this wait and skips the next, but every stage is still carried out. */
     private boolean await(Duration limit) {
         try {
-            return manager.awaitTermination(interrupted ? 0 : NANOSECONDS.convert(limit));
+            long nanos = interrupted ? 0 : NANOSECONDS.convert(limit);
+            return atExit ? awaitAllButExiting(nanos) : manager.awaitTermination(nanos);
         } catch (InterruptedException e) {
             interrupted = true;
             return false;
         }
+    }
+
+    /** A task that has called {@code System.exit} is waiting for this stop, and never returns. */
+    private boolean awaitAllButExiting(long nanos) throws InterruptedException {
+        Platform clock = Platform.system();
+        long start = clock.startOfWait(nanos);
+        while (!manager.awaitTermination(Math.min(clock.remaining(start, nanos), LOOK_EVERY))) {
+            if (clock.remaining(start, nanos) <= 0 || onlyExitingTasksAreLeft()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean onlyExitingTasksAreLeft() {
+        PoolStats stats = manager.stats();
+        List<Running> running = manager.running().toList();
+        boolean timersCanRun =
+                stats.scheduled() > 0 && running.size() < manager.config().maxThreads();
+        return !running.isEmpty()
+                && running.size() == stats.threads()
+                && !timersCanRun
+                && running.stream().allMatch(task -> isExiting(task.thread()));
+    }
+
+    private static boolean isExiting(Thread thread) {
+        return Arrays.stream(thread.getStackTrace())
+                .anyMatch(frame -> frame.getClassName().equals(Runtime.class.getName())
+                        && frame.getMethodName().equals("exit"));
     }
 
     private static void check(String name, Duration wait) {
@@ -97,22 +131,15 @@ public final class StagedStop {
     }
 
     /** Notes what is running once workers take no more tasks, and before they are interrupted. */
-    private final class Witness implements PoolListener {
+    private final class Witness {
 
         private record Look(long ended, List<String> running) {}
 
-        private volatile Look seen = look(); // This one stands if the pool is stopping already.
+        private Look seen = new Look(0, List.of());
 
-        private Look look() {
-            return new Look(
+        void look() {
+            seen = new Look(
                     manager.endedOnWorkers(), manager.running().map(Labels::of).toList());
-        }
-
-        @Override
-        public void stateChanged(PoolState state) {
-            if (state == PoolState.STOP) {
-                seen = look();
-            }
         }
 
         /** A task that a worker had taken but not begun was not to be seen, and shows only in the count. */

@@ -31,11 +31,11 @@ class DialsTest {
             Mark mark = new Mark(now + 1 + random.nextLong(span), step);
             mark.stripe = random.nextInt(Platform.system().stripes());
             if (expected.putIfAbsent(mark.time, mark) == null) {
-                dials.of(mark).add(mark);
+                dials.of(mark.stripe()).add(mark);
             }
             if (random.nextInt(3) == 0) { // This leaves its dial with a time that is too early.
                 Mark gone = List.copyOf(expected.values()).get(random.nextInt(expected.size()));
-                assertTrue(dials.of(gone).remove(expected.remove(gone.time)));
+                assertTrue(dials.of(gone.stripe()).remove(expected.remove(gone.time)));
             }
             if (random.nextInt(30) == 0) {
                 now += random.nextLong(span);
@@ -56,7 +56,7 @@ class DialsTest {
     void aDialThatKeepsEmptyingWakesTheThreadOnceAndThenLingers(boolean setAgainBeforeTheLook) {
         long now = SECONDS.toNanos(5);
         Mark mark = new Mark(HOURS.toNanos(2), 0);
-        Dial dial = dials.of(mark);
+        Dial dial = dials.of(mark.stripe());
         assertEquals(OptionalLong.empty(), dial.noteLook(now));
         dial.expectLookAt(HOURS.toNanos(1));
         assertFalse(dial.add(mark));

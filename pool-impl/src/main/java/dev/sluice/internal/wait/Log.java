@@ -1,4 +1,4 @@
-package dev.sluice.internal.pool;
+package dev.sluice.internal.wait;
 
 import java.lang.System.Logger.Level;
 import org.jspecify.annotations.Nullable;
@@ -9,9 +9,10 @@ public final class Log {
     private Log() {}
 
     /** Uses no format string, so a pool's name stays text whatever is in it. */
-    public static void log(Level level, String poolName, String message, @Nullable Throwable thrown) {
+    public static void log(Level level, @Nullable String poolName, String message, @Nullable Throwable thrown) {
         try {
-            System.getLogger("dev.sluice").log(level, "Pool \"" + poolName + "\": " + message, thrown);
+            System.getLogger("dev.sluice")
+                    .log(level, poolName == null ? message : "Pool \"" + poolName + "\": " + message, thrown);
         } catch (Throwable lost) {
             // There is no memory, or the application's log handler is at fault. Either way there is nobody left to
             // tell.
@@ -19,7 +20,7 @@ public final class Log {
     }
 
     /** Says that users' code has thrown, and names it by its role and its class. */
-    public static void threw(String poolName, String role, Object culprit, Throwable thrown) {
+    public static void threw(@Nullable String poolName, String role, Object culprit, Throwable thrown) {
         try {
             log(Level.WARNING, poolName, role + " " + culprit.getClass().getName() + " threw", thrown);
         } catch (Error lost) {
@@ -28,7 +29,7 @@ public final class Log {
     }
 
     /** Reports {@code thrown} as if it had ended this thread, which lives on. */
-    public static void uncaught(String poolName, Throwable thrown) {
+    public static void uncaught(@Nullable String poolName, Throwable thrown) {
         Thread thread = Thread.currentThread();
         try {
             thread.getUncaughtExceptionHandler().uncaughtException(thread, thrown);
