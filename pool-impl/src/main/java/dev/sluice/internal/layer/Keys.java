@@ -26,7 +26,6 @@ import dev.sluice.internal.wait.Headroom;
 import dev.sluice.internal.wait.Log;
 import dev.sluice.internal.wait.Waiters;
 import java.lang.System.Logger.Level;
-import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.BooleanSupplier;
@@ -49,6 +48,9 @@ public final class Keys extends Branch implements Relay.Source {
     private final Courtesy courtesy;
     private final int capacityPerKey;
     private final AfterFailure afterFailure;
+
+    /** Set if a step of the shutdown has found the heap full, and has left the rest to a worker. */
+    private volatile boolean closingOwed;
 
     public Keys(Manager manager, String name, KeyedSettings settings) {
         super(manager, name, settings.overlay());
@@ -95,7 +97,7 @@ public final class Keys extends Branch implements Relay.Source {
         BooleanSupplier takeBack = () -> mailroom.takeOut(entry); // Allocated while nothing has changed.
         Room room = capacityPerKey == PoolConfig.UNBOUNDED ? add(entry) : addWithinKey(entry);
         if (room == Room.TAKEN && !isOpen()) {
-            discardDormantIfMemory(); // Its key may be halted, and the shutdown have looked just before.
+            discardDormantOrDefer(); // Its key may be halted, and the shutdown have looked just before.
         }
         return verdict(room, takeBack);
     }
@@ -152,15 +154,18 @@ public final class Keys extends Branch implements Relay.Source {
 
     @Override
     public boolean runNext(Shift shift) {
+        if (closingOwed) {
+            closingOwed = false;
+            Backoff.afterError();
+            closing();
+        }
         long endedBefore = mailroom.ended();
         int locks = state() == PoolState.STOP ? 0 : takeTurn(shift);
         if (locks == 0) {
             return false;
         }
         if (afterFailure == AfterFailure.HALT && !isOpen()) {
-            while (!discardDormantIfMemory()) {
-                Backoff.afterError();
-            }
+            discardDormantOrDefer();
         }
         if (locks >= MANY_LOCKS && mailroom.ended() - endedBefore > locks) {
             shift.standAside(courtesy);
@@ -285,7 +290,7 @@ public final class Keys extends Branch implements Relay.Source {
         relay.withdrawIfVain();
         manager.capacityFreed();
         if (!isOpen()) {
-            discardDormant(); // The shutdown may have looked while the key was not halted.
+            discardDormantOrDefer(); // The shutdown may have looked while the key was not halted.
         }
         throw new RejectedExecutionException(
                 "\"" + name()
@@ -305,8 +310,17 @@ public final class Keys extends Branch implements Relay.Source {
 
     @Override
     void closing() {
-        wakeBlocked();
-        discardDormant();
+        try {
+            wakeBlocked();
+        } catch (OutOfMemoryError e) {
+            deferClosing();
+        }
+        discardDormantOrDefer();
+    }
+
+    private void deferClosing() {
+        closingOwed = true;
+        relay.signal();
     }
 
     /** Those who wait for room in a key do not hear the branch's signal that it has been shut down. */
@@ -316,12 +330,11 @@ public final class Keys extends Branch implements Relay.Source {
         }
     }
 
-    private boolean discardDormantIfMemory() {
+    private void discardDormantOrDefer() {
         try {
             discardDormant();
-            return true;
         } catch (OutOfMemoryError e) {
-            return false;
+            deferClosing();
         }
     }
 
@@ -381,7 +394,7 @@ public final class Keys extends Branch implements Relay.Source {
         int firstTaken = entries.size();
         for (int i = entries.size() - 1; i >= 0; i--) {
             if (mailroom.takeOut(entries.get(i))) {
-                Collections.swap(entries, i, --firstTaken);
+                entries.set(--firstTaken, entries.get(i));
             }
         }
         Error failure = null;
@@ -419,7 +432,7 @@ public final class Keys extends Branch implements Relay.Source {
 
     @Override
     public boolean hasTask() {
-        return mailroom.hasTask() && !isStopping();
+        return (mailroom.hasTask() || closingOwed) && !isStopping();
     }
 
     @Override
