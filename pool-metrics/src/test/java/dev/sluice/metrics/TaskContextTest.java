@@ -95,6 +95,19 @@ class TaskContextTest extends MetricsFixture {
     }
 
     @Test
+    void stagesThatDependOnATaskHaveItsContext() throws Exception {
+        Pool pool = ending(carrying().build());
+        pool.pause(); // So that the stages are added before the task ends, and run on its thread.
+
+        Seen context = inContext(() -> {
+            var unused = pool.runAsync(look).thenRun(look).thenRunAsync(look, pool);
+        });
+        pool.resume();
+
+        assertEquals(List.of(context, context, context), List.of(seen.take(), seen.take(), seen.take()));
+    }
+
+    @Test
     void everyRunOfAPeriodicTaskHasTheContextOfItsScheduler() throws Exception {
         ScheduledPool pool = ending(carrying().buildScheduled());
 

@@ -125,6 +125,23 @@ class LayerContextTest {
     }
 
     @Test
+    void stagesThatDependOnATaskHaveItsContext() throws Throwable {
+        build(false);
+        Probe probe = new Probe();
+        inRequest(() -> pool.submit(() -> {}).get());
+        pool.pause(); // So that the stages are added before the task ends, and run on its thread.
+
+        List<String> context = inRequest(() -> {
+            var unused = pool.runAsync(probe::look).thenRun(probe::look).thenRunAsync(probe::look, pool);
+        });
+        pool.resume();
+
+        assertEquals(
+                List.of(context, context, context),
+                List.of(probe.awaitContext(), probe.awaitContext(), probe.awaitContext()));
+    }
+
+    @Test
     void periodicTaskHasWhatItHasOnTheJdksPool() throws Throwable {
         build(false);
         ScheduledExecutorService jdk = Executors.newScheduledThreadPool(1);

@@ -118,6 +118,7 @@ public final class Intake {
             return false;
         }
         countFailure(failed.work, failed.thrown);
+        venue.desk().logUnobserved(future, failed.thrown);
         future.fail(failed.thrown);
         return true;
     }
