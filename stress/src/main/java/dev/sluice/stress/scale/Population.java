@@ -43,11 +43,12 @@ enum Population {
             time.each("cancelQueued on each", lanes, lane -> verify(lane.cancelQueued(task -> true) == 1));
             lanes.forEach(lane -> lane.execute(NOTHING));
             drain(time, pool);
-            time.each(
-                    "submit and get, beside idle ones",
-                    lanes,
-                    lane -> lane.submit(NOTHING).get());
-            time.once("execute and awaitIdle, a hundred times", () -> {
+            time.elapsed("submit and get, beside idle ones", () -> {
+                for (Lane lane : lanes) {
+                    lane.submit(NOTHING).get();
+                }
+            });
+            time.elapsed("execute and awaitIdle, a hundred times", () -> {
                 for (Lane lane : lanes.subList(0, 100)) {
                     lane.execute(NOTHING);
                     awaitIdle(pool);
@@ -163,12 +164,12 @@ enum Population {
             CountDownLatch fired = new CountDownLatch(time.size());
             Runnable fire = fired::countDown;
             time.make(index -> pool.schedule(fire, 1, MILLISECONDS));
-            time.once("resume and fire", () -> {
+            time.elapsed("resume and fire", () -> {
                 pool.resume();
                 verify(fired.await(1, MINUTES), "not all fired: %s", pool);
             });
             time.make("scheduleAtFixedRate", index -> pool.scheduleAtFixedRate(NOTHING, 1, 1, HOURS));
-            time.once("shutdown, of periodic ones", pool::close);
+            time.elapsed("shutdown, of periodic ones", pool::close);
             end(time, busy -> time.make(index -> busy.schedule(NOTHING, 60 + index, MINUTES)));
         }
     },
@@ -253,7 +254,7 @@ enum Population {
     }
 
     private static void drain(Timings time, Pool pool) throws Exception {
-        time.once("resume, run and awaitIdle", () -> {
+        time.elapsed("resume, run and awaitIdle", () -> {
             pool.resume();
             awaitIdle(pool);
         });
@@ -279,7 +280,7 @@ enum Population {
             throws Exception {
         ScheduledPool pool = paused();
         load.run(pool);
-        time.once(name + ", until terminated", () -> {
+        time.elapsed(name + ", until terminated", () -> {
             ending.run(pool);
             verify(pool.awaitTermination(PATIENCE), "did not terminate: %s", pool);
         });

@@ -1,5 +1,7 @@
 package dev.sluice.stress.scale;
 
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -7,7 +9,10 @@ import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
-/** What each operation costs per item at one size: as a rule, the least that it has cost in any run. */
+/**
+ * What each operation costs per item at one size: as a rule, the least that it has cost in any run. Work that the caller
+ * does alone is timed by its CPU time, since on a busy machine a short run may escape preemption and a long one cannot.
+ */
 final class Timings {
     interface Operation {
         void run() throws Exception;
@@ -17,6 +22,7 @@ final class Timings {
         void run(T item) throws Exception;
     }
 
+    private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
     private static final int CACHE_LINE = 64;
     private static final byte[] LARGER_THAN_CACHES = new byte[64 << 20];
 
@@ -42,6 +48,14 @@ final class Timings {
     void once(String name, Operation operation) throws Exception {
         long start = startCold();
         operation.run();
+        record(name, THREADS.getCurrentThreadCpuTime() - start, size);
+    }
+
+    /** Like {@link #once}, but by the clock, for work that the pool's threads share. */
+    void elapsed(String name, Operation operation) throws Exception {
+        startCold();
+        long start = System.nanoTime();
+        operation.run();
         record(name, System.nanoTime() - start, size);
     }
 
@@ -51,14 +65,14 @@ final class Timings {
         for (T item : items) {
             operation.run(item);
         }
-        record(name, System.nanoTime() - start, items.size());
+        record(name, THREADS.getCurrentThreadCpuTime() - start, items.size());
     }
 
     /** Times the making of each item, from its index. */
     <T> List<T> make(String name, IntFunction<T> maker) {
         long start = startCold();
         List<T> items = make(maker);
-        record(name, System.nanoTime() - start, size);
+        record(name, THREADS.getCurrentThreadCpuTime() - start, size);
         return items;
     }
 
@@ -72,7 +86,7 @@ final class Timings {
         for (int i = 0; i < LARGER_THAN_CACHES.length; i += CACHE_LINE) {
             LARGER_THAN_CACHES[i]++;
         }
-        return System.nanoTime();
+        return THREADS.getCurrentThreadCpuTime();
     }
 
     /** For a cost that comes of a race, which the best run may never have met. Keeps the mean of all runs. */
