@@ -5,14 +5,21 @@ import static dev.sluice.Fixture.awaitIdle;
 import static dev.sluice.Fixture.eventually;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.sluice.api.AfterFailure;
+import dev.sluice.api.DeadlineException;
+import dev.sluice.api.Deadlines;
 import dev.sluice.api.KeyedExecutor;
 import dev.sluice.api.Pool;
 import dev.sluice.api.RejectHandler;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
@@ -51,6 +58,33 @@ class KeyOrderTest {
 
         assertEquals(IntStream.range(0, ran.size()).boxed().toList(), ran);
         assertEquals(10, ran.size() + cancelled);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {5, Integer.MAX_VALUE})
+    void keyHaltsBeforeAnOverrunFailsItsFutureSoItCanBeResumedFromThere(int perKey) throws Exception {
+        FakeClock clock = new FakeClock();
+        Pool pool = fixture.build(Sluice.builder("p")
+                .threads(1)
+                .internals(clock, 32)
+                .deadlines(Deadlines.running(Duration.ofSeconds(1))));
+        KeyedExecutor<String> keyed =
+                pool.keyed("k", keys -> keys.afterFailure(AfterFailure.HALT).capacityPerKey(perKey));
+        Stubborn stubborn = new Stubborn();
+        Future<?> overruns = keyed.submit("a", Executors.callable(stubborn));
+        Future<Integer> next = keyed.submit("a", () -> 1);
+        stubborn.awaitStart();
+
+        clock.advance(Duration.ofSeconds(2));
+
+        assertInstanceOf(
+                DeadlineException.class,
+                assertThrows(ExecutionException.class, overruns::get).getCause());
+        assertEquals(Set.of("a"), keyed.haltedKeys());
+        assertTrue(keyed.resume("a"));
+        stubborn.letGo();
+        assertEquals(1, next.get());
+        assertEquals(Set.of(), keyed.haltedKeys());
     }
 
     @Test

@@ -5,6 +5,7 @@ import static dev.sluice.Fixture.eventually;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -19,6 +20,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -130,6 +132,20 @@ class TaskGroupProgressTest {
         assertThrows(CancellationException.class, group::join);
         elsewhere.get(0).run();
         assertEquals(0, runs.get());
+    }
+
+    @Test
+    void callbackOfAShutdownMayWaitForAGroupThatItStops() throws Exception {
+        Pool pool = fixture.build(Sluice.builder("batch").threads(1));
+        fixture.occupy(pool, 1);
+        TaskGroup group = pool.group(1);
+        Future<ExecutionException> joined = pool.supplyAsync(() -> 1)
+                .handle((result, failure) -> assertThrows(ExecutionException.class, group::join));
+        group.fork(runs::incrementAndGet);
+
+        assertEquals(2, Fixture.inBackground(pool::shutdownNow).get(20, SECONDS).size());
+
+        assertInstanceOf(CancellationException.class, joined.get().getCause());
     }
 
     @Test

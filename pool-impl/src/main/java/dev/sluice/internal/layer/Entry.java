@@ -117,17 +117,28 @@ final class Entry extends Ticket implements Venue {
         return keys.awaitRoom(this, nanos);
     }
 
+    @Override
+    public void overran() {
+        keys.haltIfAsked(this);
+    }
+
     /** The oldest of this key, so that evicting it leaves every key in order. */
     @Override
     public @Nullable Runnable oldest() {
         return keys.mailroom.oldestWaiting(token).map(Entry::task).orElse(null);
     }
 
-    /** The task is this entry's own, or else the one that it is to evict. */
+    @Override
+    public boolean evict(Runnable oldest) {
+        return remove(keys.mailroom.oldestWaiting(token).orElse(null), oldest, Ending.DISCARDED);
+    }
+
     @Override
     public boolean remove(Runnable removed, Ending ending) {
-        Entry entry =
-                ending == Ending.DISCARDED ? keys.mailroom.oldestWaiting(token).orElse(null) : this;
+        return remove(this, removed, ending);
+    }
+
+    private boolean remove(@Nullable Entry entry, Runnable removed, Ending ending) {
         if (entry == null || entry.task != removed || !keys.mailroom.takeOut(entry)) {
             return false;
         }

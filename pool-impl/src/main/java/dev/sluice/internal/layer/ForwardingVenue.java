@@ -49,6 +49,11 @@ abstract class ForwardingVenue implements Venue {
     }
 
     @Override
+    public boolean evict(Runnable oldest) {
+        return delegate.evict(oldest);
+    }
+
+    @Override
     public boolean remove(Runnable task, Ending ending) {
         return delegate.remove(task, ending);
     }

@@ -11,6 +11,7 @@ import dev.sluice.internal.pool.Intake;
 import dev.sluice.internal.pool.Manager;
 import dev.sluice.internal.pool.Venue;
 import dev.sluice.internal.pool.Verdict;
+import dev.sluice.internal.task.Callbacks;
 import dev.sluice.internal.task.Referee;
 import dev.sluice.internal.task.TaskFuture;
 import dev.sluice.internal.task.Work;
@@ -60,6 +61,9 @@ public final class Group implements TaskGroup {
     private final AtomicReference<@Nullable Object> fate = new AtomicReference<>();
 
     private final Object cancelled = new Object();
+
+    /** Made beforehand, so that sealing the fate needs no memory. */
+    private final Runnable stopMembers = this::stopMembers;
 
     private final ShortLock lock;
 
@@ -193,10 +197,13 @@ public final class Group implements TaskGroup {
 
     /** Never throws. */
     private void seal(Object outcome) {
-        if (!fate.compareAndSet(null, outcome)) {
-            return;
+        if (fate.compareAndSet(null, outcome)) {
+            quota.room().signalAll();
+            Callbacks.run(stopMembers); // Not in the middle of a shutdownNow, which has the queued ones to hand back.
         }
-        quota.room().signalAll();
+    }
+
+    private void stopMembers() {
         lock.lock();
         List<Member> listed = members;
         members = List.of();
@@ -453,9 +460,9 @@ public final class Group implements TaskGroup {
             if (onBorrowedThread) {
                 boolean interrupts = !thread.isInterrupted();
                 interruptIsOurs = interrupts; // Published by the cancel.
-                cancel(interrupts);
+                cancelNow(interrupts);
             } else {
-                cancel(true);
+                cancelNow(true);
             }
         }
 
@@ -482,6 +489,12 @@ public final class Group implements TaskGroup {
             onBorrowedThread = watching == null || !watching.isWorkerOf(venue);
             runner = Thread.currentThread();
             return fate.get() == null;
+        }
+
+        /** One that never started exits at once, and not behind users' callbacks, which may be waiting for the group. */
+        @Override
+        protected boolean hooksCallUsers() {
+            return runner != null;
         }
 
         /** As soon as the future has ended, since a task that is past its deadline may take long to exit. */

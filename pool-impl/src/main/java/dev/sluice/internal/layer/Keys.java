@@ -18,6 +18,7 @@ import dev.sluice.internal.pool.Relay;
 import dev.sluice.internal.pool.Shift;
 import dev.sluice.internal.pool.Slice;
 import dev.sluice.internal.pool.Verdict;
+import dev.sluice.internal.task.Callbacks;
 import dev.sluice.internal.task.Endings;
 import dev.sluice.internal.wait.Backoff;
 import dev.sluice.internal.wait.Courtesy;
@@ -48,9 +49,6 @@ public final class Keys extends Branch implements Relay.Source {
     private final Courtesy courtesy;
     private final int capacityPerKey;
     private final AfterFailure afterFailure;
-
-    /** Set if a step of the shutdown has found the heap full, and has left the rest to a worker. */
-    private volatile boolean closingOwed;
 
     public Keys(Manager manager, String name, KeyedSettings settings) {
         super(manager, name, settings.overlay());
@@ -154,11 +152,6 @@ public final class Keys extends Branch implements Relay.Source {
 
     @Override
     public boolean runNext(Shift shift) {
-        if (closingOwed) {
-            closingOwed = false;
-            Backoff.afterError();
-            closing();
-        }
         long endedBefore = mailroom.ended();
         int locks = state() == PoolState.STOP ? 0 : takeTurn(shift);
         if (locks == 0) {
@@ -310,17 +303,8 @@ public final class Keys extends Branch implements Relay.Source {
 
     @Override
     void closing() {
-        try {
-            wakeBlocked();
-        } catch (OutOfMemoryError e) {
-            deferClosing();
-        }
-        discardDormantOrDefer();
-    }
-
-    private void deferClosing() {
-        closingOwed = true;
-        relay.signal();
+        wakeBlocked();
+        discardDormant();
     }
 
     /** Those who wait for room in a key do not hear the branch's signal that it has been shut down. */
@@ -334,7 +318,7 @@ public final class Keys extends Branch implements Relay.Source {
         try {
             discardDormant();
         } catch (OutOfMemoryError e) {
-            deferClosing();
+            manager.recovery().request();
         }
     }
 
@@ -375,7 +359,7 @@ public final class Keys extends Branch implements Relay.Source {
     public void removeIf(Predicate<Runnable> filter, Function<Runnable, Ending> ender) {
         for (Entry entry : Lists.reverse(mailroom.waiting())) {
             if (filter.test(entry.task()) && mailroom.takeOut(entry)) {
-                discharge(ender.apply(entry.task()));
+                discharge(entry.task(), ender);
             }
         }
     }
@@ -390,6 +374,7 @@ public final class Keys extends Branch implements Relay.Source {
      * Takes out those of {@code entries} that have not started, ends them in order, and returns how many. From the front
      * it would free each successor, which a worker could start, and that would leave a gap in the key's order.
      */
+    @SuppressWarnings("try") // The deferral acts through the thread.
     private int removeFromBack(List<Entry> entries, Function<Runnable, Ending> ender) {
         int firstTaken = entries.size();
         for (int i = entries.size() - 1; i >= 0; i--) {
@@ -398,11 +383,13 @@ public final class Keys extends Branch implements Relay.Source {
             }
         }
         Error failure = null;
-        for (int i = firstTaken; i < entries.size(); i++) {
-            try {
-                discharge(ender.apply(entries.get(i).task()));
-            } catch (OutOfMemoryError e) {
-                failure = e; // The others are out too, and nobody else would end them.
+        try (Callbacks deferral = Callbacks.defer()) { // A callback that blocks must not keep the others from ending.
+            for (int i = firstTaken; i < entries.size(); i++) {
+                try {
+                    discharge(entries.get(i).task(), ender);
+                } catch (OutOfMemoryError e) {
+                    failure = e; // The others are out too, and nobody else would end them.
+                }
             }
         }
         if (failure != null) {
@@ -432,7 +419,7 @@ public final class Keys extends Branch implements Relay.Source {
 
     @Override
     public boolean hasTask() {
-        return (mailroom.hasTask() || closingOwed) && !isStopping();
+        return mailroom.hasTask() && !isStopping();
     }
 
     @Override
