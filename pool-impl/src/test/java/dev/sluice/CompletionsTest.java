@@ -12,6 +12,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.sluice.api.Completions;
 import dev.sluice.api.DeadlineException;
 import dev.sluice.api.Deadlines;
+import dev.sluice.api.Growth;
 import dev.sluice.api.Lane;
 import dev.sluice.api.Pool;
 import dev.sluice.api.RejectHandler;
@@ -313,6 +314,17 @@ class CompletionsTest {
         }
         assertEquals(List.of("late"), handled);
         assertEquals(3, calls.get());
+    }
+
+    @Test
+    void wakeUpThatBlocksLeavesThePoolFreeToGrow() throws Exception {
+        Pool pool =
+                fixture.build(Sluice.builder("p").coreThreads(0).maxThreads(2).growth(Growth.THREADS_FIRST));
+        Gate waking = fixture.gate();
+        post(pool.completions(1, waking), () -> "first");
+        waking.awaitArrivals(1);
+
+        assertEquals(1, pool.submit(() -> 1).get());
     }
 
     @Test

@@ -83,13 +83,16 @@ public final class Inbox implements Completions {
         }
     }
 
-    private void push(Posted<?> posted) {
+    private void push(Posted<?> posted, @Nullable Referee worker) {
         Posted<?> below;
         do {
             below = top.get();
             posted.next = below;
         } while (!top.compareAndSet(below, posted));
         if (below == null || wakeUpFailed) {
+            if (worker != null) {
+                worker.callbacksFollow(); // The call may block, so the pool must not count on this worker.
+            }
             Throwable thrown = tryWakeUp();
             if (thrown != null && retrying.compareAndSet(false, true)) {
                 Log.log(
@@ -97,7 +100,7 @@ public final class Inbox implements Completions {
                         desk.name(),
                         "the call that wakes an event loop threw, and will be retried",
                         thrown);
-                startRetries(posted.ranOnWorker);
+                startRetries(worker != null);
             }
         }
     }
@@ -189,7 +192,8 @@ public final class Inbox implements Completions {
         @Nullable
         Posted<?> next;
 
-        boolean ranOnWorker;
+        /** The worker that ran it, until it has exited. */
+        private @Nullable Referee worker;
 
         Posted(Callable<T> work, Handler<? super T> handler) {
             super(work, intake.venue());
@@ -198,13 +202,15 @@ public final class Inbox implements Completions {
 
         @Override
         protected boolean enter(@Nullable Referee watching) {
-            ranOnWorker = watching != null && watching.isWorkerOf(intake.venue());
+            worker = watching != null && watching.isWorkerOf(intake.venue()) ? watching : null;
             return true;
         }
 
         @Override
         protected void exited() {
-            push(this);
+            Referee ranOn = worker;
+            worker = null;
+            push(this, ranOn);
         }
 
         void handle() {
