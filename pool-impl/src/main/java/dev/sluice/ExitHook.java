@@ -3,6 +3,7 @@ package dev.sluice;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.sluice.api.Pool;
 import dev.sluice.internal.watch.StagedStop;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 
 /** Stops a pool in stages when the JVM exits. A pool that ends first takes its hook away, and so is not kept by it. */
@@ -16,7 +17,13 @@ final class ExitHook {
     private ExitHook() {}
 
     static void install(BuiltPool pool, Duration grace) {
-        Thread hook = new NamedThreads(pool.name(), false).newThread(() -> stopWithinLimit(pool, grace));
+        WeakReference<BuiltPool> unlessDropped = new WeakReference<>(pool); // One with work is kept by its threads.
+        Thread hook = new NamedThreads(pool.name(), false).newThread(() -> {
+            BuiltPool live = unlessDropped.get();
+            if (live != null) {
+                stopWithinLimit(live, grace);
+            }
+        });
         hook.setName(pool.name() + "-exit");
         Runtime.getRuntime().addShutdownHook(hook);
         AtTermination.run(pool, () -> {

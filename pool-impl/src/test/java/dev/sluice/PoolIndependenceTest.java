@@ -16,6 +16,7 @@ import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -104,13 +105,17 @@ class PoolIndependenceTest {
     }
 
     private static WeakReference<Pool> usedAndDropped() throws Exception {
+        List<Pool> owner = new CopyOnWriteArrayList<>();
         ScheduledPool pool = Sluice.builder("dropped")
                 .coreThreads(0)
                 .maxThreads(1)
                 .keepAlive(Duration.ofMillis(1))
                 .watchTasksLongerThan(Duration.ofSeconds(1))
                 .watchSaturationLongerThan(HOUR)
+                .stopOnExit(HOUR)
+                .threadFactory(body -> new Thread(body, "dropped-" + owner.size()))
                 .buildScheduled();
+        owner.add(pool);
         pool.submitWithin(Deadlines.running(HOUR), () -> "ran").get();
         pool.submitWithin(Deadlines.inQueue(HOUR), () -> "ran").get();
         pool.schedule(NOTHING, HOUR).cancel(false);

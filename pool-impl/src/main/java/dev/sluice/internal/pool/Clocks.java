@@ -48,7 +48,9 @@ public final class Clocks {
     private synchronized Clockwork make(String name, ThreadFactory threads) {
         Clockwork made = byName.get(name);
         if (made == null) {
-            made = new Clockwork(poolName + "-" + name, threads, () -> Callbacks.sendTo(callbacks), platform);
+            // The watchdog ends no future, and must not reach the user's factory, which may hold the pool.
+            Runnable onThreadStart = threads == factory ? () -> Callbacks.sendTo(callbacks) : () -> {};
+            made = new Clockwork(poolName + "-" + name, threads, onThreadStart, platform);
             if (closed) {
                 close(name, made);
             }

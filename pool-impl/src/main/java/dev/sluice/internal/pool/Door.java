@@ -5,6 +5,7 @@ import com.google.common.util.concurrent.Futures;
 import dev.sluice.api.Ending;
 import dev.sluice.api.RejectReason;
 import dev.sluice.internal.task.Agents;
+import dev.sluice.internal.task.OwnFuture;
 import dev.sluice.internal.task.TaskFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -58,7 +59,7 @@ final class Door extends ForwardingExecutorService {
      * handlers expect it. A future's work was given its context when it was made, so that the future itself is queued.
      */
     private static Runnable inContext(Runnable task) {
-        return !Agents.needCarrying() || task instanceof TaskFuture<?> ? task : Agents.carry(task);
+        return !Agents.needCarrying() || OwnFuture.of(task) != null ? task : Agents.carry(task);
     }
 
     /** A queue that throws, as one does that cannot order the task, has rejected it. */

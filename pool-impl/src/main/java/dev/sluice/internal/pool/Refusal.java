@@ -10,6 +10,7 @@ import dev.sluice.api.RejectHandler;
 import dev.sluice.api.RejectReason;
 import dev.sluice.api.Rejection;
 import dev.sluice.internal.queue.Arrival;
+import dev.sluice.internal.task.Agents;
 import dev.sluice.internal.task.DecoratedRunnable;
 import dev.sluice.internal.task.Endings;
 import dev.sluice.internal.task.OwnFuture;
@@ -280,6 +281,7 @@ final class Refusal implements Rejection {
     }
 
     private static void dropFuture(Runnable queuedTask) {
+        Agents.forget(queuedTask);
         OwnFuture<?> future = OwnFuture.of(DecoratedRunnable.original(queuedTask));
         if (future != null) {
             future.drop();

@@ -1,6 +1,7 @@
 package dev.sluice.internal.pool;
 
 import dev.sluice.api.Ending;
+import dev.sluice.internal.task.Agents;
 import dev.sluice.internal.task.Callbacks;
 import dev.sluice.internal.task.DecoratedRunnable;
 import dev.sluice.internal.task.TaskFuture;
@@ -46,10 +47,11 @@ public final class Removals {
     }
 
     private static boolean standsFor(Runnable queued, Runnable task) {
-        return Objects.equals(task, DecoratedRunnable.original(queued));
+        return task == queued || Objects.equals(task, DecoratedRunnable.original(queued));
     }
 
     private static void endFuture(Runnable queued) {
+        Agents.forget(queued);
         if (DecoratedRunnable.original(queued) instanceof TaskFuture<?> future) {
             future.drop();
         }

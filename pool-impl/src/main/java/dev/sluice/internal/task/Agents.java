@@ -58,6 +58,11 @@ public final class Agents {
         }
     }
 
+    /** Like {@link #carry(Runnable)}, for the work of a future. */
+    static <T extends @Nullable Object> Callable<T> carry(Callable<T> work) {
+        return TTL == null ? work : new DecoratedWork<>(requireNonNull(work, "task"), Agents::carry);
+    }
+
     /** {@code decorator}, if any, inside the calling thread's context. Null if there is nothing to do. */
     public static @Nullable TaskDecorator around(@Nullable TaskDecorator decorator) {
         if (TTL == null) {

@@ -39,6 +39,7 @@ public final class Endings {
 
     /** Cancels the task, if it is any kind of future. */
     public static void abandon(Runnable queued) {
+        Agents.forget(queued);
         Runnable task = DecoratedRunnable.original(queued);
         if (task instanceof OwnFuture<?> own) {
             own.drop();

@@ -14,7 +14,7 @@ public final class TrackedFutureTask<T extends @Nullable Object> extends FutureT
     private @Nullable Runnable whenDone;
 
     public TrackedFutureTask(Callable<T> work) {
-        super(work);
+        super(Agents.carry(work));
         this.work = work;
     }
 
