@@ -145,7 +145,8 @@
       <id>scale</id>
       <properties>
         <stress.phase>compile</stress.phase>
-        <stress.command>-Xms512m -Xmx512m -XX:MarkSweepDeadRatio=0 dev.sluice.stress.scale.Scale</stress.command>
+        <scale.only/>
+        <stress.command>-Xms512m -Xmx512m -XX:MarkSweepDeadRatio=0 -Dscale.only=${scale.only}  dev.sluice.stress.scale.Scale</stress.command>
       </properties>
     </profile>
   </profiles>

@@ -165,14 +165,11 @@ class BuiltPool extends SluiceExecutor implements Pool, Front {
         manager.reconfigure(current -> {
             PoolConfig.Builder settings = current.toBuilder();
             change.accept(settings);
-            return check(settings.build());
+            PoolConfig changed = settings.build();
+            return manager.followsJdkRules()
+                    ? Rules.checkForJdkFace(changed)
+                    : Rules.checkChange(current, changed, !levels.isEmpty());
         });
-    }
-
-    private PoolConfig check(PoolConfig changed) {
-        return manager.followsJdkRules()
-                ? Rules.checkForJdkFace(changed)
-                : Rules.checkStrictly(changed, !levels.isEmpty());
     }
 
     @Override

@@ -20,6 +20,6 @@ final class NamedThreads implements ThreadFactory {
 
     @Override
     public Thread newThread(Runnable worker) {
-        return Threads.detached(null, loader, worker, poolName + "-" + count.incrementAndGet(), daemon);
+        return Threads.detached(loader, worker, poolName + "-" + count.incrementAndGet(), daemon);
     }
 }

@@ -157,8 +157,9 @@ class LayersBesideTasksTest extends OnFakeTime {
         pool.pause();
         pool.scheduleAtFixedRate(
                 () -> {
-                    if (left.get() > 0) {
-                        runs.incrementAndGet();
+                    if (left.get() > 0 && runs.incrementAndGet() == 1) {
+                        clock.advance(Duration.ofMillis(
+                                50)); // It is late from now on, and so does not race the timer thread.
                     }
                 },
                 Duration.ZERO,

@@ -348,7 +348,7 @@ class QueueDeadlineTest extends OnFakeTime {
         pool.submit(task);
         pool.supplyAsync(() -> 1);
         clock.advance(MINUTE);
-        eventually().until(() -> pool.stats().expired() == 3);
+        eventually().until(() -> pool.stats().expired() == 3 && !log.messages().isEmpty());
         assertEquals(1, log.messages().size());
         assertTrue(log.messages().get(0).contains("nobody is waiting"));
     }

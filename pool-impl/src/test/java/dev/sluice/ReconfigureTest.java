@@ -177,4 +177,17 @@ class ReconfigureTest {
         assertEquals(
                 List.of(5, 3), List.of(pool.config().maxThreads(), pool.config().queueCapacity()));
     }
+
+    @Test
+    void whatTheJdksSettersAcceptBarsNoLaterChange() {
+        Pool pool = fixture.build(Sluice.builder("p").threads(2).unboundedQueue());
+        ((ThreadPoolExecutor) pool).setMaximumPoolSize(9);
+        Pool handOff = fixture.manage(Sluice.cached("c"));
+        ((ThreadPoolExecutor) handOff).setRejectedExecutionHandler(new ThreadPoolExecutor.DiscardOldestPolicy());
+
+        for (Pool changed : List.of(pool, handOff)) {
+            changed.reconfigure(settings -> settings.keepAlive(Duration.ofSeconds(7)));
+            assertEquals(Duration.ofSeconds(7), changed.config().keepAlive());
+        }
+    }
 }

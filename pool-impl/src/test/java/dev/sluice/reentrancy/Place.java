@@ -15,11 +15,11 @@ record Place(String name, SetUp setUp, ImmutableSet<Trait> traits) {
 
     /** What sets a place apart from the rule that it may do anything, and holds up only its own thread. */
     enum Trait {
-        /** A future's callback or a listener, from which the pool's {@code close()} must not wait for tasks. */
+        /** It runs on one of the pool's threads or in its shutdown, so the pool's {@code close()} must not wait. */
         CALLBACK,
         /** A thread factory. As in the JDK's pool, the thread counts already, so termination waits for it. */
         MAKES_THREAD,
-        /** It is making the thread that fires timers. */
+        /** It is making the thread that fires timers, or has been called by that thread. */
         HOLDS_TIMERS,
         /** It is making the thread that fires deadlines. */
         HOLDS_DEADLINES,

@@ -116,7 +116,7 @@ final class Places {
             }
             case "taskRejected" -> {
                 for (Way way : Way.values()) {
-                    listener(way, event, trial -> fill(trial, way), CALLBACK);
+                    listener(way, event, trial -> fill(trial, way));
                 }
             }
             case "threadStarted" -> listener(Way.POOL, event, trial -> Way.POOL.submit(trial, NOTHING), CALLBACK);
@@ -131,14 +131,10 @@ final class Places {
                         },
                         CALLBACK);
             case "troubleFound" ->
-                listener(
-                        Way.POOL,
-                        event,
-                        trial -> {
-                            trial.occupy(1);
-                            watch(trial);
-                        },
-                        CALLBACK);
+                listener(Way.POOL, event, trial -> {
+                    trial.occupy(1);
+                    watch(trial);
+                });
             case "stateChanged" -> Stream.of(Way.values()).forEach(this::stateListeners);
             default -> throw new AssertionError("PoolListener." + event + " is not in the table. Add it here.");
         }
@@ -153,7 +149,7 @@ final class Places {
                     queueEverywhere(trial);
                     way.shutdown(trial);
                 },
-                CALLBACK);
+                callbackIf(way == Way.POOL));
         listener(
                 way,
                 PoolState.STOP.name(),
@@ -162,7 +158,7 @@ final class Places {
                     queueEverywhere(trial);
                     way.shutdownNow(trial);
                 },
-                CALLBACK);
+                callbackIf(way == Way.POOL));
         // TERMINATED is heard before awaitTermination returns.
         listener(way, PoolState.TERMINATED.name(), way::shutdown, CALLBACK, HOLDS_TERMINATION);
         addArmed(
@@ -219,31 +215,25 @@ final class Places {
             attach(submit.apply(trial, NOTHING), trial::act);
             queueEverywhere(trial);
         };
-        addArmed(
-                name + "cancel",
-                trial -> {
-                    trial.occupy(THREADS);
-                    Future<?> future = submit.apply(trial, NOTHING);
-                    attach(future, trial::act);
-                    future.cancel(false);
-                },
-                CALLBACK);
-        add(
-                name + "discard",
-                trial -> {
-                    trial.onReject = RejectHandler.discardOldest();
-                    trial.open();
-                    trial.arm();
-                    queue.accept(trial);
-                    fillQueue(trial, way);
-                    way.submit(trial, NOTHING);
-                },
-                CALLBACK);
-        afterQueueing(name + "cancelQueued", queue, trial -> trial.pool.cancelQueued(task -> true));
+        addArmed(name + "cancel", trial -> {
+            trial.occupy(THREADS);
+            Future<?> future = submit.apply(trial, NOTHING);
+            attach(future, trial::act);
+            future.cancel(false);
+        });
+        add(name + "discard", trial -> {
+            trial.onReject = RejectHandler.discardOldest();
+            trial.open();
+            trial.arm();
+            queue.accept(trial);
+            fillQueue(trial, way);
+            way.submit(trial, NOTHING);
+        });
+        afterQueueing(name + "cancelQueued", queue, trial -> trial.pool.cancelQueued(task -> true), false);
         afterQueueing(name + "shutdownNow", queue, Way.POOL::shutdownNow);
         afterQueueing(name + "stop", queue, Places::stopAtOnce);
         if (way != Way.POOL) {
-            afterQueueing(name + way + ".shutdownNow", queue, way::shutdownNow);
+            afterQueueing(name + way + ".shutdownNow", queue, way::shutdownNow, false);
         }
         if (way != Way.KEY) { // A key has no queue deadline.
             addArmed(
@@ -258,13 +248,21 @@ final class Places {
     }
 
     private void afterQueueing(String name, Consumer<Trial> queue, SetUp end) {
+        afterQueueing(name, queue, end, true);
+    }
+
+    private void afterQueueing(String name, Consumer<Trial> queue, SetUp end, boolean inPoolsShutdown) {
         addArmed(
                 name,
                 trial -> {
                     queue.accept(trial);
                     end.run(trial);
                 },
-                CALLBACK);
+                callbackIf(inPoolsShutdown));
+    }
+
+    private static Trait[] callbackIf(boolean inPoolsShutdown) {
+        return inPoolsShutdown ? new Trait[] {CALLBACK} : new Trait[0];
     }
 
     /** Tries again with a longer limit if the deadline passes before the callback is attached. */
@@ -408,6 +406,7 @@ final class Places {
                     trial.track(trial.timers().schedule(NOTHING, 1, HOURS));
                 },
                 trial -> trial.track(trial.timers().schedule(NOTHING, 1, MILLISECONDS)),
+                HOLDS_TIMERS,
                 MAKES_THREAD);
         factory(
                 "the timer thread",

@@ -129,9 +129,9 @@ public abstract class Branch implements Layer {
     private boolean tryTakeBack(BooleanSupplier takeBack) {
         try {
             return takeBack.getAsBoolean();
-        } catch (Error noMemory) { // It stays in, so the submit must not throw.
-            manager.recovery().request();
-            return false;
+        } catch (Error noMemory) { // It stays in, and may never run, so its submitter must hear.
+            lifecycle.leftTaskBehind();
+            throw noMemory;
         }
     }
 
@@ -147,6 +147,7 @@ public abstract class Branch implements Layer {
             Thread.currentThread().interrupt();
         }
         shift.run(task, account);
+        endIfDone();
     }
 
     /** Counts a task that has been taken out. */
@@ -158,7 +159,7 @@ public abstract class Branch implements Layer {
     /** Has {@code ender} end a task that has been taken out, and counts it. Its callbacks find its place free. */
     @SuppressWarnings("try") // The deferral acts through the thread.
     final void discharge(Runnable task, Function<Runnable, Ending> ender) {
-        try (Callbacks deferral = Callbacks.defer()) {
+        try (Callbacks deferral = Callbacks.defer(manager.platform())) {
             try {
                 desk.end(task, ender);
             } finally {
@@ -170,13 +171,14 @@ public abstract class Branch implements Layer {
     /** Gives quota back away from a worker, where nothing else would notice that the pool may be idle or done. */
     final void release(long count) {
         giveBack(count);
+        endIfDone();
         relay().withdrawIfVain();
         manager.capacityFreed();
     }
 
+    /** A worker follows this with {@link #endIfDone} once its task's future has ended, since that runs listeners. */
     void giveBack(long count) {
         quota.giveBack(count);
-        endIfDone();
     }
 
     // Life cycle.
@@ -212,15 +214,20 @@ public abstract class Branch implements Layer {
         lifecycle.repeat(state());
     }
 
-    private void endIfDone() {
-        if (state.get() != PoolState.RUNNING && quota.held() == 0) {
-            drained = true;
-            boolean wasListed = manager.layers().remove(this);
+    final void endIfDone() {
+        if (isDrained()) {
             lifecycle.attempt();
-            if (wasListed) {
-                manager.capacityFreed();
-            }
+            manager.capacityFreed();
         }
+    }
+
+    /** Once that is so, it also takes this off its pool's list. */
+    private boolean isDrained() {
+        if (!drained && state.get() != PoolState.RUNNING && quota.held() == 0) {
+            manager.layers().remove(this);
+            drained = true; // Second, since whoever sees it goes on to tell the pool.
+        }
+        return drained;
     }
 
     public final boolean awaitTermination(long nanos) throws InterruptedException {
@@ -273,7 +280,7 @@ public abstract class Branch implements Layer {
 
         @Override
         protected boolean isShutDown() {
-            return drained;
+            return isDrained();
         }
 
         @Override

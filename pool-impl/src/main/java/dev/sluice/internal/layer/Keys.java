@@ -383,7 +383,8 @@ public final class Keys extends Branch implements Relay.Source {
             }
         }
         Error failure = null;
-        try (Callbacks deferral = Callbacks.defer()) { // A callback that blocks must not keep the others from ending.
+        try (Callbacks deferral =
+                Callbacks.defer(manager.platform())) { // A callback that blocks must not keep the others from ending.
             for (int i = firstTaken; i < entries.size(); i++) {
                 try {
                     discharge(entries.get(i).task(), ender);

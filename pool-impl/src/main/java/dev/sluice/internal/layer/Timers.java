@@ -4,10 +4,12 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.util.concurrent.ListenableScheduledFuture;
 import dev.sluice.api.AfterFailure;
 import dev.sluice.api.Deadlines;
 import dev.sluice.api.Ending;
+import dev.sluice.api.Labelled;
 import dev.sluice.api.RejectReason;
 import dev.sluice.api.Rejection;
 import dev.sluice.internal.pool.Account;
@@ -27,6 +29,7 @@ import dev.sluice.internal.time.Clockwork;
 import dev.sluice.internal.time.PlainAlarm;
 import dev.sluice.internal.wait.Backoff;
 import dev.sluice.internal.wait.Log;
+import dev.sluice.internal.wait.Log.Message;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,6 +51,9 @@ public final class Timers extends Line implements Relay.TimedSource {
 
     /** How soon to try again when a task is due and no thread can be started. */
     private static final long RETRY = MILLISECONDS.toNanos(100);
+
+    private static final Message NO_TIMER_THREAD =
+            new Message("could not start the timer thread, and will keep trying");
 
     private final Clockwork clockwork;
     private final Intake intake;
@@ -232,6 +238,7 @@ public final class Timers extends Line implements Relay.TimedSource {
             run(shift, task, this);
         } else {
             runPeriodic(shift, (PeriodicTimer) task, series);
+            endIfDone();
         }
     }
 
@@ -293,10 +300,13 @@ public final class Timers extends Line implements Relay.TimedSource {
 
     private void logFailure(PeriodicTimer.Series series, String consequence, Throwable failure) {
         try {
-            String task = Wrapper.unwrap(series.work()).getClass().getName();
+            Object own = Wrapper.unwrap(series.work());
+            String task = own instanceof Labelled labelled
+                    ? CharMatcher.javaIsoControl().replaceFrom(labelled.label(), '?')
+                    : own.getClass().getName();
             Log.log(Level.WARNING, name(), "the periodic " + task + " failed, and " + consequence, failure);
-        } catch (Error noMemory) {
-            // The failure has been counted, and the timer must still be dealt with.
+        } catch (RuntimeException
+                | Error thrown) { // The failure has been counted, and the timer must still be dealt with.
         }
     }
 
@@ -332,8 +342,8 @@ public final class Timers extends Line implements Relay.TimedSource {
         try {
             clockwork.ensureThread();
         } catch (RuntimeException | Error noThread) {
-            Log.log(Level.WARNING, name(), "could not start the timer thread, and will keep trying", noThread);
             manager.recovery().request();
+            Log.warn(name(), NO_TIMER_THREAD, noThread);
         }
     }
 

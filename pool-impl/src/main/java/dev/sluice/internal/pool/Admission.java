@@ -132,9 +132,9 @@ final class Admission {
     private boolean retract(Runnable task) {
         try {
             return queue.remove(task);
-        } catch (Error noMemory) { // It stays queued, so the submit must not throw.
-            manager.recovery().request();
-            return false;
+        } catch (Error noMemory) { // It stays queued, and may never run, so its submitter must hear.
+            manager.lifecycle().leftTaskBehind();
+            throw noMemory;
         } finally {
             manager.capacityFreed();
         }

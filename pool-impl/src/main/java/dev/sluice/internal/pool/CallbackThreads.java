@@ -46,22 +46,24 @@ final class CallbackThreads implements Executor {
         this.factory = factory;
     }
 
-    /** If this throws, there is no thread and none could be started, and {@code callback} has not been queued. */
+    /** If there is no thread and none can be started, the caller runs the callbacks. */
     @Override
     public void execute(Runnable callback) {
         synchronized (this) {
             queue.add(callback);
-            notifyAll();
+            notify();
         }
         try {
             startThreadIfNeeded();
         } catch (RuntimeException | Error noThread) {
-            synchronized (this) {
-                if (free + busy == 0 && queue.remove(callback)) {
-                    throw noThread;
-                }
+            for (Runnable stranded = pollStranded(); stranded != null; stranded = pollStranded()) {
+                stranded.run();
             }
         }
+    }
+
+    private synchronized @Nullable Runnable pollStranded() {
+        return free + busy == 0 ? queue.poll() : null;
     }
 
     private void startThreadIfNeeded() {
@@ -116,7 +118,11 @@ final class CallbackThreads implements Executor {
             if (!queue.isEmpty() && (mayTake || busy == 0 || now - lastTaken >= STALL)) {
                 busy++;
                 lastTaken = now;
-                return queue.remove();
+                Runnable callback = queue.remove();
+                if (!queue.isEmpty()) {
+                    notify(); // A thread that is merely lingering must now stand by.
+                }
+                return callback;
             }
             if (queue.isEmpty() && (closed || now - start >= LINGER)) {
                 return null;

@@ -4,7 +4,6 @@ import com.google.common.collect.ImmutableMap;
 import dev.sluice.internal.task.Callbacks;
 import dev.sluice.internal.time.Clockwork;
 import dev.sluice.internal.wait.Platform;
-import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
 
@@ -25,11 +24,6 @@ public final class Clocks {
         this.factory = factory;
         this.platform = platform;
         callbacks = new CallbackThreads(poolName + "-callbacks", factory);
-    }
-
-    /** For users' code that a clockwork's thread must not run. */
-    public Executor callbacks() {
-        return callbacks;
     }
 
     Clockwork forDeadlines() {

@@ -38,7 +38,7 @@ final class Control {
         return (int) word;
     }
 
-    /** RUNNING, SHUTDOWN or STOP. Whether the pool has terminated is {@link Termination}'s to say. */
+    /** RUNNING, SHUTDOWN or STOP. Whether the pool has terminated is {@link PoolLifecycle}'s to say. */
     static PoolState state(long word) {
         return STATES[(int) ((word & STATE_MASK) >>> STATE_SHIFT)];
     }

@@ -57,7 +57,8 @@ final class Crew {
     /** How long to wait for another thread's call of the factory, which may need a lock that this thread holds. */
     private static final Duration FACTORY_PATIENCE = Duration.ofSeconds(1);
 
-    private static final ThreadLocal<@Nullable Crew> IN_FACTORY_OF = new ThreadLocal<>();
+    /** Holds the crew whose factory this thread is in. It is an array so that clearing it cannot fail. */
+    private static final ThreadLocal<@Nullable Object[]> IN_FACTORY_OF = ThreadLocal.withInitial(() -> new Object[1]);
 
     private final ReentrantLock lock = new ReentrantLock();
 
@@ -137,7 +138,7 @@ final class Crew {
         }
     }
 
-    /** A call that came meanwhile may have been left to this taker. */
+    /** Whoever queued a call meanwhile may have counted this taker, and so hired no other. */
     void callTakerDone() {
         callTakers.decrementAndGet();
         hireIfShort();
@@ -178,11 +179,9 @@ final class Crew {
             return !queue.isEmpty();
         }
         PoolConfig config = manager.config();
+        boolean growsFirst = workers < config.coreThreads() || config.growth() == Growth.THREADS_FIRST;
         // In a pause no thread would take a task, so the backlog would never shrink.
-        return !Control.isPaused(word)
-                && (workers < config.coreThreads() || config.growth() == Growth.THREADS_FIRST
-                        ? queue.backlog() > 0
-                        : queue.overflows());
+        return !Control.isPaused(word) && (growsFirst ? queue.backlog() > 0 : queue.overflows());
     }
 
     /** A layer's tasks never fill the queue, so waiting for that would never grow the pool for them. */
@@ -200,7 +199,7 @@ final class Crew {
     }
 
     private boolean hireIf(@Nullable Runnable firstTask, boolean callTaker, LongPredicate wanted) throws StartFailure {
-        if (IN_FACTORY_OF.get() == this) {
+        if (IN_FACTORY_OF.get()[0] == this) {
             throw new StartFailure(new IllegalStateException("the thread factory submitted a task to its own pool"));
         }
         boolean hasTurn =
@@ -230,13 +229,14 @@ final class Crew {
     }
 
     private Thread newThread(Worker worker) {
-        Crew outer = IN_FACTORY_OF.get();
-        IN_FACTORY_OF.set(this);
+        @Nullable Object[] inFactoryOf = IN_FACTORY_OF.get();
+        Object outer = inFactoryOf[0];
+        inFactoryOf[0] = this;
         Thread thread;
         try {
             thread = factory.newThread(worker);
         } finally {
-            IN_FACTORY_OF.set(outer);
+            inFactoryOf[0] = outer;
         }
         if (thread == null) {
             throw new ThreadRefused();

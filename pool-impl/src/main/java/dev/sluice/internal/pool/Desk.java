@@ -5,9 +5,10 @@ import dev.sluice.api.Ending;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.RejectReason;
 import dev.sluice.internal.queue.Arrival;
+import dev.sluice.internal.task.Callbacks;
 import dev.sluice.internal.task.TaskFuture;
 import dev.sluice.internal.wait.Log;
-import java.lang.System.Logger.Level;
+import dev.sluice.internal.wait.Log.Message;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -19,6 +20,9 @@ public final class Desk implements Account {
     private record Derived(PoolConfig from, PoolConfig config) {}
 
     private static final long QUIET_AFTER_UNOBSERVED = 60_000_000_000L;
+
+    private static final Message UNOBSERVED = new Message(
+            "a task failed without running, and nobody is waiting for its future. This is logged at most once a minute.");
 
     private final Manager manager;
     private final String name;
@@ -64,8 +68,8 @@ public final class Desk implements Account {
             try {
                 known = new Derived(ofPool, overlay.apply(ofPool));
                 derived = known;
-            } catch (Error noMemory) { // Signals read the settings, and must not fail. Recovery repeats them with the
-                // new ones.
+            } catch (Error noMemory) {
+                // Signals read the settings, and must not fail. Recovery repeats them with the new ones.
                 if (known == null) {
                     throw noMemory;
                 }
@@ -124,11 +128,11 @@ public final class Desk implements Account {
         if (!future.isObserved()
                 && (last == Arrival.UNKNOWN || now - last >= QUIET_AFTER_UNOBSERVED)
                 && lastUnobserved.compareAndSet(last, now)) {
-            Log.log(
-                    Level.WARNING,
-                    name,
-                    "a task failed without running, and nobody is waiting for its future. This is logged at most once a minute.",
-                    cause);
+            try {
+                Callbacks.run(() -> Log.warn(name, UNOBSERVED, cause));
+            } catch (Error noMemory) {
+                // The future has the failure.
+            }
         }
     }
 

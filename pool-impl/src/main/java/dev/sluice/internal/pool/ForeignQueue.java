@@ -33,7 +33,10 @@ final class ForeignQueue implements WorkQueue {
     private final Platform platform;
     private final AtomicInteger freeWorkers = new AtomicInteger();
     private final Purges purges = new Purges();
+
+    @SuppressWarnings("UnnecessaryLambda") // Made once, so that waking the workers allocates nothing.
     private final Consumer<Worker> interruptIfBlocked = worker -> worker.interruptIn(this);
+
     private volatile boolean timing;
 
     ForeignQueue(Manager manager, BlockingQueue<Runnable> queue, Platform platform) {

@@ -2,7 +2,6 @@ package dev.sluice.internal.pool;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.reflect.Reflection;
 import com.google.common.util.concurrent.Futures;
 import dev.sluice.api.Deadlines;
 import dev.sluice.api.Ending;
@@ -33,10 +32,6 @@ public final class Intake {
         public T call() throws Exception {
             throw DecoratedWork.rethrown(thrown);
         }
-    }
-
-    static {
-        Reflection.initialize(Agents.class); // Now, since a class whose first use finds the heap full is dead for good.
     }
 
     private final Venue venue;

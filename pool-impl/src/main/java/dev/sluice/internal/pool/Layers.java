@@ -63,10 +63,10 @@ public final class Layers {
         }
     }
 
-    /** Returns false if it had been removed. It allocates nothing. */
-    public synchronized boolean remove(Layer layer) {
+    /** It allocates nothing. */
+    public synchronized void remove(Layer layer) {
         snapshot = null;
-        return byName.remove(layer.name(), layer);
+        byName.remove(layer.name(), layer);
     }
 
     synchronized boolean isEmpty() {

@@ -3,7 +3,6 @@ package dev.sluice.internal.pool;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.sluice.api.PoolState;
-import dev.sluice.internal.queue.Arrival;
 import dev.sluice.internal.task.Callbacks;
 import dev.sluice.internal.wait.Headroom;
 import dev.sluice.internal.wait.Platform;
@@ -20,26 +19,19 @@ import org.jspecify.annotations.Nullable;
  *
  * <ol>
  *   <li>A change of state is carried out whole before any users' code hears of it: see {@link Callbacks}.
- *   <li>Termination waits for a change, and then for its callbacks, so that TERMINATED is heard last. It waits for the
- *       callbacks for a second at most, since they may block, or be waiting for termination themselves.
+ *   <li>Termination waits for a change, and then for its callbacks, so that TERMINATED is heard last. It does not wait
+ *       long for one that blocks, which may be waiting for termination itself.
  *   <li>A change that an {@code Error} cuts short is finished by {@link Recovery}.
  * </ol>
  */
 public abstract class Lifecycle {
-    private static final long CALLBACK_PATIENCE = 1_000_000_000;
 
-    /** How often a thread that waits for termination looks for what invariants 2 and 3 leave to it. */
+    /** How often a thread that waits for termination looks for what no other thread is left to do. */
     private static final long LOOK_EVERY = 100_000_000;
 
-    /** One thread's change of state, and then its callbacks. It is the last of those itself. */
+    /** One thread's change of state. It is listed until it runs, which is after the change's callbacks. */
     private final class Change implements Runnable {
         final Thread thread = Thread.currentThread();
-        volatile long carriedOutAt = Arrival.UNKNOWN;
-
-        boolean isOverdue() {
-            long since = carriedOutAt;
-            return since != Arrival.UNKNOWN && platform.nanoTime() - since >= CALLBACK_PATIENCE;
-        }
 
         @Override
         public void run() {
@@ -58,8 +50,14 @@ public abstract class Lifecycle {
     private final CountDownLatch finished = new CountDownLatch(1);
     private final Runnable finish = this::finish;
 
-    /** Tasks that a failed {@code shutdownNow} took out, which the next one returns. Guarded by {@link #changes}. */
-    private @Nullable List<Runnable> unclaimed;
+    /** Lets one thread at a time take tasks out, so that each is in the list that a caller gets. */
+    private final Object stopLock = new Object();
+
+    /** Tasks taken out, which the next {@code shutdownNow} to succeed returns. Guarded by {@link #stopLock}. */
+    private List<Runnable> unrun = new ArrayList<>();
+
+    /** Whether tasks may have been left behind in STOP. */
+    private volatile boolean stopFailed;
 
     private volatile boolean ended;
     private volatile @Nullable Thread finisher;
@@ -90,84 +88,82 @@ public abstract class Lifecycle {
 
     public final void shutdown() {
         Headroom.check();
-        change(PoolState.SHUTDOWN, null, null);
+        follow(PoolState.SHUTDOWN);
+        recovery.finishPromises();
     }
 
     /** {@code beforeInterrupts} runs once no task can start, while the running ones are still undisturbed. */
     public final List<Runnable> shutdownNow(@Nullable Runnable beforeInterrupts) {
         Headroom.check();
-        List<Runnable> unrun = claimUnrun();
-        try {
-            change(PoolState.STOP, beforeInterrupts, unrun);
-            return unrun;
-        } catch (RuntimeException | Error thrown) {
-            keepUnrun(unrun);
-            throw thrown;
+        List<Runnable> next = new ArrayList<>();
+        change(() -> {
+            moveTo(PoolState.STOP, beforeInterrupts);
+            takeTasksOut();
+        });
+        recovery.finishPromises();
+        synchronized (stopLock) {
+            List<Runnable> taken = unrun;
+            unrun = next;
+            return taken;
         }
     }
 
-    /** For a layer whose pool has moved on, and takes the tasks out itself if it has stopped. */
+    /** Moves to {@code state}. For STOP, that is a layer following its pool, which takes the tasks out itself. */
     public final void follow(PoolState state) {
-        change(state, null, null);
+        change(() -> moveTo(state, null));
     }
 
     /** Repeats the change to {@code state}, which this is in. */
     public final void repeat(PoolState state) {
-        if (state == PoolState.SHUTDOWN) {
-            change(state, null, null);
-        } else if (state == PoolState.STOP) {
-            List<Runnable> unrun = claimUnrun();
-            try {
-                change(state, null, unrun);
-            } finally {
-                keepUnrun(unrun);
-            }
+        if (state == PoolState.SHUTDOWN || state == PoolState.STOP) {
+            change(() -> {
+                applyState();
+                if (stopFailed && state == PoolState.STOP) {
+                    takeTasksOut();
+                }
+            });
         }
     }
 
-    private List<Runnable> claimUnrun() {
-        synchronized (changes) {
-            List<Runnable> unrun = unclaimed == null ? new ArrayList<>() : unclaimed;
-            unclaimed = null;
-            return unrun;
-        }
+    /** Says that an error has kept a task from being taken out, though this may have stopped. */
+    public final void leftTaskBehind() {
+        stopFailed = true;
+        recovery.request();
     }
 
-    private void keepUnrun(List<Runnable> unrun) {
-        synchronized (changes) {
-            if (unclaimed == null || unclaimed.isEmpty()) {
-                unclaimed = unrun;
-            } else {
-                unclaimed.addAll(unrun);
-            }
-        }
-    }
-
-    @SuppressWarnings("try") // The deferral acts through the thread.
-    private void change(PoolState target, @Nullable Runnable beforeInterrupts, @Nullable List<Runnable> unrun) {
-        Change change = new Change();
+    private void moveTo(PoolState target, @Nullable Runnable beforeSignals) {
         Runnable announcement = () -> listeners.stateChanged(target);
+        if (advanceTo(target) && !listeners.isEmpty()) {
+            Callbacks.run(announcement);
+        }
+        if (beforeSignals != null) {
+            beforeSignals.run();
+        }
+        applyState();
+    }
+
+    private void takeTasksOut() {
+        synchronized (stopLock) {
+            stopFailed = false;
+            stopTasks(unrun);
+        }
+    }
+
+    /** Runs {@code steps}, and then the callbacks that they have set off. */
+    @SuppressWarnings("try") // The deferral acts through the thread.
+    public final void change(Runnable steps) {
+        Change change = new Change();
         synchronized (changes) {
             changes.add(change);
         }
-        try (Callbacks deferral = Callbacks.defer()) {
+        try (Callbacks deferral = Callbacks.defer(platform)) {
             try {
-                if (advanceTo(target)) {
-                    Callbacks.run(announcement);
-                }
-                if (beforeInterrupts != null) {
-                    beforeInterrupts.run();
-                }
-                applyState();
-                if (unrun != null) {
-                    stopTasks(unrun);
-                }
+                steps.run();
             } catch (Error thrown) {
-                recovery.request();
+                leftTaskBehind();
                 throw thrown;
             } finally {
-                change.carriedOutAt = Arrival.stamp(platform.nanoTime());
-                Callbacks.run(change);
+                Callbacks.thenRun(change);
             }
         }
     }
@@ -190,12 +186,7 @@ public abstract class Lifecycle {
     /** A change is listed before it moves the state, so whoever has seen the state finds the change here. */
     protected final boolean isHeldUp() {
         synchronized (changes) {
-            for (int i = 0; i < changes.size(); i++) {
-                if (!changes.get(i).isOverdue()) {
-                    return true;
-                }
-            }
-            return false;
+            return !changes.isEmpty();
         }
     }
 
@@ -225,13 +216,7 @@ public abstract class Lifecycle {
     public final void catchUp() {
         Headroom.check();
         recovery.runIfDue();
-        boolean changing;
-        synchronized (changes) {
-            changing = !changes.isEmpty();
-        }
-        if (changing) {
-            attempt();
-        }
+        attempt();
         if (ended) {
             finish();
         }
@@ -241,15 +226,15 @@ public abstract class Lifecycle {
     public final boolean awaitFinish(long nanos) throws InterruptedException {
         Platform clock = Platform.system();
         long start = clock.startOfWait(nanos);
-        while (!isFinished()) {
+        while (true) {
             catchUp();
             long remaining = clock.remaining(start, nanos);
-            if (!isFinished()
-                    && !finished.await(Math.min(remaining, LOOK_EVERY), NANOSECONDS)
-                    && remaining <= LOOK_EVERY) {
+            if (isFinished() || finished.await(Math.min(remaining, LOOK_EVERY), NANOSECONDS)) {
+                return true;
+            }
+            if (remaining <= LOOK_EVERY) {
                 return false;
             }
         }
-        return true;
     }
 }

@@ -7,6 +7,7 @@ import dev.sluice.api.RejectReason;
 import dev.sluice.api.Trouble;
 import dev.sluice.internal.task.Wrapper;
 import dev.sluice.internal.wait.Log;
+import dev.sluice.internal.wait.Log.Message;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,8 @@ public final class Listeners {
     private interface Event {
         void tell(PoolListener listener, Object subject, Object detail, long nanos);
     }
+
+    private static final Message LISTENER = new Message("listener");
 
     private static final Event STARTED = (listener, task, none, nanos) -> listener.taskStarted(task, nanos);
     private static final Event FINISHED = (listener, task, none, nanos) -> listener.taskFinished(task, nanos);
@@ -74,6 +77,10 @@ public final class Listeners {
     private void timingChanged() {
         isTiming = !timing.isEmpty();
         timingSwitch.accept(isTiming());
+    }
+
+    boolean isEmpty() {
+        return all.isEmpty();
     }
 
     public boolean isTiming() {
@@ -136,7 +143,7 @@ public final class Listeners {
         try {
             event.tell(listener, Wrapper.unwrap(subject), detail, nanos);
         } catch (Throwable thrown) {
-            Log.threw(poolName, "listener", listener, thrown);
+            Log.threw(poolName, LISTENER, listener, thrown);
         }
     }
 

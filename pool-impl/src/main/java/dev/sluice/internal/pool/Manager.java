@@ -31,6 +31,9 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 public final class Manager {
+    static {
+        Preload.run();
+    }
 
     private final String name;
     private final Platform platform;
@@ -212,6 +215,11 @@ public final class Manager {
         return lifecycle.shutdownNow(beforeInterrupts);
     }
 
+    /** See {@link Lifecycle#change}. */
+    public void asChangeOfState(Runnable steps) {
+        lifecycle.change(steps);
+    }
+
     public boolean isTerminated() {
         if (!isRunning()) {
             lifecycle.catchUp();
@@ -255,6 +263,7 @@ public final class Manager {
     }
 
     public PoolStats stats() {
+        Headroom.check();
         return ledger.read(state(), crew.roster(), queue, layers, Times.ofPool(this));
     }
 

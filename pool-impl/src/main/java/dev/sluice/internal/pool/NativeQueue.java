@@ -281,9 +281,7 @@ final class NativeQueue implements WorkQueue, Owner {
 
     @Override
     public boolean remove(Runnable task) {
-        return task instanceof TaskFuture<?> future
-                ? channel.remove(future)
-                : channel.removeIf(queued -> queued == task, 1) > 0;
+        return task instanceof TaskFuture<?> future ? channel.remove(future) : channel.removeSame(task);
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.sluice.internal.pool;
 
 import dev.sluice.internal.task.PendingPromises;
 import dev.sluice.internal.task.PromisedTask;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes up for a step that an {@code Error} cut short after its change had been made: a signal that was not given, a
@@ -49,19 +50,41 @@ public final class Recovery {
         return requested && (!lastTryFailed || System.nanoTime() - lastTry >= RETRY_NANOS);
     }
 
+    /** For a caller that has ended many tasks, and may have left no worker: throws if a promise still cannot be completed. */
+    void finishPromises() {
+        Error noMemory = completePromises();
+        if (noMemory != null) {
+            throw noMemory;
+        }
+    }
+
+    private @Nullable Error completePromises() {
+        for (PromisedTask<?> task = promises.poll(); task != null; task = promises.poll()) {
+            if (!promises.isEmpty()) {
+                request(); // Another worker must come for the rest, if this one's dependent stages block.
+            }
+            Error noMemory = task.tryComplete();
+            if (noMemory != null) {
+                promises.add(task);
+                return noMemory;
+            }
+        }
+        return null;
+    }
+
     /** Never throws. */
     void runIfDue() {
         if (!isDue()) {
             return;
         }
         requested = false; // First, so that a request made meanwhile leads to another try.
-        boolean recovered = promises.completeAll();
+        boolean recovered = true;
         try {
             repeatSteps.run();
         } catch (RuntimeException | Error thrown) {
             recovered = false;
         }
-        if (!recovered) {
+        if (completePromises() != null || !recovered) {
             requested = true;
         }
         lastTry = System.nanoTime();

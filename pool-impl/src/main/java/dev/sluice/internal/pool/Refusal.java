@@ -18,8 +18,8 @@ import dev.sluice.internal.task.TaskFuture;
 import dev.sluice.internal.task.Wrapper;
 import dev.sluice.internal.wait.Headroom;
 import dev.sluice.internal.wait.Log;
+import dev.sluice.internal.wait.Log.Message;
 import dev.sluice.internal.wait.Platform;
-import java.lang.System.Logger.Level;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.time.Duration;
 import java.util.concurrent.Executor;
@@ -35,6 +35,8 @@ final class Refusal implements Rejection {
 
     /** A queue that is full and then empty has been drained. One that always is, is refusing for its own reasons. */
     private static final int MOST_EMPTY_LOOKS = 100;
+
+    private static final Message THREW_LATE = new Message("the reject handler threw after it had settled its task");
 
     private final Thread submitter = Thread.currentThread();
     private final Venue venue;
@@ -75,7 +77,7 @@ final class Refusal implements Rejection {
                 throw thrown;
             }
             // The task has run or will. A submit that throws must mean that it never does.
-            Log.log(Level.WARNING, desk.name(), "the reject handler threw after it had settled its task", thrown);
+            Log.warn(desk.name(), THREW_LATE, thrown);
         }
     }
 
@@ -123,14 +125,10 @@ final class Refusal implements Rejection {
 
     @Override
     public String toString() {
-        String why = switch (reason()) {
-            case FULL ->
-                verdict.cause() == null
-                        ? (manager().pause().isOn() ? "it is paused and full" : "it is full")
-                        : "it is full and could not start a thread";
-            case SHUTDOWN -> "it has been shut down";
-            case NO_THREAD -> "it could not start a thread";
-        };
+        // Not a switch, whose hidden table would be a class to initialize: see Preload.
+        String why = reason() == RejectReason.FULL
+                ? whyFull()
+                : reason() == RejectReason.SHUTDOWN ? "it has been shut down" : "it could not start a thread";
         return "Pool \"" + poolName() + "\" rejected a " + task().getClass().getName() + ": " + why + " ("
                 + venue.describeLoad(this) + ")." + detail;
     }
@@ -141,6 +139,13 @@ final class Refusal implements Rejection {
         if (failure != null) {
             Log.uncaught(desk.name(), failure);
         }
+    }
+
+    private String whyFull() {
+        if (verdict.cause() != null) {
+            return "it is full and could not start a thread";
+        }
+        return manager().pause().isOn() ? "it is paused and full" : "it is full";
     }
 
     /** Runs the task as the JDK's {@code CallerRunsPolicy} does, throwing what it throws. */

@@ -142,7 +142,7 @@ public final class Relay extends Ticket implements Runnable {
         jumpedQueue = true;
     }
 
-    /** Answers the call, on the worker that took it. One that was {@code hired} for a call is no longer counted as such. */
+    /** Answers the call, on the worker that took it. If that is a call taker, it was {@code hired}. */
     void serve(Shift shift, boolean hired) {
         int owed = passedUp;
         boolean jumped = jumpedQueue;
@@ -152,9 +152,8 @@ public final class Relay extends Ticket implements Runnable {
             if (hired) {
                 manager.crew().callTakerDone();
             } else if (jumped) {
-                manager.crew()
-                        .hireIfShort(); // A submitter may have counted on this worker while the call was being taken
-                // out.
+                // A submitter may have counted on this worker while the call was being taken out.
+                manager.crew().hireIfShort();
             }
             if (timed != null) {
                 runWhileDue(shift, hired);
@@ -189,7 +188,7 @@ public final class Relay extends Ticket implements Runnable {
         return mayStartTask(shift) && (source.runNext(shift) || runAfterLull(shift, ran));
     }
 
-    /** A worker that was hired for a call would only be replaced by another, for as long as the pool can grow. */
+    /** Whether to leave the thread to others. A call taker keeps it while the pool can grow, or another would be hired. */
     private boolean mustYield(boolean hired) {
         return othersWait()
                 && !(hired

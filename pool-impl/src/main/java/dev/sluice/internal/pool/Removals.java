@@ -61,11 +61,12 @@ public final class Removals {
     public void removeIf(Predicate<Runnable> filter, Function<Runnable, Ending> ender) {
         queue.removeIf(filter, task -> end(task, ender));
         removeFromLayersIf(filter, ender);
+        manager.recovery().finishPromises();
     }
 
     @SuppressWarnings("try") // The deferral acts through the thread.
     private void end(Runnable task, Function<Runnable, Ending> ender) {
-        try (Callbacks deferral = Callbacks.defer()) {
+        try (Callbacks deferral = Callbacks.defer(manager.platform())) {
             try {
                 manager.desk().end(task, ender);
             } finally {

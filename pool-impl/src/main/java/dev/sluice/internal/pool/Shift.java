@@ -63,11 +63,6 @@ public final class Shift {
         runner.runOnWorker(task, account);
     }
 
-    /** Ends a task that {@code cause} keeps from running. */
-    public void fail(Runnable task, Account account, Throwable cause) {
-        runner.failOnWorker(task, account, cause);
-    }
-
     /** Returns whether it paused: only if enough tasks have passed since the last time to make a stream. */
     boolean awaitBatch(long ran) {
         long run = ran - ranAtLastPause;

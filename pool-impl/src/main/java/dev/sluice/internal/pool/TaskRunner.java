@@ -46,7 +46,8 @@ final class TaskRunner implements Referee {
 
     /** Runs {@code task} between the pool's hooks, and reports what a plain task throws. It never throws. */
     void runOnWorker(Runnable task, Account runFor) {
-        begin(runFor);
+        serve(runFor);
+        pen.countStart();
         while (!takeUp(task)) {
             Backoff.afterError();
         }
@@ -71,17 +72,6 @@ final class TaskRunner implements Referee {
         } catch (Error noMemory) {
             return false;
         }
-    }
-
-    void failOnWorker(Runnable task, Account runFor, Throwable cause) {
-        begin(runFor);
-        fail(task, cause);
-        Log.uncaught(manager.name(), cause);
-    }
-
-    private void begin(Account runFor) {
-        serve(runFor);
-        pen.countStart();
     }
 
     Platform platform() {

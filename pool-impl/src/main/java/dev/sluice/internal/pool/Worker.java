@@ -23,6 +23,9 @@ final class Worker implements Runnable, Account {
     /** How long a worker waits before it asks again, once told that a task which is not yet due needs it. */
     private static final long PATIENCE = TimeUnit.SECONDS.toNanos(1);
 
+    /** No control word is this once a worker has been hired. It makes a worker that is never idle retry a recovery. */
+    private static final long UNSEEN = 0;
+
     private final Manager manager;
     private final Control control;
     private final WorkQueue queue;
@@ -90,6 +93,7 @@ final class Worker implements Runnable, Account {
                     lastReported = tally.started();
                     Log.uncaught(manager.name(), thrown);
                 }
+                recovery.request(); // The step that threw may have been a signal.
                 Backoff.afterError();
             }
         }
@@ -117,7 +121,7 @@ final class Worker implements Runnable, Account {
         Thread.interrupted(); // Listeners and the terminated hook are not tasks to be stopped.
         manager.listeners().threadRetired();
         manager.capacityFreed();
-        // Read after the retirement, since whoever asked for it before that may have counted on this worker.
+        // Read after the retirement, since whoever requested a recovery before that may have counted on this worker.
         while (recovery.isRequested() && Control.workers(control.get()) == 0) {
             Backoff.afterError();
             recovery.runIfDue();
@@ -219,9 +223,7 @@ final class Worker implements Runnable, Account {
     private boolean mayGoOn() {
         recovery.runIfDue();
         long word = control.get();
-        if (!recovery.isRequested()) { // Or it stays news, so that a worker that is never idle tries again.
-            seen = word;
-        }
+        seen = recovery.isRequested() ? UNSEEN : word;
         return !mustStandDown();
     }
 
@@ -275,6 +277,7 @@ final class Worker implements Runnable, Account {
             }
             Runnable task = await(expired ? PATIENCE : patience);
             if (task != null) {
+                seen = recovery.isRequested() ? UNSEEN : seen;
                 tally.becomeBusy();
                 resetInterrupt();
                 return task;

@@ -240,6 +240,10 @@ public final class Channel<E> {
         return signalIfRemoved(slots.remove(ticket));
     }
 
+    public boolean removeSame(E element) {
+        return signalIfRemoved(slots.removeSame(element));
+    }
+
     /** Takes out what {@link #peek} has returned, if it is still the oldest. */
     public boolean takeIfFirst(E element) {
         if (slots.pollIfFirst(element)) {

@@ -67,8 +67,13 @@ public final class SlotQueue<E> {
     private final PaddedLongs producerHints = new PaddedLongs(2);
     private final StampedLock holeLock = new StampedLock();
     private final LongPredicate withinCapacity = this::isWithinCapacity;
+
+    @SuppressWarnings("UnnecessaryLambda") // Made once, so that a reading allocates nothing.
     private final LongSupplier readRemoved = () -> this.holesEverMade;
+
+    @SuppressWarnings("UnnecessaryLambda")
     private final LongSupplier readFreed = () -> headPosition() + this.holes;
+
     private final Platform platform;
     private final int longestSegment;
     final Courtesy producing;
@@ -254,12 +259,21 @@ public final class SlotQueue<E> {
         return cursor.hasNext() && cursor.next() == element && cursor.tryRemove();
     }
 
-    /** Searches for this very element, and returns false if it is not here. */
+    /** Searches for this very element, and returns false if it is not here. Unlike a cursor, it allocates nothing. */
     public boolean removeSame(E element) {
-        for (Cursor<E> cursor = cursor(); cursor.hasNext(); ) {
-            if (cursor.next() == element && cursor.tryRemove()) {
-                return true;
+        Segment segment = head;
+        while (segment != null) {
+            for (int index = segment.indexOf(consumerHints.getVolatile()); index < segment.length(); index++) {
+                Object slot = segment.getVolatile(index);
+                if (slot == null) {
+                    return false;
+                }
+                if (slot == element && remove(segment, index, element)) {
+                    return true;
+                }
             }
+            Segment next = segment.next;
+            segment = next == segment ? head : next;
         }
         return false;
     }

@@ -1,5 +1,9 @@
 package dev.sluice.internal.task;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.sluice.internal.wait.Platform;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -10,44 +14,84 @@ import org.jspecify.annotations.Nullable;
  * ended, and the listeners of a state. Such code may block or call the pool, so it must not run while the engine is in
  * the middle of a change, nor on a thread that keeps time.
  *
- * <p>An instance holds back one thread's callbacks, and runs them in order when it is closed.
+ * <p>An instance holds back one thread's callbacks, and runs them in order when it is closed. If one of them blocks for
+ * a second, a standby thread takes over those behind it.
  */
 public final class Callbacks implements AutoCloseable {
-    /** Where this thread's callbacks go; null if they run at once. */
-    private static final ThreadLocal<@Nullable Executor> ROUTE = new ThreadLocal<>();
+    private static final long PATIENCE = 1_000_000_000;
 
+    /**
+     * Holds where this thread's callbacks go: an instance of this class, an executor, or null if they run at once. It is an
+     * array so that clearing it cannot fail, and leaves none of Sluice's classes on a thread that outlives them.
+     */
+    private static final ThreadLocal<@Nullable Object[]> ROUTE = ThreadLocal.withInitial(() -> new Object[1]);
+
+    private final @Nullable Object[] route;
+    private final Platform platform;
     private final List<Runnable> deferred = new ArrayList<>();
 
-    private Callbacks() {}
+    /** The index of the first that is users' code, which is the first that may block. */
+    private int firstOfUsers = Integer.MAX_VALUE;
 
-    /** Runs {@code callback}, which must not throw: at once, unless this thread defers its callbacks or sends them on. */
+    // Guarded by this, once the deferral is over.
+    private int taken;
+    private long lastTakenAt;
+    private @Nullable Thread runner;
+
+    private Callbacks(@Nullable Object[] route, Platform platform) {
+        this.route = route;
+        this.platform = platform;
+    }
+
+    /** Runs users' code, wrapped so that it never throws: at once, unless this thread defers its callbacks or sends them on. */
     public static void run(Runnable callback) {
+        run(callback, true);
+    }
+
+    /** Runs a step of the engine's own once the callbacks so far have run, or have been given up on. */
+    public static void thenRun(Runnable step) {
+        run(step, false);
+    }
+
+    private static void run(Runnable callback, boolean ofUsers) {
         try {
-            Executor route = ROUTE.get();
-            if (route != null) {
-                route.execute(callback);
+            Object route = ROUTE.get()[0];
+            if (route instanceof Callbacks deferral) {
+                deferral.add(callback, ofUsers);
                 return;
             }
-        } catch (RuntimeException | Error noMemoryOrThread) {
+            if (route != null) {
+                ((Executor) route).execute(callback);
+                return;
+            }
+        } catch (Error noMemory) {
             // To run it here is better than never to run it.
         }
         callback.run();
     }
 
+    private void add(Runnable callback, boolean ofUsers) {
+        deferred.add(callback);
+        if (ofUsers) {
+            firstOfUsers = Math.min(firstOfUsers, deferred.size() - 1);
+        }
+    }
+
     /** For a thread that keeps time: all of its callbacks go to {@code executor}. */
     public static void sendTo(Executor executor) {
-        ROUTE.set(executor);
+        ROUTE.get()[0] = executor;
     }
 
     /** Starts to hold callbacks back. Returns null if they are held or sent on already, or if there is no memory. */
-    public static @Nullable Callbacks defer() {
+    public static @Nullable Callbacks defer(Platform platform) {
         try {
-            if (ROUTE.get() != null) {
+            @Nullable Object[] route = ROUTE.get();
+            if (route[0] != null) {
                 return null;
             }
-            Callbacks held = new Callbacks();
-            ROUTE.set(held.deferred::add);
-            return held;
+            Callbacks deferral = new Callbacks(route, platform);
+            route[0] = deferral;
+            return deferral;
         } catch (Error noMemory) {
             return null;
         }
@@ -55,9 +99,75 @@ public final class Callbacks implements AutoCloseable {
 
     @Override
     public void close() {
-        ROUTE.remove();
-        for (int i = 0; i < deferred.size(); i++) {
-            deferred.get(i).run();
+        route[0] = null;
+        synchronized (this) {
+            runner = Thread.currentThread();
         }
+        runRest();
+    }
+
+    private void runRest() {
+        Thread standby = firstOfUsers < deferred.size() - 1 ? startStandby() : null;
+        for (Runnable callback = take(); callback != null; callback = take()) {
+            callback.run();
+        }
+        if (standby != null && isRunner()) {
+            try {
+                Uninterruptibles.joinUninterruptibly(standby); // It has been told to go, and must not outlive its pool.
+            } catch (Error noMemory) {
+                // It goes a moment later.
+            }
+        }
+    }
+
+    /** Returns null once all have been taken, or another thread has taken over. */
+    private synchronized @Nullable Runnable take() {
+        if (taken == deferred.size() || !isRunner()) {
+            return null;
+        }
+        lastTakenAt = System.nanoTime();
+        Runnable callback = deferred.get(taken++);
+        if (taken == deferred.size()) {
+            notifyAll();
+        }
+        return callback;
+    }
+
+    private synchronized boolean isRunner() {
+        return runner == Thread.currentThread();
+    }
+
+    private @Nullable Thread startStandby() {
+        try {
+            synchronized (this) {
+                lastTakenAt = System.nanoTime();
+            }
+            Thread standby = platform.newDaemon(() -> {
+                if (takeOverIfStalled()) {
+                    runRest();
+                }
+            });
+            standby.setName("sluice-callbacks");
+            standby.start();
+            return standby;
+        } catch (RuntimeException | Error noThread) {
+            return null;
+        }
+    }
+
+    private synchronized boolean takeOverIfStalled() {
+        while (taken < deferred.size()) {
+            long remaining = PATIENCE - (System.nanoTime() - lastTakenAt);
+            if (remaining <= 0) {
+                runner = Thread.currentThread();
+                return true;
+            }
+            try {
+                NANOSECONDS.timedWait(this, remaining);
+            } catch (InterruptedException e) {
+                // Nobody but the application can interrupt this thread, and the callbacks still need it.
+            }
+        }
+        return false;
     }
 }

@@ -7,8 +7,8 @@ import dev.sluice.api.Deadlines;
 import dev.sluice.internal.time.Clockwork;
 import dev.sluice.internal.time.PlainAlarm;
 import dev.sluice.internal.wait.Log;
+import dev.sluice.internal.wait.Log.Message;
 import dev.sluice.internal.wait.Platform;
-import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Work with {@link Deadlines}, which ends its own future when one of them is passed. */
 public final class LimitedWork<T extends @Nullable Object> implements Callable<T>, Wrapper {
+
+    private static final Message NO_THREAD = new Message("could not start the deadline thread");
 
     private final Callable<T> work;
     private final String poolName;
@@ -65,7 +67,7 @@ public final class LimitedWork<T extends @Nullable Object> implements Callable<T
                 inQueue.setFor(staleAt, clockwork);
             } catch (RuntimeException | Error noThread) {
                 // The task is in, so its submit must not throw. It still expires, when a worker gets to it.
-                Log.log(Level.WARNING, poolName, "could not start the deadline thread", noThread);
+                Log.warn(poolName, NO_THREAD, noThread);
             }
         }
     }

@@ -11,18 +11,11 @@ public final class PendingPromises {
         first = task;
     }
 
-    /** Returns false if there is still no memory. */
-    public boolean completeAll() {
-        for (PromisedTask<?> task = poll(); task != null; task = poll()) {
-            if (!task.tryComplete()) {
-                add(task);
-                return false;
-            }
-        }
-        return true;
+    public synchronized boolean isEmpty() {
+        return first == null;
     }
 
-    private synchronized @Nullable PromisedTask<?> poll() {
+    public synchronized @Nullable PromisedTask<?> poll() {
         PromisedTask<?> task = first;
         if (task != null) {
             first = task.nextPending;

@@ -41,19 +41,19 @@ public final class PromisedTask<T extends @Nullable Object> extends TaskFuture<T
         if (watching != null) {
             watching.callbacksFollow(); // Always: a dependent stage can be added up to the last moment.
         }
-        if (!tryComplete()) {
+        if (tryComplete() != null) {
             host().completeLater(this);
         }
         super.finish(watching);
     }
 
-    /** Completes the promise as the task has ended. Returns false if there is no memory for that. */
-    boolean tryComplete() {
+    /** Completes the promise as the task has ended. Returns the error, if there is no memory for that. */
+    public @Nullable Error tryComplete() {
         try {
             promise.follow();
-            return true;
+            return null;
         } catch (Error noMemory) {
-            return false;
+            return noMemory;
         }
     }
 

@@ -172,6 +172,7 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends WatchedFu
         } else {
             endOvertaken(body, reported != null, watching);
         }
+
         exited();
     }
 
@@ -217,9 +218,9 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends WatchedFu
     /** Fails a task that has waited too long, unless it has started. */
     final void expire(Throwable cause) {
         if (move(WAITING, SETTLING)) {
-            host().failedUnrun(this, cause);
             outcome = cause;
             state = EXPIRED;
+            host().failedUnrun(this, cause);
             leaveQueue(Ending.EXPIRED);
         }
     }
@@ -291,13 +292,17 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends WatchedFu
         return true;
     }
 
+    /** Its leaving may end its lane or its pool, whose listeners must not hold up those who are waiting for this. */
+    @SuppressWarnings("try") // The deferral acts through the thread.
     private void leaveQueue(Ending ending) {
-        try {
-            host().remove(this, ending);
-        } catch (Error noMemory) {
-            // It stays queued, and the worker that takes it will find that it has ended.
-        } finally {
-            endUnrun();
+        try (Callbacks deferral = isObserved() ? Callbacks.defer(host().platform()) : null) {
+            try {
+                host().remove(this, ending);
+            } catch (Error noMemory) {
+                // It stays queued, and the worker that takes it will find that it has ended.
+            } finally {
+                endUnrun();
+            }
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.sluice.internal.task;
 
 import dev.sluice.internal.wait.Log;
+import dev.sluice.internal.wait.Log.Message;
 import dev.sluice.internal.wait.Platform;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -8,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A node in a future's stack of those to tell when it ends: a sleeping thread, or a listener. */
 final class Watcher {
+
+    private static final Message LISTENER = new Message("a future's listener,");
 
     private record Listener(Runnable action, Executor executor, AtomicBoolean called) {}
 
@@ -84,7 +87,7 @@ final class Watcher {
         try {
             listener.executor.execute(listener.action);
         } catch (Throwable thrown) {
-            Log.threw(null, "a future's listener,", listener.action, thrown);
+            Log.threw(null, LISTENER, listener.action, thrown);
         }
     }
 }

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.math.LongMath;
 import dev.sluice.internal.wait.Backoff;
 import dev.sluice.internal.wait.Log;
+import dev.sluice.internal.wait.Log.Message;
 import dev.sluice.internal.wait.Platform;
-import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
@@ -32,6 +32,8 @@ public final class Clockwork {
 
     /** The last index of a cancelled alarm, so that a cancel which overtakes the setting of it still wins. */
     private static final int CANCELLED = -1;
+
+    private static final Message RING_FAILED = new Message("a timer or deadline could not be acted on");
 
     private final Dials dials;
 
@@ -234,7 +236,7 @@ public final class Clockwork {
     }
 
     private void lookUntilRelieved() {
-        List<Alarm> due = new ArrayList<>(BATCH); // It never grows, so an alarm that has left is never dropped.
+        @Nullable Alarm[] due = new Alarm[BATCH];
         dials.withAllLocked(() -> true); // Waits until it is known whether this thread is on duty.
         while (onDuty == Thread.currentThread()) {
             long remaining = ringDue(due) - now();
@@ -246,22 +248,21 @@ public final class Clockwork {
     }
 
     /** Rings a batch of the alarms that are due, and returns when to look again. */
-    private long ringDue(List<Alarm> due) {
+    private long ringDue(@Nullable Alarm[] due) {
         long now = now();
         try {
             return dials.withAllLocked(() -> {
-                for (Alarm alarm = dials.pollDue(now);
-                        alarm != null;
-                        alarm = due.size() < BATCH ? dials.pollDue(now) : null) {
-                    due.add(alarm);
+                int taken = 0;
+                while (taken < BATCH && (due[taken] = dials.pollDue(now)) != null) {
+                    taken++;
                 }
-                return planNextLook(now, !due.isEmpty());
+                return planNextLook(now, taken > 0);
             });
         } finally {
-            for (int i = 0; i < due.size(); i++) {
-                ring(due.get(i));
+            for (int i = 0; i < BATCH && due[i] != null; i++) {
+                ring(requireNonNull(due[i]));
+                due[i] = null;
             }
-            due.clear();
         }
     }
 
@@ -293,7 +294,7 @@ public final class Clockwork {
                 }
                 Backoff.afterError();
             } catch (Throwable thrown) { // The other alarms depend on this thread.
-                Log.log(Level.ERROR, threadName, "a timer or deadline could not be acted on", thrown);
+                Log.warn(threadName, RING_FAILED, thrown);
                 return;
             }
         }

@@ -1,6 +1,7 @@
 package dev.sluice.internal.time;
 
 import com.google.common.collect.ImmutableList;
+import dev.sluice.internal.wait.Headroom;
 import dev.sluice.internal.wait.Platform;
 import dev.sluice.internal.wait.ShortLock;
 import java.util.List;
@@ -31,6 +32,7 @@ final class Dials {
     }
 
     private Dial make(int stripe) {
+        Headroom.check();
         making.lock();
         try {
             Dial dial = byStripe.get(stripe);

@@ -6,6 +6,10 @@ import java.util.concurrent.locks.LockSupport;
 public final class Backoff {
     private static final long PAUSE_NANOS = 10_000_000;
 
+    static { // The first call of a library class loads it, which cannot be left until the heap is full.
+        LockSupport.unpark(null);
+    }
+
     private Backoff() {}
 
     /** Sleeps for a moment, even if the thread has been interrupted. It keeps the interrupt, and allocates nothing. */

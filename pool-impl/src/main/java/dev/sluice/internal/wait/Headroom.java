@@ -4,8 +4,8 @@ package dev.sluice.internal.wait;
  * Makes a {@code StackOverflowError} come before an operation, and not in the middle of it, where even a {@code finally}
  * block has no stack to undo anything with.
  *
- * <p>Every public entry point that changes state calls {@link #check} first. Nothing that runs after a change may call
- * it again, since a check that is a few frames deeper can fail where the first one passed.
+ * <p>Every public entry point that changes state calls {@link #check} first. A second check, a few frames deeper,
+ * can fail where the first one passed, so its caller must be ready to undo what it has done by then.
  */
 public final class Headroom {
     /** Never set. The branch on it is a point where compiled code could have to return to the interpreter. */
@@ -60,9 +60,17 @@ public final class Headroom {
             xP, xQ, xR, xS, xT, xU, xV, xW, xX, xY, xZ, xa, xb, xc, xd, y0, y1, y2, y3, y4, y5, y6, y7, y8, y9, yA, yB,
             yC, yD, yE, yF, yG, yH, yI, yJ, yK, yL, yM, yN, yO, yP, yQ, yR, yS, yT, yU, yV, yW, yX, yY, yZ, ya, yb, yc,
             yd, z0, z1, z2, z3, z4, z5, z6, z7, z8, z9, zA, zB, zC, zD, zE, zF, zG, zH, zI, zJ, zK, zL, zM, zN;
-        // spotless:on
         if (never) {
+            // This makes the method too long to be inlined, which would move the throw to the start of its caller.
+            xK = 0; xL = 0; xM = 0; xN = 0; xO = 0; xP = 0; xQ = 0; xR = 0; xS = 0; xT = 0; xU = 0; xV = 0;
+            xW = 0; xX = 0; xY = 0; xZ = 0; xa = 0; xb = 0; xc = 0; xd = 0; y0 = 0; y1 = 0; y2 = 0; y3 = 0;
+            y4 = 0; y5 = 0; y6 = 0; y7 = 0; y8 = 0; y9 = 0; yA = 0; yB = 0; yC = 0; yD = 0; yE = 0; yF = 0;
+            yG = 0; yH = 0; yI = 0; yJ = 0; yK = 0; yL = 0; yM = 0; yN = 0; yO = 0; yP = 0; yQ = 0; yR = 0;
+            yS = 0; yT = 0; yU = 0; yV = 0; yW = 0; yX = 0; yY = 0; yZ = 0; ya = 0; yb = 0; yc = 0; yd = 0;
+            z0 = 0; z1 = 0; z2 = 0; z3 = 0; z4 = 0; z5 = 0; z6 = 0; z7 = 0; z8 = 0; z9 = 0; zA = 0; zB = 0;
+            zC = 0; zD = 0; zE = 0; zF = 0; zG = 0; zH = 0; zI = 0; zJ = 0; zK = 0; zL = 0; zM = 0; zN = 0;
             throw new AssertionError();
         }
+        // spotless:on
     }
 }

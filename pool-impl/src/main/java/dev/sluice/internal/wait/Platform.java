@@ -41,7 +41,7 @@ public interface Platform {
 
     /** A thread for housekeeping, such as a dump. It is not started. */
     default Thread newDaemon(Runnable body) {
-        return Threads.detached(null, Platform.class.getClassLoader(), body, "sluice", true);
+        return Threads.detached(Platform.class.getClassLoader(), body, "sluice", true);
     }
 
     /** The start of a wait of {@code nanos}, to pass to {@link #remaining}. */

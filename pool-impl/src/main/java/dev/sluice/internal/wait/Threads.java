@@ -11,11 +11,9 @@ public final class Threads {
 
     private Threads() {}
 
-    /** With no {@code group}, the thread joins the JVM's topmost one. */
     @SuppressWarnings({"removal", "ThreadPriorityCheck"})
-    public static Thread detached(
-            @Nullable ThreadGroup group, @Nullable ClassLoader loader, Runnable body, String name, boolean daemon) {
-        PrivilegedAction<Thread> create = () -> new Thread(group == null ? topGroup() : group, body, name, 0, false);
+    public static Thread detached(@Nullable ClassLoader loader, Runnable body, String name, boolean daemon) {
+        PrivilegedAction<Thread> create = () -> new Thread(topGroup(), body, name, 0, false);
         Thread thread = INHERITS_DOMAINS ? java.security.AccessController.doPrivileged(create) : create.run();
         thread.setDaemon(daemon);
         thread.setPriority(Thread.NORM_PRIORITY);

@@ -2,13 +2,13 @@ package dev.sluice.internal.watch;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.MapMaker;
-import com.google.common.reflect.Reflection;
 import dev.sluice.api.PoolDump;
 import dev.sluice.internal.pool.Desk;
 import dev.sluice.internal.pool.Manager;
 import dev.sluice.internal.pool.Observer;
 import dev.sluice.internal.pool.Running;
 import dev.sluice.internal.queue.Arrival;
+import dev.sluice.internal.wait.Headroom;
 import dev.sluice.internal.wait.Log;
 import java.lang.System.Logger.Level;
 import java.util.Collections;
@@ -27,10 +27,6 @@ public final class Diagnostics implements Observer {
     /** Weak, so that a pool that has been dropped, and has no thread, can still be collected. */
     private static final Set<Manager> LIVE =
             Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
-
-    static {
-        Reflection.initialize(LabelReader.class); // Now, for the same reason as rehearseDump: a stop needs it.
-    }
 
     private final Manager manager;
     private final RateLimit rejectionDumps = new RateLimit(TimeUnit.MINUTES.toNanos(10));
@@ -58,6 +54,7 @@ public final class Diagnostics implements Observer {
     }
 
     public PoolDump dump() {
+        Headroom.check();
         return new Dumper(manager, this::ageOf).dump();
     }
 

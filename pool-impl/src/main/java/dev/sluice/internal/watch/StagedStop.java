@@ -12,9 +12,11 @@ import dev.sluice.api.PoolStats;
 import dev.sluice.api.StopReport;
 import dev.sluice.internal.pool.Manager;
 import dev.sluice.internal.pool.Running;
+import dev.sluice.internal.task.Callbacks;
 import dev.sluice.internal.task.DecoratedRunnable;
 import dev.sluice.internal.task.Endings;
 import dev.sluice.internal.task.HandedBack;
+import dev.sluice.internal.wait.Headroom;
 import dev.sluice.internal.wait.Log;
 import dev.sluice.internal.wait.Platform;
 import java.lang.System.Logger.Level;
@@ -23,6 +25,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Future;
+import java.util.stream.Stream;
 
 /** Drains a pool, then interrupts it, then ends the futures of whatever is left. */
 public final class StagedStop {
@@ -41,6 +44,7 @@ public final class StagedStop {
     }
 
     public StopReport run(Duration grace, Duration afterInterrupt) {
+        Headroom.check();
         check("grace", grace);
         check("afterInterrupt", afterInterrupt);
         checkState(
@@ -56,19 +60,18 @@ public final class StagedStop {
         if (!terminated) {
             Witness witness = new Witness();
             unrun = manager.shutdownNow(witness::look);
-            unrun.stream()
+            cancelAll(unrun.stream()
                     .filter(task -> !(task instanceof HandedBack<?>))
-                    .forEach(task -> contain(() -> Endings.abandon(task)));
+                    .<Runnable>map(task -> () -> Endings.abandon(task)));
             terminated = await(afterInterrupt);
             long ended = manager.endedOnWorkers();
             List<Running> left = manager.running().toList();
             stuck = left.stream().map(Labels::withThread).toList();
             cutShort = witness.interrupted(ended + left.size());
-            for (Running running : left) {
-                if (DecoratedRunnable.original(running.task()) instanceof Future<?> future) {
-                    contain(() -> future.cancel(true));
-                }
-            }
+            cancelAll(left.stream()
+                    .map(running -> DecoratedRunnable.original(running.task()))
+                    .filter(Future.class::isInstance)
+                    .<Runnable>map(future -> () -> ((Future<?>) future).cancel(true)));
         }
         if (interrupted) {
             Thread.currentThread().interrupt();
@@ -76,7 +79,11 @@ public final class StagedStop {
         return new StopReport(terminated, manager.stats().minus(before), unrun, cutShort, stuck);
     }
 
-    /** Cancelling a user's own future runs the user's code, which must not keep the other futures from ending. */
+    /** Cancelling runs users' code, which must not keep the other futures from ending, whether it throws or blocks. */
+    private void cancelAll(Stream<Runnable> cancels) {
+        manager.asChangeOfState(() -> cancels.forEach(cancel -> Callbacks.run(() -> contain(cancel))));
+    }
+
     private void contain(Runnable cancel) {
         try {
             cancel.run();

@@ -24,7 +24,7 @@ final class LibraryCalls {
                     + "|peek\\w*|poll\\w*|remove(First|Last)?|clear|set|fill|arraycopy|refersTo|cast|nanoTime|currentTimeMillis"
                     + "|requireNonNull\\w*|checkIndex|orElse|orElseThrow|ifPresent|empty\\w*|toNanos|toMillis|min|max|signum"
                     + "|numberOf\\w+|\\w+OneBit|bitCount|currentThread|threadId|interrupt|interrupted|yield|onSpinWait|holdsLock"
-                    + "|setContextClassLoader|unlock\\w*|tryLock|signal|signalAll|notify|notifyAll|countDown|release|complete"
+                    + "|setContextClassLoader|unlock\\w*|try(Write)?Lock|signal|signalAll|notify|notifyAll|countDown|release|complete"
                     + "|throwIfUnchecked|throwIfInstanceOf|desiredAssertionStatus|tryOptimisticRead|validate|setDaemon"
                     + "|setName|setPriority|directExecutor|getClassLoader|getClassName|toSeconds|getPriority");
 

@@ -9,7 +9,7 @@ import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.I_Result;
 
-/** A group finds its running tasks by a racy read of what each worker holds. */
+/** A group stops its members while they are starting. */
 public final class GroupTests {
     private GroupTests() {}
 
