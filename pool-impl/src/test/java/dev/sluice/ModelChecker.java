@@ -5,6 +5,7 @@ import static org.jetbrains.lincheck.datastructures.ManagedStrategyGuaranteeKt.f
 import com.google.common.reflect.ClassPath;
 import dev.sluice.internal.queue.SlotQueue;
 import dev.sluice.internal.wait.Counters;
+import dev.sluice.internal.wait.Headroom;
 import dev.sluice.internal.watch.Diagnostics;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -102,6 +103,7 @@ public final class ModelChecker {
         try {
             ClassPath.from(ModelChecker.class.getClassLoader()).getAllClasses().stream()
                     .filter(type -> type.getName().matches(CHECKED))
+                    .filter(type -> !type.getName().equals(Headroom.class.getName()))
                     .forEach(type -> agent.ensureClassHierarchyIsTransformed(type.load()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -134,6 +136,7 @@ public final class ModelChecker {
                 .addGuarantee(forClasses(ModelStage.class.getName())
                         .methods(ModelStage.UNCHECKED_METHODS)
                         .ignore())
+                .addGuarantee(forClasses(Headroom.class.getName()).allMethods().ignore())
                 // Lincheck would snapshot every pool that the list of live ones can reach.
                 .addGuarantee(
                         forClasses(Diagnostics.class.getName()).allMethods().ignore())

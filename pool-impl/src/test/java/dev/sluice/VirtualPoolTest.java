@@ -4,9 +4,11 @@ import static dev.sluice.Fixture.NOTHING;
 import static dev.sluice.Fixture.PATIENCE;
 import static dev.sluice.Fixture.assertMentions;
 import static dev.sluice.Fixture.awaitIdle;
+import static dev.sluice.Fixture.eventually;
 import static dev.sluice.Fixture.inBackground;
 import static dev.sluice.api.Priority.LOW;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -146,5 +148,27 @@ class VirtualPoolTest {
 
         assertMentions(
                 assertThrows(IllegalArgumentException.class, builder::build), "threadFactory", "virtualThreads()");
+    }
+
+    @Test
+    void aBusyPoolLetsOtherVirtualThreadsRun() throws Exception {
+        int carriers = Runtime.getRuntime().availableProcessors();
+        Pool busy = fixture.build(Sluice.builder("busy").virtualThreads().threads(carriers));
+        Pool other = fixture.build(Sluice.builder("other").virtualThreads());
+        Runnable endless = new Runnable() {
+            @Override
+            public void run() {
+                busy.tryExecute(this);
+            }
+        };
+        busy.pause();
+        for (int i = 0; i < 1_000; i++) {
+            busy.execute(endless);
+        }
+        busy.resume();
+        eventually()
+                .until(() -> busy.stats().threads() == carriers && busy.stats().completed() > 100_000);
+
+        assertEquals("ran", other.submit(() -> "ran").get(PATIENCE.toSeconds(), SECONDS));
     }
 }

@@ -5,7 +5,6 @@ import dev.sluice.api.Ending;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.RejectReason;
 import dev.sluice.internal.queue.Arrival;
-import dev.sluice.internal.task.Callbacks;
 import dev.sluice.internal.task.TaskFuture;
 import dev.sluice.internal.wait.Log;
 import dev.sluice.internal.wait.Log.Message;
@@ -122,18 +121,31 @@ public final class Desk implements Account {
     }
 
     /** Logs that a task has failed without running, if nobody is waiting to hear. Some callers never read a future. */
-    public void logUnobserved(TaskFuture<?> future, Throwable cause) {
+    void logUnobserved(TaskFuture<?> future, Throwable cause) {
+        if (isWorthLogging(future)) {
+            Log.warn(name, UNOBSERVED, cause);
+        }
+    }
+
+    /** The same from a thread of its own, since the caller may be the deadline thread, and a log handler may block. */
+    void logUnobservedAside(TaskFuture<?> future, Throwable cause) {
+        try {
+            if (isWorthLogging(future)) {
+                Thread logger = manager.platform().newDaemon(() -> Log.warn(name, UNOBSERVED, cause));
+                logger.setName(name + "-log");
+                logger.start();
+            }
+        } catch (RuntimeException | Error noThread) {
+            // The future has the failure.
+        }
+    }
+
+    private boolean isWorthLogging(TaskFuture<?> future) {
         long last = lastUnobserved.get();
         long now = Arrival.stamp(manager.platform().nanoTime());
-        if (!future.isObserved()
+        return !future.isObserved()
                 && (last == Arrival.UNKNOWN || now - last >= QUIET_AFTER_UNOBSERVED)
-                && lastUnobserved.compareAndSet(last, now)) {
-            try {
-                Callbacks.run(() -> Log.warn(name, UNOBSERVED, cause));
-            } catch (Error noMemory) {
-                // The future has the failure.
-            }
-        }
+                && lastUnobserved.compareAndSet(last, now);
     }
 
     /** Books a refusal that no handler is asked about. */

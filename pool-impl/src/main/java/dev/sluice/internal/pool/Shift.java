@@ -78,6 +78,7 @@ public final class Shift {
     /** Whether the worker may start another task. This also clears what the last one left of an interrupt. */
     public boolean mayGoOn() {
         Thread.interrupted(); // Before the word is read, so that shutdownNow's interrupt survives.
+        worker.shareCarrier();
         long word = control.get();
         if (word != cleared) {
             if (worker.mustStandDown() || recovery.isDue()) {

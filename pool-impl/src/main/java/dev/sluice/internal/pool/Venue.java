@@ -86,7 +86,7 @@ public interface Venue extends FutureHost {
 
     @Override
     default void failedUnrun(TaskFuture<?> future, Throwable cause) {
-        desk().logUnobserved(future, cause);
+        desk().logUnobservedAside(future, cause);
     }
 
     @Override

@@ -9,6 +9,7 @@ import dev.sluice.internal.wait.Log;
 import dev.sluice.internal.wait.Platform;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +27,9 @@ final class Worker implements Runnable, Account {
     /** No control word is this once a worker has been hired. It makes a worker that is never idle retry a recovery. */
     private static final long UNSEEN = 0;
 
+    /** How long a virtual worker keeps its carrier thread, if its tasks never block. */
+    private static final long CARRIER_SLICE = TimeUnit.MILLISECONDS.toNanos(100);
+
     private final Manager manager;
     private final Control control;
     private final WorkQueue queue;
@@ -42,6 +46,8 @@ final class Worker implements Runnable, Account {
 
     private @Nullable Thread thread;
     private @Nullable Runnable firstTask;
+    private final boolean virtual;
+    private long yieldedAt;
     private boolean callTaker;
     private @Nullable Shift shift;
     private volatile @Nullable TaskRunner shown;
@@ -54,6 +60,8 @@ final class Worker implements Runnable, Account {
 
     Worker(Manager manager, @Nullable Runnable firstTask, boolean callTaker) {
         this.callTaker = callTaker;
+        virtual = manager.hasVirtualThreads();
+        yieldedAt = virtual ? System.nanoTime() : 0;
         recovery = manager.recovery();
         this.manager = manager;
         this.firstTask = firstTask;
@@ -172,11 +180,22 @@ final class Worker implements Runnable, Account {
         return true;
     }
 
-    private boolean runNext(TaskRunner runner) {
-        // Cleared before the word is read: shutdownNow changes the word and then interrupts, so its interrupt survives.
+    private boolean runNext(
+            TaskRunner
+                    runner) { // Cleared before the word is read: shutdownNow changes the word and then interrupts, so
+        // its interrupt survives.
         Thread.interrupted();
+        shareCarrier();
         Runnable task = !hasNews() || mayGoOn() ? queue.poll(this) : null;
         return start(task != null ? task : awaitTask(), runner);
+    }
+
+    /** Called between tasks. The JVM preempts no virtual thread, so a busy pool would starve all the others. */
+    void shareCarrier() {
+        if (virtual && System.nanoTime() - yieldedAt >= CARRIER_SLICE) {
+            LockSupport.parkNanos(this, 100_000); // Not a yield, after which the scheduler picks the same thread again.
+            yieldedAt = System.nanoTime();
+        }
     }
 
     private boolean start(@Nullable Runnable task, TaskRunner runner) {
@@ -277,6 +296,7 @@ final class Worker implements Runnable, Account {
             }
             Runnable task = await(expired ? PATIENCE : patience);
             if (task != null) {
+                yieldedAt = virtual ? System.nanoTime() : 0;
                 seen = recovery.isRequested() ? UNSEEN : seen;
                 tally.becomeBusy();
                 resetInterrupt();

@@ -111,7 +111,7 @@ public final class Callbacks implements AutoCloseable {
         for (Runnable callback = take(); callback != null; callback = take()) {
             callback.run();
         }
-        if (standby != null && isRunner()) {
+        if (standby != null && standby.isAlive() && isRunner()) {
             try {
                 Uninterruptibles.joinUninterruptibly(standby); // It has been told to go, and must not outlive its pool.
             } catch (Error noMemory) {

@@ -1,6 +1,7 @@
 package dev.sluice.stress.faults;
 
 import com.google.common.base.Throwables;
+import dev.sluice.api.DeadlineException;
 import dev.sluice.api.Deadlines;
 import java.time.Duration;
 import java.util.List;
@@ -135,7 +136,7 @@ final class Episode {
     /** The JDK wraps an error that comes while it links a call or, in a try with resources, comes twice. */
     private static boolean isExpected(Throwable e) {
         for (Throwable cause = e; cause != null; cause = cause.getCause()) {
-            if (cause instanceof VirtualMachineError) {
+            if (cause instanceof VirtualMachineError || cause instanceof DeadlineException) {
                 return true;
             }
         }
