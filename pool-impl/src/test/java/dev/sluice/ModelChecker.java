@@ -1,5 +1,7 @@
 package dev.sluice;
 
+import dev.sluice.internal.pool.Desk;
+import dev.sluice.internal.task.Callbacks;
 import static org.jetbrains.lincheck.datastructures.ManagedStrategyGuaranteeKt.forClasses;
 
 import com.google.common.reflect.ClassPath;
@@ -137,7 +139,9 @@ public final class ModelChecker {
                         .methods(ModelStage.UNCHECKED_METHODS)
                         .ignore())
                 .addGuarantee(forClasses(Headroom.class.getName()).allMethods().ignore())
-                // Lincheck would snapshot every pool that the list of live ones can reach.
+                // It would wait for the daemons that these make, which the model never starts.
+.addGuarantee(forClasses(Callbacks.class.getName(), Desk.class.getName()).methods("startStandby", "logUnobservedAside").ignore())
+// Lincheck would snapshot every pool that the list of live ones can reach.
                 .addGuarantee(
                         forClasses(Diagnostics.class.getName()).allMethods().ignore())
                 .addGuarantee(neverPreempted(ModelStage.class, name -> true))

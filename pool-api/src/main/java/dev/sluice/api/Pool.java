@@ -39,6 +39,8 @@ public interface Pool extends Lane {
     /**
      * The lane of one level of priority. Each is first in, first out, and has the pool's capacity and reject handler.
      *
+     * <p>{@code NORMAL} is the way in for the pool's own methods. It ends only with the pool, and closing it does nothing.
+     *
      * @throws IllegalStateException if the pool was not built with {@code priorities()}
      */
     Lane priority(Priority level);

@@ -43,7 +43,7 @@ public interface PoolListener {
     /** This thread has left the pool. */
     default void threadRetired(Thread thread) {}
 
-    /** The pool's watchdog has found trouble. Called on its thread. */
+    /** The pool's watchdog has found trouble. Called on a thread of its own. */
     default void troubleFound(Trouble trouble) {}
 
     /** The pool has moved to {@code state}. {@code TERMINATED} is heard before {@code awaitTermination} returns. */

@@ -6,6 +6,8 @@ package dev.sluice.api;
  * <p>The wrapper may run on the submitting thread, under {@link RejectHandler#callerRuns()}, so it should restore the
  * context that it found, not clear it. It sees what the task throws but cannot hide it. If it throws, or returns
  * without having run the task, the task has failed.
+ *
+ * <p>A {@code CompletableFuture} of the pool's completes inside the wrapper, so its dependent stages have the context too.
  */
 @FunctionalInterface
 public interface TaskDecorator {
