@@ -1,11 +1,11 @@
 package dev.sluice;
 
-import dev.sluice.internal.pool.Desk;
-import dev.sluice.internal.task.Callbacks;
 import static org.jetbrains.lincheck.datastructures.ManagedStrategyGuaranteeKt.forClasses;
 
 import com.google.common.reflect.ClassPath;
+import dev.sluice.internal.pool.Desk;
 import dev.sluice.internal.queue.SlotQueue;
+import dev.sluice.internal.task.Callbacks;
 import dev.sluice.internal.wait.Counters;
 import dev.sluice.internal.wait.Headroom;
 import dev.sluice.internal.watch.Diagnostics;
@@ -140,8 +140,10 @@ public final class ModelChecker {
                         .ignore())
                 .addGuarantee(forClasses(Headroom.class.getName()).allMethods().ignore())
                 // It would wait for the daemons that these make, which the model never starts.
-.addGuarantee(forClasses(Callbacks.class.getName(), Desk.class.getName()).methods("startStandby", "logUnobservedAside").ignore())
-// Lincheck would snapshot every pool that the list of live ones can reach.
+                .addGuarantee(forClasses(Callbacks.class.getName(), Desk.class.getName())
+                        .methods("startStandby", "logUnobservedAside")
+                        .ignore())
+                // Lincheck would snapshot every pool that the list of live ones can reach.
                 .addGuarantee(
                         forClasses(Diagnostics.class.getName()).allMethods().ignore())
                 .addGuarantee(neverPreempted(ModelStage.class, name -> true))

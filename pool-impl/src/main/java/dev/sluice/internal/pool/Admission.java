@@ -23,6 +23,7 @@ final class Admission {
     private final WorkQueue queue;
     private final Crew crew;
     private final Saturation saturation;
+    private final Recovery recovery;
 
     Admission(Manager manager) {
         this.manager = manager;
@@ -30,6 +31,7 @@ final class Admission {
         queue = manager.queue();
         crew = manager.crew();
         saturation = manager.saturation();
+        recovery = manager.recovery();
     }
 
     /** The verdict that any task would get now, if the pool is known to be full. */
@@ -40,12 +42,16 @@ final class Admission {
 
     /** Admits a task that has just been submitted. One that has waited for a signal must use {@link #admit}. */
     Verdict admitNew(Runnable task) {
-        Headroom.check();
         long seen = control.get();
         Verdict known = saturation.recall(seen);
         if (known != null) {
             return known;
         }
+        Verdict quick = admitQuickly(task, seen);
+        if (quick != null) {
+            return quick;
+        }
+        Headroom.check();
         Verdict verdict = admit(task, seen);
         if (verdict.reason() == RejectReason.FULL
                 && verdict.cause() == null
@@ -53,6 +59,33 @@ final class Admission {
             saturation.remember(seen, verdict, queue::staysFull);
         }
         return verdict;
+    }
+
+    /** The usual case, which is spared the stack check: no thread has to be started or woken. Otherwise returns null. */
+    private @Nullable Verdict admitQuickly(Runnable task, long seen) {
+        PoolConfig config = manager.config();
+        int workers = Control.workers(seen);
+        boolean canGrow = workers < config.maxThreads();
+        if (!Control.isRunning(seen)
+                || (canGrow
+                        && (config.growth() == Growth.THREADS_FIRST
+                                || workers == 0
+                                || workers < config.coreThreads()))) {
+            return null;
+        }
+        try {
+            if (!queue.offerWithoutWaking(task)) {
+                return null;
+            }
+            if (isCovered(seen, canGrow)) {
+                return Verdict.ACCEPTED;
+            }
+            Headroom.check();
+        } catch (StackOverflowError overflow) {
+            recovery.requested = true; // The task may be queued, and there is no stack for a call.
+            throw overflow;
+        }
+        return repair(task);
     }
 
     Verdict admit(Runnable task) {
@@ -112,8 +145,11 @@ final class Admission {
 
     /** Makes sure that a task which has just been queued will be run, or else takes it back. */
     Verdict confirm(Runnable task, long seen, boolean canGrow) {
-        boolean covered = Control.workers(seen) > 0 && stoodStill(seen) && !(canGrow && queue.mayBeOverbooked());
-        return covered ? Verdict.ACCEPTED : repair(task);
+        return isCovered(seen, canGrow) ? Verdict.ACCEPTED : repair(task);
+    }
+
+    private boolean isCovered(long seen, boolean canGrow) {
+        return Control.workers(seen) > 0 && stoodStill(seen) && !(canGrow && queue.mayBeOverbooked());
     }
 
     private Verdict repair(Runnable task) {

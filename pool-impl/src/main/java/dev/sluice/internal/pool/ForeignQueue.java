@@ -69,6 +69,11 @@ final class ForeignQueue implements WorkQueue {
     }
 
     @Override
+    public boolean offerWithoutWaking(Runnable task) {
+        return false;
+    }
+
+    @Override
     public boolean mayBeOverbooked() {
         return manager.config().growth() == Growth.THREADS_FIRST; // Two submitters may have seen one free worker.
     }

@@ -150,6 +150,7 @@ public final class Intake {
         if (deadlines.isNone()) {
             return work;
         }
+        Headroom.check();
         Desk desk = venue.desk();
         return new LimitedWork<>(
                 work, deadlines, desk.name(), desk.manager().clocks().forDeadlines());

@@ -179,6 +179,11 @@ final class NativeQueue implements WorkQueue, Owner {
     }
 
     @Override
+    public boolean offerWithoutWaking(Runnable task) {
+        return channel.offerWithoutWaking(task);
+    }
+
+    @Override
     public boolean mayBeOverbooked() {
         return detained.get() > 0;
     }

@@ -17,7 +17,10 @@ public final class Recovery {
     private final PendingPromises promises = new PendingPromises();
     private final Runnable wakeWorkers;
     private final Runnable repeatSteps;
-    private volatile boolean requested;
+
+    /** Set directly only by a thread that has no stack left for {@link #request}. */
+    volatile boolean requested;
+
     private volatile boolean lastTryFailed;
     private volatile long lastTry;
 

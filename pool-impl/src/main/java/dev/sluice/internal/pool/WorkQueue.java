@@ -25,6 +25,9 @@ interface WorkQueue {
      */
     boolean offer(Runnable task, boolean canGrow);
 
+    /** Queues the task if that takes no lock and no wake-up, and so needs no {@link Headroom}. */
+    boolean offerWithoutWaking(Runnable task);
+
     /** After an offer in a pool that can grow: whether the worker that it counted on may not be coming. */
     boolean mayBeOverbooked();
 

@@ -1,6 +1,7 @@
 package dev.sluice.internal.queue;
 
 import com.google.common.collect.Iterators;
+import dev.sluice.internal.wait.Headroom;
 import dev.sluice.internal.wait.Platform;
 import dev.sluice.internal.wait.Waiters;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -78,6 +79,21 @@ public final class Channel<E> {
 
     public boolean offerWithinCapacity(E element) {
         return signalIfAdded(slots.offer(element));
+    }
+
+    /**
+     * For a caller that has not checked its {@link Headroom}: appends {@code element} if it fits and nobody has to be woken.
+     * That is one CAS, which an overflow of the stack cannot leave half done.
+     */
+    public boolean offerWithoutWaking(E element) {
+        if (notEmpty.wouldWake() || !slots.offer(element)) {
+            return false;
+        }
+        if (notEmpty.wouldWake()) { // The last consumer has gone to sleep meanwhile.
+            Headroom.check();
+            notEmpty.signal();
+        }
+        return true;
     }
 
     public boolean offer(E element, LongPredicate room) {

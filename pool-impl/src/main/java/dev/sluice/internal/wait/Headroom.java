@@ -4,7 +4,8 @@ package dev.sluice.internal.wait;
  * Makes a {@code StackOverflowError} come before an operation, and not in the middle of it, where even a {@code finally}
  * block has no stack to undo anything with.
  *
- * <p>Every public entry point that changes state calls {@link #check} first. A second check, a few frames deeper,
+ * <p>Every public entry point that changes state calls {@link #check} first, unless one CAS is all that it does.
+ * A second check, a few frames deeper,
  * can fail where the first one passed, so its caller must be ready to undo what it has done by then.
  */
 public final class Headroom {

@@ -93,6 +93,12 @@ public final class Waiters {
         }
     }
 
+    /** Whether a {@link #signal} would have a thread to wake. */
+    public boolean wouldWake() {
+        long seen = state.getVolatile();
+        return needsSearcher(seen) || (seen >= SLEEPER && eager);
+    }
+
     /** Makes sure that every waiter makes another attempt. */
     public void signalAll() {
         if (state.getVolatile() >= SLEEPER) {
