@@ -8,15 +8,12 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RunnableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -80,7 +77,7 @@ public final class Invocations {
             throws InterruptedException, ExecutionException, TimeoutException {
         checkArgument(!tasks.isEmpty(), "tasks is empty, but invokeAny needs at least one task");
         long start = platform.startOfWait(nanos);
-        BlockingQueue<Future<T>> ended = new LinkedBlockingQueue<>();
+        EndedFutures<T> ended = new EndedFutures<>();
         List<Future<T>> futures = new ArrayList<>(tasks.size());
         Iterator<? extends Callable<T>> unsubmitted = tasks.iterator();
         ExecutionException lastFailure = null;
@@ -92,7 +89,7 @@ public final class Invocations {
                     futures.add(future);
                     submitReporting(future, ended);
                 }
-                Future<T> next = ended.poll(platform.remaining(start, nanos), TimeUnit.NANOSECONDS);
+                Future<T> next = ended.poll(platform.remaining(start, nanos));
                 if (next == null) {
                     throw new TimeoutException("no task succeeded in time");
                 }
@@ -120,14 +117,10 @@ public final class Invocations {
         }
     }
 
-    private <T extends @Nullable Object> void submitReporting(
-            RunnableFuture<T> future, BlockingQueue<Future<T>> ended) {
+    private <T extends @Nullable Object> void submitReporting(RunnableFuture<T> future, EndedFutures<T> ended) {
         // A subclass's newTaskFor may make any kind of future, so that goes inside one of ours.
         OwnFuture<?> queued = future instanceof OwnFuture<T> own ? own : new TrackedFutureTask<>(Work.of(future, true));
-        queued.whenDone(() -> {
-            future.cancel(false);
-            ended.add(future);
-        });
+        queued.whenDone(ended.reportOf(future));
         if (!queued.isDone()) {
             executor.execute(queued);
         }

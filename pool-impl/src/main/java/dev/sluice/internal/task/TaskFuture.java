@@ -2,7 +2,6 @@ package dev.sluice.internal.task;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.util.concurrent.MoreExecutors;
 import dev.sluice.api.Ending;
 import dev.sluice.internal.queue.Arrival;
 import dev.sluice.internal.wait.Handles;
@@ -401,7 +400,7 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends WatchedFu
 
     @Override
     public final void whenDone(Runnable action) {
-        addListener(action, MoreExecutors.directExecutor());
+        listen(Watcher.listener(action, null));
     }
 
     @Override

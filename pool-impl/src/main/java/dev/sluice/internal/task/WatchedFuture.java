@@ -75,7 +75,10 @@ public abstract class WatchedFuture<T extends @Nullable Object> extends Ticket i
 
     @Override
     public final void addListener(Runnable listener, Executor executor) {
-        Watcher watcher = Watcher.listener(requireNonNull(listener, "listener"), requireNonNull(executor, "executor"));
+        listen(Watcher.listener(requireNonNull(listener, "listener"), requireNonNull(executor, "executor")));
+    }
+
+    final void listen(Watcher watcher) {
         if (!isPublished()) {
             watch(watcher);
         }

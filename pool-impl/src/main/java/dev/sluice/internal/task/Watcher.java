@@ -12,7 +12,7 @@ final class Watcher {
 
     private static final Message LISTENER = new Message("a future's listener,");
 
-    private record Listener(Runnable action, Executor executor, AtomicBoolean called) {}
+    private record Listener(Runnable action, @Nullable Executor executor, AtomicBoolean called) {}
 
     private final @Nullable Listener listener;
     private volatile @Nullable Thread sleeper;
@@ -24,7 +24,8 @@ final class Watcher {
         this.sleeper = sleeper;
     }
 
-    static Watcher listener(Runnable action, Executor executor) {
+    /** With no {@code executor}, the action is called directly. */
+    static Watcher listener(Runnable action, @Nullable Executor executor) {
         return new Watcher(new Listener(action, executor, new AtomicBoolean()), null);
     }
 
@@ -85,7 +86,11 @@ final class Watcher {
             return;
         }
         try {
-            listener.executor.execute(listener.action);
+            if (listener.executor == null) {
+                listener.action.run();
+            } else {
+                listener.executor.execute(listener.action);
+            }
         } catch (Throwable thrown) {
             Log.threw(null, LISTENER, listener.action, thrown);
         }
