@@ -8,6 +8,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.google.common.util.concurrent.Futures;
 import dev.sluice.api.Lane;
@@ -16,6 +17,7 @@ import dev.sluice.api.PoolListener;
 import dev.sluice.api.PoolState;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -82,5 +84,38 @@ class BlockedCallbacksTest {
 
             assertEquals(20_000, pool.shutdownNow().size());
         }
+    }
+
+    @Test
+    void aCallbackThatStopsThePoolAgainTakesNoTaskFromTheFirstCaller() throws Exception {
+        Pool pool = fixture.build(Sluice.builder("p").threads(1));
+        fixture.occupy(pool, 1);
+        pool.runAsync(NOTHING).whenComplete((none, cancelled) -> pool.shutdownNow());
+        pool.execute(NOTHING);
+
+        assertEquals(2, pool.shutdownNow().size());
+    }
+
+    @Test
+    void manyBlockedCallbacksDoNotEachCostASecondAndMayCloseThePool() throws Exception {
+        Pool pool = fixture.build(Sluice.builder("p").threads(1));
+        CountDownLatch started = new CountDownLatch(1);
+        pool.execute(() -> {
+            started.countDown();
+            release.join();
+        });
+        started.await();
+        CountDownLatch closed = new CountDownLatch(100);
+        for (int i = 0; i < 100; i++) {
+            pool.runAsync(NOTHING).whenComplete((none, cancelled) -> {
+                pool.close();
+                closed.countDown();
+                release.join();
+            });
+        }
+
+        inBackground(pool::shutdownNow);
+
+        assertTrue(closed.await(PATIENCE.toSeconds(), SECONDS), closed::toString);
     }
 }

@@ -151,7 +151,7 @@ class VirtualPoolTest {
     }
 
     @Test
-    @EnabledForJreRange(maxVersion = 20)
+    @EnabledForJreRange(minVersion = 21)
     void aBusyPoolLetsOtherVirtualThreadsRun() throws Exception {
         int carriers = Runtime.getRuntime().availableProcessors();
         Pool busy = fixture.build(Sluice.builder("busy").virtualThreads().threads(carriers));

@@ -75,8 +75,8 @@ public final class Inbox implements Completions {
             posted = new Posted<T>(intake.prepare(task, Deadlines.none()), handler);
             return intake.launch(posted);
         } catch (Throwable rejected) {
-            if (posted != null && posted.isDone()) {
-                return posted; // A handler discarded it before it threw, and so the loop will hear of it.
+            if (posted != null && !posted.withdrawUnseen()) {
+                return posted; // It has been discarded or has started, and so the loop will hear of it.
             }
             quota.giveBack(1);
             throw rejected;

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -95,16 +96,32 @@ public abstract class Lifecycle {
     /** {@code beforeInterrupts} runs once no task can start, while the running ones are still undisturbed. */
     public final List<Runnable> shutdownNow(@Nullable Runnable beforeInterrupts) {
         Headroom.check();
-        List<Runnable> next = new ArrayList<>();
+        AtomicReference<List<Runnable>> taken = new AtomicReference<>(new ArrayList<>());
         change(() -> {
             moveTo(PoolState.STOP, beforeInterrupts);
-            takeTasksOut();
+            synchronized (stopLock) { // Claimed before the callbacks run, since one of them may call this method too.
+                takeTasksOut();
+                List<Runnable> empty = taken.get();
+                taken.set(unrun);
+                unrun = empty;
+            }
         });
-        recovery.finishPromises();
+        try {
+            recovery.finishPromises();
+            return taken.get();
+        } catch (Error noMemory) {
+            keepForNextCall(taken.get());
+            throw noMemory;
+        }
+    }
+
+    private void keepForNextCall(List<Runnable> taken) {
         synchronized (stopLock) {
-            List<Runnable> taken = unrun;
-            unrun = next;
-            return taken;
+            if (unrun.isEmpty()) {
+                unrun = taken;
+            } else {
+                unrun.addAll(taken);
+            }
         }
     }
 
@@ -203,8 +220,10 @@ public abstract class Lifecycle {
     /** Whether the caller is a callback that termination would wait for. */
     public final boolean isInCallback() {
         Thread self = Thread.currentThread();
+        Thread origin = Callbacks.origin();
         synchronized (changes) {
-            return self == finisher || changes.stream().anyMatch(change -> change.thread == self);
+            return self == finisher
+                    || changes.stream().anyMatch(change -> change.thread == self || change.thread == origin);
         }
     }
 

@@ -26,6 +26,13 @@ public final class Callbacks implements AutoCloseable {
      */
     private static final ThreadLocal<@Nullable Object[]> ROUTE = ThreadLocal.withInitial(() -> new Object[1]);
 
+    /** Once one callback has blocked, the next is likely to, and there may be thousands. */
+    private static final long LATER_PATIENCE = 2_000_000;
+
+    /** On a standby that has taken over, the thread whose callbacks it is running. */
+    private static final ThreadLocal<@Nullable Thread> ORIGIN = new ThreadLocal<>();
+
+    private final Thread deferrer = Thread.currentThread();
     private final @Nullable Object[] route;
     private final Platform platform;
     private final List<Runnable> deferred = new ArrayList<>();
@@ -80,6 +87,11 @@ public final class Callbacks implements AutoCloseable {
     /** For a thread that keeps time: all of its callbacks go to {@code executor}. */
     public static void sendTo(Executor executor) {
         ROUTE.get()[0] = executor;
+    }
+
+    /** The thread whose callbacks this one has taken over, if any. */
+    public static @Nullable Thread origin() {
+        return ORIGIN.get();
     }
 
     /** Starts to hold callbacks back. Returns null if they are held or sent on already, or if there is no memory. */
@@ -143,8 +155,12 @@ public final class Callbacks implements AutoCloseable {
                 lastTakenAt = System.nanoTime();
             }
             Thread standby = platform.newDaemon(() -> {
-                if (takeOverIfStalled()) {
-                    runRest();
+                try {
+                    ORIGIN.set(deferrer);
+                } finally {
+                    if (takeOverIfStalled()) {
+                        runRest();
+                    }
                 }
             });
             standby.setName("sluice-callbacks");
@@ -157,7 +173,7 @@ public final class Callbacks implements AutoCloseable {
 
     private synchronized boolean takeOverIfStalled() {
         while (taken < deferred.size()) {
-            long remaining = PATIENCE - (System.nanoTime() - lastTakenAt);
+            long remaining = (runner == deferrer ? PATIENCE : LATER_PATIENCE) - (System.nanoTime() - lastTakenAt);
             if (remaining <= 0) {
                 runner = Thread.currentThread();
                 return true;

@@ -357,6 +357,15 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends WatchedFu
         }
     }
 
+    /** Cancels a future that nobody else has seen, and runs none of its hooks. Returns false if it has started or ended. */
+    public final boolean withdrawUnseen() {
+        boolean withdrawn = move(WAITING, CANCELLED);
+        if (withdrawn) {
+            release();
+        }
+        return withdrawn;
+    }
+
     /** Cancels this future, which is in no queue, and returns a fresh one of its work; or null if it had ended. */
     public final @Nullable Runnable handBack() {
         if (!move(WAITING, CANCELLED)) {

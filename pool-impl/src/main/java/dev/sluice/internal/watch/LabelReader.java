@@ -63,11 +63,8 @@ final class LabelReader implements Runnable {
         } catch (OutOfMemoryError noThread) { // That is just when a dump is wanted.
             return labels.length;
         }
-        int waits = 0;
-        while (thread.isAlive() && waits < MOST_WAITS) {
-            int before = next;
+        for (int waits = 0; thread.isAlive() && waits < MOST_WAITS; waits++) {
             Uninterruptibles.joinUninterruptibly(thread, WAIT_MILLIS, MILLISECONDS);
-            waits = next == before ? waits + 1 : 0;
         }
         return giveUp();
     }

@@ -4,12 +4,14 @@ import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
+import com.google.common.collect.Streams;
 import dev.sluice.api.Labelled;
 import dev.sluice.internal.pool.Running;
 import dev.sluice.internal.task.Wrapper;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What a task is called in a dump or a report. It never uses {@code toString}, which may print secrets. */
@@ -60,9 +62,21 @@ final class Labels {
         return ofAll(List.of(Wrapper.unwrap(task))).get(0);
     }
 
-    static String of(Running running) {
-        Object task = Wrapper.unwrap(running.task());
-        return seenThrough(task, ofTask(task), running.thread()::getStackTrace);
+    /** Notes what is running now, and runs no users' code. The names can be had later, all in one reading. */
+    static Supplier<List<String>> later(List<Running> running) {
+        List<Object> tasks = new ArrayList<>();
+        List<StackTraceElement[]> stacks = new ArrayList<>();
+        for (Running one : running) {
+            Object task = Wrapper.unwrap(one.task());
+            tasks.add(task);
+            stacks.add(isOpaque(task) ? one.thread().getStackTrace() : new StackTraceElement[0]);
+        }
+        return () -> {
+            List<String> names = ofAll(tasks);
+            return IntStream.range(0, names.size())
+                    .mapToObj(i -> seenThrough(tasks.get(i), names.get(i), () -> stacks.get(i)))
+                    .toList();
+        };
     }
 
     /** A wrapper that will not say what is in it goes by its thread's stack; any other task keeps its name. */
@@ -78,7 +92,15 @@ final class Labels {
 
     /** The task and its thread. */
     static String withThread(Running running) {
-        return of(running) + " on \"" + plain(running.thread().getName()) + "\"";
+        return withThreads(List.of(running)).get(0);
+    }
+
+    static List<String> withThreads(List<Running> running) {
+        return Streams.zip(
+                        later(running).get().stream(),
+                        running.stream(),
+                        (name, one) -> name + " on \"" + plain(one.thread().getName()) + "\"")
+                .toList();
     }
 
     private static String plain(String text) {

@@ -15,7 +15,7 @@ import java.util.function.Supplier;
  */
 final class Reporter {
 
-    /** A listener that never returns keeps a thread for each report, so it gets no more than this many. */
+    /** A log handler or listener that never returns keeps a thread for each report, so it gets no more than this many. */
     private static final int MOST_IN_LISTENERS = 8;
 
     private final Manager manager;
@@ -64,8 +64,7 @@ final class Reporter {
         String message = "Pool \"" + manager.name() + "\": " + trouble.summary() + "\n" + dump;
         onceMade.run();
         if (!deadlocked || deadlocks.tryAcquire(manager.platform().nanoTime())) {
-            log(message);
-            tellListeners(trouble);
+            tell(message, trouble);
         }
     }
 
@@ -77,10 +76,11 @@ final class Reporter {
         }
     }
 
-    private void tellListeners(Trouble trouble) {
+    private void tell(String message, Trouble trouble) {
         int calls = inListeners.incrementAndGet();
         try {
             if (calls <= MOST_IN_LISTENERS) {
+                log(message);
                 manager.desk().listeners().troubleFound(trouble);
             }
         } finally {

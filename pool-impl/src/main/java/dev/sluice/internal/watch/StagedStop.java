@@ -25,6 +25,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Future;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Drains a pool, then interrupts it, then ends the futures of whatever is left. */
@@ -66,7 +67,7 @@ public final class StagedStop {
             terminated = await(afterInterrupt);
             long ended = manager.endedOnWorkers();
             List<Running> left = manager.running().toList();
-            stuck = left.stream().map(Labels::withThread).toList();
+            stuck = Labels.withThreads(left);
             cutShort = witness.interrupted(ended + left.size());
             cancelAll(left.stream()
                     .map(running -> DecoratedRunnable.original(running.task()))
@@ -140,21 +141,22 @@ public final class StagedStop {
     /** Notes what is running once workers take no more tasks, and before they are interrupted. */
     private final class Witness {
 
-        private record Look(long ended, List<String> running) {}
+        private record Look(long ended, Supplier<List<String>> running) {}
 
-        private Look seen = new Look(0, List.of());
+        private Look seen = new Look(0, List::of);
 
         void look() {
             seen = new Look(
-                    manager.endedOnWorkers(), manager.running().map(Labels::of).toList());
+                    manager.endedOnWorkers(), Labels.later(manager.running().toList()));
         }
 
         /** A task that a worker had taken but not begun was not to be seen, and shows only in the count. */
         List<String> interrupted(long endedOrStuck) {
             Look then = seen;
-            int unseen = Ints.saturatedCast(Math.max(0, endedOrStuck - then.ended - then.running.size()));
+            List<String> running = then.running.get();
+            int unseen = Ints.saturatedCast(Math.max(0, endedOrStuck - then.ended - running.size()));
             return ImmutableList.copyOf(
-                    Iterables.concat(then.running, Collections.nCopies(unseen, "a task that was just starting")));
+                    Iterables.concat(running, Collections.nCopies(unseen, "a task that was just starting")));
         }
     }
 }
