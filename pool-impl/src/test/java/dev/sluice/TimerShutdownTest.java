@@ -5,6 +5,7 @@ import static dev.sluice.Fixture.PATIENCE;
 import static dev.sluice.Fixture.eventually;
 import static dev.sluice.Fixture.inBackground;
 import static java.time.Duration.ZERO;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -12,10 +13,14 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import com.google.common.util.concurrent.MoreExecutors;
 import dev.sluice.api.ScheduledPool;
 import dev.sluice.api.StopReport;
+import dev.sluice.internal.wait.Platform;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 /** What each way of ending a pool does to its timers. */
@@ -151,5 +156,52 @@ class TimerShutdownTest extends OnFakeTime {
         assertTrue(resultOf(flagKept));
         assertTrue(delayed.isCancelled());
         assertTrue(pool.isTerminated());
+    }
+
+    @Test
+    void cancelTimersOnShutdownSparesOneThatStartsMeanwhile() throws Exception {
+        Gate gate = fixture.gate();
+        Set<Thread> getters = ConcurrentHashMap.newKeySet();
+        AtomicBoolean firstCancel = new AtomicBoolean(true);
+        // The first cancel wakes a thread that waits for that timer. Just then the other timer comes due and starts.
+        Platform hooked = new Platform() {
+            @Override
+            public void unpark(Thread thread) {
+                if (getters.contains(thread) && firstCancel.getAndSet(false)) {
+                    clock.advance(MINUTE);
+                    assertDoesNotThrow(() -> gate.awaitArrivals(1));
+                }
+                clock.unpark(thread);
+            }
+
+            @Override
+            public long nanoTime() {
+                return clock.nanoTime();
+            }
+
+            @Override
+            public void park(Object blocker, long nanos) {
+                clock.park(blocker, nanos);
+            }
+
+            @Override
+            public void giveWay() {
+                clock.giveWay();
+            }
+
+            @Override
+            public boolean canSpin() {
+                return false;
+            }
+        };
+        ScheduledPool pool =
+                scheduled(builder -> builder.cancelTimersOnShutdown().internals(hooked, 4));
+        var timers = List.of(pool.schedule(gate, MINUTE), pool.schedule(gate, MINUTE));
+        timers.forEach(timer -> getters.add(Waiting.in(timer::get).thread()));
+
+        pool.shutdown();
+        gate.open();
+
+        assertEquals(1, timers.stream().filter(Future::isCancelled).count());
     }
 }

@@ -209,8 +209,7 @@ public final class Keys extends Branch implements Relay.Source {
                 running = entry;
                 shift.arrival().set(entry.arrival());
                 run(shift, entry.task(), this);
-                // A halt ends the turn, so after a shutdown that key's tasks are discarded before any can wait for
-                // them.
+                // A halt ends the turn, so that a shutdown discards that key's tasks before any can wait for them.
                 if (entry.halts || slice.isOver() || !shift.mayGoOn() || state() == PoolState.STOP) {
                     return false;
                 }

@@ -180,10 +180,8 @@ final class Worker implements Runnable, Account {
         return true;
     }
 
-    private boolean runNext(
-            TaskRunner
-                    runner) { // Cleared before the word is read: shutdownNow changes the word and then interrupts, so
-        // its interrupt survives.
+    private boolean runNext(TaskRunner runner) {
+        // Cleared before the word is read: shutdownNow changes the word and then interrupts, so its interrupt survives.
         Thread.interrupted();
         shareCarrier();
         Runnable task = !hasNews() || mayGoOn() ? queue.poll(this) : null;

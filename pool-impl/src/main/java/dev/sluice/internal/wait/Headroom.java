@@ -4,9 +4,9 @@ package dev.sluice.internal.wait;
  * Makes a {@code StackOverflowError} come before an operation, and not in the middle of it, where even a {@code finally}
  * block has no stack to undo anything with.
  *
- * <p>Every public entry point that changes state calls {@link #check} first, unless one CAS is all that it does.
- * A second check, a few frames deeper,
- * can fail where the first one passed, so its caller must be ready to undo what it has done by then.
+ * <p>Every public entry point that changes state calls {@link #check} first, unless one CAS is all that it does. A
+ * second check, a few frames deeper, can fail where the first one passed, so its caller must be ready to undo what it
+ * has done by then.
  */
 public final class Headroom {
     /** Never set. The branch on it is a point where compiled code could have to return to the interpreter. */

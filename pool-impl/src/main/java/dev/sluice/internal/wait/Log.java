@@ -27,8 +27,7 @@ public final class Log {
             System.getLogger("dev.sluice")
                     .log(level, poolName == null ? message : "Pool \"" + poolName + "\": " + message, thrown);
         } catch (Throwable lost) {
-            // There is no memory, or the application's log handler is at fault. Either way there is nobody left to
-            // tell.
+            // There is no memory, or the application's log handler is at fault. Nobody is left to tell.
         }
     }
 
