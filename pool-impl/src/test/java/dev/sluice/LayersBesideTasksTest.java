@@ -15,6 +15,8 @@ import dev.sluice.api.Pool;
 import dev.sluice.api.Priority;
 import dev.sluice.api.RejectHandler;
 import dev.sluice.api.ScheduledPool;
+import dev.sluice.internal.pool.Relay;
+import dev.sluice.internal.pool.Shift;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -97,6 +99,7 @@ class LayersBesideTasksTest extends OnFakeTime {
     @Test
     void aSubmitterNeverSleepsBesideRoomThatALaneHad() throws Exception {
         Pool pool = pool(builder -> builder.queueCapacity(1).onReject(RejectHandler.block()));
+        fixture.occupy(pool, 1);
         pool.pause();
         Future<?> inLane = pool.lane("l", settings -> {}).submit(NOTHING);
         Future<?> first = resultOf(inBackground(() -> pool.submit(NOTHING)));
@@ -129,7 +132,12 @@ class LayersBesideTasksTest extends OnFakeTime {
         ScheduledPool pool = scheduled();
         Gate gate = fixture.occupy(pool, 1);
         for (int i = 0; i < 5; i++) {
-            pool.schedule(noting("timer"), MINUTE);
+            pool.schedule(
+                    () -> {
+                        order.add("timer");
+                        clock.advance(Duration.ofMillis(1));
+                    },
+                    MINUTE);
         }
         clock.advance(HOUR);
         eventually().until(() -> pool.stats().scheduled() == 0);
@@ -184,5 +192,33 @@ class LayersBesideTasksTest extends OnFakeTime {
         assertEquals("ran", resultOf(pool.submit(() -> "ran")));
         pool.shutdown();
         assertTerminates(pool.priority(Priority.NORMAL));
+    }
+
+    /** A signal comes late if a worker that was awake has run the task already, and has retired since. */
+    @Test
+    void aLateSignalThatFindsNoThreadDoesNotKeepThePoolFromEnding() throws Exception {
+        Pool pool = pool(builder -> builder);
+        Relay relay = new Relay(((SluiceExecutor) pool).manager, new Relay.Source() {
+            @Override
+            public boolean hasTask() {
+                return false;
+            }
+
+            @Override
+            public int limit() {
+                return 1;
+            }
+
+            @Override
+            public boolean runNext(Shift shift) {
+                return false;
+            }
+        });
+        ((ThreadPoolExecutor) pool).setThreadFactory(body -> null);
+
+        relay.signal();
+        pool.shutdown();
+
+        assertTerminates(pool);
     }
 }

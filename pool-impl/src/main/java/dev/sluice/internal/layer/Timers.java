@@ -169,7 +169,8 @@ public final class Timers extends Line implements Relay.TimedSource {
 
     /** Called by the clockwork, once a timer has joined the line. */
     void callForThread() {
-        relay().signal();
+        relay().signalIfTasks(); // A worker that was on a shift may have taken it already.
+
         if (hasTask() && manager.ensureWorker() != null && !retrying.getAndSet(true)) {
             try {
                 new Retry().setFor(clockwork.after(RETRY), clockwork);

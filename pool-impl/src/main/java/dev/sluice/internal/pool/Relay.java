@@ -84,6 +84,8 @@ public final class Relay extends Ticket implements Runnable {
                 } catch (Error noMemory) {
                     lost();
                 }
+                withdrawIfVain(); // The task may have been run already, by a worker that has retired since.
+
                 return;
             }
         }
@@ -116,6 +118,7 @@ public final class Relay extends Ticket implements Runnable {
                 && !source.hasTask()
                 && queue.remove(this)) {
             leaveQueue(-CALL);
+            manager.capacityFreed();
             signalIfTasks(); // That task may be gone again, its taker having found no call to withdraw: hence the loop.
         }
     }
