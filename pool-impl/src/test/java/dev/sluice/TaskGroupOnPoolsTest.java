@@ -23,6 +23,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -289,5 +290,20 @@ class TaskGroupOnPoolsTest {
 
     private void fail() throws IOException {
         throw broken;
+    }
+
+    @Test
+    void aFailedDecoratorIsCountedThoughTheGroupEndsMeanwhile() throws Exception {
+        AtomicReference<TaskGroup> group = new AtomicReference<>();
+        Pool pool = fixture.build(Sluice.builder("p").decorator(task -> {
+            group.get().cancel();
+            throw new IllegalStateException("planned");
+        }));
+        group.set(pool.group(1));
+
+        group.get().fork(() -> {});
+
+        assertThrows(CancellationException.class, group.get()::join);
+        assertEquals(1, pool.stats().failed());
     }
 }

@@ -138,10 +138,7 @@ public final class Group implements TaskGroup {
         Member member = null;
         try {
             member = new Member(intake.<@Nullable Void>prepare(Work.ofGroupTask(task), Deadlines.none()));
-            if (!enlist(member)) {
-                member.withdraw();
-                return member;
-            }
+            enlist(member);
             return intake.launch(member);
         } catch (Throwable rejected) {
             if (member == null) {
@@ -153,18 +150,16 @@ public final class Group implements TaskGroup {
         }
     }
 
-    /** Returns false if the fate is sealed. */
-    private boolean enlist(Member member) {
+    /** Does nothing if the fate is sealed. The forker reads that next, as does the worker that takes the member. */
+    private void enlist(Member member) {
         lock.lock();
         try {
-            if (fate.get() != null) {
-                return false;
+            if (fate.get() == null) {
+                if (members.size() >= sweepAt) {
+                    sweep();
+                }
+                members.add(member);
             }
-            if (members.size() >= sweepAt) {
-                sweep();
-            }
-            members.add(member);
-            return true;
         } finally {
             lock.unlock();
         }
