@@ -87,7 +87,11 @@ final class Round {
         checkTerminated();
         // A late submitter may have started one after the end. It must go by itself.
         threads.clocks().forEach(Uninterruptibles::joinUninterruptibly);
-        audit();
+        if (plan.has(Plan.Feature.VIRTUAL_THREADS)) { // That pool makes such threads itself, so they cannot be joined.
+            auditRunning();
+        } else {
+            audit();
+        }
         threads.forget();
     }
 
