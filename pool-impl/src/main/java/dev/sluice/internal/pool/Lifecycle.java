@@ -1,14 +1,12 @@
 package dev.sluice.internal.pool;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import dev.sluice.api.PoolState;
 import dev.sluice.internal.task.Callbacks;
 import dev.sluice.internal.wait.Headroom;
 import dev.sluice.internal.wait.Platform;
+import dev.sluice.internal.wait.Waiters;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +46,10 @@ public abstract class Lifecycle {
     private final Recovery recovery;
     private final List<Change> changes = new ArrayList<>();
     private final AtomicBoolean finishing = new AtomicBoolean();
-    private final CountDownLatch finished = new CountDownLatch(1);
+
+    /** Not a latch, whose timed wait ignores its timeout on Java 25 if it finds the heap full. */
+    private final Waiters finishWaiters = Waiters.plain(Platform.system());
+
     private final Runnable finish = this::finish;
 
     /** Lets one thread at a time take tasks out, so that each is in the list that a caller gets. */
@@ -61,6 +62,7 @@ public abstract class Lifecycle {
     private volatile boolean stopFailed;
 
     private volatile boolean ended;
+    private volatile boolean finished;
     private volatile @Nullable Thread finisher;
 
     protected Lifecycle(Platform platform, Listeners listeners, Recovery recovery) {
@@ -213,7 +215,8 @@ public abstract class Lifecycle {
             terminated();
             listeners.stateChanged(PoolState.TERMINATED);
             finisher = null;
-            finished.countDown();
+            finished = true;
+            finishWaiters.signalAll();
         }
     }
 
@@ -228,7 +231,7 @@ public abstract class Lifecycle {
     }
 
     final boolean isFinished() {
-        return finished.getCount() == 0;
+        return finished;
     }
 
     /** Does what an error, or a callback that blocks, has kept another thread from doing. */
@@ -248,7 +251,8 @@ public abstract class Lifecycle {
         while (true) {
             catchUp();
             long remaining = clock.remaining(start, nanos);
-            if (isFinished() || finished.await(Math.min(remaining, LOOK_EVERY), NANOSECONDS)) {
+            if (finished
+                    || finishWaiters.await(() -> finished ? true : null, Math.min(remaining, LOOK_EVERY)) != null) {
                 return true;
             }
             if (remaining <= LOOK_EVERY) {

@@ -9,7 +9,8 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /**
  * Initializes, with the first pool, the classes that the engine may first need when memory or stack has run out: to deal
- * with an error, or on a path that is seldom taken. A class whose initializer fails is dead for good.
+ * with an error, or on a path that is seldom taken. Even an {@code instanceof} loads its class, and one
+ * whose initializer fails is dead for good.
  */
 final class Preload {
     /** By name, since most are private to their packages. {@code PreloadTest} finds any that is missing. */
@@ -23,15 +24,22 @@ final class Preload {
         "pool.Doorbell",
         "pool.JdkHandlers",
         "pool.Refusal",
+        "pool.Relay",
+        "pool.Shift",
         "pool.Tally",
         "pool.Verdict",
         "pool.Worker",
         "task.Agents",
         "task.Callbacks",
+        "task.DecoratedRunnable",
+        "task.DecoratedWork",
         "task.Endings",
         "task.LimitedWork",
+        "task.PromisedTask",
         "task.TaskFuture",
+        "task.TrackedFutureTask",
         "task.Watcher",
+        "task.Work",
         "time.Clockwork",
         "time.Dial",
         "wait.Backoff",

@@ -44,7 +44,7 @@ final class TaskRunner implements Referee {
         this.control = manager.control();
     }
 
-    /** Runs {@code task} between the pool's hooks, and reports what a plain task throws. It never throws. */
+    /** Runs {@code task} between the pool's hooks, and reports what a plain task throws.  */
     void runOnWorker(Runnable task, Account runFor) {
         serve(runFor);
         pen.countStart();

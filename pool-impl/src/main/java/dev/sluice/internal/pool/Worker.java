@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.api.Ending;
 import dev.sluice.internal.queue.Arrival;
+import dev.sluice.internal.task.DecoratedRunnable;
 import dev.sluice.internal.wait.Backoff;
 import dev.sluice.internal.wait.Log;
 import dev.sluice.internal.wait.Platform;
@@ -16,8 +17,8 @@ import org.jspecify.annotations.Nullable;
  * One thread's loop: poll, run, count. While the queue has tasks, it takes no lock, and shares no counter unless it is
  * in the {@link Crowd}.
  *
- * <p>A worker leaves only by retiring. If its loop throws, as it can with no memory or on a faulty queue, it has no task
- * in hand; it pauses, and starts again as an idle worker.
+ * <p>A worker leaves only by retiring. If its loop throws, as it can with no memory or on a faulty queue, it
+ * pauses, and starts again as an idle worker.
  */
 final class Worker implements Runnable, Account {
 
@@ -212,6 +213,12 @@ final class Worker implements Runnable, Account {
         }
         try {
             runner.runOnWorker(task, this);
+        } catch (Error thrown) {
+            if (tally.isActive()) { // The task was never reached, so its future must not wait for it.
+                count(Ending.FAILED);
+                DecoratedRunnable.abandon(task, thrown);
+            }
+            throw thrown;
         } finally {
             detention.end();
         }

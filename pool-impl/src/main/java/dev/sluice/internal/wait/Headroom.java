@@ -13,7 +13,22 @@ public final class Headroom {
     @SuppressWarnings("FieldCanBeFinal")
     private static boolean never;
 
+    private static final int AMPLE_FRAMES = 400;
+
     private Headroom() {}
+
+    /** For a seldom-made call whose first use loads and initializes many library classes, which takes far more stack. */
+    public static void checkAmple() {
+        descend(AMPLE_FRAMES);
+    }
+
+    private static void descend(int frames) {
+        if (frames == 0) {
+            check();
+        } else {
+            descend(frames - 1);
+        }
+    }
 
     /**
      * Throws unless the stack has 16 KB free, which is the size of this method's local variables. The interpreter makes

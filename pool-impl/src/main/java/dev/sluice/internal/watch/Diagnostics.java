@@ -54,7 +54,7 @@ public final class Diagnostics implements Observer {
     }
 
     public PoolDump dump() {
-        Headroom.check();
+        Headroom.checkAmple();
         return new Dumper(manager, this::ageOf).dump();
     }
 

@@ -45,7 +45,7 @@ public final class StagedStop {
     }
 
     public StopReport run(Duration grace, Duration afterInterrupt) {
-        Headroom.check();
+        Headroom.checkAmple();
         check("grace", grace);
         check("afterInterrupt", afterInterrupt);
         checkState(
