@@ -129,6 +129,7 @@ public class Line extends Branch implements Venue, Account, Relay.Source {
         boolean evicted = waiting.pollIfFirst(oldest);
         if (evicted) {
             discharge(Ending.DISCARDED);
+            quota.noteReturned();
         }
         return evicted;
     }

@@ -14,6 +14,9 @@ interface Quota {
 
     void giveBack(long count);
 
+    /** For a taker that has made room itself, and so must not pause for others to make more. */
+    default void noteReturned() {}
+
     /** At least what was held when this was called, less what has been given back by the time it returns. */
     long held();
 

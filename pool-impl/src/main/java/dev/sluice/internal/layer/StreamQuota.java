@@ -77,6 +77,11 @@ final class StreamQuota implements Quota {
     }
 
     @Override
+    public void noteReturned() {
+        takers.setOpaque(RETURNED_AS_SEEN, givers.getVolatile());
+    }
+
+    @Override
     public long held() {
         long returned = givers.getVolatile();
         return takers.getVolatile(TAKEN) - returned;

@@ -264,9 +264,12 @@ public final class Channel<E> {
     public boolean takeIfFirst(E element) {
         if (slots.pollIfFirst(element)) {
             tookOutOfTurn();
-            return true;
+        } else if (owner.hidden() == 0
+                || !signalIfRemoved(slots.removeIfFirst(element, shown -> !owner.hides(shown)))) {
+            return false;
         }
-        return owner.hidden() > 0 && signalIfRemoved(slots.removeIfFirst(element, shown -> !owner.hides(shown)));
+        slots.noteFreed();
+        return true;
     }
 
     /** Removes the element that {@code cursor} last returned, unless somebody else took it first. */

@@ -228,6 +228,11 @@ public final class SlotQueue<E> {
         return true;
     }
 
+    /** For a producer that has made room itself, and so must not pause for consumers to make more. */
+    void noteFreed() {
+        producerHints.setOpaque(FREED, freed());
+    }
+
     /** When the oldest element arrived, if that was noted. Call it after a peek, which clears the holes before that. */
     public long firstArrival() {
         Segment segment = head;
