@@ -16,13 +16,14 @@ import java.util.function.Supplier;
 final class Reporter {
 
     /** A log handler or listener that never returns keeps a thread for each report, so it gets no more than this many. */
-    private static final int MOST_IN_LISTENERS = 8;
+    private static final int MOST_INSIDE = 8;
 
     private final Manager manager;
     private final Diagnostics diagnostics;
     private final RateLimit longTasks = onceAMinute();
     private final RateLimit saturation = onceAMinute();
     private final RateLimit deadlocks = onceAMinute();
+    private final AtomicInteger inLog = new AtomicInteger();
     private final AtomicInteger inListeners = new AtomicInteger();
 
     Reporter(Manager manager, Diagnostics diagnostics) {
@@ -64,7 +65,8 @@ final class Reporter {
         String message = "Pool \"" + manager.name() + "\": " + trouble.summary() + "\n" + dump;
         onceMade.run();
         if (!deadlocked || deadlocks.tryAcquire(manager.platform().nanoTime())) {
-            tell(message, trouble);
+            withinBound(inLog, () -> log(message));
+            withinBound(inListeners, () -> manager.desk().listeners().troubleFound(trouble));
         }
     }
 
@@ -76,15 +78,14 @@ final class Reporter {
         }
     }
 
-    private void tell(String message, Trouble trouble) {
-        int calls = inListeners.incrementAndGet();
+    private static void withinBound(AtomicInteger inside, Runnable usersCode) {
+        int calls = inside.incrementAndGet();
         try {
-            if (calls <= MOST_IN_LISTENERS) {
-                log(message);
-                manager.desk().listeners().troubleFound(trouble);
+            if (calls <= MOST_INSIDE) {
+                usersCode.run();
             }
         } finally {
-            inListeners.decrementAndGet();
+            inside.decrementAndGet();
         }
     }
 }
