@@ -13,6 +13,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A pool on a {@code SluiceQueue}: workers and submitters sleep on its conditions, and its counts are exact. */
@@ -212,10 +213,24 @@ final class NativeQueue implements WorkQueue, Owner {
     @Override
     public @Nullable Runnable await(Worker worker, long nanos) {
         try {
-            Runnable task = channel.notEmpty().await(() -> pollOrNews(worker), nanos);
+            Runnable task = channel.notEmpty().await(new Attempt(worker), nanos);
             return task == NEWS ? null : task;
         } catch (InterruptedException e) {
             return null; // The worker reads the pool's state next, which says whether it was meant.
+        }
+    }
+
+    /** Not a lambda: see {@link Preload}. */
+    private final class Attempt implements Supplier<@Nullable Runnable> {
+        private final Worker worker;
+
+        Attempt(Worker worker) {
+            this.worker = worker;
+        }
+
+        @Override
+        public @Nullable Runnable get() {
+            return pollOrNews(worker);
         }
     }
 

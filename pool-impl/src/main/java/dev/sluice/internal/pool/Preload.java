@@ -11,6 +11,9 @@ import java.util.concurrent.ThreadLocalRandom;
  * Initializes, with the first pool, the classes that the engine may first need when memory or stack has run out: to deal
  * with an error, or on a path that is seldom taken. Even an {@code instanceof} loads its class, and one
  * whose initializer fails is dead for good.
+ *
+ * <p>On Java 25 a lambda can be dead for good too, if its first use finds the heap full. It cannot be linked from here, so
+ * the path on which a worker waits for a task has none.
  */
 final class Preload {
     /** By name, since most are private to their packages. {@code PreloadTest} finds any that is missing. */

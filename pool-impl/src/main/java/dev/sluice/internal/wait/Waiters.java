@@ -4,6 +4,7 @@ import dev.sluice.internal.wait.Sleepers.Sleeper;
 import dev.sluice.internal.wait.Sleepers.Status;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -56,6 +57,7 @@ public final class Waiters {
     private final Order order;
     private final Courtesy courtesy;
     private final BooleanSupplier moreToBeHad;
+    private final LongSupplier ready;
     private boolean eager;
 
     public Waiters(Platform platform, Order order, Courtesy courtesy, BooleanSupplier moreToBeHad) {
@@ -64,6 +66,7 @@ public final class Waiters {
         this.order = order;
         this.courtesy = courtesy;
         this.moreToBeHad = moreToBeHad;
+        ready = () -> courtesy.passed() + courtesy.pending(); // Linked now: see Preload.
     }
 
     /** A condition with no queue behind it, on which nobody spins. */
@@ -198,7 +201,7 @@ public final class Waiters {
         long passed = courtesy.passed();
         long run = passed - spin.getOpaque(PASSED_AT_LAST_SPIN);
         spin.setOpaque(PASSED_AT_LAST_SPIN, passed);
-        return spinner.spin(attempt, run, () -> courtesy.passed() + courtesy.pending());
+        return spinner.spin(attempt, run, ready);
     }
 
     /** Joins the sleepers, and stops searching. */
