@@ -1,6 +1,8 @@
 package dev.sluice.internal.pool;
 
 import com.google.common.math.LongMath;
+import com.google.common.primitives.Ints;
+import com.google.common.primitives.Longs;
 import com.google.common.reflect.Reflection;
 import dev.sluice.api.DeadlineException;
 import java.util.OptionalLong;
@@ -59,7 +61,9 @@ final class Preload {
         Reflection.initialize(
                 DeadlineException.Kind.class,
                 FutureTask.class,
+                Ints.class,
                 LongMath.class,
+                Longs.class,
                 OptionalLong.class,
                 Thread.State.class,
                 ThreadLocalRandom.class);

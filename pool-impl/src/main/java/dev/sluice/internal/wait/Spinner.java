@@ -131,7 +131,7 @@ public final class Spinner {
         long earned = (result == null ? 0 : WAKE_UP_COST) + useful - away;
         // With no other processor to have been woken on, one long absence, such as a collection, is forgiven.
         boolean forgiven = platform.hasOneProcessor() && yielding.isProven();
-        yielding.settle(forgiven ? Math.max(-LONGEST_SPIN, earned) : earned);
+        settle(yielding, forgiven ? Math.max(-LONGEST_SPIN, earned) : earned);
         return result;
     }
 
@@ -149,7 +149,16 @@ public final class Spinner {
             spent = platform.nanoTime() - start;
             result = attempt.get();
         }
-        spinning.settle(result == null ? -(headStart + limit) : WAKE_UP_COST - Math.min(spent, limit));
+        settle(spinning, result == null ? -(headStart + limit) : WAKE_UP_COST - Math.min(spent, limit));
         return result;
+    }
+
+    /** The caller may have a result in hand, which must not be lost over a figure that only affects speed. */
+    private static void settle(Budget budget, long earned) {
+        try {
+            budget.settle(earned);
+        } catch (Error noMemory) {
+            // The budget stays as it was.
+        }
     }
 }
