@@ -16,6 +16,7 @@ import dev.sluice.internal.wait.Platform;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -39,6 +40,9 @@ class UnrulyDiagnosticsTest {
 
     @RegisterExtension
     final Fixture fixture = new Fixture();
+
+    /** A report outlives its pool, so under a shared name one test could read another's from the log. */
+    private final String name = "unruly-" + UUID.randomUUID();
 
     private final FakeClock clock = new FakeClock();
     private final AtomicInteger reports = new AtomicInteger();
@@ -125,7 +129,7 @@ class UnrulyDiagnosticsTest {
 
     /** A pool whose one thread is busy, with {@code queued} behind that. */
     private Pool saturated(Platform platform, Runnable queued, Consumer<Pool> onTrouble) throws InterruptedException {
-        Pool pool = fixture.build(Sluice.builder("unruly")
+        Pool pool = fixture.build(Sluice.builder(name)
                 .threads(1)
                 .watchSaturationLongerThan(MINUTE)
                 .internals(platform, 4));
@@ -163,7 +167,7 @@ class UnrulyDiagnosticsTest {
     void listenerThatNeverReturnsKeepsOnlyAFewThreadsWhileTheLogGoesOn() throws Exception {
         Gate gate = fixture.gate();
         AtomicInteger logged = new AtomicInteger();
-        try (DumpLog log = new DumpLog("unruly", logged::incrementAndGet)) {
+        try (DumpLog log = new DumpLog(name, logged::incrementAndGet)) {
             saturated(clock, NOTHING, unused -> gate.run());
             passTimeUntil(() -> logged.get() >= 30 && reports.get() >= 8);
             assertFalse(log.isEmpty());
@@ -191,7 +195,7 @@ class UnrulyDiagnosticsTest {
         Runnable broken = () -> {
             throw new AssertionError();
         };
-        try (DumpLog log = new DumpLog("unruly", broken);
+        try (DumpLog log = new DumpLog(name, broken);
                 CapturedLog quiet = new CapturedLog()) {
             saturated(
                     clock,
@@ -201,7 +205,7 @@ class UnrulyDiagnosticsTest {
                     unused -> broken.run());
             passTimeUntil(() -> reports.get() >= 2);
             assertTrue(log.next().contains("its label() threw"));
-            assertTrue(quiet.messages().contains("Pool \"unruly\": could not log a dump"));
+            assertTrue(quiet.messages().contains("Pool \"" + name + "\": could not log a dump"));
         }
     }
 
