@@ -18,16 +18,16 @@ import org.jspecify.annotations.Nullable;
 final class Binding {
 
     private final MeterRegistry registry;
-    private final Naming naming;
+    private final MeterNaming naming;
     private final PoolReader reader;
     private final List<Meter> meters = new ArrayList<>();
     private final List<PoolListener> listeners = new ArrayList<>();
 
-    /** Keeps the pool in memory until it ends, so that the meters never freeze on a reading that is not final. */
+    /** Keeps the pool reachable until it terminates, so that the last snapshot has its final counts. */
     @SuppressWarnings("UnusedVariable")
     private volatile @Nullable Monitored pinned;
 
-    Binding(MeterRegistry registry, Naming naming, PoolReader reader) {
+    Binding(MeterRegistry registry, MeterNaming naming, PoolReader reader) {
         this.registry = registry;
         this.naming = naming;
         this.reader = reader;
@@ -37,16 +37,16 @@ final class Binding {
         return registry;
     }
 
-    Naming naming() {
+    MeterNaming naming() {
         return naming;
     }
 
     void open(boolean timed) {
         pinned = reader.pool();
-        listeners.add(new EndWatch());
-        Measure.ALL.forEach(this::register);
+        listeners.add(new TerminationListener());
+        MeterSpec.ALL.forEach(this::register);
         if (timed) {
-            Measure.TIMED.forEach(this::register);
+            MeterSpec.TIMED.forEach(this::register);
             listeners.add(new TaskTimers(
                     timer("executor.idle", "How long tasks waited for a thread"),
                     timer("executor", "How long tasks ran")));
@@ -58,7 +58,7 @@ final class Binding {
         read(); // The pool may have ended already.
     }
 
-    /** Does nothing the second time, when the meters' names may be another pool's. */
+    /** A second call does nothing, since another pool may have registered meters with the same ids by then. */
     void close() {
         Monitored pool = reader.pool();
         if (pool != null) {
@@ -70,34 +70,34 @@ final class Binding {
         pinned = null;
     }
 
-    private Reading read() {
-        Reading reading = reader.read();
-        if (reading.state() == PoolState.TERMINATED) {
+    private PoolSnapshot read() {
+        PoolSnapshot snapshot = reader.read();
+        if (snapshot.state() == PoolState.TERMINATED) {
             pinned = null;
         }
-        return reading;
+        return snapshot;
     }
 
-    private void register(Measure measure) {
-        Meter.Id id = vacate(measure.name(), measure.tags(), measure.type());
+    private void register(MeterSpec spec) {
+        Meter.Id id = removeExisting(spec.name(), spec.tags(), spec.type());
         // A meter holds its object weakly and its function strongly. Capturing this binding is what keeps it alive.
-        ToDoubleFunction<Binding> value = unused -> measure.value().applyAsDouble(read());
+        ToDoubleFunction<Binding> value = unused -> spec.value().applyAsDouble(read());
         meters.add(
-                measure.type() == Meter.Type.COUNTER
+                spec.type() == Meter.Type.COUNTER
                         ? FunctionCounter.builder(id.getName(), this, value)
                                 .tags(id.getTags())
-                                .baseUnit(measure.unit())
-                                .description(measure.description())
+                                .baseUnit(spec.unit())
+                                .description(spec.description())
                                 .register(registry)
                         : Gauge.builder(id.getName(), this, value)
                                 .tags(id.getTags())
-                                .baseUnit(measure.unit())
-                                .description(measure.description())
+                                .baseUnit(spec.unit())
+                                .description(spec.description())
                                 .register(registry));
     }
 
     private Timer timer(String name, String description) {
-        Meter.Id id = vacate(name, Tags.empty(), Meter.Type.TIMER);
+        Meter.Id id = removeExisting(name, Tags.empty(), Meter.Type.TIMER);
         Timer timer = Timer.builder(id.getName())
                 .tags(id.getTags())
                 .description(description)
@@ -106,19 +106,22 @@ final class Binding {
         return timer;
     }
 
-    /** A registry keeps the first meter of an id, such as one that Micrometer's binder left for a JDK pool. */
-    private Meter.Id vacate(String name, Tags ownTags, Meter.Type type) {
+    /**
+     * Returns the id for a meter, having removed any meter that has it, such as one that Micrometer's binder left for a
+     * JDK pool. The registry would otherwise keep the old meter and ignore the new one.
+     */
+    private Meter.Id removeExisting(String name, Tags ownTags, Meter.Type type) {
         Meter.Id id = naming.id(name, ownTags, type);
         registry.removeByPreFilterId(id);
         return id;
     }
 
-    private final class EndWatch implements PoolListener {
+    private final class TerminationListener implements PoolListener {
 
         @Override
         public void stateChanged(PoolState state) {
             if (state == PoolState.TERMINATED) {
-                reader.poolEnded();
+                reader.poolTerminated();
                 pinned = null;
             }
         }

@@ -6,13 +6,13 @@ import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.concurrent.locks.ReentrantLock;
 
-/** One binder's bindings. Across all binders, it sees to it that a name in a registry shows one pool: the latest. */
+/** One binder's bindings. Across all binders, a name in a registry belongs to the pool that was bound to it last. */
 final class Bindings {
 
     private static final ReentrantLock LOCK = new ReentrantLock();
 
-    /** Weak at both levels, since a binding refers to its registry. Its meters keep it alive. */
-    private static final Map<MeterRegistry, Map<Naming, Binding>> LATEST =
+    /** The values are weak too, since a binding refers to its registry. A binding's meters keep it reachable. */
+    private static final Map<MeterRegistry, Map<MeterNaming, Binding>> LATEST =
             new MapMaker().weakKeys().makeMap();
 
     private final IdentityHashMap<MeterRegistry, Binding> own = new IdentityHashMap<>();
@@ -29,9 +29,9 @@ final class Bindings {
             }
             own.put(binding.registry(), binding);
             binding.open(timed);
-        } catch (RuntimeException refused) { // By a meter filter or the registry.
+        } catch (RuntimeException e) { // From a meter filter or the registry.
             binding.close();
-            throw refused;
+            throw e;
         } finally {
             LOCK.unlock();
         }

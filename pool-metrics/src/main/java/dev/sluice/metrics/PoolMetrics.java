@@ -25,7 +25,7 @@ import io.micrometer.core.instrument.binder.MeterBinder;
 public final class PoolMetrics implements MeterBinder, AutoCloseable {
 
     private final PoolReader reader;
-    private final Naming naming;
+    private final MeterNaming naming;
     private final boolean timed;
     private final Bindings bindings = new Bindings();
 
@@ -33,11 +33,11 @@ public final class PoolMetrics implements MeterBinder, AutoCloseable {
     public PoolMetrics(Monitored pool) {
         requireNonNull(pool, "pool is null. Give a builder's pool, or a SluiceExecutor's asPool().");
         reader = new PoolReader(pool, Ticker.systemTicker());
-        naming = new Naming("", Tags.of(Naming.NAME, pool.name()));
+        naming = new MeterNaming("", Tags.of(MeterNaming.NAME, pool.name()));
         timed = true;
     }
 
-    private PoolMetrics(PoolReader reader, Naming naming, boolean timed) {
+    private PoolMetrics(PoolReader reader, MeterNaming naming, boolean timed) {
         this.reader = reader;
         this.naming = naming;
         this.timed = timed;
@@ -47,7 +47,7 @@ public final class PoolMetrics implements MeterBinder, AutoCloseable {
     public PoolMetrics withPrefix(String prefix) {
         requireNonNull(prefix, "prefix is null. Give one, such as \"shop\", or leave this out.");
         String dotted = prefix.endsWith(".") ? prefix : prefix + ".";
-        return new PoolMetrics(reader, new Naming(prefix.isBlank() ? "" : dotted, naming.tags()), timed);
+        return new PoolMetrics(reader, new MeterNaming(prefix.isBlank() ? "" : dotted, naming.tags()), timed);
     }
 
     /**
@@ -59,12 +59,13 @@ public final class PoolMetrics implements MeterBinder, AutoCloseable {
         Tags added = Tags.of(requireNonNull(tags, "tags is null. Give some, or leave this out."));
         for (Tag tag : added) {
             checkArgument(
-                    !Naming.OWN_KEYS.contains(tag.getKey()),
+                    !MeterNaming.OWN_KEYS.contains(tag.getKey()),
                     "a tag's key is \"%s\", but must not be one of %s, which the meters set themselves. Use another key.",
                     tag.getKey(),
-                    Naming.OWN_KEYS);
+                    MeterNaming.OWN_KEYS);
         }
-        return new PoolMetrics(reader, new Naming(naming.prefix(), naming.tags().and(added)), timed);
+        return new PoolMetrics(
+                reader, new MeterNaming(naming.prefix(), naming.tags().and(added)), timed);
     }
 
     /** Like {@link #withTags(Iterable)}, for one tag. */

@@ -11,27 +11,27 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a pool without keeping it in memory, and gives the last reading once it is gone. Takes no lock. */
+/** Reads a pool without keeping it in memory, and gives the last snapshot once it is gone. Takes no lock. */
 final class PoolReader {
 
-    /** {@code stats()} visits every worker. From this size on, the meters of one scrape share a reading. */
+    /** {@code stats()} visits every worker. From this size on, the meters of one scrape share a snapshot. */
     static final int MANY_THREADS = 500;
 
-    static final long SHARED_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+    static final long SNAPSHOT_REUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
     private final WeakReference<Monitored> pool;
     private final Ticker ticker;
-    private final AtomicLong mostCompleted = new AtomicLong();
+    private final AtomicLong maxCompleted = new AtomicLong();
 
-    private final AtomicReference<Reading> last;
+    private final AtomicReference<PoolSnapshot> last;
 
-    /** Listeners hear of the end while the last thread is still exiting, which is before {@code stats()} says so. */
-    private volatile boolean ended;
+    /** Listeners get TERMINATED while the last thread is still exiting, which is before {@code stats()} reports it. */
+    private volatile boolean terminated;
 
     PoolReader(Monitored pool, Ticker ticker) {
         this.pool = new WeakReference<>(pool);
         this.ticker = ticker;
-        last = new AtomicReference<>(take(pool));
+        last = new AtomicReference<>(snapshotOf(pool));
     }
 
     @Nullable
@@ -39,34 +39,36 @@ final class PoolReader {
         return pool.get();
     }
 
-    Reading read() {
-        Reading known = last.get();
-        boolean shared = known.stats().threads() >= MANY_THREADS && ticker.read() - known.takenAt() < SHARED_NANOS;
-        return shared ? known : refresh();
+    PoolSnapshot read() {
+        PoolSnapshot previous = last.get();
+        boolean reuse =
+                previous.stats().threads() >= MANY_THREADS && ticker.read() - previous.takenAt() < SNAPSHOT_REUSE_NANOS;
+        return reuse ? previous : refresh();
     }
 
     /** Takes the final counts, before the pool can be collected. */
-    void poolEnded() {
-        ended = true;
+    void poolTerminated() {
+        terminated = true;
         refresh();
     }
 
-    private Reading refresh() {
+    private PoolSnapshot refresh() {
         Monitored live = pool.get();
-        return live == null ? last.get() : last.accumulateAndGet(take(live), Reading::orLater);
+        return live == null ? last.get() : last.accumulateAndGet(snapshotOf(live), PoolSnapshot::newerOf);
     }
 
-    private Reading take(Monitored live) {
+    private PoolSnapshot snapshotOf(Monitored live) {
         long now = ticker.read();
         PoolStats stats = live.stats();
         PoolConfig config = live.config();
-        // The JDK counts every task that leaves its queue for a worker, a cancelled one too, but no caller's run.
-        // A caller's run is subtracted before it has ended, and a counter that dips reads as a restart.
-        long completed = mostCompleted.accumulateAndGet(
+        // The JDK's completed count includes cancelled tasks, but not tasks that ran on their submitter.
+        // ranInCaller rises when such a task starts, so the difference dips until it ends. Keep the maximum, since a
+        // monitoring system takes a counter that falls for a restart.
+        long completed = maxCompleted.accumulateAndGet(
                 stats.completed() + stats.failed() + stats.cancelled() - stats.ranInCaller(), Math::max);
-        return new Reading(
+        return new PoolSnapshot(
                 now,
-                ended ? PoolState.TERMINATED : stats.state(),
+                terminated ? PoolState.TERMINATED : stats.state(),
                 stats,
                 completed,
                 config.coreThreads(),

@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.sluice.api.PoolListener;
 import io.micrometer.core.instrument.Timer;
 
-/** Feeds the two timers. This runs for every task, so it does nothing else. */
+/** Records each task's wait and run time in the two timers. This runs for every task, so it does nothing else. */
 final class TaskTimers implements PoolListener {
 
     private final Timer waits;

@@ -20,7 +20,7 @@ import java.util.concurrent.Future;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 
-/** The meters that say how hard a pool, or a lane of one, is being pressed. */
+/** The meters that say how loaded a pool, or a lane of one, is. */
 class LoadMetersTest extends MetricsFixture {
 
     private static double secondsSince(long start) {

@@ -75,7 +75,7 @@ class MemoryTest extends MetricsFixture {
     }
 
     @Test
-    void anEndedPoolsMetersGiveWayToANewPool() throws Exception {
+    void anEndedPoolsMetersAreReplacedByThoseOfANewPool() throws Exception {
         awaitClear(bindRunAndEnd(() -> Sluice.fixed("x", 1)));
         new PoolMetrics(pool("x", 4, 0)).bindTo(registry);
 
@@ -95,7 +95,7 @@ class MemoryTest extends MetricsFixture {
     }
 
     @Test
-    void aDroppedRegistryIsNotKept() {
+    void anUnreferencedRegistryIsNotKept() {
         MeterRegistry dropped = new SimpleMeterRegistry();
         WeakReference<MeterRegistry> reference = new WeakReference<>(dropped);
         bindAndDrop(Sluice.fixed("x", 1), dropped);

@@ -205,7 +205,7 @@ class MeterValuesTest extends MetricsFixture {
 
     @ParameterizedTest
     @ValueSource(strings = {"name", "reason", "ending", "state"})
-    void refusesATagThatWouldBeOverwritten(String key) {
+    void rejectsATagThatWouldBeOverwritten(String key) {
         PoolMetrics metrics = new PoolMetrics(pool("x", 1, 0));
 
         String message = assertThrows(IllegalArgumentException.class, () -> metrics.withTag(key, "mine"))

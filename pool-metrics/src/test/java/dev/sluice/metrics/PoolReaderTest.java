@@ -21,22 +21,22 @@ class PoolReaderTest extends MetricsFixture {
     }
 
     @Test
-    void oneScrapeOfAHugePoolSharesAReadingAndTheEndIsNeverStale() throws Exception {
+    void oneScrapeOfAHugePoolSharesASnapshotAndTheEndIsNeverStale() throws Exception {
         SpiedPool spy = new SpiedPool(pool("x", PoolReader.MANY_THREADS, 10));
         PoolReader reader = new PoolReader(spy.pool, ticker);
         spy.pool.prestartAllCoreThreads();
         spy.statsCalls.set(0);
 
-        Measure.ALL.forEach(measure -> reader.read());
+        MeterSpec.ALL.forEach(spec -> reader.read());
         assertEquals(1, spy.statsCalls.get());
 
         runTasks(spy.pool, 1);
-        ticker.advance(PoolReader.SHARED_NANOS);
+        ticker.advance(PoolReader.SNAPSHOT_REUSE_NANOS);
         assertEquals(1, reader.read().completed());
 
         runTasks(spy.pool, 1);
         spy.pool.close();
-        reader.poolEnded();
+        reader.poolTerminated();
         assertEquals(2, reader.read().completed());
     }
 }

@@ -45,7 +45,7 @@ class PrometheusTest extends MetricsFixture {
         assertScraped("executor_pool_max_threads{name=\"sluice\"} 5.0");
         assertScraped("executor_seconds_count{name=\"jdk\"} 0");
         assertScraped("executor_seconds_count{name=\"sluice\"} 0");
-        // Prometheus refuses a page that describes one family twice.
+        // Prometheus rejects a page that describes one family twice.
         List<String> described = lines().stream()
                 .filter(line -> line.startsWith("# HELP "))
                 .map(line -> line.split(" ", -1)[2])

@@ -133,7 +133,7 @@ class RebindingTest extends MetricsFixture {
     }
 
     @Test
-    void aBindThatTheRegistryRefusesLeavesNothingBehind() {
+    void aBindThatTheRegistryRejectsLeavesNothingBehind() {
         registry.config().meterFilter(new MeterFilter() {
             @Override
             public Meter.Id map(Meter.Id id) {

@@ -10,7 +10,7 @@ import dev.sluice.api.PoolStats;
  * @param takenAt the ticker's time, just before the numbers were read
  * @param completed what the JDK's pool calls completed tasks
  */
-record Reading(
+record PoolSnapshot(
         long takenAt,
         PoolState state,
         PoolStats stats,
@@ -25,7 +25,7 @@ record Reading(
         return Math.max(0, queueCapacity - (stats.queued() - stats.queuedInLanes()));
     }
 
-    Reading orLater(Reading other) {
+    PoolSnapshot newerOf(PoolSnapshot other) {
         return other.takenAt - takenAt >= 0 ? other : this;
     }
 }

@@ -4,8 +4,8 @@ import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.Tags;
 import java.util.List;
 
-/** What tells one pool's meters from another's. The prefix is empty or ends in a dot; the tags hold the pool's name. */
-record Naming(String prefix, Tags tags) {
+/** What identifies one pool's meters. The prefix is empty or ends in a dot; the tags hold the pool's name. */
+record MeterNaming(String prefix, Tags tags) {
 
     static final String NAME = "name";
     static final String REASON = "reason";
