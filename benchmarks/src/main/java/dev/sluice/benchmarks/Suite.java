@@ -26,8 +26,6 @@ public final class Suite {
               out=FOLDER where to write; by default, benchmarks/target/results
             """;
 
-    private static final int README_JDK = 17;
-
     private final List<String> labels = new ArrayList<>();
     private final Set<Machine> machines = EnumSet.noneOf(Machine.class);
     private Path folder = Path.of("benchmarks", "target", "results");
@@ -91,12 +89,7 @@ public final class Suite {
                 Files.writeString(folder.resolve("jdk" + jdk + ".svg"), Chart.svg(headlines, platform));
             }
             if (publish) {
-                String table = "JDK " + jdk + ", " + Ascii.toLowerCase(machine.name());
-                Manual.update(Path.of("docs", "performance.md"), table, Tables.HEADER, outcomes, Tables::summary);
-            }
-            if (publish && charted && jdk == README_JDK) {
-                Manual.update(Path.of("README.md"), "headlines", Tables.BRIEF_HEADER, headlines, Tables::brief);
-                Files.writeString(Path.of("docs", "jdk" + jdk + ".svg"), Chart.svg(headlines, platform));
+                Manual.publish(jdk, machine, outcomes, platform);
             }
         }
         System.out.println(report + "\nWritten to " + folder);

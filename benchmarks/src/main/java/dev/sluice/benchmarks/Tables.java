@@ -1,50 +1,53 @@
 package dev.sluice.benchmarks;
 
+import com.google.common.base.Splitter;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Results as Markdown. */
 final class Tables {
 
-    private Tables() {}
-
-    static final String HEADER = line(
+    static final String FULL_HEADER = line(
                     "Workload",
                     "Sluice",
                     "Best peer",
                     "Ratio",
-                    "Target",
                     "To JDK, linked",
                     "CPU ns per task",
                     "Bytes per task",
                     "JVMs")
-            + line("---", "--:", "---", "--:", "---", "--:", "--:", "--:", "--:");
+            + line("---", "--:", "---", "--:", "--:", "--:", "--:", "--:");
 
     static final String BRIEF_HEADER =
             line("Workload", "To the best peer", "To the JDK's pool, linked queue") + line("---", "--:", "--:");
 
+    // Columns of FULL_HEADER.
+    private static final int LABEL = 0;
+    private static final int SLUICE = 1;
+    private static final int PEER = 2;
+    private static final int RATIO = 3;
+    private static final int TO_LINKED = 4;
+
+    private Tables() {}
+
+    /** The table of one run, and the rows that fell short of their targets. Targets are not published. */
     static String summary(List<Outcome> outcomes) {
-        return outcomes.stream().map(Tables::summary).collect(Collectors.joining("", HEADER, ""));
+        StringJoiner missed = new StringJoiner("\n- ", "\nShort of the target:\n\n- ", "\n").setEmptyValue("");
+        outcomes.stream()
+                .filter(outcome -> !outcome.meetsTarget())
+                .forEach(outcome -> missed.add(outcome.row().label() + ": " + ratio(outcome.ratio()) + ", against "
+                        + ratio(outcome.row().target())));
+        return outcomes.stream().map(Tables::full).collect(Collectors.joining("", FULL_HEADER, missed.toString()));
     }
 
-    static String brief(Outcome outcome) {
-        return line(outcome.row().label(), ratio(outcome.ratio()), toLinked(outcome));
-    }
-
-    /** The first cell of a line. */
-    static String labelOf(String line) {
-        return line.substring(2, line.indexOf(" |"));
-    }
-
-    private static String toLinked(Outcome outcome) {
-        return outcome.scores().containsKey(Contender.JDK_LINKED) ? ratio(outcome.ratioTo(Contender.JDK_LINKED)) : "";
-    }
-
-    static String summary(Outcome outcome) {
+    /** A line of the full tables. */
+    static String full(Outcome outcome) {
         Row row = outcome.row();
         Score sluice = outcome.score(row.sluice());
         Score peer = outcome.score(outcome.bestPeer());
@@ -53,13 +56,51 @@ final class Tables {
                 value(row, sluice),
                 value(row, peer) + " " + outcome.bestPeer().label,
                 ratio(outcome.ratio()),
-                row.target() == Row.NO_TARGET
-                        ? ""
-                        : digits(row.target()) + (outcome.meetsTarget() ? " met" : " **short**"),
-                toLinked(outcome),
+                outcome.scores().containsKey(Contender.JDK_LINKED) ? ratio(outcome.ratioTo(Contender.JDK_LINKED)) : "",
                 row.isReading() ? "" : cpu(sluice) + " / " + cpu(peer),
                 row.isReading() ? "" : Math.round(sluice.bytes()) + " / " + Math.round(peer.bytes()),
                 String.valueOf(outcome.jvms()));
+    }
+
+    /** Shortens a line of the full tables for the README. */
+    static String brief(String full) {
+        return line(labelOf(full), cell(full, RATIO), cell(full, TO_LINKED));
+    }
+
+    static String headlineHeader(int otherJdk) {
+        return line("Workload", "Sluice", "Best peer", "Ratio", "To JDK, linked", "Ratio on JDK " + otherJdk)
+                + line("---", "--:", "---", "--:", "--:", "--:");
+    }
+
+    /** Shortens a line of the full tables for the performance page, and adds the same row's ratio on another JDK. */
+    static String headline(String full, @Nullable String onOtherJdk) {
+        return line(
+                labelOf(full),
+                cell(full, SLUICE),
+                cell(full, PEER),
+                cell(full, RATIO),
+                cell(full, TO_LINKED),
+                onOtherJdk == null ? "" : cell(onOtherJdk, RATIO));
+    }
+
+    /** Reads back what the chart shows of a line of the full tables. The scores are relative: only their ratio holds. */
+    static Outcome ratioToBestPeer(Row row, String full) {
+        Contender peer = row.peers().stream()
+                .filter(candidate -> cell(full, PEER).endsWith(" " + candidate.label))
+                .findFirst()
+                .orElseThrow(() -> new IllegalStateException("\"" + cell(full, PEER) + "\" names no peer of \""
+                        + row.label() + "\". Publish that row again."));
+        double ratio = Double.parseDouble(cell(full, RATIO).replace("x", ""));
+        Score sluice = new Score(row.isCost() ? 1 / ratio : ratio, 0, 0, 0);
+        return new Outcome(row, Map.of(row.sluice(), List.of(sluice), peer, List.of(new Score(1, 0, 0, 0))), Map.of());
+    }
+
+    static String labelOf(String line) {
+        return cell(line, LABEL);
+    }
+
+    private static String cell(String line, int column) {
+        return Splitter.on('|').trimResults().splitToList(line).get(column + 1);
     }
 
     /** Every score of every contender, which shows the spread between JVMs. */
