@@ -108,6 +108,10 @@
             <configuration>
               <targetClasses>
                 <param>dev.sluice.internal.queue.*</param>
+                <param>dev.sluice.internal.workqueue.*</param>
+                <param>dev.sluice.internal.engine.*</param>
+                <param>dev.sluice.internal.worker.*</param>
+                <param>dev.sluice.internal.executor.*</param>
                 <param>dev.sluice.internal.pool.*</param>
               </targetClasses>
               <targetTests>

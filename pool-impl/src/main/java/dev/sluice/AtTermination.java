@@ -18,7 +18,7 @@ final class AtTermination implements PoolListener {
     static void run(Pool pool, Runnable action) {
         AtTermination listener = new AtTermination(action);
         pool.addListener(listener);
-        if (((SluiceExecutor) pool).manager.hasEnded()) { // The listeners may have been told just before.
+        if (((SluiceExecutor) pool).core.hasEnded()) { // The listeners may have been told just before.
             listener.stateChanged(PoolState.TERMINATED);
         }
     }

@@ -5,70 +5,70 @@ import dev.sluice.api.PoolConfig;
 import dev.sluice.api.PoolListener;
 import dev.sluice.api.PoolState;
 import dev.sluice.api.PoolStats;
-import dev.sluice.internal.layer.Branch;
+import dev.sluice.internal.lane.AbstractChildExecutor;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /** What the faces of lanes and of keyed executors share. */
 abstract class BranchFace implements Monitored {
 
-    private final Branch branch;
+    private final AbstractChildExecutor child;
 
-    BranchFace(Branch branch) {
-        this.branch = branch;
+    BranchFace(AbstractChildExecutor child) {
+        this.child = child;
     }
 
     @Override
     public String name() {
-        return branch.name();
+        return child.name();
     }
 
     @Override
     public PoolState state() {
-        return branch.state();
+        return child.state();
     }
 
     @Override
     public PoolConfig config() {
-        return branch.config();
+        return child.config();
     }
 
     @Override
     public PoolStats stats() {
-        return branch.stats();
+        return child.stats();
     }
 
     @Override
     public void addListener(PoolListener listener) {
-        branch.addListener(listener);
+        child.addListener(listener);
     }
 
     @Override
     public void removeListener(PoolListener listener) {
-        branch.removeListener(listener);
+        child.removeListener(listener);
     }
 
     public void shutdown() {
-        branch.shutdown();
+        child.shutdown();
     }
 
     public List<Runnable> shutdownNow() {
-        return branch.shutdownNow();
+        return child.shutdownNow();
     }
 
     public boolean awaitTermination(long timeout, TimeUnit unit) throws InterruptedException {
-        return branch.awaitTermination(unit.toNanos(timeout));
+        return child.awaitTermination(unit.toNanos(timeout));
     }
 
     public void close() {
         shutdown();
-        if (!branch.isOwnThread()) {
-            Closing.await(branch::awaitTermination, this::shutdownNow);
+        if (!child.isOwnThread()) {
+            Closing.await(child::awaitTermination, this::shutdownNow);
         }
     }
 
     @Override
     public String toString() {
-        return branch.toString();
+        return child.toString();
     }
 }

@@ -1,6 +1,6 @@
 package dev.sluice;
 
-import dev.sluice.internal.task.Endings;
+import dev.sluice.internal.task.QueuedTasks;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -22,7 +22,7 @@ final class Closing {
                 over = termination.await(Long.MAX_VALUE);
             } catch (InterruptedException e) {
                 interrupted = true;
-                shutdownNow.get().forEach(Endings::abandon);
+                shutdownNow.get().forEach(QueuedTasks::cancel);
             }
         }
         if (interrupted) {

@@ -2,7 +2,7 @@ package dev.sluice;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.sluice.api.Pool;
-import dev.sluice.internal.watch.StagedStop;
+import dev.sluice.internal.diagnostics.StagedStop;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
 
@@ -16,10 +16,10 @@ final class ExitHook {
 
     private ExitHook() {}
 
-    static void install(BuiltPool pool, Duration grace) {
-        WeakReference<BuiltPool> unlessDropped = new WeakReference<>(pool); // One with work is kept by its threads.
+    static void install(PoolImpl pool, Duration grace) {
+        WeakReference<PoolImpl> unlessDropped = new WeakReference<>(pool); // One with work is kept by its threads.
         Thread hook = new NamedThreads(pool.name(), false).newThread(() -> {
-            BuiltPool live = unlessDropped.get();
+            PoolImpl live = unlessDropped.get();
             if (live != null) {
                 stopWithinLimit(live, grace);
             }
@@ -36,9 +36,9 @@ final class ExitHook {
     }
 
     /** On a thread of its own, since a stop runs callbacks, and one that blocks must not keep the JVM from exiting. */
-    private static void stopWithinLimit(BuiltPool pool, Duration grace) {
+    private static void stopWithinLimit(PoolImpl pool, Duration grace) {
         Thread stopper = new NamedThreads(pool.name(), true)
-                .newThread(() -> report(pool, new StagedStop(pool.manager, true).run(grace, AFTER_INTERRUPT)));
+                .newThread(() -> report(pool, new StagedStop(pool.core, true).run(grace, AFTER_INTERRUPT)));
         stopper.setName(pool.name() + "-stop");
         stopper.start();
         Uninterruptibles.joinUninterruptibly(stopper, grace);

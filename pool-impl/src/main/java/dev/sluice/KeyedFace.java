@@ -3,8 +3,8 @@ package dev.sluice;
 import com.google.common.util.concurrent.ListenableFuture;
 import dev.sluice.api.Deadlines;
 import dev.sluice.api.KeyedExecutor;
-import dev.sluice.internal.layer.Keys;
-import dev.sluice.internal.task.Work;
+import dev.sluice.internal.keyed.KeyedExecutorImpl;
+import dev.sluice.internal.task.Callables;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
 /** The {@link KeyedExecutor} face of a set of keys. */
 class KeyedFace<K> extends BranchFace implements KeyedExecutor<K> {
 
-    private final Keys keys;
+    private final KeyedExecutorImpl keys;
 
-    KeyedFace(Keys keys) {
+    KeyedFace(KeyedExecutorImpl keys) {
         super(keys);
         this.keys = keys;
     }
@@ -25,7 +25,7 @@ class KeyedFace<K> extends BranchFace implements KeyedExecutor<K> {
     public void execute(K key, Runnable task) {
         Object token = keys.acquireToken(key);
         try {
-            keys.intake(token).execute(task);
+            keys.submitter(token).execute(task);
         } finally {
             keys.releaseToken(token);
         }
@@ -35,7 +35,7 @@ class KeyedFace<K> extends BranchFace implements KeyedExecutor<K> {
     public boolean tryExecute(K key, Runnable task) {
         Object token = keys.acquireToken(key);
         try {
-            return keys.intake(token).tryExecute(task);
+            return keys.submitter(token).tryExecute(task);
         } finally {
             keys.releaseToken(token);
         }
@@ -45,7 +45,7 @@ class KeyedFace<K> extends BranchFace implements KeyedExecutor<K> {
     public <T extends @Nullable Object> ListenableFuture<T> submit(K key, Callable<T> task) {
         Object token = keys.acquireToken(key);
         try {
-            return keys.intake(token).submit(task, Deadlines.none());
+            return keys.submitter(token).submit(task, Deadlines.none());
         } finally {
             keys.releaseToken(token);
         }
@@ -55,7 +55,7 @@ class KeyedFace<K> extends BranchFace implements KeyedExecutor<K> {
     public <T extends @Nullable Object> CompletableFuture<T> supplyAsync(K key, Supplier<T> task) {
         Object token = keys.acquireToken(key);
         try {
-            return keys.intake(token).promise(Work.of(task), Deadlines.none());
+            return keys.submitter(token).submitCompletable(Callables.of(task), Deadlines.none());
         } finally {
             keys.releaseToken(token);
         }

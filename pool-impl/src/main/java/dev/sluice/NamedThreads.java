@@ -1,6 +1,6 @@
 package dev.sluice;
 
-import dev.sluice.internal.wait.Threads;
+import dev.sluice.internal.util.Threads;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;

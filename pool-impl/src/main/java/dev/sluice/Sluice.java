@@ -12,13 +12,13 @@ import dev.sluice.api.PoolMXBean;
 import dev.sluice.api.PoolSettings;
 import dev.sluice.api.ScheduledPool;
 import dev.sluice.api.TaskDecorator;
-import dev.sluice.internal.pool.Blueprint;
-import dev.sluice.internal.pool.JdkHandlers;
-import dev.sluice.internal.pool.OrderedByTask;
-import dev.sluice.internal.queue.Channel;
-import dev.sluice.internal.queue.SlotQueue;
-import dev.sluice.internal.wait.Platform;
-import dev.sluice.internal.watch.Diagnostics;
+import dev.sluice.internal.diagnostics.Diagnostics;
+import dev.sluice.internal.pool.PoolSpec;
+import dev.sluice.internal.queue.BlockingSegmentedQueue;
+import dev.sluice.internal.queue.SegmentedQueue;
+import dev.sluice.internal.submit.JdkHandlers;
+import dev.sluice.internal.util.Platform;
+import dev.sluice.internal.workqueue.UnwrappingPriorityQueue;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -43,7 +43,7 @@ public final class Sluice {
 
     /** Starts on a pool that goes by {@code name} in thread names, messages and meters. */
     public static Builder builder(String name) {
-        return new Builder(Rules.checkName(name));
+        return new Builder(ConfigChecks.checkName(name));
     }
 
     /** Like {@code Executors.newFixedThreadPool}: this many threads, and a queue with no bound. */
@@ -69,7 +69,7 @@ public final class Sluice {
     /** The pools of this process that have not terminated, by name. A {@link SluiceExecutor} is there as its {@code asPool()}. */
     public static List<Pool> pools() {
         return Diagnostics.livePools().stream()
-                .map(manager -> ((SluiceExecutor) manager.face()).asPool())
+                .map(core -> ((SluiceExecutor) core.executor()).asPool())
                 .toList();
     }
 
@@ -77,10 +77,10 @@ public final class Sluice {
     public static ObjectName registerMBean(Pool pool) {
         requireNonNull(pool, "pool is null. Give a builder's pool, or a SluiceExecutor's asPool().");
         checkArgument(
-                pool instanceof BuiltPool,
+                pool instanceof PoolImpl,
                 "pool is a %s, but must be one that Sluice made. Give the pool itself, not a proxy for it.",
                 pool.getClass().getName());
-        return ManagedPool.register(pool);
+        return PoolMXBeanImpl.register(pool);
     }
 
     /** Collects the settings of a pool. It can build any number of pools, and is not thread-safe. */
@@ -96,13 +96,13 @@ public final class Sluice {
         private boolean spinning = true;
         private boolean prioritized;
         private boolean virtual;
-        private boolean asIfVirtual;
+        private boolean threadPerTask;
         private boolean jmx;
         private @Nullable Duration graceAtExit;
         private @Nullable Integer maxTimers;
         private boolean cancelTimersOnShutdown;
         private Platform platform = Platform.system();
-        private int longestSegment = SlotQueue.LONGEST_SEGMENT;
+        private int longestSegment = SegmentedQueue.LONGEST_SEGMENT;
 
         private Builder(String name) {
             this.name = name;
@@ -198,9 +198,9 @@ public final class Sluice {
             return this;
         }
 
-        /** For tests: has platform threads wait and wake as virtual ones do. */
-        Builder asIfVirtual() {
-            asIfVirtual = true;
+        /** For tests on Java 17: gives each task a new platform thread, as if that were virtual. */
+        Builder threadPerTask() {
+            threadPerTask = true;
             return this;
         }
 
@@ -215,19 +215,19 @@ public final class Sluice {
                     maxTimers == null && !cancelTimersOnShutdown,
                     "%s was called, but build() makes a pool without timers. Use buildScheduled().",
                     maxTimers == null ? "cancelTimersOnShutdown()" : "maxTimers(" + maxTimers + ")");
-            return start(new BuiltPool(blueprint(prioritized ? "priorities()" : null), prioritized));
+            return start(new PoolImpl(blueprint(prioritized ? "priorities()" : null), prioritized));
         }
 
         /** Like {@link #build}, for a pool that also runs delayed and periodic tasks. */
         public ScheduledPool buildScheduled() {
-            return start(new ScheduledFace(
+            return start(new ScheduledPoolImpl(
                     blueprint("buildScheduled()"),
                     prioritized,
                     requireNonNullElse(maxTimers, DEFAULT_MAX_TIMERS),
                     cancelTimersOnShutdown));
         }
 
-        private <P extends BuiltPool> P start(P pool) {
+        private <P extends PoolImpl> P start(P pool) {
             try {
                 pool.diagnostics.start();
                 if (jmx) {
@@ -243,7 +243,7 @@ public final class Sluice {
             }
         }
 
-        private Blueprint blueprint(@Nullable String needsOwnQueue) {
+        private PoolSpec blueprint(@Nullable String needsOwnQueue) {
             checkArgument(
                     needsOwnQueue == null || queue == null,
                     "queue(...) was given, but %s needs the built-in queue. Use queueCapacity(...) instead.",
@@ -251,11 +251,11 @@ public final class Sluice {
             checkArgument(
                     !virtual || threadFactory == null,
                     "threadFactory(...) was given, but virtualThreads() makes its own threads. Drop one of them.");
-            PoolConfig config = Rules.checkStrictly(
+            PoolConfig config = ConfigChecks.checkStrictly(
                     queue == null ? toConfig() : toConfig(SluiceQueue.capacityOf(queue)), prioritized);
             BlockingQueue<Runnable> tasks =
                     queue == null ? new SluiceQueue<>(config.queueCapacity(), longestSegment, platform) : queue;
-            Channel<Runnable> channel = SluiceQueue.claim(tasks);
+            BlockingSegmentedQueue<Runnable> channel = SluiceQueue.claim(tasks);
             checkState(
                     tasks != usedQueue && (channel != null || !(tasks instanceof SluiceQueue)),
                     "queue is a %s that another pool has, and the two would run each other's tasks. Call queue(...)"
@@ -267,16 +267,16 @@ public final class Sluice {
                     : virtual ? VirtualThreads.factory(name) : new NamedThreads(name, false);
             // Time is kept on a platform thread, which busy virtual ones cannot starve.
             ThreadFactory clockFactory = threadFactory != null ? threadFactory : new NamedThreads(name, virtual);
-            return new Blueprint(
+            return new PoolSpec(
                     name,
                     config,
-                    OrderedByTask.ifNeeded(tasks),
+                    UnwrappingPriorityQueue.ifNeeded(tasks),
                     channel,
                     factory,
                     clockFactory,
                     decorator,
                     spinning,
-                    virtual || asIfVirtual,
+                    virtual || threadPerTask,
                     false,
                     platform);
         }

@@ -7,16 +7,16 @@ import dev.sluice.api.Pool;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.PoolState;
 import dev.sluice.api.PoolStats;
-import dev.sluice.internal.pool.Blueprint;
-import dev.sluice.internal.pool.Hooks;
-import dev.sluice.internal.pool.JdkHandlers;
-import dev.sluice.internal.pool.Manager;
-import dev.sluice.internal.pool.OrderedByTask;
+import dev.sluice.internal.diagnostics.Diagnostics;
+import dev.sluice.internal.pool.PoolCore;
+import dev.sluice.internal.pool.PoolSpec;
+import dev.sluice.internal.submit.JdkHandlers;
+import dev.sluice.internal.task.Callables;
 import dev.sluice.internal.task.Invocations;
 import dev.sluice.internal.task.TrackedFutureTask;
-import dev.sluice.internal.task.Work;
-import dev.sluice.internal.wait.Platform;
-import dev.sluice.internal.watch.Diagnostics;
+import dev.sluice.internal.util.Platform;
+import dev.sluice.internal.worker.SubclassHooks;
+import dev.sluice.internal.workqueue.UnwrappingPriorityQueue;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -46,7 +46,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>{@link #asPool()} adds statistics, listeners and metrics.
  */
-@SuppressWarnings({"this-escape", "try"}) // The manager keeps the reference, and calls nothing until a task arrives.
+@SuppressWarnings({"this-escape", "try"}) // The core keeps the reference, and calls nothing until a task arrives.
 public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable {
 
     private static final AtomicLong UNNAMED = new AtomicLong();
@@ -58,7 +58,7 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
         throw new AssertionError("the inherited machinery must never start a thread");
     };
 
-    final Manager manager;
+    final PoolCore core;
     final Diagnostics diagnostics;
     private @Nullable Pool view;
 
@@ -144,7 +144,7 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
             ThreadFactory threadFactory,
             RejectedExecutionHandler handler) {
         this(jdkBlueprint(
-                Rules.checkName(name),
+                ConfigChecks.checkName(name),
                 PoolConfig.builder()
                         .coreThreads(corePoolSize)
                         .maxThreads(maximumPoolSize)
@@ -157,22 +157,22 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
         diagnostics.start();
     }
 
-    SluiceExecutor(Blueprint blueprint) {
+    SluiceExecutor(PoolSpec spec) {
         super(0, 1, 0, TimeUnit.NANOSECONDS, UNUSED_QUEUE, UNUSED_FACTORY, ABORT);
-        boolean mayHaveHooks = blueprint.jdkRules() && getClass() != SluiceExecutor.class;
-        manager = new Manager(blueprint, this, mayHaveHooks ? new SubclassHooks() : Hooks.NONE);
-        diagnostics = new Diagnostics(manager);
+        boolean mayHaveHooks = spec.jdkRules() && getClass() != SluiceExecutor.class;
+        core = new PoolCore(spec, this, mayHaveHooks ? new ForwardingHooks() : SubclassHooks.NONE);
+        diagnostics = new Diagnostics(core);
     }
 
     SluiceExecutor(SluiceExecutor other) {
         super(0, 1, 0, TimeUnit.NANOSECONDS, UNUSED_QUEUE, UNUSED_FACTORY, ABORT);
-        manager = other.manager;
+        core = other.core;
         diagnostics = other.diagnostics;
     }
 
-    private static Blueprint jdkBlueprint(
+    private static PoolSpec jdkBlueprint(
             String name, PoolConfig config, ThreadFactory factory, BlockingQueue<Runnable> queue) {
-        return new Blueprint(
+        return new PoolSpec(
                 name,
                 config,
                 queue,
@@ -191,9 +191,9 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
      * through it get a {@code Pool}'s futures, and pass through the hooks but not through an overridden {@code execute}.
      */
     public Pool asPool() {
-        synchronized (manager) {
+        synchronized (core) {
             if (view == null) {
-                view = new BuiltPool(this);
+                view = new PoolImpl(this);
             }
             return view;
         }
@@ -201,7 +201,7 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
 
     @Override
     public void execute(Runnable command) {
-        manager.intake().execute(command);
+        core.submitter().execute(command);
     }
 
     @Override
@@ -211,20 +211,20 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
 
     @Override
     protected <T extends @Nullable Object> RunnableFuture<T> newTaskFor(Runnable runnable, T value) {
-        return new TrackedFutureTask<>(Work.of(runnable, value));
+        return new TrackedFutureTask<>(Callables.of(runnable, value));
     }
 
     @Override
     public <T extends @Nullable Object> T invokeAny(Collection<? extends Callable<T>> tasks)
             throws InterruptedException, ExecutionException {
-        return new Invocations(this, manager.platform()).any(tasks, this::newCandidate);
+        return new Invocations(this, core.platform()).any(tasks, this::newCandidate);
     }
 
     @Override
     public <T extends @Nullable Object> T invokeAny(
             Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
             throws InterruptedException, ExecutionException, TimeoutException {
-        return new Invocations(this, manager.platform()).any(tasks, this::newCandidate, unit.toNanos(timeout));
+        return new Invocations(this, core.platform()).any(tasks, this::newCandidate, unit.toNanos(timeout));
     }
 
     /** The future of one of {@code invokeAny}'s tasks. */
@@ -234,12 +234,12 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
 
     @Override
     public void shutdown() {
-        manager.shutdown();
+        core.lifecycle().shutdown();
     }
 
     @Override
     public List<Runnable> shutdownNow() {
-        return manager.shutdownNow(null);
+        return core.lifecycle().shutdownNow(null);
     }
 
     /**
@@ -252,40 +252,40 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
             return;
         }
         shutdown();
-        if (!manager.isOwnThread()) {
+        if (!core.isOwnThread()) {
             Closing.await(nanos -> awaitTermination(nanos, TimeUnit.NANOSECONDS), this::shutdownNow);
         }
     }
 
     @Override
     public boolean isShutdown() {
-        return !manager.isRunning();
+        return !core.isRunning();
     }
 
     @Override
     public boolean isTerminating() {
-        PoolState state = manager.state();
+        PoolState state = core.state();
         return state == PoolState.SHUTDOWN || state == PoolState.STOP;
     }
 
     @Override
     public boolean isTerminated() {
-        return manager.isTerminated();
+        return core.isTerminated();
     }
 
     @Override
     public boolean awaitTermination(long timeout, TimeUnit unit) throws InterruptedException {
-        return manager.awaitTermination(unit.toNanos(timeout));
+        return core.lifecycle().awaitTermination(unit.toNanos(timeout));
     }
 
     @Override
     public void setThreadFactory(ThreadFactory threadFactory) {
-        manager.setThreadFactory(requireNonNull(threadFactory, "threadFactory"));
+        core.threadFactory().set(requireNonNull(threadFactory, "threadFactory"));
     }
 
     @Override
     public ThreadFactory getThreadFactory() {
-        return manager.threadFactory();
+        return core.threadFactory().get();
     }
 
     @Override
@@ -295,7 +295,7 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
 
     @Override
     public RejectedExecutionHandler getRejectedExecutionHandler() {
-        return JdkHandlers.toJdk(manager.config().rejectHandler());
+        return JdkHandlers.toJdk(core.config().rejectHandler());
     }
 
     @Override
@@ -305,7 +305,7 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
 
     @Override
     public int getCorePoolSize() {
-        return manager.config().coreThreads();
+        return core.config().coreThreads();
     }
 
     @Override
@@ -315,7 +315,7 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
 
     @Override
     public int getMaximumPoolSize() {
-        return manager.config().maxThreads();
+        return core.config().maxThreads();
     }
 
     @Override
@@ -325,7 +325,7 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
 
     @Override
     public long getKeepAliveTime(TimeUnit unit) {
-        return unit.convert(manager.config().keepAlive());
+        return unit.convert(core.config().keepAlive());
     }
 
     @Override
@@ -335,18 +335,18 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
 
     @Override
     public boolean allowsCoreThreadTimeOut() {
-        return manager.config().coreThreadsTimeOut();
+        return core.config().coreThreadsTimeOut();
     }
 
     @Override
     public boolean prestartCoreThread() {
-        return manager.prestartCoreThread();
+        return core.prestartCoreThread();
     }
 
     @Override
     public int prestartAllCoreThreads() {
         int started = 0;
-        while (manager.prestartCoreThread()) {
+        while (core.prestartCoreThread()) {
             started++;
         }
         return started;
@@ -354,50 +354,50 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
 
     @Override
     public BlockingQueue<Runnable> getQueue() {
-        return OrderedByTask.given(manager.blockingQueue());
+        return UnwrappingPriorityQueue.given(core.blockingQueue());
     }
 
     @Override
     public boolean remove(Runnable task) {
-        return manager.removals().remove(task);
+        return core.remover().remove(task);
     }
 
     @Override
     public void purge() {
-        manager.removals().purge();
+        core.remover().purge();
     }
 
     @Override
     public int getPoolSize() {
-        return manager.threads();
+        return core.threads();
     }
 
     @Override
     public int getActiveCount() {
-        return manager.stats().active();
+        return core.stats().active();
     }
 
     @Override
     public int getLargestPoolSize() {
-        return manager.stats().largestThreads();
+        return core.stats().largestThreads();
     }
 
     @Override
     public long getTaskCount() {
-        long completed = manager.endedOnWorkers();
-        PoolStats stats = manager.stats();
+        long completed = core.endedOnWorkers();
+        PoolStats stats = core.stats();
         return completed + stats.active() + stats.queued();
     }
 
     @Override
     public long getCompletedTaskCount() {
-        return manager.endedOnWorkers();
+        return core.endedOnWorkers();
     }
 
     /** The JDK's text, with the pool's name at the end. */
     @Override
     public String toString() {
-        PoolStats stats = manager.stats();
+        PoolStats stats = core.stats();
         String state = switch (stats.state()) {
             case RUNNING -> "Running";
             case SHUTDOWN, STOP -> "Shutting down";
@@ -405,11 +405,11 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
         };
         return getClass().getName() + "@" + Integer.toHexString(hashCode()) + "[" + state + ", pool size = "
                 + stats.threads() + ", active threads = " + stats.active() + ", queued tasks = " + stats.queued()
-                + ", completed tasks = " + manager.endedOnWorkers() + "] \"" + manager.name() + "\"";
+                + ", completed tasks = " + core.endedOnWorkers() + "] \"" + core.name() + "\"";
     }
 
     private void change(UnaryOperator<PoolConfig.Builder> edit) {
-        manager.reconfigure(current -> edit.apply(current.toBuilder()).build());
+        core.reconfigure(current -> edit.apply(current.toBuilder()).build());
     }
 
     private static Duration duration(long time, TimeUnit unit) {
@@ -417,7 +417,7 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
         return Duration.ofNanos(unit.toNanos(time));
     }
 
-    private final class SubclassHooks implements Hooks {
+    private final class ForwardingHooks implements SubclassHooks {
 
         @Override
         public void beforeExecute(Thread thread, Runnable task) {

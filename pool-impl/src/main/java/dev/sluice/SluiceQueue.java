@@ -4,11 +4,11 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.primitives.Ints;
-import dev.sluice.internal.queue.Channel;
+import dev.sluice.internal.queue.BlockingSegmentedQueue;
 import dev.sluice.internal.queue.Cursor;
-import dev.sluice.internal.queue.SlotQueue;
-import dev.sluice.internal.wait.Headroom;
-import dev.sluice.internal.wait.Platform;
+import dev.sluice.internal.queue.SegmentedQueue;
+import dev.sluice.internal.util.Platform;
+import dev.sluice.internal.util.StackSpace;
 import java.util.AbstractQueue;
 import java.util.Collection;
 import java.util.Iterator;
@@ -30,11 +30,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SluiceQueue<E> extends AbstractQueue<E> implements BlockingQueue<E> {
 
-    private final Channel<E> channel;
+    private final BlockingSegmentedQueue<E> channel;
 
     /** Makes a queue that holds at most {@code capacity} elements. {@code Integer.MAX_VALUE} means no bound. */
     public SluiceQueue(int capacity) {
-        this(capacity, SlotQueue.LONGEST_SEGMENT, Platform.system());
+        this(capacity, SegmentedQueue.LONGEST_SEGMENT, Platform.system());
     }
 
     SluiceQueue(int capacity, int longestSegment, Platform platform) {
@@ -42,7 +42,7 @@ public final class SluiceQueue<E> extends AbstractQueue<E> implements BlockingQu
                 capacity >= 0,
                 "capacity is %s, but must not be negative. Use 0 for direct hand-off, or SluiceQueue.unbounded().",
                 capacity);
-        channel = new Channel<>(capacity, longestSegment, platform);
+        channel = new BlockingSegmentedQueue<>(capacity, longestSegment, platform);
     }
 
     /** Makes a queue with no bound. */
@@ -51,7 +51,7 @@ public final class SluiceQueue<E> extends AbstractQueue<E> implements BlockingQu
     }
 
     /** The inside of {@code queue}, if it is a {@code SluiceQueue} that no other pool has. */
-    static <E> @Nullable Channel<E> claim(BlockingQueue<E> queue) {
+    static <E> @Nullable BlockingSegmentedQueue<E> claim(BlockingQueue<E> queue) {
         return queue instanceof SluiceQueue<E> own && own.channel.claim() ? own.channel : null;
     }
 
@@ -64,7 +64,7 @@ public final class SluiceQueue<E> extends AbstractQueue<E> implements BlockingQu
 
     @Override
     public boolean offer(E element) {
-        Headroom.check();
+        StackSpace.check();
         return channel.offer(requireNonNull(element));
     }
 
@@ -81,7 +81,7 @@ public final class SluiceQueue<E> extends AbstractQueue<E> implements BlockingQu
 
     @Override
     public @Nullable E poll() {
-        Headroom.check();
+        StackSpace.check();
         return channel.poll();
     }
 
@@ -118,13 +118,13 @@ public final class SluiceQueue<E> extends AbstractQueue<E> implements BlockingQu
 
     @Override
     public boolean remove(@Nullable Object element) {
-        Headroom.check();
+        StackSpace.check();
         return element != null && channel.removeIf(element::equals, 1) > 0;
     }
 
     @Override
     public boolean removeIf(Predicate<? super E> filter) {
-        Headroom.check();
+        StackSpace.check();
         return channel.removeIf(requireNonNull(filter), Long.MAX_VALUE) > 0;
     }
 
@@ -166,7 +166,7 @@ public final class SluiceQueue<E> extends AbstractQueue<E> implements BlockingQu
 
             @Override
             public void remove() {
-                Headroom.check();
+                StackSpace.check();
                 channel.removeAt(cursor);
             }
         };
@@ -179,7 +179,7 @@ public final class SluiceQueue<E> extends AbstractQueue<E> implements BlockingQu
 
     /** An interrupt wins even when there is no need to wait, or a busy consumer could never be stopped. */
     private static long nanosUnlessInterrupted(long timeout, TimeUnit unit) throws InterruptedException {
-        Headroom.check();
+        StackSpace.check();
         long nanos = unit.toNanos(timeout);
         if (Thread.interrupted()) {
             throw new InterruptedException();

@@ -1,6 +1,6 @@
 package dev.sluice;
 
-import dev.sluice.internal.wait.Threads;
+import dev.sluice.internal.util.Threads;
 import java.util.concurrent.ThreadFactory;
 
 /** Makes virtual threads from a jar that is compiled for Java 17. */

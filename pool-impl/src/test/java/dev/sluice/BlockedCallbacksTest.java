@@ -80,7 +80,7 @@ class BlockedCallbacksTest {
             for (int i = 0; i < 20_000; i++) {
                 pool.execute(NOTHING);
             }
-            ((SluiceExecutor) pool).manager.recovery().request();
+            ((SluiceExecutor) pool).core.context().recovery().request();
 
             assertEquals(20_000, pool.shutdownNow().size());
         }

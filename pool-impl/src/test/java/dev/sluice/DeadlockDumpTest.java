@@ -144,7 +144,7 @@ class DeadlockDumpTest {
     @Test
     void waitWithATimeoutIsNoDeadlock() {
         onTwoThreads(pool, () -> pool.submit(() -> 7).get(1, TimeUnit.HOURS));
-        assertNoDeadlockWhileTwoThreadsAreIn("WatchedFuture.get");
+        assertNoDeadlockWhileTwoThreadsAreIn("AbstractWaitableFuture.get");
     }
 
     @Test

@@ -2,7 +2,7 @@ package dev.sluice;
 
 import static dev.sluice.Fixture.eventually;
 
-import dev.sluice.internal.wait.Platform;
+import dev.sluice.internal.util.Platform;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
@@ -84,8 +84,8 @@ final class FakeClock implements Platform {
     }
 
     @Override
-    public void giveWay() {
-        Platform.system().giveWay();
+    public void yieldNow() {
+        Platform.system().yieldNow();
     }
 
     @Override

@@ -19,7 +19,7 @@ import dev.sluice.api.LaneSettings;
 import dev.sluice.api.Pool;
 import dev.sluice.api.PoolState;
 import dev.sluice.api.RejectHandler;
-import dev.sluice.internal.wait.Platform;
+import dev.sluice.internal.util.Platform;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -88,7 +88,7 @@ class LanesTest {
                 for (int i = 0; i < 300; i++) {
                     lane.execute(() -> {
                         excess.accumulateAndGet(running.incrementAndGet() - limit, Math::max);
-                        Platform.system().giveWay();
+                        Platform.system().yieldNow();
                         running.decrementAndGet();
                     });
                 }

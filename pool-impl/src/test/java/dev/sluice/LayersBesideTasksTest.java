@@ -15,8 +15,8 @@ import dev.sluice.api.Pool;
 import dev.sluice.api.Priority;
 import dev.sluice.api.RejectHandler;
 import dev.sluice.api.ScheduledPool;
-import dev.sluice.internal.pool.Relay;
-import dev.sluice.internal.pool.Shift;
+import dev.sluice.internal.lane.LaneDispatcher;
+import dev.sluice.internal.worker.WorkerHandle;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -198,7 +198,7 @@ class LayersBesideTasksTest extends OnFakeTime {
     @Test
     void aLateSignalThatFindsNoThreadDoesNotKeepThePoolFromEnding() throws Exception {
         Pool pool = pool(builder -> builder);
-        Relay relay = new Relay(((SluiceExecutor) pool).manager, new Relay.Source() {
+        LaneDispatcher relay = new LaneDispatcher(((SluiceExecutor) pool).core, new LaneDispatcher.Tasks() {
             @Override
             public boolean hasTask() {
                 return false;
@@ -210,7 +210,7 @@ class LayersBesideTasksTest extends OnFakeTime {
             }
 
             @Override
-            public boolean runNext(Shift shift) {
+            public boolean runNext(WorkerHandle worker) {
                 return false;
             }
         });

@@ -13,7 +13,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.sluice.api.Pool;
 import dev.sluice.api.RejectHandler;
-import dev.sluice.internal.wait.Platform;
+import dev.sluice.internal.util.Platform;
 import java.lang.management.ManagementFactory;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.InvocationHandler;

@@ -3,12 +3,12 @@ package dev.sluice;
 import static org.jetbrains.lincheck.datastructures.ManagedStrategyGuaranteeKt.forClasses;
 
 import com.google.common.reflect.ClassPath;
-import dev.sluice.internal.pool.Desk;
-import dev.sluice.internal.queue.SlotQueue;
-import dev.sluice.internal.task.Callbacks;
-import dev.sluice.internal.wait.Counters;
-import dev.sluice.internal.wait.Headroom;
-import dev.sluice.internal.watch.Diagnostics;
+import dev.sluice.internal.callback.Callbacks;
+import dev.sluice.internal.diagnostics.Diagnostics;
+import dev.sluice.internal.executor.ExecutorContext;
+import dev.sluice.internal.queue.SegmentedQueue;
+import dev.sluice.internal.util.StackSpace;
+import dev.sluice.internal.util.StripedCounters;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
@@ -51,7 +51,7 @@ public final class ModelChecker {
     private static final int EFFORT = Integer.getInteger("modelEffort", 1);
 
     private static final String CHECKED =
-            "dev\\.sluice\\.(internal\\.|api\\.|\\w*Model|BuiltPool|Sluice(Queue|Executor)\\b).*";
+            "dev\\.sluice\\.(internal\\.|api\\.|\\w*Model|PoolImpl|Sluice(Queue|Executor)\\b).*";
 
     /** No model shares a plain collection, and Lincheck runs much faster if those that it uses are left alone. */
     private static final String LEFT_ALONE = "(java\\.util\\.(concurrent\\.ConcurrentHashMap|[A-Z])|kotlin\\.).*";
@@ -105,7 +105,7 @@ public final class ModelChecker {
         try {
             ClassPath.from(ModelChecker.class.getClassLoader()).getAllClasses().stream()
                     .filter(type -> type.getName().matches(CHECKED))
-                    .filter(type -> !type.getName().equals(Headroom.class.getName()))
+                    .filter(type -> !type.getName().equals(StackSpace.class.getName()))
                     .forEach(type -> agent.ensureClassHierarchyIsTransformed(type.load()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -138,10 +138,11 @@ public final class ModelChecker {
                 .addGuarantee(forClasses(ModelStage.class.getName())
                         .methods(ModelStage.UNCHECKED_METHODS)
                         .ignore())
-                .addGuarantee(forClasses(Headroom.class.getName()).allMethods().ignore())
+                .addGuarantee(
+                        forClasses(StackSpace.class.getName()).allMethods().ignore())
                 // It would wait for the daemons that these make, which the model never starts.
-                .addGuarantee(forClasses(Callbacks.class.getName(), Desk.class.getName())
-                        .methods("startStandby", "logUnobservedAside")
+                .addGuarantee(forClasses(Callbacks.class.getName(), ExecutorContext.class.getName())
+                        .methods("startStandby", "logUnobservedInBackground")
                         .ignore())
                 // Lincheck would snapshot every pool that the list of live ones can reach.
                 .addGuarantee(
@@ -149,11 +150,11 @@ public final class ModelChecker {
                 .addGuarantee(neverPreempted(ModelStage.class, name -> true))
                 .addGuarantee(neverPreempted(ModelStage.Flag.class, name -> true))
                 .addGuarantee(neverPreempted(ModelPlatform.class, name -> name.endsWith("park")))
-                .addGuarantee(forClasses("dev.sluice.internal.wait.Sleepers", Counters.class.getName())
+                .addGuarantee(forClasses("dev.sluice.internal.wait.WaiterList", StripedCounters.class.getName())
                         .allMethods()
                         .treatAsAtomic())
                 // SlotQueueModelTest looks inside these. An offer stays open, since it asks its caller about room.
-                .addGuarantee(forClasses(SlotQueue.class.getName())
+                .addGuarantee(forClasses(SegmentedQueue.class.getName())
                         .methods(name -> !name.equals("offer") && !name.equals("fill"))
                         .treatAsAtomic())
                 .check(Player.class);

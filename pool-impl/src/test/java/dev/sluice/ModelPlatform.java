@@ -1,6 +1,6 @@
 package dev.sluice;
 
-import dev.sluice.internal.wait.Platform;
+import dev.sluice.internal.util.Platform;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -99,7 +99,7 @@ final class ModelPlatform implements Platform {
 
     /** Forces a switch. Lincheck 3.7 misses some spin loops by itself, and would go round them for ever. */
     @Override
-    public void giveWay() {
+    public void yieldNow() {
         int rounds = 0;
         while (rounds < ROUNDS_BEFORE_SWITCH) {
             rounds++;

@@ -7,7 +7,7 @@ import dev.sluice.api.Pool;
 import dev.sluice.api.PoolState;
 import dev.sluice.api.PoolStats;
 import dev.sluice.api.ScheduledPool;
-import dev.sluice.internal.wait.Platform;
+import dev.sluice.internal.util.Platform;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

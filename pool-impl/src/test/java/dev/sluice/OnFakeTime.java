@@ -11,7 +11,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.sluice.api.DeadlineException;
 import dev.sluice.api.Pool;
 import dev.sluice.api.ScheduledPool;
-import dev.sluice.internal.wait.Platform;
+import dev.sluice.internal.util.Platform;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -61,8 +61,8 @@ abstract class OnFakeTime {
         }
 
         @Override
-        public void giveWay() {
-            clock.giveWay();
+        public void yieldNow() {
+            clock.yieldNow();
         }
 
         @Override

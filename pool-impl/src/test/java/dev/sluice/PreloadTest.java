@@ -17,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 class PreloadTest {
     /** They serve only a pool that has been built with them. */
     private static final Set<String> AT_BUILD =
-            Set.of("dev/sluice/internal/pool/ForeignQueue", "dev/sluice/internal/watch/Watchdog");
+            Set.of("dev/sluice/internal/workqueue/BlockingQueueAdapter", "dev/sluice/internal/diagnostics/Watchdog");
 
     static final class Child {
         private Child() {}

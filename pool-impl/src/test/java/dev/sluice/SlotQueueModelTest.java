@@ -1,8 +1,8 @@
 package dev.sluice;
 
 import com.google.common.base.Splitter;
-import dev.sluice.internal.queue.SlotQueue;
-import dev.sluice.internal.queue.Ticket;
+import dev.sluice.internal.queue.IndexedElement;
+import dev.sluice.internal.queue.SegmentedQueue;
 import java.lang.reflect.Method;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -31,7 +31,7 @@ public class SlotQueueModelTest {
     /** The real queue, in segments of two slots. A ticket is offered at most once, as a future is. */
     public static final class Actual {
 
-        private static final class Item extends Ticket {
+        private static final class Item extends IndexedElement {
             final int id;
 
             Item(int id) {
@@ -39,7 +39,7 @@ public class SlotQueueModelTest {
             }
         }
 
-        private final SlotQueue<Item> queue = new SlotQueue<>(FIRST_CAPACITY, 2, new ModelPlatform());
+        private final SegmentedQueue<Item> queue = new SegmentedQueue<>(FIRST_CAPACITY, 2, new ModelPlatform());
         private final Item[] items = IntStream.range(0, IDS).mapToObj(Item::new).toArray(Item[]::new);
 
         public boolean offer(int id) {

@@ -8,7 +8,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.sluice.ModelStage.Flag;
 import dev.sluice.api.Deadlines;
 import dev.sluice.api.Pool;
-import dev.sluice.api.PoolListener;
 import dev.sluice.api.PoolStats;
 import dev.sluice.api.ScheduledPool;
 import java.time.Duration;
@@ -93,34 +92,6 @@ class TimeModelTest {
             }));
             pool.schedule(() -> {}, NEVER);
             stage.joinForks();
-        });
-    }
-
-    @Test
-    void keepAliveAlarmThatRingsEarlyIsSetAgain() throws Exception {
-        explore(80, stage -> {
-            Flag retired = stage.flag();
-            Pool pool = stage.pool(builder ->
-                    builder.coreThreads(0).maxThreads(1).keepAlive(TICK).asIfVirtual());
-            stage.quietly(() -> {
-                pool.addListener(new PoolListener() {
-                    @Override
-                    public void threadRetired(Thread thread) {
-                        retired.raise();
-                    }
-                });
-                return pool.submit(() -> {});
-            });
-            stage.awaitSleepers(2);
-            stage.elapse(TICK.dividedBy(2));
-            stage.quietly(() -> pool.submit(() -> {}));
-            stage.awaitSleepers(2);
-
-            stage.elapse(TICK.dividedBy(2));
-            stage.awaitSleepers(2);
-            stage.elapse(TICK);
-
-            retired.await();
         });
     }
 

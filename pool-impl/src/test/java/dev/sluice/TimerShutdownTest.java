@@ -13,7 +13,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import com.google.common.util.concurrent.MoreExecutors;
 import dev.sluice.api.ScheduledPool;
 import dev.sluice.api.StopReport;
-import dev.sluice.internal.wait.Platform;
+import dev.sluice.internal.util.Platform;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -185,8 +185,8 @@ class TimerShutdownTest extends OnFakeTime {
             }
 
             @Override
-            public void giveWay() {
-                clock.giveWay();
+            public void yieldNow() {
+                clock.yieldNow();
             }
 
             @Override

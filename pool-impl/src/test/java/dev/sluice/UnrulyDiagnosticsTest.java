@@ -12,7 +12,7 @@ import dev.sluice.api.Pool;
 import dev.sluice.api.PoolListener;
 import dev.sluice.api.StopReport;
 import dev.sluice.api.Trouble;
-import dev.sluice.internal.wait.Platform;
+import dev.sluice.internal.util.Platform;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -236,8 +236,8 @@ class UnrulyDiagnosticsTest {
             }
 
             @Override
-            public void giveWay() {
-                clock.giveWay();
+            public void yieldNow() {
+                clock.yieldNow();
             }
 
             @Override

@@ -11,6 +11,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -94,13 +95,13 @@ class VirtualPoolTest {
 
     @Test
     @EnabledForJreRange(minVersion = 21)
-    void workersAreReusedSoAThreadLocalOutlivesItsTask() throws Exception {
+    void aThreadLocalEndsWithItsTask() throws Exception {
         Pool pool = fixture.build(virtual().maxThreads(1));
         ThreadLocal<String> local = new ThreadLocal<>();
 
         pool.execute(() -> local.set("left behind"));
 
-        assertEquals("left behind", pool.submit(local::get).get());
+        assertNull(pool.submit(local::get).get());
     }
 
     @Test

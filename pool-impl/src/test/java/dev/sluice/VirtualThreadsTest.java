@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import dev.sluice.api.Pool;
 import dev.sluice.api.RejectHandler;
-import dev.sluice.internal.wait.Platform;
+import dev.sluice.internal.util.Platform;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;

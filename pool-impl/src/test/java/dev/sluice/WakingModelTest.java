@@ -5,8 +5,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 
-import dev.sluice.ModelStage.Flag;
-import dev.sluice.api.Pool;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
@@ -81,18 +79,6 @@ class WakingModelTest {
             stage.joinForks();
             assertEquals(accepted ? Integer.valueOf(1) : null, taken.get());
             assertNull(queue.peek());
-        });
-    }
-
-    @Test
-    void eagerSignalsReachEverySleeper() throws Exception {
-        explore(100, stage -> {
-            Pool pool = stage.pool(builder -> builder.threads(2).asIfVirtual());
-            stage.startIdleWorker();
-            stage.startIdleWorker();
-            Flag second = stage.flag();
-            pool.execute(second::await);
-            pool.submit(second::raise).get();
         });
     }
 

@@ -13,7 +13,7 @@ import dev.sluice.api.Lane;
 import dev.sluice.api.Pool;
 import dev.sluice.api.PoolListener;
 import dev.sluice.api.Trouble;
-import dev.sluice.internal.time.Clockwork;
+import dev.sluice.internal.time.AlarmScheduler;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +48,7 @@ class WatchdogTest {
 
     /** Moves the clock, and waits until the watchdog has looked once, set its next look and made its reports. */
     private void lookAfter(long seconds) {
-        Clockwork clockwork = ((SluiceExecutor) pool).manager.clocks().named("watchdog");
+        AlarmScheduler clockwork = ((SluiceExecutor) pool).core.alarmScheduler("watchdog");
         eventually().until(() -> clock.timedSleepers() == 1);
         clock.advance(Duration.ofSeconds(seconds));
         eventually().until(() -> clockwork.alarms().stream().anyMatch(alarm -> alarm.time() > clockwork.now()));

@@ -4,32 +4,59 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.sluice.api.Ending;
 import dev.sluice.api.PoolState;
-import dev.sluice.internal.task.Endings;
-import dev.sluice.internal.wait.Log;
-import dev.sluice.internal.wait.Platform;
-import java.lang.ref.WeakReference;
+import dev.sluice.internal.executor.ExecutorContext;
+import dev.sluice.internal.executor.Lifecycle;
+import dev.sluice.internal.executor.PoolControl;
+import dev.sluice.internal.executor.PoolSignals;
+import dev.sluice.internal.task.QueuedTasks;
+import dev.sluice.internal.util.Log;
+import dev.sluice.internal.util.Platform;
+import dev.sluice.internal.worker.ExitingThreads;
+import dev.sluice.internal.worker.SubclassHooks;
+import dev.sluice.internal.worker.WorkerSet;
+import dev.sluice.internal.workqueue.WorkQueue;
 import java.util.ArrayList;
-import java.util.Deque;
-import java.util.LinkedList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
-/** A pool's own life cycle. It has terminated once its last hooks have run, and every thread that it had is dead. */
+/** A pool's own life cycle. The pool has terminated once its last hooks have run, and all of its threads have died. */
 final class PoolLifecycle extends Lifecycle {
-    private final Manager manager;
-    private final Control control;
 
-    /** Workers that have retired. The JVM holds each thread until it has died, and this holds it no longer. */
-    @SuppressWarnings("JdkObsolete") // An ArrayDeque adds first and grows second, and is left broken if that fails.
-    private final Deque<WeakReference<Thread>> exiting = new LinkedList<>();
+    private final ExecutorContext context;
+    private final PoolControl control;
+    private final WorkQueue queue;
+    private final WorkerSet workers;
+    private final ExitingThreads exiting;
+    private final ChildRegistry children;
+    private final AlarmSchedulers alarms;
+    private final PoolSignals signals;
+    private final SubclassHooks hooks;
+    private final Runnable onEnded;
 
-    private volatile boolean complete;
+    private volatile boolean terminated;
 
-    PoolLifecycle(Manager manager) {
-        super(manager.platform(), manager.listeners(), manager.recovery());
-        this.manager = manager;
-        control = manager.control();
+    PoolLifecycle(
+            ExecutorContext context,
+            WorkQueue queue,
+            WorkerSet workers,
+            ExitingThreads exiting,
+            ChildRegistry children,
+            AlarmSchedulers alarms,
+            PoolSignals signals,
+            SubclassHooks hooks,
+            Runnable onEnded) {
+        super(context);
+        this.context = context;
+        this.queue = queue;
+        this.workers = workers;
+        this.exiting = exiting;
+        this.children = children;
+        this.alarms = alarms;
+        this.signals = signals;
+        this.hooks = hooks;
+        this.onEnded = onEnded;
+        control = context.poolControl();
     }
 
     @Override
@@ -39,128 +66,120 @@ final class PoolLifecycle extends Lifecycle {
 
     @Override
     protected void applyState() {
-        manager.wakeWorkers();
-        manager.queue().wakeSubmitters();
-        for (Layer layer : manager.layers().all()) {
-            layer.poolChanged();
+        wakeWorkers();
+        queue.wakeSubmitters();
+        for (ChildExecutor child : children.all()) {
+            child.poolChanged();
         }
-        manager.crew().hireIfShort();
+        signals.mayNeedWorker();
+    }
+
+    /** Makes every worker read the state again. Changing the word first reaches one that is just about to park. */
+    void wakeWorkers() {
+        control.signalChange();
+        queue.wakeWorkers();
     }
 
     @Override
     protected void stopTasks(List<Runnable> unrun) {
-        manager.crew().roster().forEach(worker -> worker.thread().interrupt());
-        manager.clocks().interruptCallbacks();
-        Function<Runnable, Ending> handBack = task -> Endings.handBack(task, unrun);
-        manager.queue().drain(task -> manager.desk().end(task, handBack));
-        for (Layer layer : manager.layers().all()) {
-            layer.removeAll(handBack);
+        workers.forEach(worker -> worker.thread().interrupt());
+        alarms.interruptCallbacks();
+        Function<Runnable, Ending> handBack = task -> QueuedTasks.handBack(task, unrun);
+        queue.drain(task -> context.end(task, handBack));
+        for (ChildExecutor child : children.all()) {
+            child.removeAll(handBack);
         }
-        manager.capacityFreed();
+        signals.capacityFreed();
     }
 
     @Override
-    protected boolean isShutDown() {
-        return !Control.isRunning(control.get());
+    protected boolean mayEnd() {
+        return !control.isRunning();
     }
 
     @Override
     protected boolean tryEnd() {
-        for (long seen = control.get(); !Control.hasEnded(seen); seen = control.get()) {
-            if (Control.isResizing(seen) || isHeldUp()) {
-                return false; // Each of those is followed by another attempt.
+        for (long seen = control.get(); !PoolControl.hasEnded(seen); seen = control.get()) {
+            if (PoolControl.isResizing(seen) || isInTransition()) {
+                return false; // Whoever is doing either tries again afterwards.
             }
-            if (!Control.isStopping(seen)
-                    && !(manager.queue().isEmpty() && manager.layers().isEmpty())) {
+            if (!PoolControl.isStopping(seen) && !(queue.isEmpty() && children.isEmpty())) {
                 return false;
             }
-            if (Control.workers(seen) > 0) {
-                manager.wakeWorkers(); // Some may be asleep since before the last task was taken.
+            if (PoolControl.workers(seen) > 0) {
+                wakeWorkers(); // Some may have parked before the last task was taken, and must now retire.
                 return false;
             }
             control.tryEnd(seen);
         }
-        manager.clocks().close();
-        manager.observer().ended();
+        alarms.close();
+        onEnded.run();
         return true;
     }
 
     @Override
     protected void terminated() {
         try {
-            manager.hooks().terminated();
+            hooks.terminated();
         } catch (Throwable thrown) {
-            Log.uncaught(manager.name(), thrown);
+            Log.uncaught(context.name(), thrown);
         }
     }
 
-    void expectExit(Thread thread) {
-        synchronized (exiting) {
-            // Threads die in about the order that they retire, so pruning from the front keeps this short.
-            while (!exiting.isEmpty() && !isAlive(exiting.element().get())) {
-                exiting.remove();
-            }
-            exiting.add(new WeakReference<>(thread));
+    PoolState state() {
+        return isTerminated() ? PoolState.TERMINATED : PoolControl.state(control.get());
+    }
+
+    /** To one of the pool's last threads, the pool has terminated once the others have died. */
+    boolean isTerminated() {
+        if (terminated || !isAnnounced()) {
+            return terminated;
         }
-    }
-
-    /** The threads on their way out. Those that run callbacks are read last, since the others may start one. */
-    private List<Thread> stillAlive() {
-        List<Thread> alive = new ArrayList<>();
-        synchronized (exiting) {
-            for (WeakReference<Thread> worker : exiting) {
-                addIfAlive(worker.get(), alive);
-            }
-        }
-        manager.clocks().forEachLeaving(thread -> addIfAlive(thread, alive));
-        return alive;
-    }
-
-    private static void addIfAlive(@Nullable Thread thread, List<Thread> alive) {
-        if (thread != null && thread.isAlive()) {
-            alive.add(thread);
-        }
-    }
-
-    private static boolean isAlive(@Nullable Thread thread) {
-        return thread != null && thread.isAlive();
-    }
-
-    /** Whether termination would wait for the caller, which is no worker. */
-    boolean awaitsCaller() {
-        return isInCallback() || stillAlive().contains(Thread.currentThread());
-    }
-
-    /** To one of the pool's last threads, the pool has terminated once the others have gone. */
-    boolean isComplete() {
-        if (complete || !isFinished()) {
-            return complete;
-        }
-        List<Thread> alive = stillAlive();
+        List<Thread> alive = threadsStillAlive();
         if (alive.isEmpty()) {
-            complete = true;
+            terminated = true;
         }
         alive.remove(Thread.currentThread());
         return alive.isEmpty();
     }
 
-    boolean await(long nanos) throws InterruptedException {
+    @Override
+    public boolean awaitTermination(long nanos) throws InterruptedException {
         Platform clock = Platform.system();
         long start = clock.startOfWait(nanos);
-        if (!awaitFinish(nanos)) {
+        if (!super.awaitTermination(nanos)) {
             return false;
         }
-        while (!isComplete()) {
-            long remaining = clock.remaining(start, nanos);
-            if (remaining <= 0) {
+        while (!isTerminated()) {
+            if (clock.remaining(start, nanos) <= 0) {
                 return false;
             }
-            for (Thread thread : stillAlive()) {
+            for (Thread thread : threadsStillAlive()) {
                 if (thread != Thread.currentThread()) {
                     NANOSECONDS.timedJoin(thread, clock.remaining(start, nanos));
                 }
             }
         }
         return true;
+    }
+
+    /** Whether termination waits for the calling thread, which therefore must not wait for termination. */
+    boolean waitsForCurrentThread() {
+        return workers.current() != null
+                || isInCallback()
+                || threadsStillAlive().contains(Thread.currentThread());
+    }
+
+    /** The threads that run callbacks are read last, since the others may start one. */
+    private List<Thread> threadsStillAlive() {
+        List<Thread> alive = new ArrayList<>();
+        Consumer<Thread> addIfAlive = thread -> {
+            if (thread.isAlive()) {
+                alive.add(thread);
+            }
+        };
+        exiting.forEach(addIfAlive);
+        alarms.forEachExitingThread(addIfAlive);
+        return alive;
     }
 }

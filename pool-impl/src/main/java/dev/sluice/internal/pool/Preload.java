@@ -13,46 +13,44 @@ import java.util.concurrent.ThreadLocalRandom;
  * Initializes, with the first pool, the classes that the engine may first need when memory or stack has run out: to deal
  * with an error, or on a path that is seldom taken. Even an {@code instanceof} loads its class, and one
  * whose initializer fails is dead for good.
- *
- * <p>On Java 25 a lambda can be dead for good too, if its first use finds the heap full. It cannot be linked from here, so
- * the path on which a worker waits for a task has none.
  */
 final class Preload {
     /** By name, since most are private to their packages. {@code PreloadTest} finds any that is missing. */
     private static final String[] OWN = {
-        "layer.Branch$Room",
-        "layer.Entry",
-        "layer.Group",
-        "layer.Timer",
-        "layer.Timers",
-        "pool.Crowd",
-        "pool.Doorbell",
-        "pool.JdkHandlers",
-        "pool.Refusal",
-        "pool.Relay",
-        "pool.Shift",
-        "pool.Tally",
-        "pool.Verdict",
-        "pool.Worker",
+        "batch.TaskGroupImpl",
+        "callback.Callbacks",
+        "diagnostics.LabelReader",
+        "engine.SourceDrainer",
+        "engine.StartFailure$NullThread",
+        "engine.Worker",
+        "executor.AdmissionResult",
+        "keyed.KeyedTask",
+        "lane.AbstractChildExecutor$Reservation",
+        "lane.LaneDispatcher",
+        "schedule.ScheduledTask",
+        "schedule.TaskScheduler",
+        "stats.WorkerCounters",
+        "submit.JdkHandlers",
+        "submit.RejectionImpl",
         "task.Agents",
-        "task.Callbacks",
+        "task.Callables",
+        "task.CompletableTask",
+        "task.DeadlineCallable",
+        "task.DecoratedCallable",
         "task.DecoratedRunnable",
-        "task.DecoratedWork",
-        "task.Endings",
-        "task.LimitedWork",
-        "task.PromisedTask",
+        "task.QueuedTasks",
         "task.TaskFuture",
         "task.TrackedFutureTask",
-        "task.Watcher",
-        "task.Work",
-        "time.Clockwork",
-        "time.Dial",
-        "wait.Backoff",
-        "wait.Headroom",
-        "wait.Log",
-        "wait.Sleepers$Status",
-        "wait.Threads",
-        "watch.LabelReader"
+        "task.WaitNode",
+        "time.AlarmScheduler",
+        "time.WheelStripe",
+        "util.Backoff",
+        "util.Log",
+        "util.StackSpace",
+        "util.Threads",
+        "util.Timestamps",
+        "wait.WaiterList$Status",
+        "worker.InterruptGuard"
     };
 
     private Preload() {}

@@ -1,55 +1,73 @@
 package dev.sluice.internal.pool;
 
-import static java.util.Objects.requireNonNull;
+import com.google.common.collect.Iterables;
+import dev.sluice.internal.engine.WorkerManager;
+import dev.sluice.internal.executor.ExecutorContext;
+import dev.sluice.internal.executor.PoolControl;
+import dev.sluice.internal.wait.EventCount;
+import dev.sluice.internal.worker.WorkerSet;
+import dev.sluice.internal.worker.WorkerState;
+import dev.sluice.internal.workqueue.WorkQueue;
+import java.util.List;
 
-import dev.sluice.internal.wait.Waiters;
-import java.util.concurrent.atomic.AtomicReference;
-import org.jspecify.annotations.Nullable;
-
-/** Waits for the moment when a pool has no task at all. */
+/** Waits for a moment at which a pool has no task at all. */
 final class Quiescence {
 
-    private final Manager manager;
+    private final PoolControl control;
+    private final WorkQueue queue;
+    private final WorkerSet workers;
+    private final WorkerManager manager;
+    private final ChildRegistry children;
+    private final EventCount waiters;
 
-    /** Made on first use, since most pools are never waited on in this way. */
-    private final AtomicReference<@Nullable Waiters> waiters = new AtomicReference<>();
-
-    Quiescence(Manager manager) {
+    Quiescence(
+            ExecutorContext context,
+            WorkQueue queue,
+            WorkerSet workers,
+            WorkerManager manager,
+            ChildRegistry children) {
+        this.queue = queue;
+        this.workers = workers;
         this.manager = manager;
+        this.children = children;
+        control = context.poolControl();
+        waiters = EventCount.plain(context.platform());
     }
 
     /** Called after anything that can make the pool idle. */
     void signal() {
-        Waiters waiting = waiters.get();
-        if (waiting != null) {
-            waiting.signalAll();
-        }
+        waiters.signalAll();
     }
 
     boolean await(long nanos) throws InterruptedException {
-        Waiters waiting =
-                requireNonNull(waiters.updateAndGet(made -> made == null ? Waiters.plain(manager.platform()) : made));
-        return waiting.await(() -> isIdle() ? true : null, nanos) != null;
+        return waiters.await(() -> isIdle() ? true : null, nanos) != null;
     }
 
     /**
-     * Workers are read one by one, and meanwhile a task could pass work to one that has been read. So the reading
-     * stands only if no task started, and no worker came or went, while it was taken.
+     * Workers are read one by one, and meanwhile a task could submit work to one that has been read already. So the
+     * reading counts only if no task started, and no worker came or went, while it was taken.
      */
     private boolean isIdle() {
         while (true) {
-            long seen = manager.control().get();
-            Roster roster = manager.crew().roster();
-            long started = roster.started();
-            if (!roster.workers().allMatch(worker -> worker.tally().isIdle())) {
+            long seen = control.get();
+            List<WorkerState> all = workers.toList();
+            long started = tasksStartedBy(all);
+            if (!Iterables.all(all, worker -> worker.counters().isIdle())) {
                 return false;
             }
-            boolean drained = manager.layers().all().stream().noneMatch(Layer::isBusy)
-                    && manager.queue().isDrained(roster);
-            if (!Control.isResizing(seen) && manager.control().get() == seen) {
-                return drained && roster.started() == started;
+            boolean drained = !Iterables.any(children.all(), ChildExecutor::isBusy) && queue.isDrained(all);
+            if (control.isUnchangedSince(seen)) {
+                return drained && tasksStartedBy(all) == started;
             }
-            manager.crew().awaitResize();
+            manager.awaitResize();
         }
+    }
+
+    private static long tasksStartedBy(List<WorkerState> workers) {
+        long sum = 0;
+        for (WorkerState worker : workers) {
+            sum += worker.counters().started();
+        }
+        return sum;
     }
 }

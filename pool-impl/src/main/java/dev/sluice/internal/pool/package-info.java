@@ -1,4 +1,4 @@
-/** The manager and its workers. */
+/** Puts one pool together, and has what concerns all of it: shutdown, statistics and its child executors. */
 @NullMarked
 package dev.sluice.internal.pool;
 

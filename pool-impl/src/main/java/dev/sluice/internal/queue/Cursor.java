@@ -2,22 +2,23 @@ package dev.sluice.internal.queue;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import dev.sluice.internal.util.Timestamps;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** A weakly consistent walk over a {@link SlotQueue}: it sees each element that stays queued, once and in order. */
+/** A weakly consistent walk over a {@link SegmentedQueue}: it sees each element that stays queued, once and in order. */
 public final class Cursor<E> implements Iterator<E> {
 
     private record Found<E>(Segment segment, int index, E element) {}
 
-    private final SlotQueue<E> queue;
+    private final SegmentedQueue<E> queue;
     private final Predicate<Object> shown;
     private @Nullable Found<E> upcoming;
     private @Nullable Found<E> returned;
 
-    Cursor(SlotQueue<E> queue, Predicate<Object> shown) {
+    Cursor(SegmentedQueue<E> queue, Predicate<Object> shown) {
         this.shown = shown;
         this.queue = queue;
         upcoming = find(queue.headSegment(), queue.headPosition());
@@ -40,9 +41,9 @@ public final class Cursor<E> implements Iterator<E> {
     }
 
     /** When the next element arrived, if there is one and that was noted. */
-    public long nextArrival() {
+    public long nextEnqueueTime() {
         Found<E> found = upcoming;
-        return found == null ? Arrival.UNKNOWN : found.segment.stampAt(found.index);
+        return found == null ? Timestamps.UNKNOWN : found.segment.stampAt(found.index);
     }
 
     /** The position of the next element; {@code Long.MAX_VALUE} if there is none. */
@@ -69,7 +70,7 @@ public final class Cursor<E> implements Iterator<E> {
                 if (slot == null) {
                     return null;
                 }
-                if (slot != SlotQueue.TAKEN && slot != SlotQueue.HOLE && shown.test(slot)) {
+                if (slot != SegmentedQueue.TAKEN && slot != SegmentedQueue.HOLE && shown.test(slot)) {
                     return new Found<>(segment, index, (E) slot);
                 }
             }

@@ -1,11 +1,12 @@
 package dev.sluice.internal.queue;
 
-import dev.sluice.internal.wait.Handles;
+import dev.sluice.internal.util.Handles;
+import dev.sluice.internal.util.Timestamps;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
-/** A run of slots, each used once. {@link SlotQueue} states the invariants. */
+/** A run of slots, each used once. {@link SegmentedQueue} states the invariants. */
 final class Segment {
 
     private static final VarHandle SLOT = MethodHandles.arrayElementVarHandle(Object[].class);
@@ -14,7 +15,7 @@ final class Segment {
 
     private static final int PREFETCH_BATCH = 16;
 
-    final SlotQueue<?> queue;
+    final SegmentedQueue<?> queue;
 
     /** The position of the first slot, counted from the queue's first ever. */
     final long base;
@@ -33,7 +34,7 @@ final class Segment {
 
     private volatile long @Nullable [] stamps;
 
-    Segment(SlotQueue<?> queue, @Nullable Segment previous, int length) {
+    Segment(SegmentedQueue<?> queue, @Nullable Segment previous, int length) {
         this.queue = queue;
         this.previous = previous;
         this.base = previous == null ? 0 : previous.end();
@@ -83,7 +84,7 @@ final class Segment {
     void prefetchAfter(int index) {
         if (index % PREFETCH_BATCH == 0) {
             for (int next = index + 1; next <= index + PREFETCH_BATCH && next < slots.length; next++) {
-                if (slots[next] instanceof Ticket ticket) { // A racy read, of something that is only touched.
+                if (slots[next] instanceof IndexedElement ticket) { // A racy read, of something that is only touched.
                     ticket.prefetch();
                 }
             }
@@ -113,6 +114,6 @@ final class Segment {
 
     long stampAt(int index) {
         long[] times = stamps;
-        return times == null ? Arrival.UNKNOWN : times[index];
+        return times == null ? Timestamps.UNKNOWN : times[index];
     }
 }

@@ -60,7 +60,7 @@ public final class Agents {
 
     /** Like {@link #carry(Runnable)}, for the work of a future. */
     static <T extends @Nullable Object> Callable<T> carry(Callable<T> work) {
-        return TTL == null ? work : new DecoratedWork<>(requireNonNull(work, "task"), Agents::carry);
+        return TTL == null ? work : new DecoratedCallable<>(requireNonNull(work, "task"), Agents::carry);
     }
 
     /** {@code decorator}, if any, inside the calling thread's context. Null if there is nothing to do. */

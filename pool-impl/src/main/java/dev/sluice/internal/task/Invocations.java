@@ -3,7 +3,7 @@ package dev.sluice.internal.task;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.internal.wait.Platform;
+import dev.sluice.internal.util.Platform;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Iterator;
@@ -119,7 +119,8 @@ public final class Invocations {
 
     private <T extends @Nullable Object> void submitReporting(RunnableFuture<T> future, EndedFutures<T> ended) {
         // A subclass's newTaskFor may make any kind of future, so that goes inside one of ours.
-        OwnFuture<?> queued = future instanceof OwnFuture<T> own ? own : new TrackedFutureTask<>(Work.of(future, true));
+        PoolFuture<?> queued =
+                future instanceof PoolFuture<T> own ? own : new TrackedFutureTask<>(Callables.of(future, true));
         queued.whenDone(ended.reportOf(future));
         if (!queued.isDone()) {
             executor.execute(queued);

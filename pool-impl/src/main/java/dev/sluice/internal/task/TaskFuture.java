@@ -3,10 +3,11 @@ package dev.sluice.internal.task;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.api.Ending;
-import dev.sluice.internal.queue.Arrival;
-import dev.sluice.internal.wait.Handles;
-import dev.sluice.internal.wait.Headroom;
-import dev.sluice.internal.wait.Platform;
+import dev.sluice.internal.callback.Callbacks;
+import dev.sluice.internal.util.Handles;
+import dev.sluice.internal.util.Platform;
+import dev.sluice.internal.util.StackSpace;
+import dev.sluice.internal.util.Timestamps;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.Callable;
@@ -35,8 +36,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Nothing between a CAS and the end of its work can run out of memory.
  */
-public non-sealed class TaskFuture<T extends @Nullable Object> extends WatchedFuture<T>
-        implements OwnFuture<T>, Wrapper {
+public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractWaitableFuture<T>
+        implements PoolFuture<T>, Wrapper {
 
     // The states. They are numbers since storing a reference costs a barrier, and in an old object a scan later on.
     private static final byte WAITING = 0;
@@ -59,7 +60,7 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends WatchedFu
     private static final VarHandle OUTCOME = Handles.field(MethodHandles.lookup(), "outcome", Object.class);
 
     static { // The first call through a handle allocates.
-        TaskFuture<Boolean> linked = new TaskFuture<>(() -> true, FutureHost.NONE);
+        TaskFuture<Boolean> linked = new TaskFuture<>(() -> true, FutureOwner.NONE);
         linked.move(WAITING, RUNNING);
         linked.nameRunner();
         linked.runner();
@@ -70,44 +71,44 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends WatchedFu
     /** Owned by whoever takes the state out of WAITING. */
     private @Nullable Object work;
 
-    /** Whether the work has been {@linkplain Work#strip stripped} of its adapter. That saves an object. */
+    /** Whether the work has been {@linkplain Callables#strip stripped} of its adapter. That saves an object. */
     private boolean bare;
 
     /** A time of arrival, if any; then the running thread; then the result or failure, which {@link #state} publishes. */
     private @Nullable Object outcome;
 
-    private @Nullable Referee referee;
+    private @Nullable RunObserver observer;
 
     @SuppressWarnings("this-escape") // Limits act on their future only once it has been submitted.
-    public TaskFuture(Callable<T> work, FutureHost host) {
-        super(host);
-        this.work = Work.strip(requireNonNull(work, "task"));
+    public TaskFuture(Callable<T> work, FutureOwner owner) {
+        super(owner);
+        this.work = Callables.strip(requireNonNull(work, "task"));
         bare = this.work != work;
-        if (work instanceof LimitedWork<T> limited) {
+        if (work instanceof DeadlineCallable<T> limited) {
             limited.applyTo(this);
         }
     }
 
     @Override
-    public final void runFor(Referee watching) {
-        referee = watching;
+    public final void runObserved(RunObserver observer) {
+        this.observer = observer;
         run(); // Through the public method, which is where tracing agents restore their context.
     }
 
     @Override
     public final void run() {
-        Referee watching = referee;
-        referee = null;
-        if (watching == null) {
-            Headroom.check();
+        RunObserver observer = this.observer;
+        this.observer = null;
+        if (observer == null) {
+            StackSpace.check();
         }
-        expireIfStale();
+        expireIfOverdue();
         if (!move(WAITING, RUNNING)) {
             return;
         }
         nameRunner(); // Opaque: an interrupter that has seen RUNNING waits for it.
-        boolean watched = watching != null && watching.watchesCurrentThread();
-        runBody(requireNonNull(work), watched ? watching : null);
+        boolean watched = observer != null && observer.observesCurrentThread();
+        runBody(requireNonNull(work), watched ? observer : null);
     }
 
     private boolean move(byte from, byte to) {
@@ -122,94 +123,94 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends WatchedFu
         return OUTCOME.getOpaque(this);
     }
 
-    private void runBody(Object body, @Nullable Referee watching) {
+    private void runBody(Object body, @Nullable RunObserver observer) {
         T result = null;
         Throwable failure = null;
         try {
-            if (!enter(watching)) {
+            if (!beforeRun(observer)) {
                 cancelNow(false);
                 release();
-                endOvertaken(body, false, watching);
-                exited();
+                endOvertaken(body, false, observer);
+                afterExit();
                 return;
             }
-            if (watching != null) {
-                watching.bodyStarts(body);
+            if (observer != null) {
+                observer.beforeBody(body);
             }
             if (bare) {
-                Work.runStripped(body);
+                Callables.runStripped(body);
             } else {
-                result = call(callable(body), watching);
+                result = call(callable(body), observer);
             }
         } catch (Throwable thrown) {
             failure = thrown;
         }
         if (work != null) {
-            settle(body, result, failure, watching);
+            settle(body, result, failure, observer);
         }
     }
 
     /** Calls the work. A subclass may {@link #settle} from inside it, and what this then returns or throws is ignored. */
-    T call(Callable<T> body, @Nullable Referee watching) throws Exception {
+    T call(Callable<T> body, @Nullable RunObserver observer) throws Exception {
         return body.call();
     }
 
     /** Ends this future, on the thread that is running it, with what the work gave. */
-    final void settle(Object body, @Nullable T result, @Nullable Throwable failure, @Nullable Referee watching) {
+    final void settle(Object body, @Nullable T result, @Nullable Throwable failure, @Nullable RunObserver observer) {
         release();
         Throwable reported = failure != null && state == RUNNING ? failure : null;
-        if (watching != null) {
-            watching.bodyEnded(body, reported);
+        if (observer != null) {
+            observer.afterBody(body, reported);
         }
         if (move(RUNNING, SETTLING)) {
-            if (watching != null) {
-                watching.count(failure == null ? Ending.COMPLETED : Ending.FAILED);
+            if (observer != null) {
+                observer.recordEnding(failure == null ? Ending.COMPLETED : Ending.FAILED);
             }
             outcome = failure == null ? result : failure;
             state = failure == null ? SUCCEEDED : FAILED;
-            finish(watching);
+            onDone(observer);
         } else {
-            endOvertaken(body, reported != null, watching);
+            endOvertaken(body, reported != null, observer);
         }
 
-        exited();
+        afterExit();
     }
 
     /** The body is over, and a cancel or a deadline has ended the future ahead of it. */
-    private void endOvertaken(Object body, boolean failureReported, @Nullable Referee watching) {
+    private void endOvertaken(Object body, boolean failureReported, @Nullable RunObserver observer) {
         move(UNWANTED, CANCELLED);
         // Their interrupt must land before this returns, or it would hit the thread's next task.
         while (state == INTERRUPTING || state == OVERRUN) {
-            host().platform().giveWay();
+            owner().platform().yieldNow();
         }
         boolean overran = state == FAILED;
-        if (body instanceof LimitedWork<?> limited && limited.ownsInterrupt()) {
+        if (body instanceof DeadlineCallable<?> limited && limited.ownsInterrupt()) {
             Thread.interrupted(); // This may be the submitter's own thread, which nobody meant to interrupt.
         }
         if (!overran) {
             outcome = null;
         }
-        if (watching != null) {
-            watching.bodyEnded(body, overran && !failureReported ? failure() : null);
-            watching.count(overran ? Ending.FAILED : Ending.CANCELLED);
+        if (observer != null) {
+            observer.afterBody(body, overran && !failureReported ? failure() : null);
+            observer.recordEnding(overran ? Ending.FAILED : Ending.CANCELLED);
         }
     }
 
     /** Called once a venue has taken this future, or its reject handler has settled it. */
-    public final void accepted() {
-        if (work instanceof LimitedWork<?> limited) {
+    public final void onAccepted() {
+        if (work instanceof DeadlineCallable<?> limited) {
             limited.watchQueue();
         }
     }
 
     /** How much longer this may wait to start; {@link Platform#FOREVER} if it has no such limit. */
-    public final long nanosUntilStale() {
-        return work instanceof LimitedWork<?> limited ? limited.nanosUntilStale() : Platform.FOREVER;
+    public final long nanosUntilExpiry() {
+        return work instanceof DeadlineCallable<?> limited ? limited.nanosUntilStale() : Platform.FOREVER;
     }
 
     /** Does not wait for the alarm, which may be late. */
-    public final void expireIfStale() {
-        if (work instanceof LimitedWork<?> limited) { // A racy read: if it is stale, the CAS in expire() fails.
+    public final void expireIfOverdue() {
+        if (work instanceof DeadlineCallable<?> limited) { // A racy read: if it is stale, the CAS in expire() fails.
             limited.expireIfStale();
         }
     }
@@ -219,17 +220,17 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends WatchedFu
         if (move(WAITING, SETTLING)) {
             outcome = cause;
             state = EXPIRED;
-            host().failedUnrun(this, cause);
+            owner().onFailedUnrun(this, cause);
             leaveQueue(Ending.EXPIRED);
         }
     }
 
     /** Interrupts a task that has run too long, unless it is over; and fails it, unless it has been cancelled. */
-    final void cutShort(Throwable cause, LimitedWork<?> limited) {
+    final void cutShort(Throwable cause, DeadlineCallable<?> limited) {
         if (move(RUNNING, OVERRUN)) {
             try {
                 limited.setFlag = interruptRunner();
-                host().overran();
+                owner().onRunDeadline();
             } finally {
                 outcome = cause;
                 state = FAILED;
@@ -246,11 +247,11 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends WatchedFu
 
     @Override
     public final boolean cancel(boolean mayInterruptIfRunning) {
-        Headroom.check();
+        StackSpace.check();
         return cancelNow(mayInterruptIfRunning);
     }
 
-    /** Like {@link #cancel}, for the engine, which has checked its {@link Headroom} already. */
+    /** Like {@link #cancel}, for the engine, which has checked its {@link StackSpace} already. */
     public boolean cancelNow(boolean mayInterruptIfRunning) {
         if (cancelIfWaiting()) {
             return true;
@@ -275,7 +276,7 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends WatchedFu
     private boolean interruptRunner() {
         Object runner = runner();
         while (!(runner instanceof Thread)) { // It has just taken the state, and is about to name itself.
-            host().platform().giveWay();
+            owner().platform().yieldNow();
             runner = runner();
         }
         boolean wasClear = !((Thread) runner).isInterrupted();
@@ -294,9 +295,9 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends WatchedFu
     /** Its leaving may end its lane or its pool, whose listeners must not hold up those who are waiting for this. */
     @SuppressWarnings("try") // The deferral acts through the thread.
     private void leaveQueue(Ending ending) {
-        try (Callbacks deferral = isObserved() ? Callbacks.defer(host().platform()) : null) {
+        try (Callbacks deferral = isObserved() ? Callbacks.defer(owner().platform()) : null) {
             try {
-                host().remove(this, ending);
+                owner().remove(this, ending);
             } catch (Error noMemory) {
                 // It stays queued, and the worker that takes it will find that it has ended.
             } finally {
@@ -313,9 +314,9 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends WatchedFu
     /** Tells of an ending that the running of the task did not bring about. Users' code goes through {@link Callbacks}. */
     private void announce(boolean neverRan) {
         if (!wakeSleepers()
-                && !hooksCallUsers()) { // A listener that comes after this finds the outcome, and calls itself.
+                && !hasUserCallbacks()) { // A listener that comes after this finds the outcome, and calls itself.
             if (neverRan) {
-                exited();
+                afterExit();
             }
             return;
         }
@@ -330,14 +331,14 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends WatchedFu
     }
 
     private void runHooks(boolean neverRan) {
-        finish(null);
+        onDone(null);
         if (neverRan) {
-            exited();
+            afterExit();
         }
     }
 
-    /** Whether {@link #finish} is overridden, or {@link #exited} may run users' code. Neither may throw. */
-    protected boolean hooksCallUsers() {
+    /** Whether {@link #finish} is overridden, or {@link #afterExit} may run users' code. Neither may throw. */
+    protected boolean hasUserCallbacks() {
         return getClass() != TaskFuture.class;
     }
 
@@ -351,14 +352,14 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends WatchedFu
     }
 
     @Override
-    public final void drop() {
+    public final void cancelUnqueued() {
         if (move(WAITING, CANCELLED)) {
             endUnrun();
         }
     }
 
     /** Cancels a future that nobody else has seen, and runs none of its hooks. Returns false if it has started or ended. */
-    public final boolean withdrawUnseen() {
+    public final boolean cancelSilently() {
         boolean withdrawn = move(WAITING, CANCELLED);
         if (withdrawn) {
             release();
@@ -372,7 +373,7 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends WatchedFu
             return null;
         }
         try {
-            return new HandedBack<>(LimitedWork.withoutLimits(callable(requireNonNull(work))));
+            return new HandedBackTask<>(DeadlineCallable.withoutLimits(callable(requireNonNull(work))));
         } finally {
             endUnrun();
         }
@@ -380,11 +381,11 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends WatchedFu
 
     @SuppressWarnings("unchecked") // It puts back what the constructor took apart.
     private Callable<T> callable(Object body) {
-        return (Callable<T>) (bare ? Work.restore(body) : body);
+        return (Callable<T>) (bare ? Callables.restore(body) : body);
     }
 
     private void release() {
-        if (work instanceof LimitedWork<?> limited) {
+        if (work instanceof DeadlineCallable<?> limited) {
             limited.disarm();
         }
         work = null;
@@ -392,24 +393,24 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends WatchedFu
     }
 
     /** Runs on the thread that is about to do the work, and returns false to cancel it after all. */
-    protected boolean enter(@Nullable Referee watching) {
+    protected boolean beforeRun(@Nullable RunObserver observer) {
         return true;
     }
 
     /** Runs once, when this future has ended and its work has either returned or is sure never to start. */
-    protected void exited() {}
+    protected void afterExit() {}
 
     @Override
-    public final Ending endingElsewhere() {
+    public final Ending externalEnding() {
         if (isDone()) {
             awaitPublication();
         }
-        return state == EXPIRED ? Ending.EXPIRED : OwnFuture.super.endingElsewhere();
+        return state == EXPIRED ? Ending.EXPIRED : PoolFuture.super.externalEnding();
     }
 
     @Override
     public final void whenDone(Runnable action) {
-        listen(Watcher.listener(action, null));
+        listen(WaitNode.listener(action, null));
     }
 
     @Override
@@ -461,12 +462,12 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends WatchedFu
     }
 
     /** Notes the time of arrival, for a queue that cannot. */
-    public final void setArrival(long stamp) {
+    public final void setEnqueueTime(long stamp) {
         OUTCOME.compareAndSet(this, null, new Stamp(stamp)); // A CAS, in case another pool is running it.
     }
 
-    public final long arrival() {
-        return outcome instanceof Stamp stamp ? stamp.time : Arrival.UNKNOWN;
+    public final long enqueueTime() {
+        return outcome instanceof Stamp stamp ? stamp.time : Timestamps.UNKNOWN;
     }
 
     @Override

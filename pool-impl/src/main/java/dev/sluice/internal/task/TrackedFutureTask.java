@@ -7,10 +7,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The future of a {@code SluiceExecutor}: the JDK's own, which also tells the pool how its task ended. */
 public final class TrackedFutureTask<T extends @Nullable Object> extends FutureTask<T>
-        implements OwnFuture<T>, Wrapper {
+        implements PoolFuture<T>, Wrapper {
 
     private @Nullable Callable<T> work;
-    private @Nullable Referee referee;
+    private @Nullable RunObserver observer;
     private @Nullable Runnable whenDone;
 
     public TrackedFutureTask(Callable<T> work) {
@@ -19,12 +19,12 @@ public final class TrackedFutureTask<T extends @Nullable Object> extends FutureT
     }
 
     @Override
-    public void runFor(Referee watching) {
+    public void runObserved(RunObserver observer) {
         if (!isDone()) {
-            referee = watching;
-            watching.bodyStarts(this);
+            this.observer = observer;
+            observer.beforeBody(this);
             run();
-            referee = null;
+            this.observer = null;
         }
     }
 
@@ -41,11 +41,11 @@ public final class TrackedFutureTask<T extends @Nullable Object> extends FutureT
     }
 
     private void report(@Nullable Throwable failure) {
-        Referee watching = referee;
-        if (watching != null && watching.watchesCurrentThread()) {
+        RunObserver observer = this.observer;
+        if (observer != null && observer.observesCurrentThread()) {
             boolean cancelled = isCancelled();
-            watching.bodyEnded(this, cancelled ? null : failure);
-            watching.count(cancelled ? Ending.CANCELLED : failure == null ? Ending.COMPLETED : Ending.FAILED);
+            observer.afterBody(this, cancelled ? null : failure);
+            observer.recordEnding(cancelled ? Ending.CANCELLED : failure == null ? Ending.COMPLETED : Ending.FAILED);
         }
     }
 
@@ -55,7 +55,7 @@ public final class TrackedFutureTask<T extends @Nullable Object> extends FutureT
     }
 
     @Override
-    public void drop() {
+    public void cancelUnqueued() {
         cancel(false);
     }
 

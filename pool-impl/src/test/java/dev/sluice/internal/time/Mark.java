@@ -24,12 +24,12 @@ final class Mark implements Alarm {
     }
 
     @Override
-    public Object place() {
+    public Object bucket() {
         return place;
     }
 
     @Override
-    public int indexInPlace() {
+    public int indexInBucket() {
         return index;
     }
 
@@ -40,5 +40,5 @@ final class Mark implements Alarm {
     }
 
     @Override
-    public void ring() {}
+    public void fire() {}
 }

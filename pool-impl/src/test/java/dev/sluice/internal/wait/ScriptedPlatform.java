@@ -1,5 +1,6 @@
 package dev.sluice.internal.wait;
 
+import dev.sluice.internal.util.Platform;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongConsumer;
@@ -33,7 +34,7 @@ final class ScriptedPlatform implements Platform {
     }
 
     @Override
-    public void giveWay() {
+    public void yieldNow() {
         duringYield.run();
     }
 

@@ -1,0 +1,89 @@
+package dev.sluice;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.CharMatcher;
+import dev.sluice.api.Deadlines;
+import dev.sluice.api.Growth;
+import dev.sluice.api.PoolConfig;
+import dev.sluice.internal.submit.JdkHandlers;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The checks on a pool's name, and on settings that the JDK's pool accepts though they cannot do what they say. */
+final class ConfigChecks {
+
+    private ConfigChecks() {}
+
+    static String checkName(String name) {
+        requireNonNull(name, "name is null. Name the pool for its work, such as \"orders\".");
+        checkArgument(
+                !name.isBlank() && name.chars().noneMatch(Character::isISOControl),
+                "name is \"%s\", but must not be blank or hold control characters. Name the pool for its work, such as"
+                        + " \"orders\".",
+                CharMatcher.javaIsoControl().replaceFrom(name, '?'));
+        return name;
+    }
+
+    static PoolConfig checkStrictly(PoolConfig config, boolean prioritized) {
+        return checkChange(null, config, prioritized);
+    }
+
+    /** Refuses only what the change brings in. The JDK's setters accept such settings, and must not bar later changes. */
+    static PoolConfig checkChange(@Nullable PoolConfig before, PoolConfig config, boolean prioritized) {
+        checkArgument(
+                !prioritized || !introduces(ConfigChecks::growsOnlyWhenFull, before, config),
+                "growth is QUEUE_FIRST with coreThreads %s and maxThreads %s, but under priorities() there is no one"
+                        + " queue to fill first. Use growth(THREADS_FIRST), or threads(n).",
+                config.coreThreads(),
+                config.maxThreads());
+        checkArgument(
+                !introduces(ConfigChecks::neverGrows, before, config),
+                "maxThreads is %s, but can never be reached: under QUEUE_FIRST a pool grows past coreThreads (%s) only"
+                        + " when its queue is full, and this queue is unbounded. Use growth(THREADS_FIRST), set a"
+                        + " queueCapacity, or use threads(n).",
+                config.maxThreads(),
+                config.coreThreads());
+        return introduces(ConfigChecks::evictsFromNothing, before, config) ? checkHandler(config) : config;
+    }
+
+    private static boolean introduces(Predicate<PoolConfig> flaw, @Nullable PoolConfig before, PoolConfig after) {
+        return flaw.test(after) && (before == null || !flaw.test(before));
+    }
+
+    private static boolean growsOnlyWhenFull(PoolConfig config) {
+        return config.growth() == Growth.QUEUE_FIRST && config.maxThreads() > Math.max(1, config.coreThreads());
+    }
+
+    private static boolean neverGrows(PoolConfig config) {
+        return growsOnlyWhenFull(config) && config.queueCapacity() == PoolConfig.UNBOUNDED;
+    }
+
+    private static boolean evictsFromNothing(PoolConfig config) {
+        return config.queueCapacity() == 0 && JdkHandlers.evictsOldest(config.rejectHandler());
+    }
+
+    static PoolConfig checkForJdkFace(PoolConfig config) {
+        checkArgument(
+                config.deadlines().isNone(),
+                "deadlines is %s, but a SluiceExecutor behaves as the JDK's pool does, and has none. Use a builder's pool,"
+                        + " or submitWithin(...).",
+                config.deadlines());
+        return config;
+    }
+
+    static Deadlines checkDeadlines(Deadlines deadlines) {
+        return requireNonNull(
+                deadlines, "deadlines is null. Give some, such as Deadlines.running(Duration.ofSeconds(5)).");
+    }
+
+    static PoolConfig checkHandler(PoolConfig config) {
+        checkArgument(
+                !evictsFromNothing(config),
+                "onReject is %s, but queueCapacity is 0, so there is never an oldest task to discard. Raise"
+                        + " queueCapacity, or use discard().",
+                config.rejectHandler());
+        return config;
+    }
+}

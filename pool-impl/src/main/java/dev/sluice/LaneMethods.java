@@ -1,0 +1,78 @@
+package dev.sluice;
+
+import com.google.common.util.concurrent.ListenableFuture;
+import dev.sluice.api.Completions;
+import dev.sluice.api.Deadlines;
+import dev.sluice.api.Ending;
+import dev.sluice.api.Lane;
+import dev.sluice.api.TaskGroup;
+import dev.sluice.internal.batch.CompletionQueue;
+import dev.sluice.internal.batch.TaskGroupImpl;
+import dev.sluice.internal.submit.Submitter;
+import dev.sluice.internal.task.Callables;
+import dev.sluice.internal.task.QueuedTasks;
+import dev.sluice.internal.util.StackSpace;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The methods of a {@link Lane} that {@code ExecutorService} lacks, written once for pools and for lanes. */
+interface LaneMethods extends Lane {
+
+    Submitter submitter();
+
+    /** Takes out each queued task that matches, and counts the ending that {@code ender} then gives it. */
+    void removeIf(Predicate<Runnable> filter, Function<Runnable, Ending> ender);
+
+    @Override
+    default long cancelQueued(Predicate<Object> filter) {
+        StackSpace.check();
+        AtomicLong cancelled = new AtomicLong();
+        removeIf(QueuedTasks.cancellable(filter), task -> {
+            QueuedTasks.cancel(task);
+            cancelled.incrementAndGet();
+            return Ending.CANCELLED;
+        });
+        return cancelled.get();
+    }
+
+    @Override
+    default boolean tryExecute(Runnable task) {
+        return submitter().tryExecute(task);
+    }
+
+    @Override
+    default <T extends @Nullable Object> CompletableFuture<T> supplyAsync(Supplier<T> task) {
+        return submitter().submitCompletable(Callables.of(task), Deadlines.none());
+    }
+
+    @Override
+    default CompletableFuture<@Nullable Void> runAsync(Runnable task) {
+        return submitter()
+                .<@Nullable Void>submitCompletable(Callables.<@Nullable Void>of(task, null), Deadlines.none());
+    }
+
+    @Override
+    default <T extends @Nullable Object> ListenableFuture<T> submitWithin(Deadlines deadlines, Callable<T> task) {
+        return submitter().submit(task, ConfigChecks.checkDeadlines(deadlines));
+    }
+
+    @Override
+    default <T extends @Nullable Object> CompletableFuture<T> supplyWithin(Deadlines deadlines, Supplier<T> task) {
+        return submitter().submitCompletable(Callables.of(task), ConfigChecks.checkDeadlines(deadlines));
+    }
+
+    @Override
+    default TaskGroup group(int inFlight) {
+        return new TaskGroupImpl(submitter(), inFlight);
+    }
+
+    @Override
+    default Completions completions(int capacity, Runnable wakeUp) {
+        return new CompletionQueue(submitter(), capacity, wakeUp);
+    }
+}

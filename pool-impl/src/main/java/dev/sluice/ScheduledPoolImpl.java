@@ -1,0 +1,66 @@
+package dev.sluice;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import com.google.common.util.concurrent.ListenableScheduledFuture;
+import dev.sluice.api.AfterFailure;
+import dev.sluice.api.ScheduledPool;
+import dev.sluice.internal.pool.PoolSpec;
+import dev.sluice.internal.schedule.TaskScheduler;
+import dev.sluice.internal.task.Callables;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** A builder's pool with timers. It is not final, since a framework may make a proxy by subclassing it. */
+class ScheduledPoolImpl extends PoolImpl implements ScheduledPool {
+
+    private final TaskScheduler timers;
+
+    ScheduledPoolImpl(PoolSpec spec, boolean prioritized, int maxTimers, boolean cancelOnShutdown) {
+        super(spec, prioritized);
+        timers = new TaskScheduler(core, maxTimers, cancelOnShutdown);
+    }
+
+    @Override
+    public ListenableScheduledFuture<?> schedule(Runnable task, long delay, TimeUnit unit) {
+        return timers.<@Nullable Void>once(Callables.<@Nullable Void>of(task, null), unit.toNanos(delay));
+    }
+
+    @Override
+    public <V extends @Nullable Object> ListenableScheduledFuture<V> schedule(
+            Callable<V> task, long delay, TimeUnit unit) {
+        return timers.once(task, unit.toNanos(delay));
+    }
+
+    @Override
+    public ListenableScheduledFuture<?> scheduleAtFixedRate(
+            Runnable task, long initialDelay, long period, TimeUnit unit) {
+        return timers.repeat(task, unit.toNanos(initialDelay), unit.toNanos(period), true, AfterFailure.HALT);
+    }
+
+    @Override
+    public ListenableScheduledFuture<?> scheduleWithFixedDelay(
+            Runnable task, long initialDelay, long delay, TimeUnit unit) {
+        return timers.repeat(task, unit.toNanos(initialDelay), unit.toNanos(delay), false, AfterFailure.HALT);
+    }
+
+    @Override
+    public ListenableScheduledFuture<?> scheduleAtFixedRate(
+            Runnable task, Duration initialDelay, Duration period, AfterFailure afterFailure) {
+        return timers.repeat(task, nanos("initialDelay", initialDelay), nanos("period", period), true, afterFailure);
+    }
+
+    @Override
+    public ListenableScheduledFuture<?> scheduleWithFixedDelay(
+            Runnable task, Duration initialDelay, Duration delay, AfterFailure afterFailure) {
+        return timers.repeat(task, nanos("initialDelay", initialDelay), nanos("delay", delay), false, afterFailure);
+    }
+
+    private static long nanos(String name, Duration time) {
+        return NANOSECONDS.convert(
+                requireNonNull(time, () -> name + " is null. Give a duration, such as Duration.ofSeconds(1)."));
+    }
+}

@@ -1,0 +1,71 @@
+package dev.sluice.internal.diagnostics;
+
+import com.google.common.collect.Lists;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+
+/** Tells a task's own stack frames from those of the pool, of decorators and of libraries. */
+final class StackFrames {
+
+    static final int DEEPEST = 256;
+    static final String LAMBDA = "$$Lambda";
+
+    private static final String RUNNER = "dev.sluice.internal.worker.TaskRunner";
+    private static final String DECORATED = "dev.sluice.internal.task.DecoratedCallable";
+
+    private StackFrames() {}
+
+    /** The frames down to the task's own, so that threads look alike however their tasks were submitted. */
+    static List<StackTraceElement> ofTask(StackTraceElement[] frames) {
+        List<StackTraceElement> stack = Arrays.stream(frames)
+                .limit(DEEPEST)
+                .takeWhile(frame -> !frame.getClassName().equals(RUNNER))
+                .filter(frame -> !frame.getClassName().contains(LAMBDA)) // Only the JVM's way into a lambda.
+                .toList();
+        int end = stack.size();
+        while (end > 0 && isWrapper(stack.get(end - 1).getClassName())) {
+            end--;
+        }
+        return end == 0 ? stack : stack.subList(0, end);
+    }
+
+    /** The outermost frame of the user's, not counting a decorator's. There is none while only a decorator runs. */
+    static Optional<StackTraceElement> entryOfTask(StackTraceElement[] frames) {
+        int end = 0;
+        while (end < frames.length
+                && !frames[end].getClassName().equals(RUNNER)
+                && !frames[end].getClassName().equals(DECORATED)) {
+            end++;
+        }
+        if (end < frames.length && callsDecorator(frames[end])) {
+            return Optional.empty();
+        }
+        return Lists.reverse(Arrays.asList(frames).subList(0, end)).stream()
+                .filter(frame -> !isLibrary(frame.getClassName())
+                        && !frame.getClassName().contains(LAMBDA))
+                .findFirst();
+    }
+
+    private static boolean callsDecorator(StackTraceElement frame) {
+        return frame.getClassName().equals(DECORATED) && frame.getMethodName().equals("call");
+    }
+
+    /** Whether the class is one of those that other code puts around a task, or that add frames below it. */
+    static boolean isLibrary(String className) {
+        return isWrapper(className) || isIn(className, "java.", "jdk.", "sun.", "com.google.common.");
+    }
+
+    private static boolean isWrapper(String className) {
+        return isIn(
+                className,
+                "dev.sluice.internal.",
+                "dev.sluice.api.",
+                "com.alibaba.ttl.",
+                "io.opentelemetry.javaagent.");
+    }
+
+    private static boolean isIn(String className, String... packages) {
+        return Arrays.stream(packages).anyMatch(className::startsWith);
+    }
+}

@@ -1,0 +1,5 @@
+/** Dumps, the watchdog and the staged stop, which look at a pool from outside. */
+@NullMarked
+package dev.sluice.internal.diagnostics;
+
+import org.jspecify.annotations.NullMarked;

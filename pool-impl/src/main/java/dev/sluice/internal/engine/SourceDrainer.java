@@ -1,0 +1,103 @@
+package dev.sluice.internal.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.internal.executor.EndingRecorder;
+import dev.sluice.internal.executor.ExecutorContext;
+import dev.sluice.internal.executor.PoolControl;
+import dev.sluice.internal.executor.Recovery;
+import dev.sluice.internal.queue.EnqueueTime;
+import dev.sluice.internal.worker.TaskRunner;
+import dev.sluice.internal.worker.WorkerHandle;
+import dev.sluice.internal.worker.WorkerState;
+import dev.sluice.internal.workqueue.WorkQueue;
+import dev.sluice.internal.workqueue.WorkSource;
+import org.jspecify.annotations.Nullable;
+
+/** Lends one worker to the {@link WorkSource} whose token it has taken. */
+final class SourceDrainer implements WorkerHandle {
+
+    private final WorkerState worker;
+    private final TaskRunner runner;
+    private final PoolControl control;
+    private final Recovery recovery;
+    private final WorkQueue queue;
+    private final boolean threadPerTask;
+
+    private @Nullable WorkSource source;
+    private boolean startedForIt;
+    private boolean spent;
+
+    /** A control word under which the worker may take tasks. None is 0 once a worker has started. */
+    private long checkedWord;
+
+    SourceDrainer(WorkerState worker, TaskRunner runner, ExecutorContext pool, WorkQueue queue, boolean threadPerTask) {
+        this.worker = worker;
+        this.runner = runner;
+        this.queue = queue;
+        this.threadPerTask = threadPerTask;
+        control = pool.poolControl();
+        recovery = pool.recovery();
+    }
+
+    void drain(WorkSource taken, boolean startedForToken) {
+        source = taken;
+        startedForIt = startedForToken;
+        try {
+            taken.drain(this);
+        } finally {
+            source = null; // An idle worker must not keep a closed lane alive.
+        }
+    }
+
+    @Override
+    public boolean mayContinue() {
+        // Cleared before the word is read. shutdownNow changes the word and then interrupts, so its interrupt survives.
+        Thread.interrupted();
+        long word = control.get();
+        if (word != checkedWord) {
+            if (!worker.mayTakeTask() || recovery.isDue()) {
+                return false;
+            }
+            checkedWord = recovery.isRequested() ? 0 : word;
+        }
+        return !spent;
+    }
+
+    /** A token worker stays with its source while the pool can grow, or another would be started in its place. */
+    @Override
+    public boolean shouldYield() {
+        return queue.tokenQueue().hasOtherThan(requireNonNull(source))
+                && !(startedForIt && control.isBelowMax(control.get()));
+    }
+
+    @Override
+    public EnqueueTime enqueueTime() {
+        return worker.enqueueTime();
+    }
+
+    @Override
+    public void run(Runnable task, EndingRecorder recorder) {
+        spent = threadPerTask;
+        worker.counters().countStartInDrain();
+        runner.runOnWorker(task, recorder);
+    }
+
+    @Override
+    public boolean enterScope(Object scope) {
+        if (worker.interruptGuard().scope() == scope) {
+            return false;
+        }
+        exitScope();
+        worker.interruptGuard().enter(scope);
+        return true;
+    }
+
+    @Override
+    public void exitScope() {
+        if (worker.interruptGuard().scope() != null) {
+            worker.interruptGuard().exit();
+            worker.resetInterrupt();
+        }
+    }
+}

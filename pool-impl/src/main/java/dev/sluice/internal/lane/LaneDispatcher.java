@@ -1,0 +1,168 @@
+package dev.sluice.internal.lane;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.internal.pool.ParentPool;
+import dev.sluice.internal.util.PaddedLong;
+import dev.sluice.internal.util.Platform;
+import dev.sluice.internal.util.Timestamps;
+import dev.sluice.internal.worker.WorkerHandle;
+import dev.sluice.internal.workqueue.TokenQueue;
+import dev.sluice.internal.workqueue.WorkSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gets workers for the tasks of a child executor. It puts a token in the pool's queue, and the worker that takes the
+ * token <em>drains</em> the tasks, until there are none or the worker is wanted for something else.
+ *
+ * <p>Invariants:
+ *
+ * <ol>
+ *   <li>While there is a task, and fewer drains than the limit, a token is out. Whoever adds a task does so with a
+ *       volatile write and then reads the state. Whoever starts or ends a drain changes the state and then checks for
+ *       tasks. At least one sees the other, and adds the next token.
+ *   <li>At most one token is out, and it goes to the back of the queue, so busy child executors share the workers.
+ *       Timers instead keep their place in time: each starts after the tasks that were queued before it was due.
+ * </ol>
+ */
+public final class LaneDispatcher extends WorkSource {
+
+    /** The tasks to be run. */
+    public interface Tasks {
+
+        boolean hasTask();
+
+        /** The most drains at once. */
+        int limit();
+
+        /** Takes a task and has {@code worker} run it. Returns false if there was none. */
+        boolean runNext(WorkerHandle worker);
+    }
+
+    /** Tasks that have times. */
+    public interface TimedTasks extends Tasks {
+
+        /** Whether the next task was due before {@code nanoTime}. One with no delay wins a tie only if {@code inOrder}. */
+        boolean hasTaskDueBy(long nanoTime, boolean inOrder);
+    }
+
+    private static final long TOKEN = 1;
+    private static final long DRAIN = 2;
+
+    /** The token bit, and above it the number of drains. */
+    private final PaddedLong state = new PaddedLong();
+
+    private final TokenQueue tokens;
+    private final Platform platform;
+    private final Tasks tasks;
+    private final @Nullable TimedTasks timed;
+
+    /** How many of the pool's own tasks were queued ahead of the token. Adding the token publishes this. */
+    private long tasksAhead;
+
+    public LaneDispatcher(ParentPool pool, Tasks tasks) {
+        this.tasks = tasks;
+        tokens = pool.tokenQueue();
+        platform = pool.context().platform();
+        timed = tasks instanceof TimedTasks timers ? timers : null;
+        if (timed != null) {
+            tokens.setTimers(this);
+        }
+    }
+
+    /** Called before a timed task is accepted. */
+    public void expectTimer() {
+        tokens.orderTimersAmongTasks();
+    }
+
+    /** Says that there is a task. It never throws. */
+    public void signal() {
+        for (long seen = state.getVolatile(); needsToken(seen); seen = state.getVolatile()) {
+            if (state.compareAndSet(seen, seen | TOKEN)) {
+                tasksAhead = tokens.tasks();
+                tokens.add(this);
+                withdrawIfUseless(); // The task may have been run already, by a worker that has retired since.
+                return;
+            }
+        }
+    }
+
+    public void signalIfTasks() {
+        if (needsToken(state.getVolatile()) && tasks.hasTask()) {
+            signal();
+        }
+    }
+
+    private boolean needsToken(long seen) {
+        return (seen & TOKEN) == 0 && seen / DRAIN < tasks.limit();
+    }
+
+    private boolean isTokenOut() {
+        return (state.getVolatile() & TOKEN) != 0;
+    }
+
+    /**
+     * Takes the token back if there is no task for it, and no worker will take it. Otherwise the pool's queue would never
+     * be empty, which {@code awaitIdle} and termination wait for.
+     */
+    public void withdrawIfUseless() {
+        while (isTokenOut() && tokens.isUnattended() && !tasks.hasTask() && tokens.remove(this)) {
+            // A task may have come meanwhile. It may also be gone again, its taker having found no token: so loop.
+            signalIfTasks();
+        }
+    }
+
+    @Override
+    protected void onTokenRemoved() {
+        state.getAndAdd(-TOKEN);
+    }
+
+    @Override
+    protected boolean isOverdue() {
+        return isTokenOut() && tokens.startsWithOtherThan(this) && isDueBeforeQueue(false);
+    }
+
+    private boolean isDueBeforeQueue(boolean inOrder) {
+        long enqueueTime = tokens.firstEnqueueTime();
+        return enqueueTime != Timestamps.UNKNOWN && requireNonNull(timed).hasTaskDueBy(enqueueTime, inOrder);
+    }
+
+    @Override
+    public void drain(WorkerHandle worker) {
+        long owed = tasksAhead; // Read while no other token can be added.
+        state.getAndAdd(DRAIN - TOKEN);
+        try {
+            if (timed == null) {
+                runTimeSlice(worker, owed);
+            } else {
+                runWhileDue(worker);
+            }
+        } finally {
+            worker.exitScope();
+            state.getAndAdd(-DRAIN);
+            signalIfTasks();
+        }
+    }
+
+    /** For fairness, this runs at least as many tasks as the token has waited behind. Then it yields when asked to. */
+    private void runTimeSlice(WorkerHandle worker, long owed) {
+        TimeSlice slice = worker.shouldYield() ? new TimeSlice(platform) : null;
+        for (long ran = 1; runNext(worker); ran++) {
+            if (ran >= owed && (slice == null || slice.isOver()) && worker.shouldYield()) {
+                return;
+            }
+        }
+    }
+
+    private void runWhileDue(WorkerHandle worker) {
+        boolean ranOne = true;
+        while (ranOne) {
+            ranOne = (!worker.shouldYield() || isDueBeforeQueue(true)) && runNext(worker);
+        }
+    }
+
+    /** The limit is checked each time, since it may have been lowered. */
+    private boolean runNext(WorkerHandle worker) {
+        return worker.mayContinue() && state.getVolatile() / DRAIN <= tasks.limit() && tasks.runNext(worker);
+    }
+}

@@ -1,0 +1,96 @@
+package dev.sluice.internal.pool;
+
+import com.google.common.collect.ImmutableMap;
+import dev.sluice.internal.callback.CallbackThreads;
+import dev.sluice.internal.callback.Callbacks;
+import dev.sluice.internal.time.AlarmScheduler;
+import dev.sluice.internal.util.Platform;
+import java.util.concurrent.ThreadFactory;
+import java.util.function.Consumer;
+
+/** A pool's alarm schedulers, each made on first use, and the threads that run the users' code which alarms set off. */
+final class AlarmSchedulers {
+
+    private static final String DEADLINES = "deadlines";
+
+    private final String poolName;
+    private final CallbackThreads callbacks;
+    private final ThreadFactory factory;
+    private final Platform platform;
+    private volatile ImmutableMap<String, AlarmScheduler> byName = ImmutableMap.of();
+    private boolean closed;
+
+    AlarmSchedulers(String poolName, ThreadFactory factory, Platform platform) {
+        this.poolName = poolName;
+        this.factory = factory;
+        this.platform = platform;
+        callbacks = new CallbackThreads(poolName + "-callbacks", factory);
+    }
+
+    AlarmScheduler forDeadlines() {
+        return named(DEADLINES);
+    }
+
+    AlarmScheduler named(String name) {
+        return named(name, factory);
+    }
+
+    AlarmScheduler named(String name, ThreadFactory threads) {
+        AlarmScheduler made = byName.get(name);
+        return made != null ? made : make(name, threads);
+    }
+
+    private synchronized AlarmScheduler make(String name, ThreadFactory threads) {
+        AlarmScheduler made = byName.get(name);
+        if (made == null) {
+            // The watchdog has a factory of its own. It sets off no callback, and must not keep the pool reachable.
+            Runnable onThreadStart = threads == factory ? () -> Callbacks.sendTo(callbacks) : () -> {};
+            made = new AlarmScheduler(poolName + "-" + name, threads, onThreadStart, platform);
+            if (closed) {
+                close(name, made);
+            }
+            byName = ImmutableMap.<String, AlarmScheduler>builder()
+                    .putAll(byName)
+                    .put(name, made)
+                    .buildOrThrow();
+        }
+        return made;
+    }
+
+    /** Starts the thread of any scheduler that has alarms and lacks one, or throws the reason why not. */
+    void ensureThreads() {
+        for (AlarmScheduler alarms : byName.values()) {
+            if (alarms.size() > 0) {
+                alarms.ensureThread();
+            }
+        }
+    }
+
+    void interruptCallbacks() {
+        callbacks.threads().forEach(Thread::interrupt);
+    }
+
+    /** Tells every thread to exit. */
+    synchronized void close() {
+        closed = true;
+        byName.forEach(AlarmSchedulers::close);
+        callbacks.close();
+    }
+
+    /** Deadlines outlive the pool, for a task that is still running on its caller or in another executor. */
+    private static void close(String name, AlarmScheduler alarms) {
+        if (name.equals(DEADLINES)) {
+            alarms.closeWhenEmpty();
+        } else {
+            alarms.close();
+        }
+    }
+
+    /** Passes on each thread that termination is to wait for, and that may be alive. */
+    void forEachExitingThread(Consumer<Thread> action) {
+        for (AlarmScheduler alarms : byName.values()) {
+            alarms.exitingThreads().forEach(action);
+        }
+        callbacks.threads().forEach(action);
+    }
+}

@@ -1,0 +1,45 @@
+package dev.sluice.internal.pool;
+
+import dev.sluice.api.Ending;
+import dev.sluice.api.Monitored;
+import dev.sluice.internal.executor.ExecutorContext;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/**
+ * An executor that runs on a pool's workers, and holds its waiting tasks itself: a lane, a keyed executor or the task
+ * scheduler. This is what its pool needs in order to shut it down and to count its tasks.
+ */
+public interface ChildExecutor extends Monitored {
+
+    ExecutorContext context();
+
+    /** The queued tasks, weakly consistent. */
+    Stream<Runnable> waitingTasks();
+
+    /** The enqueue times of the tasks that may be the oldest. */
+    LongStream oldestEnqueueTimes();
+
+    /** How many tasks wait for a thread, or for another task. */
+    long queued();
+
+    /** How many tasks wait for their time. */
+    long scheduled();
+
+    /** Whether some task is running, or needs only a thread in order to. */
+    boolean isBusy();
+
+    /** Takes out each queued task that matches, and records the ending that {@code ender} then gives it. */
+    void removeIf(Predicate<Runnable> filter, Function<Runnable, Ending> ender);
+
+    /** Like {@link #removeIf}, for every task that has not started. */
+    void removeAll(Function<Runnable, Ending> ender);
+
+    /** Called after the pool's settings or state have changed. It may be repeated. */
+    void poolChanged();
+
+    /** Finishes a change of its own state that an error may have interrupted. */
+    void recover();
+}

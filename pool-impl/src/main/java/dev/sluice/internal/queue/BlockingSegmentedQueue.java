@@ -1,0 +1,313 @@
+package dev.sluice.internal.queue;
+
+import com.google.common.collect.Iterators;
+import dev.sluice.internal.util.Platform;
+import dev.sluice.internal.util.StackSpace;
+import dev.sluice.internal.wait.EventCount;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongPredicate;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link SegmentedQueue} that can be waited on: every change here signals {@code notEmpty} or {@code notFull}. */
+public final class BlockingSegmentedQueue<E> {
+
+    private final SegmentedQueue<E> slots;
+    private final ConsumerCredits credits;
+    private final EventCount notEmpty;
+    private final EventCount notFull;
+    private final LongPredicate hasConsumer;
+    private final LongPredicate fitsBesideHidden;
+    private final Runnable giveUpTurn;
+    private final Platform platform;
+    private final AtomicBoolean claimed = new AtomicBoolean();
+    /** Consumers, other than the owner's workers, who are waiting. */
+    private final AtomicInteger outsiders = new AtomicInteger();
+
+    /** Producers that are waiting for a consumer, in a queue of no capacity. */
+    private final AtomicInteger handingOff = new AtomicInteger();
+
+    private volatile QueueOwner owner = QueueOwner.NONE;
+
+    public BlockingSegmentedQueue(int capacity, int longestSegment, Platform platform) {
+        slots = new SegmentedQueue<>(capacity, longestSegment, platform);
+        credits = new ConsumerCredits(slots, () -> owner.credits());
+        notEmpty = new EventCount(platform, EventCount.Order.NEWEST_FIRST, slots.consuming, () -> !isEmpty());
+        notFull = new EventCount(platform, EventCount.Order.OLDEST_FIRST, slots.producing, this::hasRoom);
+        hasConsumer = position -> credits.admits(position, 0);
+        fitsBesideHidden = position -> position - slots.freed() - owner.hidden() < slots.capacity();
+        giveUpTurn = credits::revoke;
+        this.platform = platform;
+    }
+
+    /** Reserves this queue for one pool, and returns false if another has it. */
+    public boolean claim() {
+        return claimed.compareAndSet(false, true);
+    }
+
+    public void setOwner(QueueOwner claimant) {
+        owner = claimant;
+    }
+
+    public SegmentedQueue<E> slots() {
+        return slots;
+    }
+
+    public ConsumerCredits credits() {
+        return credits;
+    }
+
+    public EventCount notEmpty() {
+        return notEmpty;
+    }
+
+    public EventCount notFull() {
+        return notFull;
+    }
+
+    public boolean isEmpty() {
+        return slots.peek() == null;
+    }
+
+    /** Appends {@code element} if it fits or, with no capacity at all, if a consumer is free for it. */
+    public boolean offer(E element) {
+        return slots.capacity() == 0
+                ? offer(element, hasConsumer)
+                : offerWithinCapacity(element) || (owner.hidden() > 0 && offer(element, fitsBesideHidden));
+    }
+
+    public boolean offerWithinCapacity(E element) {
+        return signalIfAdded(slots.offer(element));
+    }
+
+    /**
+     * For a caller that has not checked its {@link StackSpace}: appends {@code element} if it fits and nobody has to be woken.
+     * That is one CAS, which an overflow of the stack cannot leave half done.
+     */
+    public boolean offerWithoutWaking(E element) {
+        if (notEmpty.wouldWake() || !slots.offer(element)) {
+            return false;
+        }
+        if (notEmpty.wouldWake()) { // The last consumer has gone to sleep meanwhile.
+            StackSpace.check();
+            notEmpty.signal();
+        }
+        return true;
+    }
+
+    public boolean offer(E element, LongPredicate room) {
+        boolean added = signalIfAdded(slots.offer(element, room));
+        if (added && owner.hides(element) && outsiders.get() > 0) {
+            notEmpty.signalAll(); // The one woken may be an outsider, who cannot take this.
+        }
+        return added;
+    }
+
+    public boolean offer(E element, long nanos) throws InterruptedException {
+        if (offer(element)) {
+            return true;
+        }
+        int handsOff = slots.capacity() == 0 && nanos > 0 ? 1 : 0;
+        handingOff.addAndGet(handsOff);
+        try {
+            return notFull.await(() -> offer(element) ? true : null, nanos) != null;
+        } finally {
+            handingOff.addAndGet(-handsOff);
+        }
+    }
+
+    /** Polls for a consumer that has taken its turn already. */
+    public @Nullable E pollWithCredit(@Nullable EnqueueTime enqueueTime) {
+        E element = slots.poll(enqueueTime);
+        if (element != null) {
+            notFull.signal();
+        }
+        return element;
+    }
+
+    /** Polls for anybody but the owner's workers. */
+    public @Nullable E poll() {
+        E element = pollQueued();
+        return element == null && handingOff.get() > 0 ? takeFromWaitingProducer() : element;
+    }
+
+    private @Nullable E pollQueued() {
+        E element = pollShown();
+        if (element != null) {
+            tookOutOfTurn();
+        }
+        return element;
+    }
+
+    /** With no capacity, the element is still in its producer's hands. This stays for as long as that takes to wake. */
+    private @Nullable E takeFromWaitingProducer() {
+        credits.add();
+        notFull.signal();
+        while (handingOff.get() > 0) {
+            E element = pollShown();
+            if (element != null) {
+                return element;
+            }
+            platform.yieldNow();
+        }
+        return giveUpHandOff();
+    }
+
+    /** Sends what the owner hides to the back, on the way to an element that it shows. */
+    private @Nullable E pollShown() {
+        while (owner.hidden() == 0 || peek() != null) {
+            E element = slots.poll(null);
+            if (element == null || !owner.hides(element)) {
+                return element;
+            }
+            try {
+                offer(element, position -> true);
+            } catch (Error noMemory) {
+                owner.dropped(element);
+            }
+            tookOutOfTurn();
+        }
+        return null;
+    }
+
+    private void tookOutOfTurn() {
+        credits.add();
+        notFull.signal();
+        owner.elementTaken();
+    }
+
+    /** The first element that the owner does not hide. */
+    public @Nullable E peek() {
+        E first = slots.peek();
+        return first == null || !owner.hides(first) ? first : Iterators.getNext(cursor(), null);
+    }
+
+    public Cursor<E> cursor() {
+        return slots.cursor(element -> !owner.hides(element));
+    }
+
+    public long size() {
+        return Math.max(0, slots.size() - owner.hidden());
+    }
+
+    /** How many hidden elements have no free consumer on the way to them. In a race this errs high. */
+    public int hiddenWithoutConsumer() {
+        int hidden = owner.hidden();
+        if (hidden > 0) {
+            // The head is read first, so that a poll meanwhile cannot make a later element look served.
+            long firstUnserved = slots.headPosition() + slots.size() - credits.backlogAtLeast();
+            for (Cursor<E> cursor = slots.cursor(); cursor.nextPosition() < firstUnserved; ) {
+                hidden -= owner.hides(cursor.next()) ? 1 : 0;
+            }
+        }
+        return Math.max(0, hidden);
+    }
+
+    public @Nullable E poll(long nanos) throws InterruptedException {
+        E element = nanos <= 0 ? poll() : pollQueued();
+        if (element != null || nanos <= 0) {
+            return element;
+        }
+        outsiders.incrementAndGet();
+        try {
+            if (owner.hidden() > 0) {
+                notEmpty.signalAll(); // This thread cannot take what is hidden, and might swallow its wake-up.
+            }
+            return slots.capacity() == 0 ? awaitHandOff(nanos) : notEmpty.await(this::pollQueued, nanos);
+        } finally {
+            outsiders.decrementAndGet();
+        }
+    }
+
+    /** With no capacity, a consumer has to take its turn before anything can be offered. */
+    private @Nullable E awaitHandOff(long nanos) throws InterruptedException {
+        credits.add();
+        notFull.signal();
+        try {
+            E element = notEmpty.await(this::pollShown, nanos);
+            notFull.signal();
+            return element != null ? element : giveUpHandOff();
+        } catch (InterruptedException e) {
+            E element = giveUpHandOff();
+            if (element == null) {
+                throw e;
+            }
+            Thread.currentThread().interrupt();
+            return element;
+        } catch (Error noMemory) {
+            revokeCredit();
+            throw noMemory;
+        }
+    }
+
+    /** Returns the element that a producer handed over, counting on this consumer, just as it gave up. */
+    private @Nullable E giveUpHandOff() {
+        revokeCredit();
+        return pollQueued();
+    }
+
+    /** On return, an offer that counted on this turn has either landed or will not. */
+    public void revokeCredit() {
+        slots.fence(giveUpTurn);
+    }
+
+    public boolean remove(IndexedElement ticket) {
+        return signalIfRemoved(slots.remove(ticket));
+    }
+
+    public boolean removeSame(E element) {
+        return signalIfRemoved(slots.removeSame(element));
+    }
+
+    /** Takes out what {@link #peek} has returned, if it is still the oldest. */
+    public boolean takeIfFirst(E element) {
+        if (slots.pollIfFirst(element)) {
+            tookOutOfTurn();
+        } else if (owner.hidden() == 0
+                || !signalIfRemoved(slots.removeIfFirst(element, shown -> !owner.hides(shown)))) {
+            return false;
+        }
+        slots.noteFreed();
+        return true;
+    }
+
+    /** Removes the element that {@code cursor} last returned, unless somebody else took it first. */
+    public boolean removeAt(Cursor<E> cursor) {
+        boolean removed = signalIfRemoved(cursor.tryRemove());
+        if (removed) {
+            owner.elementTaken();
+        }
+        return removed;
+    }
+
+    /** Removes up to {@code limit} matching elements, oldest first, and returns how many. */
+    public long removeIf(Predicate<? super E> filter, long limit) {
+        long removed = 0;
+        for (Cursor<E> cursor = cursor(); removed < limit && cursor.hasNext(); ) {
+            if (filter.test(cursor.next()) && removeAt(cursor)) {
+                removed++;
+            }
+        }
+        return removed;
+    }
+
+    private boolean hasRoom() {
+        int capacity = slots.capacity();
+        return size() < capacity || credits.backlogAtLeast() - owner.hidden() < capacity || owner.hasRoom();
+    }
+
+    private boolean signalIfAdded(boolean added) {
+        if (added) {
+            notEmpty.signal();
+        }
+        return added;
+    }
+
+    private boolean signalIfRemoved(boolean removed) {
+        if (removed) {
+            notFull.signal();
+        }
+        return removed;
+    }
+}

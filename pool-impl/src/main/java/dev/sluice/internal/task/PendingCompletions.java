@@ -1,0 +1,26 @@
+package dev.sluice.internal.task;
+
+import org.jspecify.annotations.Nullable;
+
+/** Promises whose tasks have ended, but that could not be completed for want of memory. Adding one allocates nothing. */
+public final class PendingCompletions {
+    private @Nullable CompletableTask<?> first;
+
+    public synchronized void add(CompletableTask<?> task) {
+        task.nextPending = first;
+        first = task;
+    }
+
+    public synchronized boolean isEmpty() {
+        return first == null;
+    }
+
+    public synchronized @Nullable CompletableTask<?> poll() {
+        CompletableTask<?> task = first;
+        if (task != null) {
+            first = task.nextPending;
+            task.nextPending = null;
+        }
+        return task;
+    }
+}

@@ -1,0 +1,56 @@
+package dev.sluice.internal.util;
+
+/** Parking and the clock, behind a seam so that tests can fake time and a model checker can see a lost wake-up. */
+public interface Platform {
+
+    /** A timeout that never ends, and costs no clock read. */
+    long FOREVER = Long.MAX_VALUE;
+
+    /** The JVM's own. */
+    static Platform system() {
+        return SystemPlatform.INSTANCE;
+    }
+
+    long nanoTime();
+
+    /** Sleeps until unparked, interrupted, {@code nanos} have passed, or for no reason. */
+    void park(Object blocker, long nanos);
+
+    void unpark(Thread thread);
+
+    /** Lets another thread have the processor. */
+    void yieldNow();
+
+    /** Whether another thread can make progress while this one spins. */
+    boolean canSpin();
+
+    /** Whether every thread of this JVM takes turns on one processor. */
+    default boolean hasOneProcessor() {
+        return false;
+    }
+
+    /** How many copies to keep of something that every thread writes. It fits in a byte. */
+    default int stripes() {
+        return Stripes.COUNT;
+    }
+
+    /** Which of them is the calling thread's. */
+    default int stripe() {
+        return Stripes.of(Thread.currentThread());
+    }
+
+    /** A thread for housekeeping, such as a dump. It is not started. */
+    default Thread newDaemon(Runnable body) {
+        return Threads.detached(Platform.class.getClassLoader(), body, "sluice", true);
+    }
+
+    /** The start of a wait of {@code nanos}, to pass to {@link #remaining}. */
+    default long startOfWait(long nanos) {
+        return nanos == FOREVER ? 0 : nanoTime();
+    }
+
+    /** What is left of a wait. Subtracts elapsed time instead of forming a deadline, which could overflow. */
+    default long remaining(long start, long nanos) {
+        return nanos == FOREVER || nanos <= 0 ? nanos : nanos - (nanoTime() - start);
+    }
+}

@@ -1,0 +1,300 @@
+package dev.sluice.internal.workqueue;
+
+import dev.sluice.internal.executor.PoolControl;
+import dev.sluice.internal.executor.PoolSignals;
+import dev.sluice.internal.executor.Recovery;
+import dev.sluice.internal.queue.BlockingSegmentedQueue;
+import dev.sluice.internal.queue.ConsumerCredits;
+import dev.sluice.internal.queue.Cursor;
+import dev.sluice.internal.queue.IndexedElement;
+import dev.sluice.internal.queue.QueueOwner;
+import dev.sluice.internal.task.QueuedTasks;
+import dev.sluice.internal.task.TaskFuture;
+import dev.sluice.internal.worker.WorkerSet;
+import dev.sluice.internal.worker.WorkerState;
+import java.lang.invoke.VarHandle;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.function.Consumer;
+import java.util.function.LongPredicate;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A pool on a {@code SluiceQueue}. Workers and submitters park on its conditions, and its {@link ConsumerCredits} say
+ * exactly how many tasks have no free worker.
+ */
+public final class SluiceQueueAdapter implements WorkQueue, QueueOwner {
+
+    /** Ends a worker's wait without a task. */
+    @SuppressWarnings("UnnecessaryLambda") // It is compared by identity.
+    private static final Runnable CONTROL_CHANGED = () -> {};
+
+    private final BlockingQueue<Runnable> view;
+    private final BlockingSegmentedQueue<Runnable> queue;
+    private final ConsumerCredits credits;
+    private final TokenQueue tokens;
+    private final PoolControl control;
+    private final WorkerSet workers;
+    private final PoolSignals signals;
+
+    // Tests of the position that a task would get. They are made once, so that an offer allocates nothing.
+    private final LongPredicate hasFreeWorker;
+    private final LongPredicate fitsBesideFreeWorkers;
+    private final LongPredicate fitsBesideFinishedWorkers;
+
+    /** {@code queue} is the inside of {@code view}. */
+    public SluiceQueueAdapter(
+            BlockingQueue<Runnable> view,
+            BlockingSegmentedQueue<Runnable> queue,
+            PoolControl control,
+            WorkerSet workers,
+            PoolSignals signals,
+            Recovery recovery) {
+        this.view = view;
+        this.queue = queue;
+        this.control = control;
+        this.workers = workers;
+        this.signals = signals;
+        credits = queue.credits();
+        tokens = new TokenQueue(queue, control, signals, recovery);
+        hasFreeWorker = position -> credits.admits(position, -workers.inCallbacks());
+        fitsBesideFreeWorkers = position -> fits(position, capacity() - workers.inCallbacks());
+        fitsBesideFinishedWorkers = position -> fits(position, capacity());
+    }
+
+    private int capacity() {
+        return queue.slots().capacity();
+    }
+
+    /** Whether at most {@code waiting} tasks would have no worker. A token that has none either takes no capacity. */
+    private boolean fits(long position, int waiting) {
+        return credits.admits(position, waiting)
+                || (tokens() > 0 && credits.admits(position - queue.hiddenWithoutConsumer(), waiting));
+    }
+
+    // What the queue asks of the pool.
+
+    @Override
+    public long credits() {
+        return workers.credits();
+    }
+
+    @Override
+    public boolean hasRoom() {
+        return control.isBelowMax(control.get());
+    }
+
+    @Override
+    public void elementTaken() {
+        VarHandle.fullFence(); // The taker's credit may be an opaque write, and the cached "full" is read next.
+        if (tokens() > 0) {
+            signals.mayNeedWorker(); // The taker may have held a token while the last worker retired.
+        }
+        signals.capacityFreed();
+    }
+
+    @Override
+    public boolean hides(Object element) {
+        return element instanceof WorkSource;
+    }
+
+    @Override
+    public int hidden() {
+        return tokens();
+    }
+
+    @Override
+    public void dropped(Object token) {
+        tokens.onLost((WorkSource) token);
+    }
+
+    // What the pool asks of the queue.
+
+    @Override
+    public BlockingQueue<Runnable> asBlockingQueue() {
+        return view;
+    }
+
+    @Override
+    public boolean isEmpty() {
+        return queue.isEmpty();
+    }
+
+    @Override
+    public TokenQueue tokenQueue() {
+        return tokens;
+    }
+
+    @Override
+    public int tokens() {
+        return tokens.count();
+    }
+
+    @Override
+    public void setTiming(boolean on) {
+        tokens.setTiming(on);
+    }
+
+    @Override
+    public long oldestEnqueueTime() {
+        return queue.cursor().nextEnqueueTime();
+    }
+
+    @Override
+    public void resize(int capacity) {
+        queue.slots().resize(capacity);
+    }
+
+    @Override
+    public boolean offer(Runnable task, boolean canGrow) {
+        // The queue may be full only because its workers are still waking up, or are between two tasks.
+        return queue.offerWithinCapacity(task)
+                || queue.offer(task, canGrow ? fitsBesideFreeWorkers : fitsBesideFinishedWorkers);
+    }
+
+    @Override
+    public boolean offerWithoutWaking(Runnable task) {
+        return queue.offerWithoutWaking(task);
+    }
+
+    @Override
+    public boolean offerToFreeWorker(Runnable task) {
+        return queue.offer(task, hasFreeWorker);
+    }
+
+    @Override
+    public boolean mayBeOverbooked() {
+        return workers.inCallbacks() > 0;
+    }
+
+    @Override
+    public boolean isSureToStayFull() {
+        return credits.backlogAtLeast() - tokens() >= capacity();
+    }
+
+    @Override
+    public <R> @Nullable R awaitRoom(Runnable task, long nanos, Supplier<@Nullable R> admit, Supplier<R> confirm)
+            throws InterruptedException {
+        return queue.notFull().await(admit, nanos);
+    }
+
+    @Override
+    public void signalRoom() {
+        queue.notFull().signal();
+    }
+
+    @Override
+    public void wakeSubmitters() {
+        queue.notFull().signalAll();
+    }
+
+    @Override
+    public @Nullable Runnable poll(WorkerState worker) {
+        WorkSource overdue = tokens.takeOverdue();
+        return overdue != null ? overdue : queue.pollWithCredit(worker.enqueueTime());
+    }
+
+    @Override
+    public @Nullable Runnable await(WorkerState worker, long nanos) {
+        try {
+            Runnable task = queue.notEmpty().await(() -> pollUnlessChanged(worker), nanos);
+            return task == CONTROL_CHANGED ? null : task;
+        } catch (InterruptedException e) {
+            return null; // The worker reads the pool's state next, which says whether the interrupt meant anything.
+        }
+    }
+
+    private @Nullable Runnable pollUnlessChanged(WorkerState worker) {
+        if (!worker.controlChanged()) {
+            return poll(worker);
+        }
+        // Most changes are only that another worker has come or gone, which is no reason to leave a task waiting.
+        Runnable task = worker.mayTakeTask() ? poll(worker) : null;
+        return task == null ? CONTROL_CHANGED : task;
+    }
+
+    @Override
+    public void onWorkerIdle() {
+        signalRoom(); // Its counters hold its credit already, and that is room for one task.
+    }
+
+    @Override
+    public void onWorkerLeaving() {
+        queue.revokeCredit();
+    }
+
+    @Override
+    public void onWorkerStaying() {
+        credits.add();
+    }
+
+    @Override
+    public void wakeWorkers() {
+        queue.notEmpty().signalAll();
+    }
+
+    @Override
+    public long backlog() {
+        return credits.backlogAtLeast() + workers.inCallbacks();
+    }
+
+    @Override
+    public boolean isOverCapacity() {
+        // The first test is the cheap one: it reads no worker's counters.
+        return queue.size() > capacity() && backlog() - queue.hiddenWithoutConsumer() > capacity();
+    }
+
+    @Override
+    public int handedOff(int size) {
+        int capacity = capacity();
+        if (size <= capacity || control.isPaused()) {
+            return 0;
+        }
+        long withoutWorker = credits.backlogAtLeast() - queue.hiddenWithoutConsumer();
+        return (int) Math.max(0, size - Math.max(capacity, withoutWorker));
+    }
+
+    @Override
+    public boolean isDrained(List<WorkerState> idle) {
+        return credits.backlogAtMost() + idle.size() <= 0;
+    }
+
+    @Override
+    public boolean remove(Runnable task) {
+        return task instanceof TaskFuture<?> future ? queue.remove(future) : queue.removeSame(task);
+    }
+
+    @Override
+    public boolean removeIfFirst(Runnable task) {
+        return queue.takeIfFirst(task);
+    }
+
+    @Override
+    public void removeIf(Predicate<Runnable> filter, Consumer<Runnable> removed) {
+        for (Cursor<Runnable> cursor = queue.cursor(); cursor.hasNext(); ) {
+            Runnable task = cursor.next();
+            if (filter.test(task) && queue.removeAt(cursor)) {
+                removed.accept(task);
+            }
+        }
+    }
+
+    @Override
+    public void drain(Consumer<Runnable> removed) {
+        for (Runnable task = queue.poll(); task != null; task = queue.poll()) {
+            removed.accept(task);
+        }
+    }
+
+    @Override
+    public long purge() {
+        return queue.removeIf(QueuedTasks::isCancelled, Long.MAX_VALUE);
+    }
+
+    @Override
+    public long queuedBehind(IndexedElement future) {
+        return queue.slots().offeredAfter(future);
+    }
+}

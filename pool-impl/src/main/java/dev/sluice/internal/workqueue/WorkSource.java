@@ -1,0 +1,28 @@
+package dev.sluice.internal.workqueue;
+
+import dev.sluice.internal.queue.IndexedElement;
+import dev.sluice.internal.worker.WorkerHandle;
+
+/**
+ * Tasks that wait outside the pool's queue, such as a lane's. This is all that the engine knows of them.
+ *
+ * <p>A source asks for a worker by putting itself in the queue, as a <em>token</em>: see {@link TokenQueue}. The worker
+ * that takes the token calls {@link #drain}. This is a class because a worker tests every element with
+ * {@code instanceof}, which on Java 17 is slow to fail for an interface.
+ */
+public abstract class WorkSource extends IndexedElement implements Runnable {
+
+    /** The token has been taken by the calling worker. Runs tasks on it, for as long as this source sees fit. */
+    public abstract void drain(WorkerHandle worker);
+
+    /** The token has left the queue, and no worker has it. */
+    protected abstract void onTokenRemoved();
+
+    /** Whether the token should be taken ahead of the first task in the queue. */
+    protected abstract boolean isOverdue();
+
+    @Override
+    public final void run() {
+        throw new IllegalStateException("only a worker takes a token, and getQueue() does not show it");
+    }
+}
