@@ -30,6 +30,7 @@
 
     <test.logging>-Djava.util.logging.config.file="${maven.multiModuleProjectDirectory}/.mvn/test-logging.properties"</test.logging>
 
+    <asm.version>9.10.1</asm.version>
     <guava.version>33.8.0-jre</guava.version>
     <micrometer.version>1.18.0</micrometer.version>
     <context-propagation.version>1.2.1</context-propagation.version>
@@ -149,6 +150,31 @@
           <groupId>org.codehaus.mojo</groupId>
           <artifactId>exec-maven-plugin</artifactId>
           <version>3.6.4</version>
+          <executions>
+            <!--
+              Turns a module's lambdas into classes; LambdaConverter says why. pool-api and pool-impl give it the phase
+              "compile", not "process-classes", since the stress checks and the benchmarks run under `mvn compile`.
+            -->
+            <execution>
+              <id>convert-lambdas</id>
+              <phase>none</phase>
+              <goals>
+                <goal>java</goal>
+              </goals>
+              <configuration>
+                <mainClass>dev.sluice.build.LambdaConverter</mainClass>
+                <arguments>
+                  <argument>${project.build.outputDirectory}</argument>
+                </arguments>
+                <additionalClasspathElements>
+                  <element>${project.basedir}/../pool-api/target/build-classes</element>
+                </additionalClasspathElements>
+                <includeProjectDependencies>false</includeProjectDependencies>
+                <!-- The plugin brings ASM. -->
+                <includePluginDependencies>true</includePluginDependencies>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>

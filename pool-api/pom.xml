@@ -17,5 +17,52 @@
       <groupId>com.google.guava</groupId>
       <artifactId>guava</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm-commons</artifactId>
+      <version>${asm.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <!-- Strings are joined by StringBuilder: a call site that links at run time can fail for good, as a lambda can. -->
+          <compilerArgument>-XDstringConcat=inline</compilerArgument>
+        </configuration>
+        <executions>
+          <!-- LambdaConverter is among the tests so that it is checked but not shipped. It is needed before them. -->
+          <execution>
+            <id>compile-lambda-converter</id>
+            <phase>compile</phase>
+            <goals>
+              <goal>testCompile</goal>
+            </goals>
+            <configuration>
+              <skip>false</skip>
+              <useModulePath>false</useModulePath>
+              <useIncrementalCompilation>false</useIncrementalCompilation>
+              <testIncludes>
+                <include>**/LambdaConverter.java</include>
+              </testIncludes>
+              <outputDirectory>${project.build.directory}/build-classes</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>convert-lambdas</id>
+            <phase>compile</phase>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -34,7 +34,7 @@
     <dependency>
       <groupId>org.ow2.asm</groupId>
       <artifactId>asm</artifactId>
-      <version>9.10.1</version>
+      <version>${asm.version}</version>
     </dependency>
   </dependencies>
 

@@ -21,6 +21,9 @@ final class InstrumentingLoader extends ClassLoader {
 
     private static final String SITES = "dev/sluice/stress/faults/Sites";
 
+    /** The method that makes a lambda, in the class that the build turns it into. */
+    private static final String LAMBDA_FACTORY = "create$";
+
     InstrumentingLoader() {
         super(InstrumentingLoader.class.getClassLoader());
     }
@@ -58,7 +61,9 @@ final class InstrumentingLoader extends ClassLoader {
             public MethodVisitor visitMethod(int access, String method, String types, String generic, String[] thrown) {
                 MethodVisitor next = super.visitMethod(access, method, types, generic, thrown);
                 // An initializer runs once in a JVM, so it is left to the episodes that have a fresh one.
-                return method.equals("<clinit>") ? next : new Marker(next, type + "." + plain(method), named);
+                // So is making a lambda that captures nothing. Making any other is marked in its caller, by line.
+                boolean skipped = method.equals("<clinit>") || method.equals(LAMBDA_FACTORY);
+                return skipped ? next : new Marker(next, type + "." + plain(method), named);
             }
         };
         new ClassReader(original).accept(visitor, 0);
@@ -120,17 +125,17 @@ final class InstrumentingLoader extends ClassLoader {
 
         @Override
         public void visitInvokeDynamicInsn(String name, String types, Handle bootstrap, Object... arguments) {
-            if (bootstrap.getOwner().endsWith("StringConcatFactory") || name.equals("toString")) {
+            if (name.equals("toString")) { // A record's. The build leaves no lambda or concatenation in this form.
                 mark("concat");
-            } else if (bootstrap.getOwner().endsWith("LambdaMetafactory") && !types.startsWith("()")) {
-                mark("lambda");
             }
             super.visitInvokeDynamicInsn(name, types, bootstrap, arguments);
         }
 
         @Override
         public void visitMethodInsn(int opcode, String owner, String name, String types, boolean isInterface) {
-            if (LibraryCalls.mayAllocate(owner, name, types)) {
+            if (name.equals(LAMBDA_FACTORY) && !types.startsWith("()")) {
+                mark("lambda");
+            } else if (LibraryCalls.mayAllocate(owner, name, types)) {
                 mark(name);
             }
             super.visitMethodInsn(opcode, owner, name, types, isInterface);

@@ -40,8 +40,10 @@ final class LibraryCalls {
         }
         boolean constant = method.equals("of") && types.startsWith("()");
         boolean cachedBox = type.equals("Boolean");
+        boolean partOfConcatenation = type.equals("StringBuilder"); // Its "new" is the one site for them all.
         return !constant
                 && !cachedBox
+                && !partOfConcatenation
                 && !PLAIN_CLASSES.matcher(type).matches()
                 && !PLAIN_METHODS.matcher(method).matches();
     }
