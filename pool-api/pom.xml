@@ -12,6 +12,11 @@
   <artifactId>pool-api</artifactId>
   <description>The types that users of Sluice program against and plug into.</description>
 
+  <properties>
+    <!-- Keeps this package out of the Javadoc. -->
+    <excludePackageNames>dev.sluice.api.internal</excludePackageNames>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.google.guava</groupId>

@@ -7,4 +7,7 @@ module dev.sluice.api {
     requires static org.jspecify;
 
     exports dev.sluice.api;
+    exports dev.sluice.api.internal to
+            dev.sluice,
+            dev.sluice.spring;
 }

@@ -26,11 +26,11 @@ final class ConfigChecks {
         return name;
     }
 
-    static PoolConfig checkStrictly(PoolConfig config, boolean prioritized) {
+    static PoolConfig checkNew(PoolConfig config, boolean prioritized) {
         return checkChange(null, config, prioritized);
     }
 
-    /** Refuses only what the change brings in. The JDK's setters accept such settings, and must not bar later changes. */
+    /** Throws only for a flaw that the change adds. One that came in through a JDK setter must not block later changes. */
     static PoolConfig checkChange(@Nullable PoolConfig before, PoolConfig config, boolean prioritized) {
         checkArgument(
                 !prioritized || !introduces(ConfigChecks::growsOnlyWhenFull, before, config),
@@ -45,7 +45,7 @@ final class ConfigChecks {
                         + " queueCapacity, or use threads(n).",
                 config.maxThreads(),
                 config.coreThreads());
-        return introduces(ConfigChecks::evictsFromNothing, before, config) ? checkHandler(config) : config;
+        return introduces(ConfigChecks::discardsOldestWithoutQueue, before, config) ? checkHandler(config) : config;
     }
 
     private static boolean introduces(Predicate<PoolConfig> flaw, @Nullable PoolConfig before, PoolConfig after) {
@@ -60,11 +60,11 @@ final class ConfigChecks {
         return growsOnlyWhenFull(config) && config.queueCapacity() == PoolConfig.UNBOUNDED;
     }
 
-    private static boolean evictsFromNothing(PoolConfig config) {
+    private static boolean discardsOldestWithoutQueue(PoolConfig config) {
         return config.queueCapacity() == 0 && JdkHandlers.evictsOldest(config.rejectHandler());
     }
 
-    static PoolConfig checkForJdkFace(PoolConfig config) {
+    static PoolConfig checkForJdkRules(PoolConfig config) {
         checkArgument(
                 config.deadlines().isNone(),
                 "deadlines is %s, but a SluiceExecutor behaves as the JDK's pool does, and has none. Use a builder's pool,"
@@ -80,7 +80,7 @@ final class ConfigChecks {
 
     static PoolConfig checkHandler(PoolConfig config) {
         checkArgument(
-                !evictsFromNothing(config),
+                !discardsOldestWithoutQueue(config),
                 "onReject is %s, but queueCapacity is 0, so there is never an oldest task to discard. Raise"
                         + " queueCapacity, or use discard().",
                 config.rejectHandler());

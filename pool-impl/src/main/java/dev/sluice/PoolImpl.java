@@ -20,6 +20,8 @@ import dev.sluice.api.PoolState;
 import dev.sluice.api.PoolStats;
 import dev.sluice.api.Priority;
 import dev.sluice.api.StopReport;
+import dev.sluice.api.internal.KeyedSettingsImpl;
+import dev.sluice.api.internal.LaneSettingsImpl;
 import dev.sluice.internal.diagnostics.StagedStop;
 import dev.sluice.internal.keyed.KeyedExecutorImpl;
 import dev.sluice.internal.lane.FifoLane;
@@ -115,7 +117,7 @@ class PoolImpl extends SluiceExecutor implements Pool, LaneMethods {
 
     @Override
     public Lane lane(String name, Consumer<LaneSettings> edit) {
-        LaneSettings settings = new LaneSettings();
+        LaneSettingsImpl settings = new LaneSettingsImpl();
         edit.accept(settings);
         UnaryOperator<PoolConfig> overlay = settings.overlay();
         ConfigChecks.checkHandler(overlay.apply(config()));
@@ -124,7 +126,7 @@ class PoolImpl extends SluiceExecutor implements Pool, LaneMethods {
 
     @Override
     public <K> KeyedExecutor<K> keyed(String name, Consumer<KeyedSettings> edit) {
-        KeyedSettings settings = new KeyedSettings();
+        KeyedSettingsImpl settings = new KeyedSettingsImpl();
         edit.accept(settings);
         return new KeyedFace<>(new KeyedExecutorImpl(core, nameOfLane(name), settings));
     }
@@ -167,7 +169,7 @@ class PoolImpl extends SluiceExecutor implements Pool, LaneMethods {
             change.accept(settings);
             PoolConfig changed = settings.build();
             return core.followsJdkRules()
-                    ? ConfigChecks.checkForJdkFace(changed)
+                    ? ConfigChecks.checkForJdkRules(changed)
                     : ConfigChecks.checkChange(current, changed, !levels.isEmpty());
         });
     }

@@ -1,11 +1,8 @@
 package dev.sluice;
 
-import static java.util.Objects.requireNonNull;
-
-import com.google.common.base.CharMatcher;
-import com.google.common.base.Splitter;
 import dev.sluice.api.Pool;
 import dev.sluice.api.PoolMXBean;
+import dev.sluice.api.internal.SettingsParser;
 import java.lang.management.ManagementFactory;
 import java.util.Map;
 import javax.management.InstanceAlreadyExistsException;
@@ -17,7 +14,7 @@ import javax.management.MBeanServer;
 import javax.management.ObjectName;
 import javax.management.StandardMBean;
 
-/** The MXBean of a pool, registered until that ends. */
+/** The MXBean of a pool, registered until the pool terminates. */
 final class PoolMXBeanImpl extends StandardMBean implements PoolMXBean {
 
     private final Pool pool;
@@ -49,13 +46,13 @@ final class PoolMXBeanImpl extends StandardMBean implements PoolMXBean {
         try {
             server.unregisterMBean(name);
         } catch (InstanceNotFoundException e) {
-            // The application has taken it off already, as it may.
+            // The application has unregistered it already.
         } catch (JMException e) {
             throw new IllegalStateException(name + " could not be unregistered", e);
         }
     }
 
-    /** A console would otherwise ask for p0 and p1. */
+    /** Without this, a JMX console calls the parameters p0 and p1. */
     @Override
     protected String getParameterName(MBeanOperationInfo operation, MBeanParameterInfo parameter, int position) {
         return operation.getName().equals("reconfigure") ? "settings" : position == 0 ? "coreThreads" : "maxThreads";
@@ -133,19 +130,7 @@ final class PoolMXBeanImpl extends StandardMBean implements PoolMXBean {
 
     @Override
     public void reconfigure(String settings) {
-        Map<String, String> byName;
-        try {
-            byName = Splitter.on(CharMatcher.anyOf(";\n"))
-                    .trimResults()
-                    .omitEmptyStrings()
-                    .withKeyValueSeparator('=')
-                    .split(requireNonNull(settings, "settings is null. Give some, such as \"max-threads=40\"."));
-        } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException(
-                    "settings is \"" + settings + "\", but must be name=value pairs with"
-                            + " semicolons between them, each name once, such as \"max-threads=40; queue-capacity=500\".",
-                    e);
-        }
+        Map<String, String> byName = SettingsParser.split(settings);
         pool.reconfigure(current -> current.settings(byName));
     }
 

@@ -3,15 +3,18 @@ package dev.sluice;
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.api.Deadlines;
 import dev.sluice.api.Growth;
 import dev.sluice.api.Pool;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.PoolMXBean;
 import dev.sluice.api.PoolSettings;
+import dev.sluice.api.RejectHandler;
 import dev.sluice.api.ScheduledPool;
 import dev.sluice.api.TaskDecorator;
+import dev.sluice.api.internal.PoolConfigBuilder;
+import dev.sluice.api.internal.Setting;
 import dev.sluice.internal.diagnostics.Diagnostics;
 import dev.sluice.internal.pool.PoolSpec;
 import dev.sluice.internal.queue.BlockingSegmentedQueue;
@@ -21,6 +24,7 @@ import dev.sluice.internal.util.Platform;
 import dev.sluice.internal.workqueue.UnwrappingPriorityQueue;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.RejectedExecutionHandler;
@@ -41,7 +45,7 @@ public final class Sluice {
 
     private Sluice() {}
 
-    /** Starts on a pool that goes by {@code name} in thread names, messages and meters. */
+    /** Starts a builder for a pool that goes by {@code name} in thread names, messages and meters. */
     public static Builder builder(String name) {
         return new Builder(ConfigChecks.checkName(name));
     }
@@ -66,7 +70,10 @@ public final class Sluice {
         return fixed(name, 1);
     }
 
-    /** The pools of this process that have not terminated, by name. A {@link SluiceExecutor} is there as its {@code asPool()}. */
+    /**
+     * The pools of this process that have not terminated, by name. A {@link SluiceExecutor} is there as its {@code
+     * asPool()}.
+     */
     public static List<Pool> pools() {
         return Diagnostics.livePools().stream()
                 .map(core -> ((SluiceExecutor) core.executor()).asPool())
@@ -83,24 +90,19 @@ public final class Sluice {
         return PoolMXBeanImpl.register(pool);
     }
 
-    /** Collects the settings of a pool. It can build any number of pools, and is not thread-safe. */
-    public static final class Builder extends PoolSettings<Builder> {
+    /**
+     * Collects the settings of a pool. It can build any number of pools, and is not thread-safe. A setter throws {@link
+     * IllegalArgumentException} for a bad value at once. Rules between settings are checked by {@link #build}.
+     */
+    public static final class Builder implements PoolSettings<Builder> {
 
-        private static final int DEFAULT_MAX_TIMERS = 1_000_000;
-
+        private final PoolConfigBuilder settings = new PoolConfigBuilder();
         private final String name;
         private @Nullable BlockingQueue<Runnable> queue;
-        private @Nullable BlockingQueue<Runnable> usedQueue;
+        private @Nullable BlockingQueue<Runnable> usedQueue; // By the last pool that was built.
         private @Nullable ThreadFactory threadFactory;
         private @Nullable TaskDecorator decorator;
-        private boolean spinning = true;
-        private boolean prioritized;
-        private boolean virtual;
         private boolean threadPerTask;
-        private boolean jmx;
-        private @Nullable Duration graceAtExit;
-        private @Nullable Integer maxTimers;
-        private boolean cancelTimersOnShutdown;
         private Platform platform = Platform.system();
         private int longestSegment = SegmentedQueue.LONGEST_SEGMENT;
 
@@ -108,15 +110,95 @@ public final class Sluice {
             this.name = name;
         }
 
-        /** Uses this queue, with its own order and capacity, in place of the built-in one. It serves one pool. */
-        public Builder queue(BlockingQueue<Runnable> queue) {
-            this.queue = requireNonNull(queue, "queue is null. Give one, or leave this out for the built-in queue.");
-            return this;
+        /** Sets both core and max threads. By default, one per processor. {@code Sizing} has the usual values. */
+        @Override
+        public Builder threads(int threads) {
+            return set(Setting.THREADS, threads);
+        }
+
+        /** How many threads stay when idle. They start on demand. By default, one per processor. */
+        @Override
+        public Builder coreThreads(int threads) {
+            return set(Setting.CORE_THREADS, threads);
+        }
+
+        /** The most threads that the pool may have. By default, one per processor. */
+        @Override
+        public Builder maxThreads(int threads) {
+            return set(Setting.MAX_THREADS, threads);
+        }
+
+        /** How long a thread above the core size stays idle before it exits. By default, 60 seconds. */
+        @Override
+        public Builder keepAlive(Duration keepAlive) {
+            return set(Setting.KEEP_ALIVE, keepAlive);
+        }
+
+        /** Whether core threads also exit after the keep-alive. By default they do not. */
+        @Override
+        public Builder coreThreadsTimeOut(boolean timeOut) {
+            return set(Setting.CORE_THREADS_TIME_OUT, timeOut);
+        }
+
+        /** Exactly how many tasks may wait for a thread; 0 means direct hand-off. By default, 65,536. */
+        @Override
+        public Builder queueCapacity(int capacity) {
+            return set(Setting.QUEUE_CAPACITY, capacity);
+        }
+
+        /** Lets tasks wait in any number, until memory runs out. */
+        @Override
+        public Builder unboundedQueue() {
+            return queueCapacity(PoolConfig.UNBOUNDED);
+        }
+
+        /** Whether a busy pool queues first or starts threads first. By default, {@code QUEUE_FIRST}. */
+        @Override
+        public Builder growth(Growth growth) {
+            return set(Setting.GROWTH, growth);
+        }
+
+        /** What happens to a task that the pool cannot take. By default, {@code RejectHandler.abort()}. */
+        @Override
+        public Builder onReject(RejectHandler handler) {
+            return set(Setting.ON_REJECT, handler);
         }
 
         /** Uses one of the JDK's reject policies, or a handler that was written for the JDK's pool. */
         public Builder onReject(RejectedExecutionHandler handler) {
             return onReject(JdkHandlers.fromJdk(handler));
+        }
+
+        /** Limits how long each task may run, and how long a task with a future may wait. By default, no limit. */
+        @Override
+        public Builder deadlines(Deadlines limits) {
+            settings.deadlines(limits);
+            return this;
+        }
+
+        /** Has a watchdog report, with a dump, each task that runs for this long. Null, the default, turns that off. */
+        @Override
+        public Builder watchTasksLongerThan(@Nullable Duration threshold) {
+            return set(Setting.WATCH_TASKS_LONGER_THAN, Optional.ofNullable(threshold));
+        }
+
+        /** Has a watchdog report when tasks have waited or been rejected for this long. Null, the default, is off. */
+        @Override
+        public Builder watchSaturationLongerThan(@Nullable Duration threshold) {
+            return set(Setting.WATCH_SATURATION_LONGER_THAN, Optional.ofNullable(threshold));
+        }
+
+        /** Applies settings by name, such as {@code max-threads=32}: all of them, or none if one is not valid. */
+        @Override
+        public Builder settings(Map<?, ?> byName) {
+            settings.settings(byName);
+            return this;
+        }
+
+        /** Uses this queue, with its own order and capacity, in place of the built-in one. It serves one pool. */
+        public Builder queue(BlockingQueue<Runnable> queue) {
+            this.queue = requireNonNull(queue, "queue is null. Give one, or leave this out for the built-in queue.");
+            return this;
         }
 
         /** Makes the threads. By default they are non-daemon, and named {@code name-1}, {@code name-2} and so on. */
@@ -135,14 +217,12 @@ public final class Sluice {
 
         /** Whether threads may spin for some microseconds before they sleep. Turn it off under a CPU quota. */
         public Builder spinning(boolean spinning) {
-            this.spinning = spinning;
-            return this;
+            return set(Setting.SPINNING, spinning);
         }
 
         /** Gives the pool three levels of {@linkplain Pool#priority priority}. Its own methods submit at NORMAL. */
         public Builder priorities() {
-            prioritized = true;
-            return this;
+            return set(Setting.PRIORITIES, true);
         }
 
         /**
@@ -152,31 +232,22 @@ public final class Sluice {
          * @throws UnsupportedOperationException before Java 21
          */
         public Builder virtualThreads() {
-            VirtualThreads.checkAvailable();
-            virtual = true;
-            return this;
+            return set(Setting.VIRTUAL_THREADS, true);
         }
 
         /** For {@link #buildScheduled}: the most delayed and periodic tasks at once. By default, a million. */
         public Builder maxTimers(int timers) {
-            checkArgument(
-                    timers >= 1,
-                    "maxTimers is %s, but must be at least 1. Use Integer.MAX_VALUE for no bound.",
-                    timers);
-            maxTimers = timers;
-            return this;
+            return set(Setting.MAX_TIMERS, timers);
         }
 
-        /** For {@link #buildScheduled}: makes {@code shutdown()} cancel the tasks that are not yet due, not wait for them. */
+        /** For {@link #buildScheduled}: makes {@code shutdown()} cancel the tasks that are not yet due. */
         public Builder cancelTimersOnShutdown() {
-            cancelTimersOnShutdown = true;
-            return this;
+            return set(Setting.CANCEL_TIMERS_ON_SHUTDOWN, true);
         }
 
         /** Shows the pool over JMX: see {@link Sluice#registerMBean}. */
         public Builder jmx() {
-            jmx = true;
-            return this;
+            return set(Setting.JMX, true);
         }
 
         /**
@@ -185,9 +256,11 @@ public final class Sluice {
          */
         public Builder stopOnExit(Duration grace) {
             requireNonNull(grace, "stopOnExit is null. Give a grace period, such as Duration.ofSeconds(30).");
-            checkArgument(
-                    !grace.isNegative(), "stopOnExit is %s, but must not be negative. Use zero not to wait.", grace);
-            graceAtExit = grace;
+            return set(Setting.STOP_ON_EXIT, Optional.of(grace));
+        }
+
+        private <T> Builder set(Setting<T> setting, T value) {
+            settings.set(setting, value);
             return this;
         }
 
@@ -211,31 +284,31 @@ public final class Sluice {
          * @throws IllegalStateException if the given queue belongs to another pool
          */
         public Pool build() {
+            boolean hasMaxTimers = settings.isSet(Setting.MAX_TIMERS);
             checkArgument(
-                    maxTimers == null && !cancelTimersOnShutdown,
+                    !hasMaxTimers && !settings.get(Setting.CANCEL_TIMERS_ON_SHUTDOWN),
                     "%s was called, but build() makes a pool without timers. Use buildScheduled().",
-                    maxTimers == null ? "cancelTimersOnShutdown()" : "maxTimers(" + maxTimers + ")");
-            return start(new PoolImpl(blueprint(prioritized ? "priorities()" : null), prioritized));
+                    hasMaxTimers ? "maxTimers(" + settings.get(Setting.MAX_TIMERS) + ")" : "cancelTimersOnShutdown()");
+            boolean prioritized = settings.get(Setting.PRIORITIES);
+            return start(new PoolImpl(spec(prioritized ? "priorities()" : null), prioritized));
         }
 
         /** Like {@link #build}, for a pool that also runs delayed and periodic tasks. */
         public ScheduledPool buildScheduled() {
             return start(new ScheduledPoolImpl(
-                    blueprint("buildScheduled()"),
-                    prioritized,
-                    requireNonNullElse(maxTimers, DEFAULT_MAX_TIMERS),
-                    cancelTimersOnShutdown));
+                    spec("buildScheduled()"),
+                    settings.get(Setting.PRIORITIES),
+                    settings.get(Setting.MAX_TIMERS),
+                    settings.get(Setting.CANCEL_TIMERS_ON_SHUTDOWN)));
         }
 
         private <P extends PoolImpl> P start(P pool) {
             try {
                 pool.diagnostics.start();
-                if (jmx) {
+                if (settings.get(Setting.JMX)) {
                     registerMBean(pool);
                 }
-                if (graceAtExit != null) {
-                    ExitHook.install(pool, graceAtExit);
-                }
+                settings.get(Setting.STOP_ON_EXIT).ifPresent(grace -> ExitHook.install(pool, grace));
                 return pool;
             } catch (RuntimeException | Error thrown) {
                 pool.shutdown();
@@ -243,21 +316,28 @@ public final class Sluice {
             }
         }
 
-        private PoolSpec blueprint(@Nullable String needsOwnQueue) {
+        /** @param needsBuiltInQueue the call that rules out {@link #queue}, if there was one */
+        private PoolSpec spec(@Nullable String needsBuiltInQueue) {
             checkArgument(
-                    needsOwnQueue == null || queue == null,
+                    needsBuiltInQueue == null || queue == null,
                     "queue(...) was given, but %s needs the built-in queue. Use queueCapacity(...) instead.",
-                    needsOwnQueue);
+                    needsBuiltInQueue);
+            boolean virtual = settings.get(Setting.VIRTUAL_THREADS);
             checkArgument(
                     !virtual || threadFactory == null,
                     "threadFactory(...) was given, but virtualThreads() makes its own threads. Drop one of them.");
-            PoolConfig config = ConfigChecks.checkStrictly(
-                    queue == null ? toConfig() : toConfig(SluiceQueue.capacityOf(queue)), prioritized);
+            checkArgument(
+                    queue == null || !settings.isSet(Setting.QUEUE_CAPACITY),
+                    "queueCapacity is %s, but queue(...) was given too, and a queue has its own capacity. Drop one of them.",
+                    settings.get(Setting.QUEUE_CAPACITY));
+            PoolConfig config = ConfigChecks.checkNew(
+                    (queue == null ? settings : settings.copy().queueCapacity(SluiceQueue.capacityOf(queue))).build(),
+                    settings.get(Setting.PRIORITIES));
             BlockingQueue<Runnable> tasks =
                     queue == null ? new SluiceQueue<>(config.queueCapacity(), longestSegment, platform) : queue;
-            BlockingSegmentedQueue<Runnable> channel = SluiceQueue.claim(tasks);
+            BlockingSegmentedQueue<Runnable> builtIn = SluiceQueue.claim(tasks);
             checkState(
-                    tasks != usedQueue && (channel != null || !(tasks instanceof SluiceQueue)),
+                    tasks != usedQueue && (builtIn != null || !(tasks instanceof SluiceQueue)),
                     "queue is a %s that another pool has, and the two would run each other's tasks. Call queue(...)"
                             + " with a new one before each build().",
                     tasks.getClass().getName());
@@ -265,52 +345,20 @@ public final class Sluice {
             ThreadFactory factory = threadFactory != null
                     ? threadFactory
                     : virtual ? VirtualThreads.factory(name) : new NamedThreads(name, false);
-            // Time is kept on a platform thread, which busy virtual ones cannot starve.
-            ThreadFactory clockFactory = threadFactory != null ? threadFactory : new NamedThreads(name, virtual);
+            // Alarms fire on a platform thread, which busy virtual ones cannot starve.
+            ThreadFactory alarmFactory = threadFactory != null ? threadFactory : new NamedThreads(name, virtual);
             return new PoolSpec(
                     name,
                     config,
                     UnwrappingPriorityQueue.ifNeeded(tasks),
-                    channel,
+                    builtIn,
                     factory,
-                    clockFactory,
+                    alarmFactory,
                     decorator,
-                    spinning,
+                    settings.get(Setting.SPINNING),
                     virtual || threadPerTask,
                     false,
                     platform);
-        }
-
-        @Override
-        protected Builder blank() {
-            return new Builder(name);
-        }
-
-        @Override
-        protected void setAtBuild(String setting, Object value) {
-            boolean on = value.equals(true);
-            switch (setting) {
-                case "spinning" -> spinning = on;
-                case "priorities" -> prioritized = on;
-                case "virtual-threads" -> virtual = on && virtualThreads().virtual;
-                case "max-timers" -> maxTimers((Integer) value);
-                case "cancel-timers-on-shutdown" -> cancelTimersOnShutdown = on;
-                case "jmx" -> jmx = on;
-                case "stop-on-exit" ->
-                    ((Optional<?>) value)
-                            .ifPresentOrElse(grace -> stopOnExit((Duration) grace), () -> graceAtExit = null);
-                default -> throw new AssertionError(setting);
-            }
-        }
-
-        @Override
-        protected boolean threadsAreCheap() {
-            return virtual;
-        }
-
-        @Override
-        protected Builder self() {
-            return this;
         }
     }
 }

@@ -7,6 +7,7 @@ import dev.sluice.api.Pool;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.PoolState;
 import dev.sluice.api.PoolStats;
+import dev.sluice.api.internal.PoolConfigBuilder;
 import dev.sluice.internal.diagnostics.Diagnostics;
 import dev.sluice.internal.pool.PoolCore;
 import dev.sluice.internal.pool.PoolSpec;
@@ -145,7 +146,7 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
             RejectedExecutionHandler handler) {
         this(jdkBlueprint(
                 ConfigChecks.checkName(name),
-                PoolConfig.builder()
+                new PoolConfigBuilder()
                         .coreThreads(corePoolSize)
                         .maxThreads(maximumPoolSize)
                         .keepAlive(duration(keepAliveTime, unit))

@@ -6,18 +6,7 @@ import java.util.concurrent.ThreadFactory;
 /** Makes virtual threads from a jar that is compiled for Java 17. */
 final class VirtualThreads {
 
-    private static final int FIRST_RELEASE = 21;
-
     private VirtualThreads() {}
-
-    static void checkAvailable() {
-        int release = Runtime.version().feature();
-        if (release < FIRST_RELEASE) {
-            throw new UnsupportedOperationException(
-                    "virtualThreads() needs Java " + FIRST_RELEASE + " or later, but this is Java " + release
-                            + ". Run on a newer JVM, or leave it out to use platform threads.");
-        }
-    }
 
     /** Like {@link NamedThreads}, its threads take nothing from whichever submitter happened to start them. */
     static ThreadFactory factory(String poolName) {

@@ -13,6 +13,7 @@ import dev.sluice.api.PoolConfig;
 import dev.sluice.api.PoolState;
 import dev.sluice.api.RejectHandler;
 import dev.sluice.api.Sizing;
+import dev.sluice.api.internal.PoolConfigBuilder;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -40,7 +41,7 @@ class BuilderTest {
         Pool pool = fixture.build(Sluice.builder("orders"));
 
         assertEquals(
-                PoolConfig.builder()
+                new PoolConfigBuilder()
                         .threads(PROCESSORS)
                         .keepAlive(Duration.ofSeconds(60))
                         .queueCapacity(65_536)

@@ -112,7 +112,7 @@ class DumpAccuracyTest {
         lanes.get(25).execute(NOTHING);
 
         List<String> lines = linesOnLanes(pool);
-        assertEquals("Lane \"p/lane-25\": 0 running, 2 queued; refusals: none", lines.get(0));
+        assertEquals("Lane \"p/lane-25\": 0 running, 2 queued; rejections: none", lines.get(0));
         assertEquals(List.of("Lanes: 100 open, 30 with work"), lines.subList(20, lines.size()));
         assertEquals(100, pool.dump().lanes().size());
     }

@@ -187,7 +187,7 @@ class DumpTest {
         assertShows(
                 settled(pool, 1),
                 "RUNNING and PAUSED",
-                "Lane \"p/reports\": 1 running, 1 queued; refusals: 1 full",
+                "Lane \"p/reports\": 1 running, 1 queued; rejections: 1 full",
                 "Queued: 1 x monthly",
                 ": 1 x dev.sluice.Gate");
     }

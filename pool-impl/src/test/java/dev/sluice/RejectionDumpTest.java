@@ -50,7 +50,7 @@ class RejectionDumpTest {
             assertNothingMoreIn(log);
             clock.advance(Duration.ofSeconds(1));
             reject(pool);
-            assertTrue(log.next().contains("Refusals: 3 full"));
+            assertTrue(log.next().contains("Rejections: 3 full"));
             assertNothingMoreIn(log);
         }
     }

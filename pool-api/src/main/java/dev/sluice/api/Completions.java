@@ -31,7 +31,7 @@ public interface Completions {
          * Called exactly once, after the task has exited or is sure never to start.
          *
          * @param failure null on success; else what the task threw, a {@link DeadlineException}, or a {@link
-         *     CancellationException} if it was cancelled or the pool dropped it
+         *     CancellationException} if it was cancelled or the pool discarded it
          */
         void handle(@Nullable T result, @Nullable Throwable failure);
     }

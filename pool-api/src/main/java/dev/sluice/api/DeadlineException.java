@@ -32,7 +32,7 @@ public final class DeadlineException extends TimeoutException {
         return kind;
     }
 
-    /** The trace would be that of the timer, and under overload there is one of these for every other task. */
+    /** Takes no trace: it would show only the timer's thread, and an overloaded pool makes many of these. */
     @Override
     public synchronized Throwable fillInStackTrace() {
         return this;

@@ -69,7 +69,7 @@ public final class Deadlines {
     }
 
     /** Whether there is no limit of either kind. */
-    @SuppressWarnings("ReferenceEquality") // No method makes another that has none.
+    @SuppressWarnings("ReferenceEquality") // NONE is the only instance without a limit.
     public boolean isNone() {
         return this == NONE;
     }

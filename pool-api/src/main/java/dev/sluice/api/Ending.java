@@ -12,7 +12,7 @@ public enum Ending {
     EXPIRED,
     /** Its submitter got an exception, or false from {@code tryExecute}. */
     REJECTED,
-    /** A reject handler dropped it, or evicted it from the queue. */
+    /** A reject handler discarded it, or evicted it from the queue. */
     DISCARDED,
     /** A reject handler passed it to another executor, or a user's JDK handler took it over. */
     FORWARDED,

@@ -13,7 +13,7 @@ import java.util.function.Consumer;
 public interface Pool extends Lane {
 
     /**
-     * Changes any number of settings in one step. No running task is interrupted and no queued task is dropped.
+     * Changes any number of settings in one step. No running task is interrupted and no queued task is discarded.
      *
      * <pre>{@code pool.reconfigure(settings -> settings.threads(40).queueCapacity(500));}</pre>
      *
@@ -24,7 +24,7 @@ public interface Pool extends Lane {
 
     /**
      * Opens a lane: an executor on this pool's threads, with limits, a reject handler and counts of its own. Busy lanes
-     * take turns, so a flooded one starves no other.
+     * get the threads in rotation, so a flooded one starves no other.
      *
      * <pre>{@code Lane reports = pool.lane("reports", lane -> lane.threads(2).queueCapacity(100));}</pre>
      *
@@ -39,7 +39,8 @@ public interface Pool extends Lane {
     /**
      * The lane of one level of priority. Each is first in, first out, and has the pool's capacity and reject handler.
      *
-     * <p>{@code NORMAL} is the way in for the pool's own methods. It ends only with the pool, and closing it does nothing.
+     * <p>{@code NORMAL} is the lane to which the pool's own methods submit. It ends only with the pool, and closing it
+     * does nothing.
      *
      * @throws IllegalStateException if the pool was not built with {@code priorities()}
      */

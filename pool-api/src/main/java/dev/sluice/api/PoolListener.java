@@ -9,7 +9,7 @@ package dev.sluice.api;
  */
 public interface PoolListener {
 
-    /** Stands for the wait of a task whose time of arrival is not known. */
+    /** Stands for the wait of a task whose enqueue time is not known. */
     long UNKNOWN_WAIT = -1;
 
     /**

@@ -41,7 +41,7 @@ public interface PoolMXBean {
     /** Tasks that failed. */
     long getFailed();
 
-    /** Tasks whose submitter was refused. */
+    /** Tasks that were rejected. */
     long getRejected();
 
     /** Sets both sizes in one step. */

@@ -28,12 +28,12 @@ public interface RejectHandler {
         return StockHandler.CALLER_RUNS;
     }
 
-    /** Drops the task and cancels its future. */
+    /** Discards the task and cancels its future. */
     static RejectHandler discard() {
         return StockHandler.DISCARD;
     }
 
-    /** Drops the oldest queued task, cancels its future, and queues the new one. */
+    /** Discards the oldest queued task, cancels its future, and queues the new one. */
     static RejectHandler discardOldest() {
         return StockHandler.DISCARD_OLDEST;
     }

@@ -43,10 +43,10 @@ public interface Rejection {
     void runInCaller();
 
     /**
-     * Drops the task and cancels its future.
+     * Discards the task and cancels its future.
      *
      * @throws RejectedExecutionException if the task is a {@code Future} that Sluice did not make. That may be a
-     *     wrapper, and dropping it would leave the real future pending for ever.
+     *     wrapper, and discarding it would leave the real future pending for ever.
      */
     void discard();
 

@@ -7,8 +7,8 @@ import java.time.Duration;
 /**
  * A pool that also runs tasks after a delay, or again and again. Get one from {@code buildScheduled()}.
  *
- * <p>A timer is accepted or refused when it is scheduled. Once due it waits for a thread, however full the pool is,
- * and is never rejected. The runs of a periodic task never overlap. After {@code shutdown()} periodic tasks are
+ * <p>A timer is accepted or rejected when it is scheduled. Once due it waits for a thread, however full the pool is,
+ * and is not rejected then. The runs of a periodic task never overlap. After {@code shutdown()} periodic tasks are
  * cancelled, and delayed ones still run unless the pool was built with {@code cancelTimersOnShutdown()}.
  */
 public interface ScheduledPool extends Pool, ListeningScheduledExecutorService {

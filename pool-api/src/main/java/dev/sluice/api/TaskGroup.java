@@ -16,7 +16,7 @@ import java.util.concurrent.RejectedExecutionException;
  * }
  * }</pre>
  *
- * <p>The first task that throws, expires, or is dropped by the pool cancels the rest: queued ones are taken out, and
+ * <p>The first task that throws, expires, or is discarded by the pool cancels the rest: queued ones are taken out, and
  * running ones interrupted. Its failure is the cause of the {@link ExecutionException} that the producer then gets.
  * An interrupt of a thread that waits in any of these methods cancels the group too.
  */

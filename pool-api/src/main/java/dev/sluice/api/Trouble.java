@@ -3,17 +3,25 @@ package dev.sluice.api;
 /**
  * What a pool's watchdog has found.
  *
- * @param kind the sort of trouble
- * @param summary one sentence on it
- * @param dump the pool at that moment
+ * <p>It is immutable, and equal to another with the same contents. This interface is not meant to be implemented
+ * elsewhere, and may gain methods.
  */
-public record Trouble(Kind kind, String summary, PoolDump dump) {
+public interface Trouble {
+
+    /** The sort of trouble. */
+    Kind kind();
+
+    /** One sentence on it. */
+    String summary();
+
+    /** The pool at that moment. */
+    PoolDump dump();
 
     /** The sorts of trouble. Each is reported at most once a minute. */
-    public enum Kind {
+    enum Kind {
         /** A task has run for longer than {@code watchTasksLongerThan}. */
         LONG_TASK,
-        /** Tasks have been waiting for a thread, or been refused, for longer than {@code watchSaturationLongerThan}. */
+        /** Tasks have been waiting for a thread, or been rejected, for longer than {@code watchSaturationLongerThan}. */
         SATURATION,
         /** One of those two, where the dump shows a deadlock. */
         DEADLOCK

@@ -11,8 +11,9 @@ import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.MeterBinder;
 
 /**
- * Shows a pool, or a lane or keyed executor on one, in Micrometer, with no wrapper around it. The meters are those that {@code
- * ExecutorServiceMetrics.monitor} gives a JDK pool, and more: rejections, task endings, thread turnover and state.
+ * Shows a pool, or a lane or keyed executor on one, in Micrometer, with no wrapper around it. The meters are those that
+ * {@code ExecutorServiceMetrics.monitor} gives a JDK pool, and more: rejections, task endings, thread turnover and
+ * state.
  *
  * <pre>{@code
  * new PoolMetrics(pool).bindTo(registry);

@@ -19,7 +19,7 @@ record ExecutorBean(String name, Object instance) {
         instance = requireNonNullElse(AopProxyUtils.getSingletonTarget(instance), instance);
     }
 
-    static boolean isOne(Class<?> type) {
+    static boolean isSluiceExecutor(Class<?> type) {
         return SluiceExecutor.class.isAssignableFrom(type)
                 || Lane.class.isAssignableFrom(type)
                 || KeyedExecutor.class.isAssignableFrom(type);

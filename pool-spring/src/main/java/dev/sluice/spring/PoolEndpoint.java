@@ -9,10 +9,8 @@ import com.google.common.collect.Maps;
 import dev.sluice.Sluice;
 import dev.sluice.api.Pool;
 import dev.sluice.api.PoolStats;
-import java.io.IOException;
-import java.io.StringReader;
+import dev.sluice.api.internal.SettingsParser;
 import java.util.Map;
-import java.util.Properties;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -35,12 +33,12 @@ final class PoolEndpoint {
     private static final String DEFAULT_ACCESS = "management.endpoints.access.default";
     private static final int STATUS_FORBIDDEN = 403;
 
-    private final ExecutorBeans executors;
+    private final ExecutorBeanRegistry executors;
 
     /** Boot also takes the older {@code enabled=true} for unrestricted access, though people set it in order to read. */
     private final boolean writable;
 
-    PoolEndpoint(ExecutorBeans executors, Environment environment) {
+    PoolEndpoint(ExecutorBeanRegistry executors, Environment environment) {
         this.executors = executors;
         Access byDefault = environment.getProperty(DEFAULT_ACCESS, Access.class, Access.READ_ONLY);
         writable = environment.getProperty(ACCESS, Access.class, byDefault) == Access.UNRESTRICTED;
@@ -53,7 +51,7 @@ final class PoolEndpoint {
 
     @ReadOperation
     public WebEndpointResponse<Object> dump(@Selector String name) {
-        return answer(
+        return respond(
                 name,
                 pool -> ImmutableMap.builder()
                         .putAll(summary(pool))
@@ -71,14 +69,14 @@ final class PoolEndpoint {
     @WriteOperation
     public WebEndpointResponse<Object> reconfigure(@Selector String name, String settings) {
         return change(name, pool -> {
-            Properties byName = parse(settings);
+            Map<String, String> byName = SettingsParser.split(settings);
             pool.reconfigure(current -> current.settings(byName));
             return changed(pool, "reconfigured through the Actuator: " + PoolLog.settingsOf(pool));
         });
     }
 
     @WriteOperation
-    public WebEndpointResponse<Object> act(@Selector String name, @Selector String action) {
+    public WebEndpointResponse<Object> pauseOrResume(@Selector String name, @Selector String action) {
         return change(name, pool -> {
             switch (action) {
                 case "pause" -> pool.pause();
@@ -92,12 +90,12 @@ final class PoolEndpoint {
 
     private WebEndpointResponse<Object> change(String name, Function<Pool, Object> operation) {
         return writable
-                ? answer(name, operation)
+                ? respond(name, operation)
                 : error(STATUS_FORBIDDEN, "The pools are read-only here. Set " + ACCESS + " to unrestricted.");
     }
 
     /** An error goes in the body, since Boot hides the message of an exception. */
-    private WebEndpointResponse<Object> answer(String name, Function<Pool, Object> operation) {
+    private WebEndpointResponse<Object> respond(String name, Function<Pool, Object> operation) {
         Map<String, Pool> pools = pools();
         Pool pool = pools.get(name);
         if (pool == null) {
@@ -115,16 +113,6 @@ final class PoolEndpoint {
         Map<String, Pool> byName = new TreeMap<>();
         Sluice.pools().forEach(pool -> byName.put(pool.name(), pool));
         Iterables.filter(executors.all(), Pool.class).forEach(pool -> byName.put(pool.name(), pool));
-        return byName;
-    }
-
-    private static Properties parse(String settings) {
-        Properties byName = new Properties();
-        try {
-            byName.load(new StringReader(settings.replace(';', '\n')));
-        } catch (IOException e) {
-            throw new AssertionError(e);
-        }
         return byName;
     }
 

@@ -21,20 +21,20 @@ import org.springframework.scheduling.config.ScheduledTaskHolder;
 final class PoolLifecycle implements SmartLifecycle {
 
     /**
-     * Higher phases stop first: the web server, message listeners and Spring's executors, which all submit tasks. Lower
-     * ones, such as connection factories, and all that is only destroyed, are still there for the last tasks to use.
+     * Higher phases stop first: the web server, message listeners and Spring's executors, which all submit tasks. Beans of
+     * lower phases, such as connection factories, and beans without a phase, are still there for the last tasks to use.
      */
     private static final int PHASE = ExecutorConfigurationSupport.DEFAULT_PHASE - 1;
 
-    private static final String LATE_STOP = PoolLifecycle.class.getName() + ".lateStop";
+    private static final String DEFERRED_SHUTDOWN = PoolLifecycle.class.getName() + ".deferredShutdown";
 
     private final ConfigurableApplicationContext context;
     private final ConfigurableListableBeanFactory beans;
-    private final ExecutorBeans executors;
+    private final ExecutorBeanRegistry executors;
     private final Duration grace;
     private volatile boolean running;
 
-    PoolLifecycle(ConfigurableApplicationContext context, ExecutorBeans executors) {
+    PoolLifecycle(ConfigurableApplicationContext context, ExecutorBeanRegistry executors) {
         this.context = context;
         this.executors = executors;
         beans = context.getBeanFactory();
@@ -52,34 +52,34 @@ final class PoolLifecycle implements SmartLifecycle {
         running = true;
     }
 
-    /** A context that is only stopped or paused, as between tests, may start again, which a pool cannot. */
+    /** Acts only on a close. A context that is stopped or paused, as between tests, may start again, and a pool cannot. */
     @Override
     public void stop() {
         if (!running || !context.isClosed()) {
             return;
         }
         running = false;
-        List<ExecutorBean> all = executors.takeToStop();
-        JointStop stop = new JointStop(all, grace);
+        List<ExecutorBean> all = executors.claimToStop();
+        GracefulShutdown shutdown = new GracefulShutdown(all, grace);
         if (all.stream().anyMatch(executor -> executor.monitored() instanceof ScheduledPool)) {
-            cancelJobs(stop);
+            cancelJobs(shutdown);
         }
-        stop.resumeAll();
-        new Dependents(beans, all).stopFrom(PHASE, grace);
-        stop.awaitAllIdle();
-        Set<Monitored> late = stopLate(all, stop);
-        stop.stop(all.stream()
-                .filter(executor -> !late.contains(executor.monitored()))
+        shutdown.resumeAll();
+        new DependentBeans(beans, all).stopFrom(PHASE, grace);
+        shutdown.awaitAllIdle();
+        Set<Monitored> deferred = deferShutdown(all, shutdown);
+        shutdown.stop(all.stream()
+                .filter(executor -> !deferred.contains(executor.monitored()))
                 .toList());
     }
 
     /** Spring cancels its jobs only when their beans are destroyed, and until then a pool would wait for the next run. */
-    private void cancelJobs(JointStop stop) {
+    private void cancelJobs(GracefulShutdown shutdown) {
         List<ScheduledTask> jobs = beans.getBeansOfType(ScheduledTaskHolder.class, false, false).values().stream()
                 .flatMap(holder -> holder.getScheduledTasks().stream())
                 .toList();
         jobs.stream().filter(job -> !(job.getTask() instanceof OneTimeTask)).forEach(job -> job.cancel(false));
-        stop.cancelTimers(() -> jobs.stream().filter(this::isDueTooLate).forEach(job -> job.cancel(false)));
+        shutdown.cancelTimers(() -> jobs.stream().filter(this::isDueTooLate).forEach(job -> job.cancel(false)));
     }
 
     private boolean isDueTooLate(ScheduledTask job) {
@@ -88,24 +88,25 @@ final class PoolLifecycle implements SmartLifecycle {
     }
 
     /**
-     * Arranges the stop of the executors that some bean's destroy method may use, and returns them. Spring destroys what
-     * was registered last first, but its dependents before it. So that stop comes after those beans, and before the rest.
+     * Defers the shutdown of the executors that some bean's destroy method may use, and returns them. The shutdown becomes
+     * a disposable bean on which those beans depend. Spring destroys the newest disposable bean first, but its dependents
+     * before it. So the shutdown comes after those beans, and before all others.
      */
-    private Set<Monitored> stopLate(List<ExecutorBean> all, JointStop stop) {
-        Set<Monitored> late = new HashSet<>();
+    private Set<Monitored> deferShutdown(List<ExecutorBean> all, GracefulShutdown shutdown) {
+        Set<Monitored> deferred = new HashSet<>();
         if (beans instanceof DefaultSingletonBeanRegistry registry) {
             for (ExecutorBean executor : all) {
-                for (String user : new Dependents(beans, List.of(executor)).withDestroyMethods()) {
-                    registry.registerDependentBean(LATE_STOP, user);
-                    late.add(executor.monitored());
+                for (String user : new DependentBeans(beans, List.of(executor)).withDestroyMethods()) {
+                    registry.registerDependentBean(DEFERRED_SHUTDOWN, user);
+                    deferred.add(executor.monitored());
                 }
             }
-            registry.registerDisposableBean(LATE_STOP, () -> {
-                stop.awaitAllIdle();
-                stop.stop(all); // The others have been stopped, and are passed over.
+            registry.registerDisposableBean(DEFERRED_SHUTDOWN, () -> {
+                shutdown.awaitAllIdle();
+                shutdown.stop(all); // The others have been stopped, and are skipped.
             });
         }
-        return late;
+        return deferred;
     }
 
     @Override

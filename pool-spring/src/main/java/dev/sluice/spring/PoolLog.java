@@ -4,10 +4,10 @@ import com.google.common.base.Joiner;
 import dev.sluice.api.Monitored;
 import org.springframework.core.log.LogAccessor;
 
-/** Lines about a pool. They use no format string, so a pool's name stays text whatever is in it. */
+/** Logs lines about a pool. It uses no format string, so a pool's name may hold any character. */
 final class PoolLog {
 
-    /** Spring's own, since the JDK's logging has shut down by the time that a signal stops the pools. */
+    /** Spring's logger, since the JDK's logging has shut down by the time that a signal stops the pools. */
     private static final LogAccessor LOG = new LogAccessor("dev.sluice.spring");
 
     private PoolLog() {}

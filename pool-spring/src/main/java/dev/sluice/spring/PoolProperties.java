@@ -4,7 +4,7 @@ package dev.sluice.spring;
  * The keys under {@code sluice.pools.<name>}, for IDEs, which complete the keys of a map's values from their type.
  * Nothing is bound to it: the values go to {@link dev.sluice.api.PoolSettings#settings} as text.
  */
-public record PoolProperties(
+record PoolProperties(
         String threads,
         String coreThreads,
         String maxThreads,

@@ -27,7 +27,7 @@ public class PoolTaskExecutor extends TaskExecutorAdapter {
     public PoolTaskExecutor(Lane lane) {
         super(lane);
         this.lane = lane;
-        Submission.watch(lane);
+        Submission.listenTo(lane);
     }
 
     @Override
@@ -35,16 +35,16 @@ public class PoolTaskExecutor extends TaskExecutorAdapter {
         Submission.OfRunnable submission = new Submission.OfRunnable(task, Submission.labelOf(task));
         Future<?> future = submission.<Future<?>>submit(() -> super.submit(submission));
         return task.getClass().getNestHost().getName().equals(WEB_SUBMITTER)
-                ? WebCalls.answerIfDropped(task, submission, future)
+                ? UnrunCallableInterceptor.respondIfNeverRun(task, submission, future)
                 : future;
     }
 
     @Override
     public <T extends @Nullable Object> Future<T> submit(Callable<T> task) {
-        Submission.OfCallable<T> submission = AsyncCall.submissionOf(task);
+        Submission.OfCallable<T> submission = AsyncInvocation.submissionOf(task);
         Future<T> future = submission.submit(() -> super.submit(submission));
-        if (AsyncCall.isVoid(task) && future instanceof ListenableFuture<?> unread) {
-            submission.logIfDropped(unread, lane);
+        if (AsyncInvocation.isVoid(task) && future instanceof ListenableFuture<?> unread) {
+            submission.logIfNeverRun(unread, lane);
         }
         return future;
     }
@@ -58,7 +58,7 @@ public class PoolTaskExecutor extends TaskExecutorAdapter {
 
     @Override
     public <T extends @Nullable Object> CompletableFuture<T> submitCompletable(Callable<T> task) {
-        Submission.OfCallable<T> submission = AsyncCall.submissionOf(task);
+        Submission.OfCallable<T> submission = AsyncInvocation.submissionOf(task);
         return submission.submit(() -> lane.supplyAsync(submission));
     }
 }

@@ -28,7 +28,7 @@ public class PoolTaskScheduler implements TaskScheduler {
     /** Runs tasks on {@code pool}, which it never shuts down. */
     public PoolTaskScheduler(ScheduledPool pool) {
         this.pool = requireNonNull(pool, "pool is null. Give one from buildScheduled().");
-        Submission.watch(pool);
+        Submission.listenTo(pool);
     }
 
     @Override
@@ -42,7 +42,7 @@ public class PoolTaskScheduler implements TaskScheduler {
         Submission.OfRunnable job = submissionOf(task);
         ListenableScheduledFuture<?> future =
                 job.<ListenableScheduledFuture<?>>submit(() -> pool.schedule(job, until(startTime)));
-        job.logIfDropped(future, pool);
+        job.logIfNeverRun(future, pool);
         return future;
     }
 
@@ -83,7 +83,7 @@ public class PoolTaskScheduler implements TaskScheduler {
         return TaskUtils.decorateTaskWithErrorHandler(task, TaskUtils.LOG_AND_PROPAGATE_ERROR_HANDLER, false);
     }
 
-    /** The text of Spring's task for a {@code @Scheduled} method is the name of that method. */
+    /** The {@code toString()} of Spring's task for a {@code @Scheduled} method is the name of that method. */
     private static Labelled labelOf(Runnable task) {
         return task instanceof SchedulingAwareRunnable && !(task instanceof Labelled)
                 ? task::toString

@@ -26,33 +26,34 @@ public final class SluiceAutoConfiguration {
     SluiceAutoConfiguration() {}
 
     @Bean
-    static PoolBeans sluicePoolBeans(Environment environment) {
-        return new PoolBeans(environment);
+    static PoolBeanRegistrar sluicePoolBeanRegistrar(Environment environment) {
+        return new PoolBeanRegistrar(environment);
     }
 
     @Bean
-    static AsyncMethods sluiceAsyncMethods(ConfigurableListableBeanFactory beans) {
-        return new AsyncMethods(beans);
+    static AsyncPoolPostProcessor sluiceAsyncPoolPostProcessor(ConfigurableListableBeanFactory beans) {
+        return new AsyncPoolPostProcessor(beans);
     }
 
     @Bean
-    static ExecutorBeans sluiceExecutorBeans(ConfigurableApplicationContext context) {
-        return new ExecutorBeans(context);
+    static ExecutorBeanRegistry sluiceExecutorBeanRegistry(ConfigurableApplicationContext context) {
+        return new ExecutorBeanRegistry(context);
     }
 
     @Bean
-    ScheduledMethods sluiceScheduledMethods(ConfigurableListableBeanFactory beans) {
-        return new ScheduledMethods(beans);
+    PoolSchedulingConfigurer sluiceSchedulingConfigurer(ConfigurableListableBeanFactory beans) {
+        return new PoolSchedulingConfigurer(beans);
     }
 
     @Bean
-    PoolLifecycle sluicePoolLifecycle(ConfigurableApplicationContext context, ExecutorBeans executors) {
+    PoolLifecycle sluicePoolLifecycle(ConfigurableApplicationContext context, ExecutorBeanRegistry executors) {
         return new PoolLifecycle(context, executors);
     }
 
     @Bean
-    TimerPause sluiceTimerPause(ConfigurableApplicationContext context, ExecutorBeans executors) {
-        return new TimerPause(context, executors);
+    ScheduledPoolPauser sluiceScheduledPoolPauser(
+            ConfigurableApplicationContext context, ExecutorBeanRegistry executors) {
+        return new ScheduledPoolPauser(context, executors);
     }
 
     @Configuration(proxyBeanMethods = false)
@@ -60,12 +61,12 @@ public final class SluiceAutoConfiguration {
     static class Meters {
 
         @Bean
-        PoolMeters sluiceMeters(
-                ExecutorBeans executors, ObjectProvider<MeterRegistry> registries, Environment environment) {
+        PoolMetricsRegistrar sluiceMetricsRegistrar(
+                ExecutorBeanRegistry executors, ObjectProvider<MeterRegistry> registries, Environment environment) {
             boolean timed = Binder.get(environment)
-                    .bind(Declarations.TIMERS, Boolean.class)
+                    .bind(PoolDefinitions.TIMERS, Boolean.class)
                     .orElseGet(() -> true);
-            return new PoolMeters(executors, registries, timed);
+            return new PoolMetricsRegistrar(executors, registries, timed);
         }
     }
 
@@ -75,11 +76,11 @@ public final class SluiceAutoConfiguration {
     static class WebMvc {
 
         @Bean
-        WebMvcConfigurer sluiceWebCalls() {
+        WebMvcConfigurer sluiceWebMvcConfigurer() {
             return new WebMvcConfigurer() {
                 @Override
                 public void configureAsyncSupport(AsyncSupportConfigurer async) {
-                    async.registerCallableInterceptors(new WebCalls());
+                    async.registerCallableInterceptors(new UnrunCallableInterceptor());
                 }
             };
         }
@@ -91,7 +92,7 @@ public final class SluiceAutoConfiguration {
 
         @Bean
         @ConditionalOnAvailableEndpoint
-        PoolEndpoint sluiceEndpoint(ExecutorBeans executors, Environment environment) {
+        PoolEndpoint sluiceEndpoint(ExecutorBeanRegistry executors, Environment environment) {
             return new PoolEndpoint(executors, environment);
         }
     }

@@ -24,20 +24,20 @@ import org.springframework.core.task.TaskRejectedException;
 
 /**
  * A task that Spring gives to a pool. A pool reports a failed decorator through the task's future, which Spring often
- * throws away. So this has the submitter get the exception, as from Spring's own executors.
+ * throws away. So this class throws the exception to the submitter, as Spring's own executors do.
  */
 abstract sealed class Submission implements Labelled {
 
     private enum State {
         WAITING,
         STARTED,
-        ABANDONED
+        CANCELLED
     }
 
-    private static final Set<Lane> WATCHED =
+    private static final Set<Lane> LISTENED_TO =
             Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
 
-    private static final PoolListener WATCHER = new PoolListener() {
+    private static final PoolListener FAILURE_LISTENER = new PoolListener() {
         @Override
         public void taskFailed(Object task, Throwable failure) {
             if (task instanceof Submission submission) {
@@ -58,10 +58,10 @@ abstract sealed class Submission implements Labelled {
     }
 
     /** Must come before anything is {@linkplain #submit submitted} to {@code lane}. */
-    static void watch(Lane lane) {
-        synchronized (WATCHED) {
-            if (WATCHED.add(lane)) {
-                lane.addListener(WATCHER);
+    static void listenTo(Lane lane) {
+        synchronized (LISTENED_TO) {
+            if (LISTENED_TO.add(lane)) {
+                lane.addListener(FAILURE_LISTENER);
             }
         }
     }
@@ -79,7 +79,7 @@ abstract sealed class Submission implements Labelled {
         return source.label();
     }
 
-    /** Calls {@code submit}, which gives this to a pool. Throws if the pool refuses it, or a decorator throws. */
+    /** Calls {@code submit}, which gives this to a pool. Throws if the pool rejects it, or a decorator throws. */
     final <F> F submit(Supplier<F> submit) {
         F future;
         submitter = Thread.currentThread();
@@ -97,15 +97,15 @@ abstract sealed class Submission implements Labelled {
         return future;
     }
 
-    /** Tells {@code action} if this task's future ends before the task has started, which it then never will. */
-    final void ifDropped(ListenableFuture<?> future, Consumer<Throwable> action) {
+    /** Calls {@code action} if this task's future ends before the task has started, which it then never will. */
+    final void ifNeverRun(ListenableFuture<?> future, Consumer<Throwable> action) {
         FutureCallback<@Nullable Object> callback = new FutureCallback<@Nullable Object>() {
             @Override
             public void onSuccess(@Nullable Object result) {}
 
             @Override
             public void onFailure(Throwable cause) {
-                if (abandon()) {
+                if (preventStart()) {
                     action.accept(cause);
                 }
             }
@@ -114,27 +114,27 @@ abstract sealed class Submission implements Labelled {
     }
 
     /** For a future that nobody reads. A cancelled one is not logged, since somebody asked for that. */
-    final void logIfDropped(ListenableFuture<?> future, Lane lane) {
-        ifDropped(future, cause -> {
+    final void logIfNeverRun(ListenableFuture<?> future, Lane lane) {
+        ifNeverRun(future, cause -> {
             if (!future.isCancelled()) {
                 PoolLog.error(lane, label() + " did not run", cause);
             }
         });
     }
 
-    /** Returns true, once, if the task has not started. It then never will. */
-    final boolean abandon() {
-        return state.compareAndSet(State.WAITING, State.ABANDONED);
+    /** Keeps the task from ever starting. Returns false if it has started, or if this was called before. */
+    final boolean preventStart() {
+        return state.compareAndSet(State.WAITING, State.CANCELLED);
     }
 
     final void start() {
-        if (state.compareAndExchange(State.WAITING, State.STARTED) == State.ABANDONED) {
+        if (state.compareAndExchange(State.WAITING, State.STARTED) == State.CANCELLED) {
             throw new CancellationException();
         }
     }
 
     private void failed(Throwable failure) {
-        // One that has started here was run by a reject handler, and the failure is its own.
+        // A task that has started on its submitter was run by a reject handler, so the failure is not a decorator's.
         if (Thread.currentThread().equals(submitter) && state.get() == State.WAITING) {
             decoratorFailure = failure;
         }

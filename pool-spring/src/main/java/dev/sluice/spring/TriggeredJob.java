@@ -54,7 +54,7 @@ final class TriggeredJob extends ForwardingFuture<Boolean> implements ScheduledF
             ListenableScheduledFuture<Boolean> future =
                     run.submit(() -> pool.schedule(run, Duration.between(now(), due)));
             latest = future;
-            run.ifDropped(future, cause -> {
+            run.ifNeverRun(future, cause -> {
                 if (!future.isCancelled()) {
                     PoolLog.error(pool, label.label() + " missed a run", cause);
                     ended(due, now());
@@ -100,7 +100,10 @@ final class TriggeredJob extends ForwardingFuture<Boolean> implements ScheduledF
         }
     }
 
-    /** Also ends a job whose latest run cannot be cancelled, having failed at its deadline while it goes on. */
+    /**
+     * Ends the job even if the latest run cannot be cancelled, as when it has failed at its deadline but is still
+     * running.
+     */
     @Override
     public boolean cancel(boolean mayInterruptIfRunning) {
         synchronized (lock) {

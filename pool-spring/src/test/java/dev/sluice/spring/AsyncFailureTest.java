@@ -124,7 +124,7 @@ class AsyncFailureTest {
         }
     }
 
-    private final Logged log = new Logged();
+    private final CapturedLog log = new CapturedLog();
 
     @Test
     void theCallerGetsWhatADecoratorThrows() {
@@ -159,7 +159,7 @@ class AsyncFailureTest {
     @Test
     void aVoidCallThatExpiresIsLogged() throws Exception {
         try (var app = start(Enabled.class, "sluice.pools.orders.queue-deadline=10ms");
-                Hold hold = Hold.on(app.getBean(Pool.class))) {
+                BlockingTask blocker = BlockingTask.on(app.getBean(Pool.class))) {
             app.getBean(Service.class).fail(new IOException());
             await().atMost(1, MINUTES)
                     .until(() -> log.has("ERROR Pool \"orders\": " + Service.class.getName() + ".fail did not run"));
@@ -185,7 +185,7 @@ class AsyncFailureTest {
                         Configurer.class,
                         "sluice.pools.orders.queue-capacity=0",
                         "sluice.pools.orders.on-reject=caller-runs");
-                Hold hold = Hold.on(app.getBean(Pool.class))) {
+                BlockingTask blocker = BlockingTask.on(app.getBean(Pool.class))) {
             IOException failure = new IOException();
             app.getBean(Service.class).fail(failure);
             assertEquals(List.of(failure), app.getBean(Seen.class).handled);
@@ -199,7 +199,7 @@ class AsyncFailureTest {
             assertEquals("configured-1", resultOf(service.plain()));
             List<Pool> made = app.getBean(Seen.class).made;
             try (Pool pool = made.get(0);
-                    Hold hold = Hold.on(pool)) {
+                    BlockingTask blocker = BlockingTask.on(pool)) {
                 assertTrue(service.plain().cancel(true));
                 assertEquals(0, pool.stats().queued());
                 assertEquals(1, made.size());

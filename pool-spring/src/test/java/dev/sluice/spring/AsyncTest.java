@@ -157,15 +157,15 @@ class AsyncTest {
 
     @Test
     void anApplicationsOwnTaskExecutorIsNeverReplaced() {
-        var refusal = SettingsTest.refusalOf(
+        var error = SettingsTest.startUpErrorOf(
                 () -> start(List.of(OwnApplicationExecutor.class), "sluice.task-executor=orders"));
-        assertTrue(refusal.getReason().contains("its own bean named applicationTaskExecutor"), refusal::getReason);
+        assertTrue(error.getReason().contains("its own bean named applicationTaskExecutor"), error::getReason);
     }
 
     @Test
-    void aCallThatThePoolDropsOrRefusesDoesNotHang() {
+    void aCallThatThePoolDiscardsOrRejectsDoesNotHang() {
         try (var app = start(List.of(), "sluice.pools.orders.queue-capacity=1");
-                Hold hold = Hold.on(app.getBean(Pool.class))) {
+                BlockingTask blocker = BlockingTask.on(app.getBean(Pool.class))) {
             Service service = app.getBean(Service.class);
             Pool pool = app.getBean(Pool.class);
             CompletableFuture<String> queued = service.named();

@@ -72,7 +72,7 @@ class ExecutorBeansTest {
 
     /** Runs a loop until it is stopped, and then flushes, all on the pool. */
     static class Poller implements SmartLifecycle {
-        final Hold loop = new Hold();
+        final BlockingTask loop = new BlockingTask();
         final CompletableFuture<String> flushed = new CompletableFuture<>();
         private final Pool pool;
         private volatile boolean running;
@@ -140,7 +140,7 @@ class ExecutorBeansTest {
     @SuppressWarnings("unchecked")
     void everyKindIsMeteredAndStoppedWhateverItsDeclaredType() {
         var app = Apps.small(OtherTypes.class, SimpleMeterRegistry.class)
-                .initializers(new Logged())
+                .initializers(new CapturedLog())
                 .properties(GRACE + "50ms")
                 .run();
         ExecutorService lazy = app.getBean("lazy", ExecutorService.class);
@@ -158,10 +158,10 @@ class ExecutorBeansTest {
                     name);
         }
         try (Pool shared = app.getBean("shared", Pool.class);
-                Hold first = Hold.on(lazy);
-                Hold second = Hold.on(swapped);
-                Hold third = Hold.on(lane);
-                Hold fourth = Hold.on(task -> keyed.execute("key", task))) {
+                BlockingTask first = BlockingTask.on(lazy);
+                BlockingTask second = BlockingTask.on(swapped);
+                BlockingTask third = BlockingTask.on(lane);
+                BlockingTask fourth = BlockingTask.on(task -> keyed.execute("key", task))) {
             List<Future<?>> waiting = List.of(
                     lazy.submit(() -> {}),
                     swapped.submit(() -> {}),

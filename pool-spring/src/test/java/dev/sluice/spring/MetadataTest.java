@@ -1,14 +1,18 @@
 package dev.sluice.spring;
 
 import static java.util.stream.Collectors.toSet;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import com.google.common.base.CaseFormat;
+import com.google.common.collect.Lists;
 import dev.sluice.Sluice;
-import dev.sluice.api.Pool;
-import dev.sluice.api.PoolSettings;
+import dev.sluice.api.internal.PoolConfigBuilder;
+import dev.sluice.api.internal.Setting;
+import dev.sluice.api.internal.SettingsParser;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.reflect.RecordComponent;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -20,7 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.springframework.boot.configurationmetadata.ConfigurationMetadataProperty;
 import org.springframework.boot.configurationmetadata.ConfigurationMetadataRepositoryJsonBuilder;
 
-/** Reads the metadata with Boot's own reader for tools. */
+/** Holds the hand-written metadata for IDEs to the table of settings. It is read with Boot's own reader for tools. */
 class MetadataTest {
 
     private static final String ANY_POOL = "sluice.pools.*.";
@@ -43,10 +47,10 @@ class MetadataTest {
     }
 
     @Test
-    void theKeysAreThoseOfTheParser() {
-        Set<String> keys = new HashSet<>(PoolSettings.settingNames());
-        keys.add(Declaration.SCHEDULED);
-        keys.remove(Declaration.STOP_ON_EXIT);
+    void theKeysAreThoseOfTheTable() {
+        Set<String> keys = new HashSet<>(Lists.transform(Setting.all(), Setting::name));
+        keys.add(PoolDefinition.SCHEDULED);
+        keys.remove(PoolDefinition.STOP_ON_EXIT);
         assertEquals(keys, ofAPool.keySet());
         assertEquals(
                 keys,
@@ -55,26 +59,38 @@ class MetadataTest {
                         .collect(toSet()));
         assertEquals(
                 "java.util.Map<java.lang.String," + PoolProperties.class.getName() + ">",
-                all.get(Declarations.POOLS).getType());
-        assertEquals("java.lang.String", all.get(Declarations.TASK_EXECUTOR).getType());
-        assertEquals(true, all.get(Declarations.TIMERS).getDefaultValue());
+                all.get(PoolDefinitions.POOLS).getType());
+        assertEquals("java.lang.String", all.get(PoolDefinitions.TASK_EXECUTOR).getType());
+        assertEquals(true, all.get(PoolDefinitions.TIMERS).getDefaultValue());
     }
 
     @Test
-    void theParserTakesEveryHintAndAgreesOnTheDefaults() {
-        Map<String, Object> defaults = new HashMap<>();
-        ofAPool.remove(Declaration.SCHEDULED);
-        ofAPool.forEach((key, property) -> {
-            property.getHints()
-                    .getValueHints()
-                    .forEach(hint -> Sluice.builder("hint").settings(Map.of(key, hint.getValue())));
-            if (property.getDefaultValue() != null) {
-                defaults.put(key, property.getDefaultValue());
+    void theParserTakesEveryHint() {
+        ofAPool.forEach((key, property) -> property.getHints()
+                .getValueHints()
+                .forEach(hint ->
+                        assertDoesNotThrow(() -> Sluice.builder("hint").settings(Map.of(key, hint.getValue())))));
+    }
+
+    @Test
+    void theTypesAndDefaultsAreThoseOfTheTable() {
+        for (RecordComponent component : PoolProperties.class.getRecordComponents()) {
+            Setting<?> setting = SettingsParser.find(component.getName()).orElse(null);
+            if (setting == null) {
+                continue; // "scheduled" is Spring's own.
             }
-        });
-        try (Pool stated = Sluice.builder("stated").settings(defaults).buildScheduled();
-                Pool actual = Sluice.builder("actual").build()) {
-            assertEquals(actual.config(), stated.config());
+            ConfigurationMetadataProperty property = ofAPool.get(setting.name());
+            Object expected = setting.hasDefault() ? setting.defaultValue() : null;
+            Class<?> type = expected instanceof Boolean ? Boolean.class : String.class;
+            assertEquals(type, component.getType(), setting.name());
+            assertEquals(type.getName(), property.getType(), setting.name());
+            Object stated = property.getDefaultValue() == null
+                    ? null
+                    : new PoolConfigBuilder()
+                            .settings(Map.of(setting.name(), property.getDefaultValue()))
+                            .get(setting);
+            // A declared pool cancels its timers unless it is told not to.
+            assertEquals(setting.equals(Setting.CANCEL_TIMERS_ON_SHUTDOWN) ? true : expected, stated, setting.name());
         }
     }
 }

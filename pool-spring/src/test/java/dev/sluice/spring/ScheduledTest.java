@@ -127,7 +127,7 @@ class ScheduledTest {
 
     @Test
     void farOffJobsCostNoWaitAndTheLogCountsTheOneThatIsLost() {
-        Logged log = new Logged();
+        CapturedLog log = new CapturedLog();
         var app = Apps.small(FarOff.class)
                 .initializers(log)
                 .properties("spring.lifecycle.timeout-per-shutdown-phase=1h")
@@ -141,7 +141,7 @@ class ScheduledTest {
 
     @Test
     void theLogCountsTheTimersThatAShutdownCancels() {
-        Logged log = new Logged();
+        CapturedLog log = new CapturedLog();
         try (var app = Apps.small().initializers(log).run("--sluice.pools.timers.scheduled=true")) {
             assertFalse(app.getBean(ScheduledPool.class)
                     .schedule(() -> {}, Duration.ofDays(1))

@@ -12,6 +12,7 @@ import dev.sluice.api.Pool;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.ScheduledPool;
 import dev.sluice.api.Sizing;
+import dev.sluice.api.internal.PoolConfigBuilder;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +41,7 @@ class SettingsTest {
             Pool pool = app.getBean("order-events", Pool.class);
             assertEquals("order-events", pool.name());
             assertEquals(
-                    PoolConfig.builder()
+                    new PoolConfigBuilder()
                             .coreThreads(2)
                             .maxThreads(4)
                             .queueCapacity(10_000)
@@ -50,13 +51,13 @@ class SettingsTest {
             assertInstanceOf(ThreadPoolExecutor.class, pool);
             assertFalse(pool instanceof ScheduledPool);
             assertEquals(
-                    PoolConfig.builder().build(),
+                    new PoolConfigBuilder().build(),
                     app.getBean("plain", Pool.class).config());
         }
     }
 
     @Test
-    void theStrongestSourceWinsHoweverItSpellsTheKey() {
+    void theHighestPrecedenceSourceWinsHoweverItSpellsTheKey() {
         var builder = withVariables(Map.of(
                 "SLUICE_POOLS_ORDEREVENTS_MAX_THREADS", "8",
                 "SLUICE_POOLS_ORDEREVENTS_CORETHREADS", "3",
@@ -78,7 +79,7 @@ class SettingsTest {
 
     @Test
     void resolvedSizesAreLoggedAndANameStaysText() {
-        Logged log = new Logged();
+        CapturedLog log = new CapturedLog();
         try (var app = Apps.small().initializers(log).run("--sluice.pools[{0} 5%.Up].queue-capacity=9")) {
             assertTrue(app.containsBean("{0} 5%.Up"));
             int size = Sizing.cpuBound();
@@ -106,29 +107,29 @@ class SettingsTest {
             """)
     void aBadSettingStopsStartUpAndNamesTheProperty(String given, String property, String reason) {
         String[] arguments = ("--sluice." + given.replace(" ", " --sluice.")).split(" ", -1);
-        var refusal = refusalOf(() -> Apps.small().lazyInitialization(true).run(arguments));
-        assertEquals("sluice." + property, refusal.getName());
-        assertTrue(refusal.getReason().contains(reason), refusal::getReason);
+        var error = startUpErrorOf(() -> Apps.small().lazyInitialization(true).run(arguments));
+        assertEquals("sluice." + property, error.getName());
+        assertTrue(error.getReason().contains(reason), error::getReason);
     }
 
     @Test
     void aBadVariableIsNamedAndEarlierPoolsEnd() {
         var builder = withVariables(Map.of("SLUICE_POOLS_LAST_KEEP_ALIVE", "60"));
-        var refusal = refusalOf(
+        var error = startUpErrorOf(
                 () -> builder.properties("sluice.pools.first.threads=1").run());
-        assertEquals("sluice.pools.last.keep-alive", refusal.getName());
-        assertTrue(refusal.getReason().contains("SLUICE_POOLS_LAST_KEEP_ALIVE"), refusal::getReason);
+        assertEquals("sluice.pools.last.keep-alive", error.getName());
+        assertTrue(error.getReason().contains("SLUICE_POOLS_LAST_KEEP_ALIVE"), error::getReason);
         Awaitility.await()
                 .until(() ->
                         Sluice.pools().stream().noneMatch(pool -> pool.name().equals("first")));
     }
 
     @Test
-    void namesThatBootCannotTellApartAreRefusedTogether() {
+    void namesThatBootCannotTellApartAreRejectedTogether() {
         for (var builder : List.of(
                 Apps.small().properties("sluice.pools.db-1-1.threads=1", "sluice.pools.db-11.threads=2"),
                 Apps.small().properties("sluice.pools.db-1-1.threads=1"))) {
-            String reason = refusalOf(() -> builder.run("--sluice.pools.db-11.queue-capacity=2"))
+            String reason = startUpErrorOf(() -> builder.run("--sluice.pools.db-11.queue-capacity=2"))
                     .getReason();
             assertTrue(reason.contains("pools.db-1-1") && reason.contains("pools.db-11"), reason);
         }
@@ -155,11 +156,11 @@ class SettingsTest {
             assertEquals(2, app.getBean("db-11", Pool.class).config().maxThreads());
         }
         var builder = withVariables(Map.of("SLUICE_POOLS_DB11_THREADS", "3")).properties(both);
-        String reason = refusalOf(builder::run).getReason();
+        String reason = startUpErrorOf(builder::run).getReason();
         assertTrue(reason.contains("db-1-1") && reason.contains("db-11"), reason);
     }
 
-    static InvalidConfigurationPropertyValueException refusalOf(Executable start) {
+    static InvalidConfigurationPropertyValueException startUpErrorOf(Executable start) {
         return assertInstanceOf(
                 InvalidConfigurationPropertyValueException.class,
                 Throwables.getRootCause(assertThrows(RuntimeException.class, start)));

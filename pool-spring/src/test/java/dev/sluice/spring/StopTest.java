@@ -38,9 +38,9 @@ class StopTest {
         Pool a = app.getBean("a", Pool.class);
         Pool b = app.getBean("b", Pool.class);
         Thread closer = new Thread(app::close);
-        try (Hold hold = Hold.on(a)) {
+        try (BlockingTask blocker = BlockingTask.on(a)) {
             b.pause();
-            var relayed = a.supplyAsync(() -> 1)
+            var chained = a.supplyAsync(() -> 1)
                     .thenApplyAsync(n -> n + 1, b)
                     .thenApplyAsync(n -> n + 1, a)
                     .thenApplyAsync(n -> n + 1, b);
@@ -48,9 +48,9 @@ class StopTest {
             await().atMost(Duration.ofMinutes(1))
                     .until(() -> closer.getState() == Thread.State.TIMED_WAITING
                             && Stream.of(closer.getStackTrace())
-                                    .anyMatch(frame -> frame.getClassName().equals(JointStop.class.getName())));
-            hold.release();
-            assertEquals(4, resultOf(relayed));
+                                    .anyMatch(frame -> frame.getClassName().equals(GracefulShutdown.class.getName())));
+            blocker.release();
+            assertEquals(4, resultOf(chained));
         }
         closer.join();
         assertTrue(a.isTerminated() && b.isTerminated());
@@ -58,7 +58,7 @@ class StopTest {
 
     @Test
     void aStuckTaskIsReportedAndDoesNotHangTheClose() {
-        Logged log = new Logged();
+        CapturedLog log = new CapturedLog();
         var app = Apps.small(OwnPools.class)
                 .initializers(log)
                 .properties("sluice.pools.declared.threads=1", GRACE + "50ms")
@@ -66,15 +66,16 @@ class StopTest {
         Pool declared = app.getBean("declared", Pool.class);
         Pool own = app.getBean("own", Pool.class);
         try (Pool shared = app.getBean("shared", Pool.class);
-                Hold first = Hold.on(declared);
-                Hold second = Hold.on(own)) {
+                BlockingTask first = BlockingTask.on(declared);
+                BlockingTask second = BlockingTask.on(own)) {
             Future<?> queued = declared.submit(() -> {});
             app.close();
             assertTrue(queued.isCancelled());
             assertFalse(shared.isShutdown());
             assertTrue(
                     log.has("WARN Pool \"declared\": stopped when the grace period ran out: 0 finished, 1"
-                            + " cancelled before they started, 1 interrupted, 1 stuck: " + Hold.class.getName()),
+                            + " cancelled before they started, 1 interrupted, 1 stuck: "
+                            + BlockingTask.class.getName()),
                     log.lines::toString);
             assertTrue(log.has("WARN Pool \"own\": stopped when"), log.lines::toString);
         }
@@ -97,7 +98,7 @@ class StopTest {
 
     @Test
     void aTaskCanCloseTheApplicationWithoutWaitingForItself() throws Exception {
-        Logged log = new Logged();
+        CapturedLog log = new CapturedLog();
         var app = Apps.small()
                 .initializers(log)
                 .properties("sluice.pools.a.threads=1", "sluice.pools.b.threads=1", GRACE + "1h")

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.sluice.Sluice;
 import dev.sluice.api.Pool;
+import dev.sluice.api.PoolStats;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -35,7 +36,7 @@ class WebApplicationTest {
     @EnableAutoConfiguration
     @RestController
     static class Shop {
-        final Hold slowRequest = new Hold();
+        final BlockingTask slowRequest = new BlockingTask();
         private final Pool orders;
 
         Shop(@Qualifier("orders") Pool orders) {
@@ -45,6 +46,11 @@ class WebApplicationTest {
         @GetMapping("/callable")
         Callable<String> callable() {
             return Apps::threadName;
+        }
+
+        @GetMapping("/stats")
+        PoolStats stats() {
+            return orders.stats();
         }
 
         @GetMapping("/slow")
@@ -91,10 +97,12 @@ class WebApplicationTest {
             assertEquals("5", at(changed, "settings", "max-threads"));
             assertEquals(70, orders.config().queueCapacity());
 
-            var refused = post("/orders", "{\"settings\": \"threads=6; keep-alive=60\"}");
-            assertEquals(400, refused.statusCode());
-            assertTrue(at(refused, "error").toString().startsWith("keep-alive is \"60\", but"), refused::body);
+            var rejected = post("/orders", "{\"settings\": \"threads=6; keep-alive=60\"}");
+            assertEquals(400, rejected.statusCode());
+            assertTrue(at(rejected, "error").toString().startsWith("keep-alive is \"60\", but"), rejected::body);
             assertEquals(5, orders.config().maxThreads());
+            var notPairs = post("/orders", "{\"settings\": \"threads 6\"}");
+            assertTrue(String.valueOf(at(notPairs, "error")).contains("name=value"), notPairs::body);
             assertEquals(400, post("/orders", "{}").statusCode());
             assertEquals(404, post("/nothing", "{\"settings\": \"threads=6\"}").statusCode());
 
@@ -106,7 +114,7 @@ class WebApplicationTest {
     }
 
     @Test
-    void enablingTheEndpointPermitsNoChangeAndADroppedCallableIsAnswered() throws Exception {
+    void enablingTheEndpointPermitsNoChangeAndAnUnrunCallableIsAnswered() throws Exception {
         try (var app = start(
                 "management.endpoints.enabled-by-default=true",
                 "sluice.task-executor=orders",
@@ -117,7 +125,7 @@ class WebApplicationTest {
             assertFalse(orders.isPaused());
             assertEquals("orders-1", get("/callable").body());
 
-            try (Hold hold = Hold.on(orders)) {
+            try (BlockingTask blocker = BlockingTask.on(orders)) {
                 orders.reconfigure(settings -> settings.settings(Map.of("queue-deadline", "20ms")));
                 assertEquals(503, get("/callable").statusCode());
                 orders.reconfigure(
@@ -129,16 +137,17 @@ class WebApplicationTest {
 
     private void checkListAndDump(Pool orders) throws Exception {
         try (Pool notABean = Sluice.single("elsewhere");
-                Hold hold = Hold.on(orders)) {
+                BlockingTask blocker = BlockingTask.on(orders)) {
             var list = get("/actuator/sluice");
             assertEquals(1, at(list, "pools", "orders", "active"));
             assertEquals("1", at(list, "pools", "orders", "settings", "max-threads"));
+            assertEquals(1, at(get("/stats"), "active")); // An application may return PoolStats from a controller.
             assertEquals("RUNNING", at(list, "pools", "elsewhere", "state"));
 
             List<?> lines = (List<?>) at(get("/actuator/sluice/orders"), "dump");
-            assertTrue(lines.toString().contains("Hold.run"), lines::toString);
+            assertTrue(lines.toString().contains("BlockingTask.run"), lines::toString);
             var text = resultOf(send(request("/actuator/sluice/orders").header("Accept", "text/plain")));
-            assertTrue(text.body().contains("Hold.run") && !text.body().startsWith("{"), text::body);
+            assertTrue(text.body().contains("BlockingTask.run") && !text.body().startsWith("{"), text::body);
             assertEquals(404, get("/actuator/sluice/nothing").statusCode());
         }
     }
@@ -159,7 +168,7 @@ class WebApplicationTest {
 
     private void checkARequestInFlightOutlastsTheClose(ConfigurableApplicationContext app) throws Exception {
         Thread closer = new Thread(app::close);
-        try (Hold slowRequest = app.getBean(Shop.class).slowRequest) {
+        try (BlockingTask slowRequest = app.getBean(Shop.class).slowRequest) {
             var response = send(request("/slow"));
             slowRequest.awaitStart();
             closer.start();

@@ -4,6 +4,7 @@ import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Lists;
 import dev.sluice.api.PoolDump;
 import dev.sluice.api.PoolStats;
+import dev.sluice.api.internal.PoolDumpImpl;
 import dev.sluice.internal.executor.ExecutorContext;
 import dev.sluice.internal.pool.PoolCore;
 import dev.sluice.internal.task.Wrapper;
@@ -63,7 +64,7 @@ final class Dumper {
         Map<String, PoolStats> lanes = new LinkedHashMap<>();
         core.children().forEach(child -> lanes.put(child.name(), child.stats()));
         lanes.remove(core.name()); // The timers, whose figures are the pool's.
-        return new PoolDump(
+        return new PoolDumpImpl(
                 core.name(),
                 core.isPaused(),
                 core.config(),
@@ -89,7 +90,7 @@ final class Dumper {
         ThreadInfo owner =
                 place.ownerId == ThreadSample.NO_THREAD ? null : jvm.getThreadInfo(place.ownerId, StackFrames.DEEPEST);
         ThreadInfo waiter = group.get(0).info();
-        return new PoolDump.Busy(
+        return new PoolDumpImpl.BusyImpl(
                 group.stream().map(seen -> seen.running().thread().getName()).toList(),
                 TaskNames.commonestFirst(HashMultiset.create(Lists.transform(group, ThreadSample::label))),
                 place.state,

@@ -10,6 +10,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.primitives.Ints;
 import dev.sluice.api.PoolStats;
 import dev.sluice.api.StopReport;
+import dev.sluice.api.internal.StopReportImpl;
 import dev.sluice.internal.callback.Callbacks;
 import dev.sluice.internal.pool.PoolCore;
 import dev.sluice.internal.task.HandedBackTask;
@@ -76,7 +77,7 @@ public final class StagedStop {
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
-        return new StopReport(terminated, core.stats().minus(before), unrun, cutShort, stuck);
+        return new StopReportImpl(terminated, core.stats().minus(before), unrun, cutShort, stuck);
     }
 
     /** Cancelling runs users' code, which must not keep the other futures from ending, whether it throws or blocks. */

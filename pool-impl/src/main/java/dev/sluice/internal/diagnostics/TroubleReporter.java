@@ -2,6 +2,7 @@ package dev.sluice.internal.diagnostics;
 
 import dev.sluice.api.PoolDump;
 import dev.sluice.api.Trouble;
+import dev.sluice.api.internal.TroubleImpl;
 import dev.sluice.internal.pool.PoolCore;
 import dev.sluice.internal.util.Log;
 import dev.sluice.internal.util.RateLimit;
@@ -60,9 +61,9 @@ final class TroubleReporter {
         PoolDump dump = diagnostics.dump();
         boolean deadlocked = !dump.deadlocks().isEmpty();
         Trouble trouble = deadlocked
-                ? new Trouble(
+                ? new TroubleImpl(
                         Trouble.Kind.DEADLOCK, "deadlock: " + dump.deadlocks().get(0), dump)
-                : new Trouble(kind, found, dump);
+                : new TroubleImpl(kind, found, dump);
         String message = "Pool \"" + core.name() + "\": " + trouble.summary() + "\n" + dump;
         onceMade.run();
         if (!deadlocked || deadlocks.tryAcquire(core.platform().nanoTime())) {

@@ -6,10 +6,10 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
 import dev.sluice.api.AfterFailure;
 import dev.sluice.api.Ending;
-import dev.sluice.api.KeyedSettings;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.PoolState;
 import dev.sluice.api.RejectReason;
+import dev.sluice.api.internal.KeyedSettingsImpl;
 import dev.sluice.internal.callback.Callbacks;
 import dev.sluice.internal.executor.AdmissionResult;
 import dev.sluice.internal.executor.EndingRecorder;
@@ -46,7 +46,7 @@ public final class KeyedExecutorImpl extends AbstractChildExecutor implements La
     private final int capacityPerKey;
     private final AfterFailure afterFailure;
 
-    public KeyedExecutorImpl(ParentPool pool, String name, KeyedSettings settings) {
+    public KeyedExecutorImpl(ParentPool pool, String name, KeyedSettingsImpl settings) {
         super(pool, name, settings.overlay());
         capacityPerKey = settings.capacityPerKey();
         afterFailure = settings.afterFailure();

@@ -6,6 +6,7 @@ import dev.sluice.api.Ending;
 import dev.sluice.api.PoolState;
 import dev.sluice.api.PoolStats;
 import dev.sluice.api.RejectReason;
+import dev.sluice.api.internal.PoolStatsImpl;
 import dev.sluice.internal.executor.ExecutorContext;
 import dev.sluice.internal.stats.StatsCounter;
 import dev.sluice.internal.util.Timestamps;
@@ -47,7 +48,7 @@ final class StatsReader {
         long inChildren = sumOfChildren(ChildExecutor::queued);
         int threads = workers.size();
         long retired = workers.retired();
-        return new PoolStats(
+        return new PoolStatsImpl(
                 state,
                 threads,
                 Math.max(threads, workers.largest()),
@@ -76,7 +77,7 @@ final class StatsReader {
         Duration busyTime = busyTime(child.context());
         Map<Ending, Long> ended = byKind(Ending.values(), counters::ended);
         int active = counters.active();
-        return new PoolStats(
+        return new PoolStatsImpl(
                 state,
                 active,
                 0,

@@ -24,23 +24,26 @@ import org.springframework.scheduling.annotation.AsyncConfigurer;
 import org.springframework.scheduling.annotation.ProxyAsyncConfiguration;
 
 /**
- * Has {@code @Async} reach a pool through a {@link PoolTaskExecutor}, as an {@link AsyncCall}. Left alone, Spring would
- * hand the pool a bare {@code Runnable} for a {@code CompletableFuture}, and the caller would wait for ever if that were
- * never run.
+ * Routes {@code @Async} calls to a pool through a {@link PoolTaskExecutor}, as an {@link AsyncInvocation}. Otherwise
+ * Spring would give the pool a bare {@code Runnable} for a {@code CompletableFuture}, and the caller would wait for ever
+ * if that were never run.
  *
- * <p>Having no order, this runs after the post-processor that makes the proxies.
+ * <p>This is not {@code Ordered}, so that it runs after the post-processor that makes the proxies.
  */
-final class AsyncMethods implements BeanPostProcessor {
+final class AsyncPoolPostProcessor implements BeanPostProcessor {
 
     private final ConfigurableListableBeanFactory beans;
-    private final BeanFactory view;
+    private final BeanFactory adaptingBeans;
 
-    /** All proxies share one, and setting it up again would ask the {@code AsyncConfigurer} for a second executor. */
+    /**
+     * Proxies share an interceptor, and configuring it twice would ask the {@code AsyncConfigurer} for a second
+     * executor.
+     */
     private final Set<AsyncExecutionInterceptor> redirected = Sets.newConcurrentHashSet();
 
-    AsyncMethods(ConfigurableListableBeanFactory beans) {
+    AsyncPoolPostProcessor(ConfigurableListableBeanFactory beans) {
         this.beans = beans;
-        view = new AdaptingView(beans);
+        adaptingBeans = new AdaptingBeanFactory(beans);
     }
 
     @Override
@@ -53,7 +56,7 @@ final class AsyncMethods implements BeanPostProcessor {
                         redirect(interceptor);
                     }
                     if (!proxy.isFrozen()) {
-                        MethodInterceptor around = call -> new AsyncCall(call).submitThrough(interceptor);
+                        MethodInterceptor around = call -> new AsyncInvocation(call).submitThrough(interceptor);
                         proxy.replaceAdvisor(async, new DefaultPointcutAdvisor(async.getPointcut(), around));
                     }
                 }
@@ -63,8 +66,8 @@ final class AsyncMethods implements BeanPostProcessor {
     }
 
     private void redirect(AsyncExecutionInterceptor interceptor) {
-        interceptor.setBeanFactory(view);
-        // Only @EnableAsync takes its defaults from an AsyncConfigurer. Others, as from XML, must stay.
+        interceptor.setBeanFactory(adaptingBeans);
+        // Only @EnableAsync takes its defaults from an AsyncConfigurer. Other defaults, as from XML, must stay.
         if (beans.getBeanNamesForType(ProxyAsyncConfiguration.class, false, false).length > 0) {
             Supplier<AsyncConfigurer> configurer = Suppliers.memoize(this::configurer);
             interceptor.configure(
@@ -91,11 +94,11 @@ final class AsyncMethods implements BeanPostProcessor {
                 : executor;
     }
 
-    /** Has no beans of its own, and shows those of its parent. */
+    /** Has no beans of its own. It returns those of its parent, with each pool wrapped in a {@link PoolTaskExecutor}. */
     @SuppressWarnings("serial")
-    private static final class AdaptingView extends DefaultListableBeanFactory {
+    private static final class AdaptingBeanFactory extends DefaultListableBeanFactory {
 
-        AdaptingView(ConfigurableListableBeanFactory beans) {
+        AdaptingBeanFactory(ConfigurableListableBeanFactory beans) {
             super(beans);
             // The name in @Async may be a placeholder or an expression.
             addEmbeddedValueResolver(beans::resolveEmbeddedValue);

@@ -22,23 +22,23 @@ import org.springframework.core.task.support.CompositeTaskDecorator;
 import org.springframework.scheduling.annotation.AsyncAnnotationBeanPostProcessor;
 
 /**
- * Defines the beans of the declared pools. It runs once every condition has been decided, because Boot leaves out its
- * own executor and scheduler if it sees another.
+ * Defines the beans of the declared pools. It runs after every {@code @Conditional} has been evaluated, because Boot
+ * leaves out its own executor and scheduler if it sees another.
  */
-final class PoolBeans implements BeanDefinitionRegistryPostProcessor {
+final class PoolBeanRegistrar implements BeanDefinitionRegistryPostProcessor {
 
     private static final String APPLICATION_EXECUTOR =
             TaskExecutionAutoConfiguration.APPLICATION_TASK_EXECUTOR_BEAN_NAME;
 
-    /** Where a plain {@code @Async} looks when Boot has stood back for an executor bean of the application's. */
+    /** The bean that a plain {@code @Async} uses when Boot has left out its executor because the application has one. */
     private static final String DEFAULT_EXECUTOR = AsyncAnnotationBeanPostProcessor.DEFAULT_TASK_EXECUTOR_BEAN_NAME;
 
     /** The attribute that marks the definition of a declared pool. */
-    private static final String DECLARED = PoolBeans.class.getName();
+    private static final String DECLARED = PoolBeanRegistrar.class.getName();
 
     private final Environment environment;
 
-    PoolBeans(Environment environment) {
+    PoolBeanRegistrar(Environment environment) {
         this.environment = environment;
     }
 
@@ -59,12 +59,12 @@ final class PoolBeans implements BeanDefinitionRegistryPostProcessor {
     @Override
     public void postProcessBeanDefinitionRegistry(BeanDefinitionRegistry registry) {
         ConfigurableListableBeanFactory beans = (ConfigurableListableBeanFactory) registry;
-        for (Declaration pool : Declarations.in(environment)) {
+        for (PoolDefinition pool : PoolDefinitions.in(environment)) {
             if (!beans.containsLocalBean(pool.name()) && isDeclared(beans, pool.name())) {
                 continue; // A child context sees its parent's properties, and its beans too.
             }
             if (registry.isBeanNameInUse(pool.name())) {
-                throw pool.refusedAsAWhole("Another bean is named " + pool.name() + ". Rename the pool or that bean.");
+                throw pool.invalidPool("Another bean is named " + pool.name() + ". Rename the pool or that bean.");
             }
             RootBeanDefinition definition =
                     define(pool.isScheduled() ? ScheduledPool.class : Pool.class, () -> build(pool, beans));
@@ -72,11 +72,11 @@ final class PoolBeans implements BeanDefinitionRegistryPostProcessor {
             registry.registerBeanDefinition(pool.name(), definition);
         }
         Binder.get(environment)
-                .bind(Declarations.TASK_EXECUTOR, String.class)
+                .bind(PoolDefinitions.TASK_EXECUTOR, String.class)
                 .ifBound(name -> replaceApplicationExecutor(name.strip(), registry));
     }
 
-    private static Pool build(Declaration pool, BeanFactory beans) {
+    private static Pool build(PoolDefinition pool, BeanFactory beans) {
         List<TaskDecorator> decorators =
                 beans.getBeanProvider(TaskDecorator.class).orderedStream().toList();
         return pool.build(builder -> {
@@ -99,16 +99,16 @@ final class PoolBeans implements BeanDefinitionRegistryPostProcessor {
                 List.of(BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, Pool.class, false, false));
         if (!pools.contains(pool)) {
             throw new InvalidConfigurationPropertyValueException(
-                    Declarations.TASK_EXECUTOR, pool, "It must name a pool bean. The pool beans are " + pools + ".");
+                    PoolDefinitions.TASK_EXECUTOR, pool, "It must name a pool bean. The pool beans are " + pools + ".");
         }
         if (registry.containsBeanDefinition(APPLICATION_EXECUTOR)
-                && isBoots(registry.getBeanDefinition(APPLICATION_EXECUTOR))) {
+                && isDefinedByBoot(registry.getBeanDefinition(APPLICATION_EXECUTOR))) {
             registry.removeBeanDefinition(APPLICATION_EXECUTOR);
         }
         for (String name : List.of(APPLICATION_EXECUTOR, DEFAULT_EXECUTOR)) {
             if (registry.containsBeanDefinition(name) || registry.isAlias(name)) {
                 throw new InvalidConfigurationPropertyValueException(
-                        Declarations.TASK_EXECUTOR,
+                        PoolDefinitions.TASK_EXECUTOR,
                         pool,
                         "The application has its own bean named " + name + ". Remove that bean or this property.");
             }
@@ -119,14 +119,14 @@ final class PoolBeans implements BeanDefinitionRegistryPostProcessor {
         registry.registerAlias(APPLICATION_EXECUTOR, DEFAULT_EXECUTOR);
     }
 
-    private static boolean isBoots(BeanDefinition definition) {
+    private static boolean isDefinedByBoot(BeanDefinition definition) {
         return String.valueOf(definition.getFactoryBeanName())
                 .startsWith(TaskExecutionAutoConfiguration.class.getPackageName());
     }
 
-    private static RootBeanDefinition define(Class<?> type, Supplier<?> maker) {
+    private static RootBeanDefinition define(Class<?> type, Supplier<?> supplier) {
         RootBeanDefinition definition = new RootBeanDefinition(type);
-        definition.setInstanceSupplier(maker);
+        definition.setInstanceSupplier(supplier);
         definition.setLazyInit(false); // A bad setting stops start-up under spring.main.lazy-initialization too.
         return definition;
     }

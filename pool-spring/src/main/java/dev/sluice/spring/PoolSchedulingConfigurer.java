@@ -18,22 +18,22 @@ import org.springframework.scheduling.config.ScheduledTaskRegistrar;
 import org.springframework.scheduling.config.TaskSchedulerRouter;
 
 /**
- * Has {@code @Scheduled} reach a pool through a {@link PoolTaskScheduler}, and keeps declared pools from making the
- * default scheduler ambiguous. A scheduler that the application has set on the registrar stays.
+ * Routes {@code @Scheduled} jobs to a pool through a {@link PoolTaskScheduler}, and keeps declared pools from making
+ * the default scheduler ambiguous. A scheduler that the application has set on the registrar stays.
  */
-final class ScheduledMethods implements SchedulingConfigurer {
+final class PoolSchedulingConfigurer implements SchedulingConfigurer {
 
     private final ConfigurableListableBeanFactory beans;
 
-    ScheduledMethods(ConfigurableListableBeanFactory beans) {
+    PoolSchedulingConfigurer(ConfigurableListableBeanFactory beans) {
         this.beans = beans;
     }
 
     @Override
     public void configureTasks(ScheduledTaskRegistrar registrar) {
-        TaskScheduler springs = registrar.getScheduler();
-        if (springs != null && springs.getClass() == TaskSchedulerRouter.class) {
-            Router router = new Router(springs);
+        TaskScheduler springRouter = registrar.getScheduler();
+        if (springRouter != null && springRouter.getClass() == TaskSchedulerRouter.class) {
+            Router router = new Router(springRouter);
             router.setBeanFactory(beans);
             registrar.setTaskScheduler(router);
         }
@@ -50,8 +50,9 @@ final class ScheduledMethods implements SchedulingConfigurer {
         if (onlyOrPrimary != null) {
             return onlyOrPrimary;
         }
-        List<String> own =
-                all.stream().filter(name -> !PoolBeans.isDeclared(beans, name)).toList();
+        List<String> own = all.stream()
+                .filter(name -> !PoolBeanRegistrar.isDeclared(beans, name))
+                .toList();
         Stream<String> chosen = own.size() == 1
                 ? own.stream()
                 : all.stream().filter(TaskSchedulerRouter.DEFAULT_TASK_SCHEDULER_BEAN_NAME::equals);
@@ -68,18 +69,18 @@ final class ScheduledMethods implements SchedulingConfigurer {
 
     private final class Router extends TaskSchedulerRouter {
 
-        /** It owns the thread of last resort, and Spring destroys it. */
-        private final TaskScheduler springs;
+        /** Spring's own router. It has the fallback thread for when there is no scheduler bean, and Spring destroys it. */
+        private final TaskScheduler springRouter;
 
-        Router(TaskScheduler springs) {
-            this.springs = springs;
+        Router(TaskScheduler springRouter) {
+            this.springRouter = springRouter;
         }
 
         @Override
         protected TaskScheduler determineQualifiedScheduler(String qualifier) {
             try {
                 return qualifiedBeanOfType(beans, TaskScheduler.class, qualifier);
-            } catch (NoSuchBeanDefinitionException | BeanNotOfRequiredTypeException notOne) {
+            } catch (NoSuchBeanDefinitionException | BeanNotOfRequiredTypeException notATaskScheduler) {
                 return adapt(qualifiedBeanOfType(beans, ScheduledExecutorService.class, qualifier));
             }
         }
@@ -87,7 +88,7 @@ final class ScheduledMethods implements SchedulingConfigurer {
         @Override
         protected TaskScheduler determineDefaultScheduler() {
             ScheduledExecutorService executor = defaultExecutor();
-            return executor == null ? springs : adapt(executor);
+            return executor == null ? springRouter : adapt(executor);
         }
     }
 }

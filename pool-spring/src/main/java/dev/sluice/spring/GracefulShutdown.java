@@ -16,21 +16,21 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Future;
 
-/** Stops several executors within one grace period, which runs only while a method here waits. */
-final class JointStop {
+/** Stops several executors within one grace period, which elapses only while a method of this class waits. */
+final class GracefulShutdown {
 
     /** As long as {@link Pool#stop(Duration)} waits for interrupted tasks. */
     private static final Duration AFTER_INTERRUPT = Duration.ofSeconds(1);
 
     private final List<Pool> pools;
     private final Duration grace;
-    private final Stopwatch clock = Stopwatch.createUnstarted();
+    private final Stopwatch waited = Stopwatch.createUnstarted();
     private final Map<Monitored, Long> cancelledTimers = new HashMap<>();
 
-    /** One executor may be two beans. */
+    /** Keeps an executor that is two beans from being stopped twice. */
     private final Set<Monitored> stopped = Sets.newIdentityHashSet();
 
-    JointStop(List<ExecutorBean> executors, Duration grace) {
+    GracefulShutdown(List<ExecutorBean> executors, Duration grace) {
         pools = executors.stream()
                 .map(ExecutorBean::monitored)
                 .filter(Pool.class::isInstance)
@@ -44,7 +44,7 @@ final class JointStop {
         pools.forEach(Pool::resume);
     }
 
-    /** Runs {@code action}, and notes for the log how many timers it cancels in each pool. */
+    /** Runs {@code action}, and records for the log how many timers it cancels in each pool. */
     void cancelTimers(Runnable action) {
         var before = Maps.toMap(pools, Pool::stats);
         action.run();
@@ -53,67 +53,69 @@ final class JointStop {
     }
 
     /**
-     * A task of one pool may submit to another, so all stay open until all are idle. That gets half of the time at most,
+     * A task of one pool may submit to another, so all stay open until all are idle. That gets half of the period at most,
      * since some tasks end only once they see a shutdown.
      */
     void awaitAllIdle() {
         Duration limit = grace.dividedBy(2);
-        List<Pool> others = pools.stream().filter(pool -> !runsThisThread(pool)).toList();
-        clock.start();
+        List<Pool> others =
+                pools.stream().filter(pool -> !ownsCurrentThread(pool)).toList();
+        waited.start();
         try {
             long before;
             do { // All are idle at once if each was seen idle, and no task arrived meanwhile.
                 before = submitted(others);
                 for (Pool pool : others) {
-                    pool.awaitIdle(left(limit));
+                    pool.awaitIdle(remaining(limit));
                 }
-            } while (submitted(others) != before && !left(limit).isZero());
+            } while (submitted(others) != before && !remaining(limit).isZero());
         } catch (InterruptedException e) {
-            Thread.currentThread().interrupt(); // Which cuts short the waits that follow.
+            Thread.currentThread().interrupt(); // The flag also cuts short the waits that follow.
         } finally {
-            clock.stop();
+            waited.stop();
         }
     }
 
     /** Shuts down some of the executors, and gives them what is left of the period. */
     void stop(List<ExecutorBean> executors) {
-        clock.start();
+        waited.start();
         cancelTimers(() -> executors.stream()
                 .filter(executor -> !stopped.contains(executor.monitored()))
                 .forEach(ExecutorBean::shutdown));
         for (ExecutorBean executor : executors) {
-            if (executor.monitored() instanceof Pool pool && !runsThisThread(pool) && stopped.add(pool)) {
-                log(pool, pool.stop(left(grace), AFTER_INTERRUPT));
+            if (executor.monitored() instanceof Pool pool && !ownsCurrentThread(pool) && stopped.add(pool)) {
+                log(pool, pool.stop(remaining(grace), AFTER_INTERRUPT));
             }
         }
         for (ExecutorBean executor : executors) {
             if (stopped.add(executor.monitored())) {
-                if (runsThisThread(executor.monitored())) {
-                    stopFromInside(executor);
+                if (ownsCurrentThread(executor.monitored())) {
+                    stopFromOwnTask(executor);
                 } else {
                     stopLane(executor);
                 }
             }
         }
-        clock.stop();
+        waited.stop();
     }
 
     private void log(Pool pool, StopReport report) {
         long timers = cancelledTimers.getOrDefault(pool, 0L);
-        String dropped = timers == 1 ? "1 timer that was not yet due" : timers + " timers that were not yet due";
+        String cancelled = timers == 1 ? "1 timer that was not yet due" : timers + " timers that were not yet due";
         if (!report.drained()) {
             PoolLog.warn(
                     pool,
                     "stopped when the grace period ran out: " + report
-                            + (timers == 0 ? "" : "; also cancelled " + dropped));
+                            + (timers == 0 ? "" : "; also cancelled " + cancelled));
         } else {
-            PoolLog.info(pool, timers == 0 ? "stopped, with every task finished" : "stopped, and cancelled " + dropped);
+            PoolLog.info(
+                    pool, timers == 0 ? "stopped, with every task finished" : "stopped, and cancelled " + cancelled);
         }
     }
 
-    /** A level of priority may last as long as its pool, and so still be running. */
+    /** Skips a lane that is still RUNNING: the NORMAL priority lane ignores a shutdown, and ends with its pool. */
     private void stopLane(ExecutorBean lane) {
-        if (lane.monitored().state() != PoolState.RUNNING && !lane.awaitTermination(left(grace))) {
+        if (lane.monitored().state() != PoolState.RUNNING && !lane.awaitTermination(remaining(grace))) {
             int unrun = cancelRest(lane);
             lane.awaitTermination(AFTER_INTERRUPT);
             PoolLog.warn(
@@ -123,8 +125,11 @@ final class JointStop {
         }
     }
 
-    /** This thread is among those interrupted, but has the rest of the application to close. */
-    private static void stopFromInside(ExecutorBean executor) {
+    /**
+     * {@code shutdownNow()} interrupts this thread too. That is undone, since it has the rest of the application to
+     * close.
+     */
+    private static void stopFromOwnTask(ExecutorBean executor) {
         boolean interrupted = Thread.currentThread().isInterrupted();
         int unrun = cancelRest(executor);
         if (!interrupted) {
@@ -146,11 +151,11 @@ final class JointStop {
         return unrun.size();
     }
 
-    /** For a lane, whether its pool does. Its name is all that leads there. */
-    private static boolean runsThisThread(Monitored executor) {
+    /** Whether this is a thread of the pool. A lane has no public reference to its pool, so that is found by name. */
+    private static boolean ownsCurrentThread(Monitored executor) {
         if (!(executor instanceof Pool pool)) {
             return Sluice.pools().stream()
-                    .anyMatch(live -> executor.name().startsWith(live.name() + "/") && runsThisThread(live));
+                    .anyMatch(live -> executor.name().startsWith(live.name() + "/") && ownsCurrentThread(live));
         }
         boolean interrupted = Thread.interrupted();
         try {
@@ -172,7 +177,7 @@ final class JointStop {
         return pools.stream().mapToLong(pool -> pool.stats().submitted()).sum();
     }
 
-    private Duration left(Duration limit) {
-        return Comparators.max(Duration.ZERO, limit.minus(clock.elapsed()));
+    private Duration remaining(Duration limit) {
+        return Comparators.max(Duration.ZERO, limit.minus(waited.elapsed()));
     }
 }

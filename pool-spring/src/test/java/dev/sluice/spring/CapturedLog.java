@@ -11,7 +11,7 @@ import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** What Sluice writes to an application's log. As an initializer, it is attached after Boot has set up logging. */
-final class Logged extends AppenderBase<ILoggingEvent>
+final class CapturedLog extends AppenderBase<ILoggingEvent>
         implements ApplicationContextInitializer<ConfigurableApplicationContext> {
 
     final List<String> lines = new CopyOnWriteArrayList<>();

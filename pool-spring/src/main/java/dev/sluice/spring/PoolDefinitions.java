@@ -21,10 +21,10 @@ import org.springframework.boot.context.properties.source.UnboundElementsSourceF
 import org.springframework.core.env.Environment;
 
 /**
- * Finds the pools that an application's properties declare. Binding them to a map would not do: it keeps {@code
+ * Finds the pools that an application's properties declare. Binding them to a map would not work: that keeps {@code
  * MAX_THREADS} from the environment beside {@code max-threads} from elsewhere, and forgets where each came from.
  */
-final class Declarations {
+final class PoolDefinitions {
 
     static final String POOLS = "sluice.pools";
     static final String TASK_EXECUTOR = "sluice.task-executor";
@@ -32,19 +32,21 @@ final class Declarations {
 
     private static final ConfigurationPropertyName ROOT = ConfigurationPropertyName.of("sluice");
     private static final ConfigurationPropertyName POOLS_NAME = ConfigurationPropertyName.of(POOLS);
+
+    /** The index of the pool's name among the elements of a property's name. */
     static final int POOL_ELEMENT = POOLS_NAME.getNumberOfElements();
 
-    private final PoolNames poolNames = new PoolNames();
-    private final Map<String, Declaration> byName = new LinkedHashMap<>();
+    private final PoolNameResolver poolNames = new PoolNameResolver();
+    private final Map<String, PoolDefinition> byName = new LinkedHashMap<>();
     private final PropertySourcesPlaceholdersResolver placeholders;
 
-    private Declarations(Environment environment) {
+    private PoolDefinitions(Environment environment) {
         placeholders = new PropertySourcesPlaceholdersResolver(environment);
     }
 
-    static List<Declaration> in(Environment environment) {
-        Declarations found = new Declarations(environment);
-        // Weakest first: a stronger source overwrites values, and the first spelling of a pool's name stays.
+    static List<PoolDefinition> in(Environment environment) {
+        PoolDefinitions found = new PoolDefinitions(environment);
+        // Lowest precedence first: a later source overwrites values, and the first spelling of a pool's name stays.
         List<ConfigurationPropertySource> sources = ImmutableList.copyOf(ConfigurationPropertySources.get(environment))
                 .reverse();
         for (ConfigurationPropertySource source : sources) {
@@ -71,13 +73,13 @@ final class Declarations {
             String key = IntStream.range(POOL_ELEMENT + 1, name.getNumberOfElements())
                     .mapToObj(element -> name.getElement(element, Form.ORIGINAL))
                     .collect(joining("."));
-            byName.computeIfAbsent(poolNames.of(source, name), Declaration::new)
+            byName.computeIfAbsent(poolNames.of(source, name), PoolDefinition::new)
                     .set(
                             key,
                             () -> requireNonNull(placeholders.resolvePlaceholders(property.getValue()))
                                     .toString(),
                             property.getOrigin());
-        } else if (isMistake(source, property)) {
+        } else if (isUnknownProperty(source, property)) {
             throw new InvalidConfigurationPropertyValueException(
                     name.toString(),
                     property.getValue(),
@@ -86,8 +88,8 @@ final class Declarations {
         }
     }
 
-    /** As in Boot's own strict binding, variables such as {@code SLUICE_HOME} and system properties are let be. */
-    private static boolean isMistake(ConfigurationPropertySource source, ConfigurationProperty property) {
+    /** As in Boot's own strict binding, variables such as {@code SLUICE_HOME} and system properties are ignored. */
+    private static boolean isUnknownProperty(ConfigurationPropertySource source, ConfigurationProperty property) {
         return new UnboundElementsSourceFilter().apply(source)
                 && !property.getValue().toString().isEmpty()
                 && Stream.of(TASK_EXECUTOR, TIMERS)

@@ -4,17 +4,17 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 
-/** A task that keeps its thread, deaf to interrupts, until it is released. */
-final class Hold implements Runnable, AutoCloseable {
+/** A task that blocks its thread until it is released, and ignores interrupts. */
+final class BlockingTask implements Runnable, AutoCloseable {
 
     private final CountDownLatch started = new CountDownLatch(1);
     private final CountDownLatch released = new CountDownLatch(1);
 
-    static Hold on(Executor executor) {
-        Hold hold = new Hold();
-        executor.execute(hold);
-        hold.awaitStart();
-        return hold;
+    static BlockingTask on(Executor executor) {
+        BlockingTask blocker = new BlockingTask();
+        executor.execute(blocker);
+        blocker.awaitStart();
+        return blocker;
     }
 
     @Override

@@ -8,17 +8,17 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.SmartLifecycle;
 
 /** Pauses the scheduled pools while their context is stopped or paused, as between tests, so that no job starts. */
-final class TimerPause implements SmartLifecycle {
+final class ScheduledPoolPauser implements SmartLifecycle {
 
     private final ConfigurableApplicationContext context;
-    private final ExecutorBeans executors;
+    private final ExecutorBeanRegistry executors;
 
-    /** Not those that were paused already, which stay so. */
+    /** The pools that this paused. One that was paused already is not among them, and stays paused. */
     private final List<Pool> paused = new ArrayList<>();
 
     private boolean running;
 
-    TimerPause(ConfigurableApplicationContext context, ExecutorBeans executors) {
+    ScheduledPoolPauser(ConfigurableApplicationContext context, ExecutorBeanRegistry executors) {
         this.context = context;
         this.executors = executors;
     }
@@ -46,7 +46,7 @@ final class TimerPause implements SmartLifecycle {
         return running;
     }
 
-    /** Last to stop and first to start, since other beans may wait for a task as they do either. */
+    /** Last to stop and first to start, since other beans may wait for a task while they stop or start. */
     @Override
     public int getPhase() {
         return Integer.MIN_VALUE;

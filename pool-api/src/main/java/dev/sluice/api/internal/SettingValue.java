@@ -1,24 +1,27 @@
-package dev.sluice.api;
+package dev.sluice.api.internal;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.primitives.Ints;
+import dev.sluice.api.Growth;
+import dev.sluice.api.RejectHandler;
+import dev.sluice.api.Sizing;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.format.DateTimeParseException;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** The text of one named setting, read as people type it. Each failure names the key as typed, the value and the rule. */
 record SettingValue(String key, String text) {
 
-    /** With the no-break space that comes from pasting. */
+    /** Includes the no-break space, which pasted text often has. */
     private static final CharMatcher BLANK = CharMatcher.whitespace();
 
     private static final CharMatcher PRINTABLE = CharMatcher.inRange(' ', '~').or(CharMatcher.anyOf("µμ"));
@@ -34,12 +37,12 @@ record SettingValue(String key, String text) {
 
     private static final ImmutableMap<String, Duration> UNITS = units();
 
-    /** Letter case, spaces, hyphens and underscores make no difference to a name. */
-    static String fold(String name) {
+    /** Removes what makes no difference to a name or a keyword: letter case, spaces, hyphens and underscores. */
+    static String normalize(String name) {
         return Ascii.toLowerCase(SEPARATOR.removeFrom(name));
     }
 
-    /** As in a Java string, so that a message stays on one line and shows what is invisible or only looks right. */
+    /** Escapes as in a Java string, so that a message stays on one line and shows invisible and look-alike characters. */
     static String escape(String typed) {
         StringBuilder shown = new StringBuilder();
         for (int i = 0; i < typed.length(); i++) {
@@ -59,8 +62,8 @@ record SettingValue(String key, String text) {
         text = QUOTED.matcher(BLANK.trimFrom(text)).replaceFirst("$2");
     }
 
-    /** @param words what else the setting takes, for the message */
-    private int asInt(String words) {
+    /** @param keywords what else the setting takes, for the message */
+    private int asInt(String keywords) {
         if (INTEGER.matcher(text).matches()) {
             Integer value = Ints.tryParse(
                     CharMatcher.inRange('0', '9').or(CharMatcher.is('-')).retainFrom(text));
@@ -68,15 +71,15 @@ record SettingValue(String key, String text) {
                 return value;
             }
         }
-        throw refused("a whole number of at most 2,147,483,647, such as 8 or 10,000, or " + words);
+        throw invalid("a whole number of at most 2,147,483,647, such as 8 or 10,000, or " + keywords);
     }
 
     int asBound() {
-        return fold(text).equals("unbounded") ? Integer.MAX_VALUE : asInt("unbounded");
+        return normalize(text).equals("unbounded") ? Integer.MAX_VALUE : asInt("unbounded");
     }
 
     int asThreads() {
-        return switch (fold(text)) {
+        return switch (normalize(text)) {
             case "cpubound" -> Sizing.cpuBound();
             case "iobound" -> Sizing.ioBound();
             case "unbounded" -> Integer.MAX_VALUE;
@@ -85,46 +88,42 @@ record SettingValue(String key, String text) {
     }
 
     boolean asBoolean() {
-        return switch (fold(text)) {
+        return switch (normalize(text)) {
             case "true", "yes", "on" -> true;
             case "false", "no", "off" -> false;
-            default -> throw refused("true or false");
+            default -> throw invalid("true or false");
         };
     }
 
     Growth asGrowth() {
-        return switch (fold(text)) {
+        return switch (normalize(text)) {
             case "queuefirst" -> Growth.QUEUE_FIRST;
             case "threadsfirst" -> Growth.THREADS_FIRST;
-            default -> throw refused("queue-first or threads-first");
+            default -> throw invalid("queue-first or threads-first");
         };
     }
 
-    /** A user's own handler has no name to be made from, but what was read from a pool must go back into it. */
-    RejectHandler asHandler(RejectHandler current) {
-        if (equals(new SettingValue(key, current.toString()))) {
-            return current;
-        }
+    RejectHandler asHandler() {
         Matcher timed = BLOCK_FOR.matcher(Ascii.toLowerCase(text));
         if (timed.matches()) {
             return RejectHandler.block(new SettingValue(key, timed.group(1)).asDuration());
         }
-        return switch (fold(text).replace("()", "")) {
+        return switch (normalize(text).replace("()", "")) {
             case "abort" -> RejectHandler.abort();
             case "callerruns" -> RejectHandler.callerRuns();
             case "discard" -> RejectHandler.discard();
             case "discardoldest" -> RejectHandler.discardOldest();
             case "block" -> RejectHandler.block();
             default ->
-                throw refused(
+                throw invalid(
                         "abort, caller-runs, discard, discard-oldest, block, or block with a limit, as in block(500ms)");
         };
     }
 
     /** YAML reads a bare {@code off} as false, so that means the same. */
-    @Nullable
-    Duration asDurationOrNone() {
-        return List.of("none", "off", "false").contains(fold(text)) ? null : asDuration(", or none");
+    Optional<Duration> asDurationOrNone() {
+        boolean none = List.of("none", "off", "false").contains(normalize(text));
+        return none ? Optional.empty() : Optional.of(asDuration(", or none"));
     }
 
     Duration asDuration() {
@@ -133,9 +132,9 @@ record SettingValue(String key, String text) {
 
     private Duration asDuration(String orElse) {
         try {
-            return fold(text).startsWith("p") ? Duration.parse(text) : sumOfAmounts();
+            return normalize(text).startsWith("p") ? Duration.parse(text) : sumOfAmounts();
         } catch (DateTimeParseException | ArithmeticException e) {
-            throw refused("a duration with its unit, not negative and in whole nanoseconds, such as 500ms, 60s or PT1M"
+            throw invalid("a duration with its unit, not negative and in whole nanoseconds, such as 500ms, 60s or PT1M"
                     + orElse);
         }
     }
@@ -156,7 +155,7 @@ record SettingValue(String key, String text) {
         return Duration.ofSeconds(parts[0].longValueExact(), parts[1].longValueExact());
     }
 
-    private IllegalArgumentException refused(String rule) {
+    private IllegalArgumentException invalid(String rule) {
         return new IllegalArgumentException(describe() + ", but must be " + rule + ".");
     }
 

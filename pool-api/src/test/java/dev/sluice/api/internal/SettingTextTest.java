@@ -1,4 +1,4 @@
-package dev.sluice;
+package dev.sluice.api.internal;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -37,9 +37,7 @@ class SettingTextTest {
     @ParameterizedTest(name = "{1}")
     @MethodSource("hidden")
     void aMessageShowsWhatIsInvisible(Map<String, String> settings, String start) {
-        String message = assertThrows(
-                        IllegalArgumentException.class,
-                        () -> PoolConfig.builder().settings(settings))
+        String message = assertThrows(IllegalArgumentException.class, () -> new PoolConfigBuilder().settings(settings))
                 .getMessage();
         assertTrue(message.startsWith(start), message);
     }
@@ -49,7 +47,7 @@ class SettingTextTest {
         Duration forever = ChronoUnit.FOREVER.getDuration();
         for (Duration time : List.of(Duration.ofNanos(1), Duration.ofDays(400), forever.minusNanos(1), forever)) {
             for (int count : new int[] {0, 1, Integer.MAX_VALUE}) {
-                PoolConfig config = PoolConfig.builder()
+                PoolConfig config = new PoolConfigBuilder()
                         .coreThreads(count)
                         .maxThreads(Math.max(1, count))
                         .queueCapacity(count)
@@ -61,7 +59,7 @@ class SettingTextTest {
                         .build();
                 assertEquals(
                         config,
-                        PoolConfig.builder().settings(config.toSettings()).build());
+                        new PoolConfigBuilder().settings(config.toSettings()).build());
             }
         }
     }
@@ -78,7 +76,7 @@ class SettingTextTest {
                 return name;
             }
         }
-        PoolConfig config = PoolConfig.builder().onReject(new Named(name)).build();
+        PoolConfig config = new PoolConfigBuilder().onReject(new Named(name)).build();
         assertEquals(config, config.toBuilder().settings(config.toSettings()).build());
     }
 }

@@ -1,6 +1,6 @@
 package dev.sluice.spring;
 
-import static dev.sluice.spring.Declarations.POOL_ELEMENT;
+import static dev.sluice.spring.PoolDefinitions.POOL_ELEMENT;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
@@ -15,11 +15,11 @@ import org.springframework.boot.context.properties.source.InvalidConfigurationPr
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 
 /**
- * Decides which spellings are one pool. Boot ignores case and separators in a name that is not in brackets, and a
- * variable can have neither. So spellings that differ only in those are one pool where that is clearly meant, and an
- * error where it is not.
+ * Decides which spellings are one pool. Boot ignores case and separators in a name that is not in brackets, and an
+ * environment variable can have neither. So spellings that differ only in those are one pool where that is clearly
+ * meant, and an error where it is not.
  */
-final class PoolNames {
+final class PoolNameResolver {
 
     private static final CharMatcher SIGNIFICANT = CharMatcher.forPredicate(Character::isLetterOrDigit);
     private static final Pattern WORD_BREAK = Pattern.compile("[^\\p{L}\\d]+|(?<=[\\p{Ll}\\d])(?=\\p{Lu})");
@@ -36,18 +36,18 @@ final class PoolNames {
                     && !(source.getUnderlyingSource() instanceof SystemEnvironmentPropertySource);
         }
 
-        String folded() {
+        String normalized() {
             return Ascii.toLowerCase(SIGNIFICANT.retainFrom(text));
         }
 
         boolean isFromVariable() {
-            return source.getUnderlyingSource() instanceof SystemEnvironmentPropertySource && text.equals(folded());
+            return source.getUnderlyingSource() instanceof SystemEnvironmentPropertySource && text.equals(normalized());
         }
 
         /** As when the command line has {@code orderEvents} or {@code orderevents} for a file's {@code order-events}. */
         boolean overrides(Spelling other) {
             return !source.equals(other.source)
-                    && (text.equals(folded()) || other.text.equals(folded()) || words().equals(other.words()));
+                    && (text.equals(normalized()) || other.text.equals(normalized()) || words().equals(other.words()));
         }
 
         private String words() {
@@ -55,19 +55,19 @@ final class PoolNames {
         }
 
         String property() {
-            return Declarations.POOLS + (bracketed ? "[" + text + "]" : "." + text);
+            return PoolDefinitions.POOLS + (bracketed ? "[" + text + "]" : "." + text);
         }
     }
 
-    private final SetMultimap<String, Spelling> byFolded = LinkedHashMultimap.create();
+    private final SetMultimap<String, Spelling> byNormalizedName = LinkedHashMultimap.create();
 
-    /** Notes a property of a pool. All must be added before any is looked up. */
+    /** Records a property of a pool. All must be added before any is looked up. */
     void add(ConfigurationPropertySource source, ConfigurationPropertyName property) {
         Spelling added = new Spelling(source, property);
         if (added.isFromVariable()) {
             return;
         }
-        for (Spelling known : byFolded.get(added.folded())) {
+        for (Spelling known : byNormalizedName.get(added.normalized())) {
             if (!known.text.equals(added.text) && !(known.bracketed && added.bracketed) && !added.overrides(known)) {
                 throw new InvalidConfigurationPropertyValueException(
                         added.property(),
@@ -77,13 +77,13 @@ final class PoolNames {
                                 + " names in brackets.");
             }
         }
-        byFolded.put(added.folded(), added);
+        byNormalizedName.put(added.normalized(), added);
     }
 
     /** The name of the pool that {@code property} belongs to. */
     String of(ConfigurationPropertySource source, ConfigurationPropertyName property) {
         Spelling spelling = new Spelling(source, property);
-        List<Spelling> alike = List.copyOf(byFolded.get(spelling.folded()));
+        List<Spelling> alike = List.copyOf(byNormalizedName.get(spelling.normalized()));
         List<String> exact = alike.stream()
                 .filter(Spelling::bracketed)
                 .map(Spelling::text)

@@ -14,28 +14,31 @@ import org.springframework.beans.factory.SmartInitializingSingleton;
  * Gives every executor bean its meters. It is not a {@code MeterBinder}: only the Actuator looks for those, and a
  * decorator may need the registry first.
  */
-final class PoolMeters implements SmartInitializingSingleton, DisposableBean {
+final class PoolMetricsRegistrar implements SmartInitializingSingleton, DisposableBean {
 
-    private record Binding(PoolMeters owner, Monitored pool, MeterRegistry registry) {
+    private record Binding(PoolMetricsRegistrar owner, Monitored pool, MeterRegistry registry) {
 
         void open() {
             PoolMetrics meters = new PoolMetrics(pool);
             (owner.timed ? meters : meters.withoutTimers()).bindTo(registry);
         }
 
-        boolean hasMetersOf(Binding other) {
+        boolean hasSameMeterIds(Binding other) {
             return registry.equals(other.registry) && pool.name().equals(other.pool.name());
         }
     }
 
-    /** Of all open contexts, oldest first, since they may share a registry. It shows the latest pool of each name. */
+    /**
+     * The bindings of all open contexts, oldest first. Contexts may share a registry, which shows the latest pool of a
+     * name.
+     */
     private static final List<Binding> BINDINGS = new ArrayList<>();
 
-    private final ExecutorBeans executors;
+    private final ExecutorBeanRegistry executors;
     private final ObjectProvider<MeterRegistry> registries;
     private final boolean timed;
 
-    PoolMeters(ExecutorBeans executors, ObjectProvider<MeterRegistry> registries, boolean timed) {
+    PoolMetricsRegistrar(ExecutorBeanRegistry executors, ObjectProvider<MeterRegistry> registries, boolean timed) {
         this.executors = executors;
         this.registries = registries;
         this.timed = timed;
@@ -58,18 +61,18 @@ final class PoolMeters implements SmartInitializingSingleton, DisposableBean {
         }
     }
 
-    /** Gives the meters back to the pools of other contexts from which this one's took them. */
+    /** Where a pool of this context replaced the meters of another context's pool, binds that pool again. */
     @Override
     public void destroy() {
         synchronized (BINDINGS) {
             for (Binding own : List.copyOf(BINDINGS)) {
                 if (equals(own.owner)) {
-                    List<Binding> rivals =
-                            BINDINGS.stream().filter(own::hasMetersOf).toList();
+                    List<Binding> sameMeters =
+                            BINDINGS.stream().filter(own::hasSameMeterIds).toList();
                     BINDINGS.remove(own);
-                    if (own.equals(rivals.get(rivals.size() - 1))) {
-                        rivals.stream()
-                                .filter(rival -> !equals(rival.owner) && rival.pool.state() != PoolState.TERMINATED)
+                    if (own.equals(sameMeters.get(sameMeters.size() - 1))) {
+                        sameMeters.stream()
+                                .filter(other -> !equals(other.owner) && other.pool.state() != PoolState.TERMINATED)
                                 .reduce((earlier, later) -> later)
                                 .ifPresent(Binding::open);
                     }

@@ -16,19 +16,19 @@ import org.springframework.web.context.request.async.AsyncRequestTimeoutExceptio
 import org.springframework.web.context.request.async.CallableProcessingInterceptor;
 
 /**
- * Answers a request whose {@code Callable} a pool has dropped. Spring MVC never reads the future, and only its own task
- * can send the answer. So that task is run elsewhere, and this interceptor fails it before it reaches the controller's
- * code.
+ * Responds to a request whose {@code Callable} a pool will never run, as when it expired or was discarded. Spring MVC
+ * never reads the future, and only its own task can send the response. So that task is run on another thread, and this
+ * interceptor fails it before it reaches the controller's code.
  */
-final class WebCalls implements CallableProcessingInterceptor {
+final class UnrunCallableInterceptor implements CallableProcessingInterceptor {
 
-    private static final String ATTRIBUTE = WebCalls.class.getName();
+    private static final String ATTRIBUTE = UnrunCallableInterceptor.class.getName();
 
-    /** Set while a dropped task is run for its answer. The request cannot hold it, since it may be over by then. */
-    private static final ThreadLocal<@Nullable Throwable> ANSWER = new ThreadLocal<>();
+    /** Set while such a task is run to send its response. The request cannot hold it, since it may be over by then. */
+    private static final ThreadLocal<@Nullable Throwable> FAILURE = new ThreadLocal<>();
 
     /** Called on the request's thread. Returns the future to give to Spring MVC. */
-    static <T extends @Nullable Object> Future<T> answerIfDropped(
+    static <T extends @Nullable Object> Future<T> respondIfNeverRun(
             Runnable task, Submission submission, Future<T> future) {
         RequestAttributes request = RequestContextHolder.getRequestAttributes();
         if (request == null
@@ -36,29 +36,29 @@ final class WebCalls implements CallableProcessingInterceptor {
                 || !(future instanceof ListenableFuture<T> listenable)) {
             return future;
         }
-        // Not on the thread that drops it, which may be another request's: the interceptors would clear its context.
-        submission.ifDropped(listenable, cause -> ForkJoinPool.commonPool().execute(() -> answer(task, cause)));
+        // Not on the thread that discards it, which may be another request's: the interceptors would clear its context.
+        submission.ifNeverRun(listenable, cause -> ForkJoinPool.commonPool().execute(() -> respond(task, cause)));
         return new ForwardingFuture.SimpleForwardingFuture<T>(future) {
             @Override
             public boolean cancel(boolean mayInterruptIfRunning) {
-                submission.abandon(); // Spring MVC cancels when it has an answer of its own.
+                submission.preventStart(); // Spring MVC cancels when it has a response of its own.
                 return super.cancel(mayInterruptIfRunning);
             }
         };
     }
 
     /** Overload gets the status 503 that the request would have had when it timed out. */
-    private static void answer(Runnable task, Throwable cause) {
+    private static void respond(Runnable task, Throwable cause) {
         boolean overload = cause instanceof DeadlineException || cause instanceof CancellationException;
-        ANSWER.set(overload ? new AsyncRequestTimeoutException().initCause(cause) : cause);
+        FAILURE.set(overload ? new AsyncRequestTimeoutException().initCause(cause) : cause);
         try {
             task.run();
         } finally {
-            ANSWER.remove();
+            FAILURE.remove();
         }
     }
 
-    /** Marks the request, since a dropped task may be run only if this interceptor will stop it. */
+    /** Marks the request, since the task may be run only if this interceptor will stop it. */
     @Override
     public <T> void beforeConcurrentHandling(NativeWebRequest request, Callable<T> task) {
         request.setAttribute(ATTRIBUTE, true, RequestAttributes.SCOPE_REQUEST);
@@ -66,9 +66,9 @@ final class WebCalls implements CallableProcessingInterceptor {
 
     @Override
     public <T> void preProcess(NativeWebRequest request, Callable<T> task) throws Exception {
-        Throwable answer = ANSWER.get();
-        if (answer != null) {
-            ReflectionUtils.rethrowException(answer);
+        Throwable failure = FAILURE.get();
+        if (failure != null) {
+            ReflectionUtils.rethrowException(failure);
         }
     }
 }

@@ -12,25 +12,25 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /**
- * One call of an {@code @Async} method. The task that Spring makes of it hides which method it is, and swallows what a
- * {@code void} one throws. This shows both to the pool.
+ * One call of an {@code @Async} method. Spring's own task for the call hides which method it is, and swallows what a
+ * {@code void} method throws. This class gives the pool the method's name as a label, and the exception as a failure.
  */
-final class AsyncCall implements MethodInvocation, Labelled {
+final class AsyncInvocation implements MethodInvocation, Labelled {
 
-    private static final ThreadLocal<@Nullable AsyncCall> BEING_SUBMITTED = new ThreadLocal<>();
+    private static final ThreadLocal<@Nullable AsyncInvocation> BEING_SUBMITTED = new ThreadLocal<>();
 
     private final MethodInvocation invocation;
 
     /** Only the thread that runs the method uses this. */
     private @Nullable Throwable thrown;
 
-    AsyncCall(MethodInvocation invocation) {
+    AsyncInvocation(MethodInvocation invocation) {
         this.invocation = invocation;
     }
 
     /** What to submit for {@code task}, which need not be an {@code @Async} call. */
     static <T extends @Nullable Object> Submission.OfCallable<T> submissionOf(Callable<T> task) {
-        AsyncCall call = behind(task);
+        AsyncInvocation call = invocationOf(task);
         return call == null
                 ? new Submission.OfCallable<T>(task, Submission.labelOf(task))
                 : new Submission.OfCallable<T>(() -> call.run(task), call);
@@ -38,17 +38,18 @@ final class AsyncCall implements MethodInvocation, Labelled {
 
     /** Whether {@code task} calls a method whose caller gets no future. */
     static boolean isVoid(Callable<?> task) {
-        AsyncCall call = behind(task);
+        AsyncInvocation call = invocationOf(task);
         return call != null && !Future.class.isAssignableFrom(call.getMethod().getReturnType());
     }
 
-    private static @Nullable AsyncCall behind(Callable<?> task) {
+    /** The call for which Spring made {@code task}, or null if it is some other task. */
+    private static @Nullable AsyncInvocation invocationOf(Callable<?> task) {
         return task.getClass().getNestHost() == AsyncExecutionInterceptor.class ? BEING_SUBMITTED.get() : null;
     }
 
     @Nullable
     Object submitThrough(AsyncExecutionInterceptor interceptor) throws Throwable {
-        AsyncCall outer = BEING_SUBMITTED.get();
+        AsyncInvocation outer = BEING_SUBMITTED.get();
         BEING_SUBMITTED.set(this);
         try {
             return interceptor.invoke(this);
@@ -59,7 +60,7 @@ final class AsyncCall implements MethodInvocation, Labelled {
 
     private <T extends @Nullable Object> T run(Callable<T> task) throws Exception {
         T result = task.call();
-        if (thrown != null) { // Spring's handler has had it. The pool only counts it.
+        if (thrown != null) { // Spring's exception handler has seen it. It is rethrown for the pool to count.
             ReflectionUtils.rethrowException(thrown);
         }
         return result;

@@ -18,18 +18,18 @@ import org.springframework.context.support.DefaultLifecycleProcessor;
 import org.springframework.util.ClassUtils;
 
 /** The beans that depend on some executors, directly or through other beans. */
-final class Dependents {
+final class DependentBeans {
 
     private final ConfigurableListableBeanFactory beans;
     private final Set<String> names;
 
-    Dependents(ConfigurableListableBeanFactory beans, List<ExecutorBean> executors) {
+    DependentBeans(ConfigurableListableBeanFactory beans, List<ExecutorBean> executors) {
         this.beans = beans;
         names = ImmutableSet.copyOf(Traverser.<String>forGraph(name -> List.of(beans.getDependentBeans(name)))
                 .breadthFirst(executors.stream().map(ExecutorBean::name).toList()));
     }
 
-    /** Stops those of {@code phase} and below, phase by phase, as Spring would have later. */
+    /** Stops the lifecycle beans among these whose phase is at most {@code phase}, in the order that Spring would. */
     void stopFrom(int phase, Duration timeoutPerPhase) {
         DefaultLifecycleProcessor processor = new DefaultLifecycleProcessor() {
             @Override
@@ -44,7 +44,7 @@ final class Dependents {
         processor.stop();
     }
 
-    /** Those that run code when they are destroyed, which may still submit tasks. */
+    /** The names of the beans that have a destroy method, which may still submit tasks. */
     List<String> withDestroyMethods() {
         return names.stream().filter(this::hasDestroyMethod).toList();
     }
@@ -52,7 +52,7 @@ final class Dependents {
     private boolean hasDestroyMethod(String name) {
         Object bean = beans.getSingleton(name);
         if (bean == null
-                || ExecutorBean.isOne(bean.getClass())
+                || ExecutorBean.isSluiceExecutor(bean.getClass())
                 || !beans.containsBeanDefinition(name)
                 || !(beans.getMergedBeanDefinition(name) instanceof RootBeanDefinition definition)) {
             return false;

@@ -23,25 +23,26 @@ import org.springframework.core.PriorityOrdered;
 import org.springframework.util.ClassUtils;
 
 /**
- * Notes each Sluice executor as it becomes a bean, whatever type its definition declares. Where Spring would infer
- * {@code close()}, which waits for ever for a stuck task or a far-off timer, a {@link JointStop} takes its place.
+ * Records each Sluice executor as it becomes a bean, whatever type its definition declares. A {@link
+ * GracefulShutdown} replaces the {@code close()} that Spring would infer, which waits without limit for a stuck task or a
+ * distant timer.
  */
-final class ExecutorBeans
+final class ExecutorBeanRegistry
         implements MergedBeanDefinitionPostProcessor, DestructionAwareBeanPostProcessor, PriorityOrdered {
 
     private static final String GRACE = "spring.lifecycle.timeout-per-shutdown-phase";
     private static final Duration DEFAULT_GRACE = Duration.ofSeconds(30);
 
     private final ConfigurableApplicationContext context;
-    private final Set<String> stoppedHere = Sets.newConcurrentHashSet();
-    private final Set<String> ofOtherScopes = Sets.newConcurrentHashSet();
+    private final Set<String> stoppedBySluice = Sets.newConcurrentHashSet();
+    private final Set<String> nonSingletons = Sets.newConcurrentHashSet();
     private final Queue<ExecutorBean> singletons = new ConcurrentLinkedQueue<>();
     private final List<Consumer<Monitored>> subscribers = new CopyOnWriteArrayList<>();
 
-    /** The beans that the application's own stop has in hand. */
-    private final Set<String> taken = Sets.newConcurrentHashSet();
+    /** The beans that the application's shutdown is stopping, which need no stop of their own when they are destroyed. */
+    private final Set<String> claimed = Sets.newConcurrentHashSet();
 
-    ExecutorBeans(ConfigurableApplicationContext context) {
+    ExecutorBeanRegistry(ConfigurableApplicationContext context) {
         this.context = context;
     }
 
@@ -53,7 +54,8 @@ final class ExecutorBeans
     List<Monitored> all() {
         List<ExecutorBean> found = new ArrayList<>(singletons);
         // This also finds the products of factory beans, and singletons that were registered ready-made.
-        PoolBeans.allIn(context.getBeanFactory()).forEach((name, pool) -> found.add(new ExecutorBean(name, pool)));
+        PoolBeanRegistrar.allIn(context.getBeanFactory())
+                .forEach((name, pool) -> found.add(new ExecutorBean(name, pool)));
         return found.stream().map(ExecutorBean::monitored).distinct().toList();
     }
 
@@ -66,30 +68,30 @@ final class ExecutorBeans
     /** The singletons that name no destroy method of their own. */
     List<ExecutorBean> toStop() {
         return singletons.stream()
-                .filter(bean -> stoppedHere.contains(bean.name()))
+                .filter(bean -> stoppedBySluice.contains(bean.name()))
                 .toList();
     }
 
-    /** Like {@link #toStop}, for a caller that will stop them. */
-    List<ExecutorBean> takeToStop() {
+    /** Like {@link #toStop}, and makes the caller responsible for stopping them. */
+    List<ExecutorBean> claimToStop() {
         List<ExecutorBean> beans = toStop();
-        beans.forEach(bean -> taken.add(bean.name()));
+        beans.forEach(bean -> claimed.add(bean.name()));
         return beans;
     }
 
-    /** The type is that of the instance. */
+    /** {@code type} is the class of the instance, and not the type that the definition declares. */
     @Override
     public void postProcessMergedBeanDefinition(RootBeanDefinition definition, Class<?> type, String name) {
-        if (!ExecutorBean.isOne(type)) {
+        if (!ExecutorBean.isSluiceExecutor(type)) {
             return;
         }
         if (!definition.isSingleton()) {
-            ofOtherScopes.add(name);
+            nonSingletons.add(name);
         }
         String destroyMethod = definition.getDestroyMethodName();
         if ((destroyMethod == null || destroyMethod.equals(AbstractBeanDefinition.INFER_METHOD))
                 && !DisposableBean.class.isAssignableFrom(type)) {
-            stoppedHere.add(name);
+            stoppedBySluice.add(name);
             if (!overridesClose(type)) {
                 definition.setDestroyMethodName("");
             }
@@ -105,7 +107,7 @@ final class ExecutorBeans
 
     @Override
     public Object postProcessBeforeInitialization(Object bean, String name) {
-        if (ExecutorBean.isOne(bean.getClass()) && !ofOtherScopes.contains(name)) {
+        if (ExecutorBean.isSluiceExecutor(bean.getClass()) && !nonSingletons.contains(name)) {
             ExecutorBean executor = new ExecutorBean(name, bean);
             singletons.add(executor);
             subscribers.forEach(subscriber -> subscriber.accept(executor.monitored()));
@@ -115,17 +117,20 @@ final class ExecutorBeans
 
     @Override
     public boolean requiresDestruction(Object bean) {
-        return ExecutorBean.isOne(bean.getClass());
+        return ExecutorBean.isSluiceExecutor(bean.getClass());
     }
 
-    /** For a bean that ends alone, as when its scope does, and for a start-up that fails, which gets no grace. */
+    /**
+     * Stops a bean that is destroyed on its own, as when its scope ends. After a failed start-up it gets no grace
+     * period.
+     */
     @Override
     public void postProcessBeforeDestruction(Object bean, String name) {
         ExecutorBean executor = new ExecutorBean(name, bean);
         singletons.remove(executor);
-        if (stoppedHere.contains(name) && !taken.contains(name)) {
+        if (stoppedBySluice.contains(name) && !claimed.contains(name)) {
             List<ExecutorBean> alone = List.of(executor);
-            new JointStop(alone, context.isRunning() ? grace() : Duration.ZERO).stop(alone);
+            new GracefulShutdown(alone, context.isRunning() ? grace() : Duration.ZERO).stop(alone);
         }
     }
 
