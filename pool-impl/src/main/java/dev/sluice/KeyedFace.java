@@ -12,7 +12,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link KeyedExecutor} face of a set of keys. */
-class KeyedFace<K> extends BranchFace implements KeyedExecutor<K> {
+class KeyedFace<K> extends ForwardingChildExecutor implements KeyedExecutor<K> {
 
     private final KeyedExecutorImpl keys;
 

@@ -1,5 +1,7 @@
 package dev.sluice;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import com.google.common.util.concurrent.ListenableFuture;
 import dev.sluice.api.Completions;
 import dev.sluice.api.Deadlines;
@@ -10,23 +12,80 @@ import dev.sluice.internal.batch.CompletionQueue;
 import dev.sluice.internal.batch.TaskGroupImpl;
 import dev.sluice.internal.submit.Submitter;
 import dev.sluice.internal.task.Callables;
+import dev.sluice.internal.task.Invocations;
 import dev.sluice.internal.task.QueuedTasks;
+import dev.sluice.internal.util.Platform;
 import dev.sluice.internal.util.StackSpace;
+import java.util.Collection;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The methods of a {@link Lane} that {@code ExecutorService} lacks, written once for pools and for lanes. */
+/** The methods of a {@link Lane} that submit or cancel tasks, written once for pools and for lanes. */
 interface LaneMethods extends Lane {
 
     Submitter submitter();
 
-    /** Takes out each queued task that matches, and counts the ending that {@code ender} then gives it. */
+    /** Takes out each queued task that matches, and records the ending that {@code ender} then gives it. */
     void removeIf(Predicate<Runnable> filter, Function<Runnable, Ending> ender);
+
+    @Override
+    default void execute(Runnable task) {
+        submitter().execute(task);
+    }
+
+    @Override
+    default <T extends @Nullable Object> ListenableFuture<T> submit(Callable<T> task) {
+        return submitter().submit(task, Deadlines.none());
+    }
+
+    @Override
+    default ListenableFuture<?> submit(Runnable task) {
+        return this.<@Nullable Void>submit(task, null);
+    }
+
+    @Override
+    default <T extends @Nullable Object> ListenableFuture<T> submit(Runnable task, T result) {
+        return submit(Callables.of(task, result));
+    }
+
+    @Override
+    default <T extends @Nullable Object> List<Future<T>> invokeAll(Collection<? extends Callable<T>> tasks)
+            throws InterruptedException {
+        return invokeAll(tasks, Platform.FOREVER, NANOSECONDS);
+    }
+
+    @Override
+    default <T extends @Nullable Object> List<Future<T>> invokeAll(
+            Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit) throws InterruptedException {
+        return invocations().all(tasks, submitter()::newFuture, unit.toNanos(timeout));
+    }
+
+    @Override
+    default <T extends @Nullable Object> T invokeAny(Collection<? extends Callable<T>> tasks)
+            throws InterruptedException, ExecutionException {
+        return invocations().any(tasks, submitter()::newFuture);
+    }
+
+    @Override
+    default <T extends @Nullable Object> T invokeAny(
+            Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
+            throws InterruptedException, ExecutionException, TimeoutException {
+        return invocations().any(tasks, submitter()::newFuture, unit.toNanos(timeout));
+    }
+
+    private Invocations invocations() {
+        return new Invocations(this, submitter().target().platform());
+    }
 
     @Override
     default long cancelQueued(Predicate<Object> filter) {

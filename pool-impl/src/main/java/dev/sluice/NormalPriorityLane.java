@@ -1,13 +1,14 @@
 package dev.sluice;
 
 import dev.sluice.internal.lane.FifoLane;
+import dev.sluice.internal.pool.ParentPool;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The NORMAL level of priority. It is the way in for the pool's own methods, and so ends only with the pool. */
+/** The lane of NORMAL priority. The pool's own methods submit to it, so it shuts down only with the pool. */
 final class NormalPriorityLane extends LaneImpl {
-    NormalPriorityLane(FifoLane lane) {
-        super(lane);
+    NormalPriorityLane(ParentPool pool, FifoLane lane) {
+        super(pool, lane);
     }
 
     @Override

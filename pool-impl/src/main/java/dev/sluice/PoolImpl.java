@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.ListenableFuture;
-import dev.sluice.api.Deadlines;
 import dev.sluice.api.Ending;
 import dev.sluice.api.KeyedExecutor;
 import dev.sluice.api.KeyedSettings;
@@ -28,61 +27,54 @@ import dev.sluice.internal.lane.FifoLane;
 import dev.sluice.internal.lane.PriorityLanes;
 import dev.sluice.internal.pool.PoolSpec;
 import dev.sluice.internal.submit.Submitter;
-import dev.sluice.internal.task.Callables;
-import dev.sluice.internal.task.Invocations;
-import dev.sluice.internal.util.Platform;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
-import java.util.concurrent.RunnableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** The {@link Pool} face of a core: Sluice's own futures, on top of all that the JDK face has. */
+/** The {@link Pool} that users hold. It is not final, since frameworks make proxies by subclassing. */
 class PoolImpl extends SluiceExecutor implements Pool, LaneMethods {
 
-    private final ImmutableMap<Priority, LaneImpl> levels;
+    private final ImmutableMap<Priority, LaneImpl> priorityLanes;
     private final Submitter submitter;
 
     PoolImpl(PoolSpec spec, boolean prioritized) {
         super(spec);
         if (prioritized) {
-            PriorityLanes lines = new PriorityLanes(core);
-            levels = Maps.immutableEnumMap(Maps.toMap(
+            PriorityLanes lanes = new PriorityLanes(core);
+            priorityLanes = Maps.immutableEnumMap(Maps.toMap(
                     EnumSet.allOf(Priority.class),
-                    level -> level == Priority.NORMAL
-                            ? new NormalPriorityLane(lines.lane(level))
-                            : new LaneImpl(lines.lane(level))));
-            submitter = requireNonNull(levels.get(Priority.NORMAL)).submitter();
+                    priority -> priority == Priority.NORMAL
+                            ? new NormalPriorityLane(core, lanes.lane(priority))
+                            : new LaneImpl(core, lanes.lane(priority))));
+            submitter = requireNonNull(priorityLanes.get(Priority.NORMAL)).submitter();
         } else {
-            levels = ImmutableMap.of();
+            priorityLanes = ImmutableMap.of();
             submitter = core.submitter();
         }
         core.startWorkersIfNeeded();
     }
 
-    /** A second face on the core of a {@code SluiceExecutor}. */
+    /** A view of {@code other}, on the same core. */
     PoolImpl(SluiceExecutor other) {
         super(other);
-        levels = ImmutableMap.of();
+        priorityLanes = ImmutableMap.of();
         submitter = core.submitter();
     }
 
     @Override
     public Submitter submitter() {
         return submitter;
-    }
-
-    @Override
-    public void execute(Runnable task) {
-        submitter.execute(task);
     }
 
     @Override
@@ -121,23 +113,23 @@ class PoolImpl extends SluiceExecutor implements Pool, LaneMethods {
         edit.accept(settings);
         UnaryOperator<PoolConfig> overlay = settings.overlay();
         ConfigChecks.checkHandler(overlay.apply(config()));
-        return new LaneImpl(FifoLane.lane(core, nameOfLane(name), overlay));
+        return new LaneImpl(core, FifoLane.open(core, nameOfChild(name), overlay));
     }
 
     @Override
     public <K> KeyedExecutor<K> keyed(String name, Consumer<KeyedSettings> edit) {
         KeyedSettingsImpl settings = new KeyedSettingsImpl();
         edit.accept(settings);
-        return new KeyedFace<>(new KeyedExecutorImpl(core, nameOfLane(name), settings));
+        return new KeyedFace<>(new KeyedExecutorImpl(core, nameOfChild(name), settings));
     }
 
-    private String nameOfLane(String name) {
+    private String nameOfChild(String name) {
         return name() + "/" + ConfigChecks.checkName(name);
     }
 
     @Override
     public Lane priority(Priority level) {
-        Lane lane = levels.get(requireNonNull(level, "level is null. Use HIGH, NORMAL or LOW."));
+        Lane lane = priorityLanes.get(requireNonNull(level, "level is null. Use HIGH, NORMAL or LOW."));
         checkState(lane != null, "Pool \"%s\" has no levels of priority. Build it with priorities().", name());
         return lane;
     }
@@ -170,7 +162,7 @@ class PoolImpl extends SluiceExecutor implements Pool, LaneMethods {
             PoolConfig changed = settings.build();
             return core.followsJdkRules()
                     ? ConfigChecks.checkForJdkRules(changed)
-                    : ConfigChecks.checkChange(current, changed, !levels.isEmpty());
+                    : ConfigChecks.checkChange(current, changed, !priorityLanes.isEmpty());
         });
     }
 
@@ -190,39 +182,54 @@ class PoolImpl extends SluiceExecutor implements Pool, LaneMethods {
     }
 
     @Override
+    public boolean awaitIdle(long timeout, TimeUnit unit) throws InterruptedException {
+        return core.awaitIdle(unit.toNanos(timeout));
+    }
+
+    // The superclass's versions of these would otherwise take precedence over those of LaneMethods.
+
+    @Override
+    public void execute(Runnable task) {
+        submitter.execute(task);
+    }
+
+    @Override
     public <T extends @Nullable Object> ListenableFuture<T> submit(Callable<T> task) {
-        return submitter.submit(task, Deadlines.none());
+        return LaneMethods.super.submit(task);
     }
 
     @Override
     public ListenableFuture<?> submit(Runnable task) {
-        return this.<@Nullable Void>submit(task, null);
+        return LaneMethods.super.submit(task);
     }
 
     @Override
     public <T extends @Nullable Object> ListenableFuture<T> submit(Runnable task, T result) {
-        return submit(Callables.of(task, result));
+        return LaneMethods.super.submit(task, result);
     }
 
     @Override
     public <T extends @Nullable Object> List<Future<T>> invokeAll(Collection<? extends Callable<T>> tasks)
             throws InterruptedException {
-        return invokeAll(tasks, Platform.FOREVER, TimeUnit.NANOSECONDS);
+        return LaneMethods.super.invokeAll(tasks);
     }
 
     @Override
     public <T extends @Nullable Object> List<Future<T>> invokeAll(
             Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit) throws InterruptedException {
-        return new Invocations(this, core.platform()).all(tasks, submitter::newFuture, unit.toNanos(timeout));
+        return LaneMethods.super.invokeAll(tasks, timeout, unit);
     }
 
     @Override
-    public boolean awaitIdle(long timeout, TimeUnit unit) throws InterruptedException {
-        return core.awaitIdle(unit.toNanos(timeout));
+    public <T extends @Nullable Object> T invokeAny(Collection<? extends Callable<T>> tasks)
+            throws InterruptedException, ExecutionException {
+        return LaneMethods.super.invokeAny(tasks);
     }
 
     @Override
-    <T extends @Nullable Object> RunnableFuture<T> newCandidate(Callable<T> task) {
-        return submitter.newFuture(task);
+    public <T extends @Nullable Object> T invokeAny(
+            Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
+            throws InterruptedException, ExecutionException, TimeoutException {
+        return LaneMethods.super.invokeAny(tasks, timeout, unit);
     }
 }

@@ -9,6 +9,7 @@ import dev.sluice.api.PoolState;
 import dev.sluice.api.PoolStats;
 import dev.sluice.api.internal.PoolConfigBuilder;
 import dev.sluice.internal.diagnostics.Diagnostics;
+import dev.sluice.internal.executor.Lifecycle;
 import dev.sluice.internal.pool.PoolCore;
 import dev.sluice.internal.pool.PoolSpec;
 import dev.sluice.internal.submit.JdkHandlers;
@@ -56,7 +57,7 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
     // The superclass needs these. Every method that would use them is overridden.
     private static final BlockingQueue<Runnable> UNUSED_QUEUE = new SynchronousQueue<>();
     private static final ThreadFactory UNUSED_FACTORY = worker -> {
-        throw new AssertionError("the inherited machinery must never start a thread");
+        throw new AssertionError("the superclass must never start a thread");
     };
 
     final PoolCore core;
@@ -144,7 +145,7 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
             BlockingQueue<Runnable> workQueue,
             ThreadFactory threadFactory,
             RejectedExecutionHandler handler) {
-        this(jdkBlueprint(
+        this(jdkSpec(
                 ConfigChecks.checkName(name),
                 new PoolConfigBuilder()
                         .coreThreads(corePoolSize)
@@ -165,13 +166,14 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
         diagnostics = new Diagnostics(core);
     }
 
+    /** For {@link #asPool}: a second executor on the same core. */
     SluiceExecutor(SluiceExecutor other) {
         super(0, 1, 0, TimeUnit.NANOSECONDS, UNUSED_QUEUE, UNUSED_FACTORY, ABORT);
         core = other.core;
         diagnostics = other.diagnostics;
     }
 
-    private static PoolSpec jdkBlueprint(
+    private static PoolSpec jdkSpec(
             String name, PoolConfig config, ThreadFactory factory, BlockingQueue<Runnable> queue) {
         return new PoolSpec(
                 name,
@@ -218,19 +220,14 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
     @Override
     public <T extends @Nullable Object> T invokeAny(Collection<? extends Callable<T>> tasks)
             throws InterruptedException, ExecutionException {
-        return new Invocations(this, core.platform()).any(tasks, this::newCandidate);
+        return new Invocations(this, core.platform()).any(tasks, this::newTaskFor);
     }
 
     @Override
     public <T extends @Nullable Object> T invokeAny(
             Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
             throws InterruptedException, ExecutionException, TimeoutException {
-        return new Invocations(this, core.platform()).any(tasks, this::newCandidate, unit.toNanos(timeout));
-    }
-
-    /** The future of one of {@code invokeAny}'s tasks. */
-    <T extends @Nullable Object> RunnableFuture<T> newCandidate(Callable<T> task) {
-        return newTaskFor(task);
+        return new Invocations(this, core.platform()).any(tasks, this::newTaskFor, unit.toNanos(timeout));
     }
 
     @Override
@@ -254,7 +251,7 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
         }
         shutdown();
         if (!core.isOwnThread()) {
-            Closing.await(nanos -> awaitTermination(nanos, TimeUnit.NANOSECONDS), this::shutdownNow);
+            Lifecycle.awaitClosed(this::awaitTermination, this::shutdownNow);
         }
     }
 

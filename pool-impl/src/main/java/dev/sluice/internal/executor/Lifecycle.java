@@ -3,13 +3,16 @@ package dev.sluice.internal.executor;
 import dev.sluice.api.PoolState;
 import dev.sluice.internal.callback.Callbacks;
 import dev.sluice.internal.stats.Listeners;
+import dev.sluice.internal.task.QueuedTasks;
 import dev.sluice.internal.util.Platform;
 import dev.sluice.internal.util.StackSpace;
 import dev.sluice.internal.wait.EventCount;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -261,6 +264,31 @@ public abstract class Lifecycle {
             if (remaining <= POLL_NANOS) {
                 return false;
             }
+        }
+    }
+
+    /** An executor's {@code awaitTermination}. */
+    public interface TerminationWait {
+        boolean await(long timeout, TimeUnit unit) throws InterruptedException;
+    }
+
+    /**
+     * The wait in {@code close()}. An interrupt stops the executor and cancels its queued futures, and the flag is kept.
+     * It is given the executor's public methods, since a user's subclass may override them.
+     */
+    public static void awaitClosed(TerminationWait termination, Supplier<List<Runnable>> shutdownNow) {
+        boolean interrupted = false;
+        boolean terminated = false;
+        while (!terminated) {
+            try {
+                terminated = termination.await(Long.MAX_VALUE, TimeUnit.NANOSECONDS);
+            } catch (InterruptedException e) {
+                interrupted = true;
+                shutdownNow.get().forEach(QueuedTasks::cancel);
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
         }
     }
 

@@ -3,7 +3,6 @@ package dev.sluice.internal.keyed;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Streams;
-import dev.sluice.internal.lane.AbstractChildExecutor;
 import dev.sluice.internal.pool.ParentPool;
 import dev.sluice.internal.queue.SegmentedQueue;
 import dev.sluice.internal.util.Platform;
@@ -78,13 +77,21 @@ final class KeyScheduler {
         }
     }
 
+    /** The result of acquiring a permit under the lock. */
+    enum Reservation {
+        TAKEN,
+        FULL,
+        /** The permit has been acquired all the same, and must be released outside the lock. */
+        CLOSED
+    }
+
     /** Adds {@code entry} if {@code room}, given how many tasks its key has pending, finds it a place. */
-    AbstractChildExecutor.Reservation addCounted(KeyedTask entry, IntFunction<AbstractChildExecutor.Reservation> room) {
+    Reservation addCounted(KeyedTask entry, IntFunction<Reservation> room) {
         return locked(() -> {
             KeyQueue keyQueue = mailboxOf(entry.token);
             try {
-                AbstractChildExecutor.Reservation found = room.apply(keyQueue.pending());
-                if (found == AbstractChildExecutor.Reservation.TAKEN) {
+                Reservation found = room.apply(keyQueue.pending());
+                if (found == Reservation.TAKEN) {
                     keyQueue.append(entry);
                 }
                 return found;

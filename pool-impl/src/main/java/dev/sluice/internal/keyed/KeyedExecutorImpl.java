@@ -12,8 +12,7 @@ import dev.sluice.api.RejectReason;
 import dev.sluice.api.internal.KeyedSettingsImpl;
 import dev.sluice.internal.callback.Callbacks;
 import dev.sluice.internal.executor.AdmissionResult;
-import dev.sluice.internal.executor.EndingRecorder;
-import dev.sluice.internal.executor.ExecutorContext;
+import dev.sluice.internal.keyed.KeyScheduler.Reservation;
 import dev.sluice.internal.lane.AbstractChildExecutor;
 import dev.sluice.internal.lane.LaneDispatcher;
 import dev.sluice.internal.lane.TimeSlice;
@@ -24,11 +23,11 @@ import dev.sluice.internal.util.Backoff;
 import dev.sluice.internal.util.Log;
 import dev.sluice.internal.util.StackSpace;
 import dev.sluice.internal.wait.EventCount;
+import dev.sluice.internal.wait.SplitPermits;
 import dev.sluice.internal.worker.WorkerHandle;
 import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;
@@ -36,7 +35,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Tasks in order by key. The {@link KeyScheduler} keeps the order; this admits, runs and counts them. */
-public final class KeyedExecutorImpl extends AbstractChildExecutor implements LaneDispatcher.Tasks {
+public final class KeyedExecutorImpl extends AbstractChildExecutor<KeyedTask> implements LaneDispatcher.Tasks {
 
     final KeyScheduler scheduler;
 
@@ -47,14 +46,18 @@ public final class KeyedExecutorImpl extends AbstractChildExecutor implements La
     private final AfterFailure afterFailure;
 
     public KeyedExecutorImpl(ParentPool pool, String name, KeyedSettingsImpl settings) {
-        super(pool, name, settings.overlay());
+        super(
+                pool,
+                name,
+                settings.overlay(),
+                context -> new SplitPermits(context.platform(), () -> boundOf(context.config(), 0)));
         capacityPerKey = settings.capacityPerKey();
         afterFailure = settings.afterFailure();
         dispatcher = new LaneDispatcher(pool, this);
         scheduler = new KeyScheduler(pool, tokens, dispatcher::signal);
 
         KeyedTask.linkHandles(this);
-        open();
+        pool.register(this);
     }
 
     // Admission.
@@ -80,7 +83,7 @@ public final class KeyedExecutorImpl extends AbstractChildExecutor implements La
 
     /** The way in for one task of the key whose token the caller holds. */
     public Submitter submitter(Object token) {
-        return submitterFor(new KeyedTask(this, token));
+        return pool.submitterFor(new KeyedTask(this, token));
     }
 
     AdmissionResult admit(KeyedTask entry) {
@@ -88,33 +91,46 @@ public final class KeyedExecutorImpl extends AbstractChildExecutor implements La
         if (entry.claimed) { // It was taken back, and a reject handler offers it again. A claim is for good.
             return new AdmissionResult(isOpen() ? RejectReason.NO_THREAD : RejectReason.SHUTDOWN, 0, null);
         }
-        BooleanSupplier takeBack = () -> scheduler.takeOut(entry); // Allocated while nothing has changed.
-        Reservation room = capacityPerKey == PoolConfig.UNBOUNDED ? add(entry) : addWithinKey(entry);
-        if (room == Reservation.TAKEN && !isOpen()) {
+        if (!(capacityPerKey == PoolConfig.UNBOUNDED ? add(entry) : addWithinKey(entry))) {
+            return rejection();
+        }
+        if (!isOpen()) {
             discardDormantOrDefer(); // Its key may be halted, and the shutdown have looked just before.
         }
-        return confirm(room, takeBack);
+        return recheck(entry);
     }
 
-    private Reservation add(KeyedTask entry) {
-        Reservation room = reserve();
-        if (room == Reservation.TAKEN) {
-            try {
-                scheduler.add(entry);
-            } catch (Throwable thrown) {
-                releaseAndSignal(1);
-                throw thrown;
-            }
-            dispatcher.signal();
+    private boolean add(KeyedTask entry) {
+        if (!tryAcquirePermit()) {
+            return false;
         }
-        return room;
+        try {
+            scheduler.add(entry);
+        } catch (Throwable thrown) {
+            releasePermit();
+            throw thrown;
+        }
+        dispatcher.signal();
+        return true;
     }
 
-    private Reservation addWithinKey(KeyedTask entry) {
-        return scheduler.addCounted(entry, pending -> {
+    private boolean addWithinKey(KeyedTask entry) {
+        Reservation room = scheduler.addCounted(entry, pending -> {
             entry.foundKeyFull = pending >= capacityPerKey;
-            return entry.foundKeyFull ? Reservation.FULL : reserveAtOnce();
+            if (entry.foundKeyFull || !permits.tryAcquireAtOnce()) {
+                return Reservation.FULL;
+            }
+            return isOpen() ? Reservation.TAKEN : Reservation.CLOSED;
         });
+        if (room == Reservation.CLOSED) {
+            releasePermit();
+        }
+        return room == Reservation.TAKEN;
+    }
+
+    @Override
+    protected boolean tryRemove(KeyedTask entry) {
+        return scheduler.takeOut(entry);
     }
 
     /** Waits at whichever of the two bounds refused the task last, so that a task that ends wakes one submitter. */
@@ -178,7 +194,7 @@ public final class KeyedExecutorImpl extends AbstractChildExecutor implements La
     }
 
     /** One {@link TimeSlice} of a worker's time, in which it ends a task and starts the next under one hold of the lock. */
-    private final class Turn implements EndingRecorder {
+    private final class Turn extends Recorder {
         private final TimeSlice slice = new TimeSlice(context.platform());
         private @Nullable KeyedTask running;
 
@@ -234,21 +250,15 @@ public final class KeyedExecutorImpl extends AbstractChildExecutor implements La
             return seen == null ? Stream.empty() : Stream.ofNullable(seen.next);
         }
 
-        @Override
-        public ExecutorContext context() {
-            return context;
-        }
-
         /** Comes before the task's future completes, so that its caller finds the key as the task left it. */
         @Override
-        public void recordEnding(Ending ending) {
-            context.counters().countEndingOnWorker(ending);
+        protected void afterEnding(Ending ending) {
             KeyedTask entry = requireNonNull(running);
             if (ending == Ending.FAILED) {
                 haltIfAsked(entry);
             }
             entry.finish();
-            releasePermits(1);
+            permits.release(1);
             if (capacityPerKey != PoolConfig.UNBOUNDED) {
                 requireNonNull(entry.keyQueue).signalRoom();
             }
@@ -273,8 +283,7 @@ public final class KeyedExecutorImpl extends AbstractChildExecutor implements La
         if (noThread == null || !scheduler.haltAgain(token)) {
             return true;
         }
-        dispatcher.withdrawIfUseless();
-        pool.capacityFreed();
+        mayBeIdle();
         if (!isOpen()) {
             discardDormantOrDefer(); // The shutdown may have looked while the key was not halted.
         }
@@ -402,11 +411,6 @@ public final class KeyedExecutorImpl extends AbstractChildExecutor implements La
     }
 
     @Override
-    protected long bound() {
-        return boundOf(config(), 0);
-    }
-
-    @Override
     protected LaneDispatcher dispatcher() {
         return dispatcher;
     }
@@ -419,9 +423,5 @@ public final class KeyedExecutorImpl extends AbstractChildExecutor implements La
     @Override
     public int limit() {
         return config().maxThreads();
-    }
-
-    void onRemoved(Ending ending) {
-        endRemoved(ending);
     }
 }

@@ -142,7 +142,7 @@ final class KeyedTask extends IndexedElement implements SubmitTarget {
         if (entry == null || entry.task != removed || !keys.scheduler.takeOut(entry)) {
             return false;
         }
-        keys.onRemoved(ending);
+        keys.recordRemoved(ending);
         return true;
     }
 

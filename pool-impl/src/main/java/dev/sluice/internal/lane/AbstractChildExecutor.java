@@ -16,124 +16,113 @@ import dev.sluice.internal.executor.Lifecycle;
 import dev.sluice.internal.executor.SubmitTarget;
 import dev.sluice.internal.pool.ChildExecutor;
 import dev.sluice.internal.pool.ParentPool;
-import dev.sluice.internal.submit.Submitter;
 import dev.sluice.internal.task.QueuedTasks;
 import dev.sluice.internal.wait.Permits;
-import dev.sluice.internal.wait.SplitPermits;
 import dev.sluice.internal.worker.WorkerHandle;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What lanes, levels, keyed executors and timers share: a bound, a life cycle and books. A subclass says where tasks
- * wait, and in what order they go.
+ * What all child executors share: a bound on unfinished tasks, a life cycle and counters. A subclass holds the waiting
+ * tasks, and decides their order.
  *
- * <p>A task holds one unit of the quota from before it is put in until after it has been counted. A submitter takes its
- * unit and then reads the state; whoever ends this branch or its pool changes the state and then reads the quota. So
- * nothing ends around an accepted task. {@code shutdownNow} can empty the branch just before a task is put in, so the
- * submitter looks once more afterwards, and takes its task back.
+ * <p>A subclass admits a task in three steps: {@link #tryAcquirePermit}, enqueue and signal the dispatcher, {@link
+ * #recheck}.
+ *
+ * <p>Invariants:
+ *
+ * <ol>
+ *   <li>A task holds one permit from before it is enqueued until its ending has been recorded.
+ *   <li>The executor does not terminate while it has an accepted task. A submitter acquires its permit and then reads
+ *       the state. A shutdown changes the state and then reads the permits. At least one sees the other.
+ *   <li>No task stays queued in STOP. {@code shutdownNow} changes the state and then empties the queue. A submitter
+ *       enqueues its task, reads the state again, and takes the task back if it must.
+ * </ol>
+ *
+ * @param <E> what the subclass enqueues for a task
  */
-public abstract class AbstractChildExecutor implements ChildExecutor {
-
-    /** How an attempt to put a task in went. */
-    public enum Reservation {
-        TAKEN,
-        FULL,
-        /** A unit of the quota has been taken all the same, and must be given back. */
-        CLOSED
-    }
+public abstract class AbstractChildExecutor<E> implements ChildExecutor {
 
     protected final ParentPool pool;
     protected final ExecutorContext context;
     protected final Permits permits;
     private final Lifecycle lifecycle;
 
-    /** This branch's own state. Its pool's may be further on. */
+    /** This executor's own state. Its pool's may be further on. */
     private final AtomicReference<PoolState> state = new AtomicReference<>(PoolState.RUNNING);
 
-    /** Whether this has been shut down, and its last task is over. */
+    /** Whether this has been shut down, and its last task has ended. */
     private volatile boolean drained;
 
-    protected AbstractChildExecutor(ParentPool pool, String name, UnaryOperator<PoolConfig> overlay) {
+    /** Once the subclass is constructed, it must {@linkplain ParentPool#register register} with the pool. */
+    protected AbstractChildExecutor(
+            ParentPool pool,
+            String name,
+            UnaryOperator<PoolConfig> overlay,
+            Function<ExecutorContext, Permits> newPermits) {
         this.pool = pool;
         context = new ExecutorContext(pool.context(), name, overlay);
-        permits = newPermits();
-        lifecycle = new BranchLifecycle();
+        permits = newPermits.apply(context);
+        lifecycle = new ChildLifecycle();
     }
 
-    /** Called before the subclass is whole. */
-    protected Permits newPermits() {
-        return new SplitPermits(context.platform(), this::bound);
-    }
-
-    /** The most tasks that may be unfinished. */
-    protected abstract long bound();
-
-    /** The capacity and {@code extra} more places, or no bound if the capacity has none. */
+    /** A number of permits: the queue capacity plus {@code extra}, or no limit if the capacity has none. */
     protected static long boundOf(PoolConfig config, int extra) {
         return config.queueCapacity() == PoolConfig.UNBOUNDED ? Long.MAX_VALUE : (long) config.queueCapacity() + extra;
     }
 
     protected abstract LaneDispatcher dispatcher();
 
-    /** Called whenever this is found to have been shut down, which may be more than once. */
-    protected void onShutdown() {}
+    /** Takes a waiting task out. Returns false if another thread has taken it. */
+    protected abstract boolean tryRemove(E task);
 
-    /** Lists this with its pool. Called once it is whole. */
-    protected final void open() {
-        pool.register(this);
-    }
+    /** Called after a shutdown, perhaps more than once. */
+    protected void onShutdown() {}
 
     // Admission.
 
-    protected final Reservation reserve() {
-        return roomIf(permits.tryAcquire());
+    /** Returns false, and holds no permit, if this is full or shut down. */
+    protected final boolean tryAcquirePermit() {
+        if (!permits.tryAcquire()) {
+            return false;
+        }
+        if (isOpen()) { // Invariant 2.
+            return true;
+        }
+        releasePermit();
+        return false;
     }
 
-    /** For a caller that holds a lock. */
-    protected final Reservation reserveAtOnce() {
-        return roomIf(permits.tryAcquireAtOnce());
+    /** The result for a task that got no permit. */
+    protected final AdmissionResult rejection() {
+        RejectReason reason = isOpen() ? RejectReason.FULL : RejectReason.SHUTDOWN;
+        return new AdmissionResult(reason, context.counters().active(), null);
     }
 
-    private Reservation roomIf(boolean taken) {
-        return !taken ? Reservation.FULL : isOpen() ? Reservation.TAKEN : Reservation.CLOSED;
+    /** The result for a task that has been enqueued. It is rejected after all if no worker would ever run it. */
+    protected final AdmissionResult recheck(E task) {
+        if (isStopping()) { // Invariant 3.
+            return takeBack(task, RejectReason.SHUTDOWN, null);
+        }
+        Throwable noThread = pool.ensureWorker();
+        return noThread == null ? AdmissionResult.ACCEPTED : takeBack(task, RejectReason.NO_THREAD, noThread);
     }
 
-    /**
-     * The verdict on a task, once the attempt to put it in is over.
-     *
-     * @param takeBack takes the task out again, unless somebody else has
-     */
-    protected final AdmissionResult confirm(Reservation room, BooleanSupplier takeBack) {
-        if (room == Reservation.TAKEN) {
-            boolean stopping = isStopping();
-            Throwable noThread = stopping ? null : pool.ensureWorker();
-            if ((!stopping && noThread == null) || !tryTakeBack(takeBack)) {
+    /** Rejects a task that has been enqueued. If another thread has taken it already, it counts as accepted. */
+    protected final AdmissionResult takeBack(E task, RejectReason reason, @Nullable Throwable cause) {
+        try {
+            if (!tryRemove(task)) {
                 return AdmissionResult.ACCEPTED;
             }
-            releaseAndSignal(1);
-            return new AdmissionResult(stopping ? RejectReason.SHUTDOWN : RejectReason.NO_THREAD, 0, noThread);
-        }
-        if (room == Reservation.CLOSED) {
-            releaseAndSignal(1);
-        }
-        return new AdmissionResult(
-                isOpen() ? RejectReason.FULL : RejectReason.SHUTDOWN,
-                context.counters().active(),
-                null);
-    }
-
-    private boolean tryTakeBack(BooleanSupplier takeBack) {
-        try {
-            return takeBack.getAsBoolean();
-        } catch (Error noMemory) { // It stays in, and may never run, so its submitter must hear.
+        } catch (Error noMemory) { // The task stays queued and may never run, so its submitter gets the error.
             lifecycle.taskLeftBehind();
             throw noMemory;
         }
+        releasePermit();
+        return new AdmissionResult(reason, 0, cause);
     }
 
     protected final @Nullable AdmissionResult awaitRoom(SubmitTarget target, Runnable task, long nanos)
@@ -141,10 +130,10 @@ public abstract class AbstractChildExecutor implements ChildExecutor {
         return permits.available().await(() -> target.admit(task).unlessFull(), nanos);
     }
 
-    // Endings.
+    // Tasks that run.
 
-    /** Runs a task that has just been taken, on a worker. */
-    protected final void run(WorkerHandle worker, Runnable task, EndingRecorder recorder) {
+    /** Runs a task that {@code worker} has just taken. */
+    protected final void run(WorkerHandle worker, Runnable task, Recorder recorder) {
         if (worker.enterScope(this)) {
             dispatcher().signalIfTasks(); // Before the task runs, since it may block.
             if (isStopping()) { // shutdownNow may have sent its interrupts before this worker was in the scope.
@@ -153,41 +142,69 @@ public abstract class AbstractChildExecutor implements ChildExecutor {
         }
         context.counters().countStartOnWorker();
         worker.run(task, recorder);
-        tryTerminate();
+        tryTerminate(); // Only now, so that listeners hear TERMINATED after the task's future has completed.
     }
 
-    /** Counts a task that has been taken out. */
-    protected final void endRemoved(Ending ending) {
+    /** Records the endings of the tasks that workers {@link #run}. */
+    protected class Recorder implements EndingRecorder {
+
+        public Recorder() {}
+
+        @Override
+        public final ExecutorContext context() {
+            return context;
+        }
+
+        @Override
+        public final void recordEnding(Ending ending) {
+            context.counters().countEndingOnWorker(ending);
+            afterEnding(ending);
+        }
+
+        /** Releases the task's permit. This comes before the task's future completes. */
+        protected void afterEnding(Ending ending) {
+            permits.release(1);
+        }
+    }
+
+    // Tasks that leave without running.
+
+    /** Records the ending of a task that has been taken out, and releases its permit. */
+    public final void recordRemoved(Ending ending) {
         context.recordEnding(ending);
-        releaseAndSignal(1);
+        releasePermit();
     }
 
-    /** Has {@code ender} end a task that has been taken out, and counts it. Its callbacks find its place free. */
+    /** Has {@code ender} end a task that has been taken out. The task's callbacks run after its permit is released. */
     @SuppressWarnings("try") // The deferral acts through the thread.
     protected final void endRemoved(Runnable task, Function<Runnable, Ending> ender) {
         try (Callbacks deferral = Callbacks.defer(context.platform())) {
             try {
                 context.end(task, ender);
             } finally {
-                releaseAndSignal(1);
+                releasePermit();
             }
         }
     }
 
-    /** Gives quota back away from a worker, where nothing else would notice that the pool may be idle or done. */
-    protected final void releaseAndSignal(long count) {
-        releasePermits(count);
+    /** Releases the permit of a task that no worker has taken. */
+    protected final void releasePermit() {
+        permits.release(1);
         tryTerminate();
-        dispatcher().withdrawIfUseless();
-        pool.capacityFreed();
+        mayBeIdle();
     }
 
-    /** A worker follows this with {@link #tryTerminate} once its task's future has ended, since that runs listeners. */
-    protected void releasePermits(long count) {
-        permits.release(count);
+    /** For when the last runnable task may have gone without a worker, which would have told the pool. */
+    protected final void mayBeIdle() {
+        dispatcher().withdrawIfUseless();
+        pool.mayBeIdle();
     }
 
     // Life cycle.
+
+    public final Lifecycle lifecycle() {
+        return lifecycle;
+    }
 
     protected final boolean isOpen() {
         return state.get() == PoolState.RUNNING && context.poolControl().isRunning();
@@ -195,14 +212,6 @@ public abstract class AbstractChildExecutor implements ChildExecutor {
 
     protected final boolean isStopping() {
         return state.get() == PoolState.STOP || context.poolControl().isStopping();
-    }
-
-    public final void shutdown() {
-        lifecycle.shutdown();
-    }
-
-    public final List<Runnable> shutdownNow() {
-        return lifecycle.shutdownNow(null);
     }
 
     @Override
@@ -223,21 +232,17 @@ public abstract class AbstractChildExecutor implements ChildExecutor {
     protected final void tryTerminate() {
         if (isDrained()) {
             lifecycle.tryTerminate();
-            pool.capacityFreed();
+            pool.mayBeIdle();
         }
     }
 
-    /** Once that is so, it also takes this off its pool's list. */
+    /** The first call that finds this drained also unregisters it. */
     private boolean isDrained() {
         if (!drained && state.get() != PoolState.RUNNING && permits.held() == 0) {
             pool.unregister(this);
-            drained = true; // Second, since whoever sees it goes on to tell the pool.
+            drained = true; // Second, since a thread that sees this tells the pool to check for children.
         }
         return drained;
-    }
-
-    public final boolean awaitTermination(long nanos) throws InterruptedException {
-        return lifecycle.awaitTermination(nanos);
     }
 
     public final boolean isTerminated() {
@@ -247,13 +252,13 @@ public abstract class AbstractChildExecutor implements ChildExecutor {
         return state() == PoolState.TERMINATED;
     }
 
-    /** Whether termination would wait for the caller: one of this branch's tasks, or a callback of its shutdown. */
+    /** Whether termination waits for the calling thread: it runs one of these tasks, or a callback of the shutdown. */
     public final boolean isOwnThread() {
         return lifecycle.isInCallback() || pool.isCurrentWorkerIn(this);
     }
 
-    private final class BranchLifecycle extends Lifecycle {
-        BranchLifecycle() {
+    private final class ChildLifecycle extends Lifecycle {
+        ChildLifecycle() {
             super(context);
         }
 
@@ -298,7 +303,7 @@ public abstract class AbstractChildExecutor implements ChildExecutor {
         }
     }
 
-    // Figures.
+    // Statistics.
 
     public final long unfinished() {
         return permits.held();
@@ -357,10 +362,5 @@ public abstract class AbstractChildExecutor implements ChildExecutor {
     @Override
     public final String toString() {
         return "\"" + name() + "\"[" + state() + ", " + unfinished() + " unfinished]";
-    }
-
-    /** The way in for this executor's tasks, or for those of one of its keys. */
-    public final Submitter submitterFor(SubmitTarget target) {
-        return pool.submitterFor(target);
     }
 }

@@ -8,7 +8,7 @@ import dev.sluice.api.PoolState;
 import dev.sluice.api.RejectReason;
 import dev.sluice.api.Rejection;
 import dev.sluice.internal.executor.AdmissionResult;
-import dev.sluice.internal.executor.EndingRecorder;
+import dev.sluice.internal.executor.ExecutorContext;
 import dev.sluice.internal.executor.SubmitTarget;
 import dev.sluice.internal.pool.ParentPool;
 import dev.sluice.internal.queue.Cursor;
@@ -17,8 +17,9 @@ import dev.sluice.internal.queue.IndexedElement;
 import dev.sluice.internal.queue.SegmentedQueue;
 import dev.sluice.internal.task.TaskFuture;
 import dev.sluice.internal.util.StackSpace;
+import dev.sluice.internal.wait.Permits;
+import dev.sluice.internal.wait.SplitPermits;
 import dev.sluice.internal.worker.WorkerHandle;
-import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -26,31 +27,39 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A branch whose tasks go first in, first out: a lane, a level of priority, or the timers that are due. */
-public class FifoLane extends AbstractChildExecutor implements SubmitTarget, EndingRecorder, LaneDispatcher.Tasks {
+/** A child executor whose tasks start in the order that they were enqueued. */
+public class FifoLane extends AbstractChildExecutor<Runnable> implements SubmitTarget, LaneDispatcher.Tasks {
 
-    protected final SegmentedQueue<Runnable> waiting;
+    protected final SegmentedQueue<Runnable> queue;
     private final LaneDispatcher dispatcher;
+    private final Recorder recorder = new Recorder();
 
-    /** With no {@code shared} relay, it has its own. */
-    @SuppressWarnings("this-escape") // The relay calls nothing until a task arrives.
+    /** With no {@code shared} dispatcher, it makes its own. */
+    @SuppressWarnings("this-escape") // The dispatcher calls nothing until a task arrives.
     protected FifoLane(
-            ParentPool pool, String name, UnaryOperator<PoolConfig> overlay, @Nullable LaneDispatcher shared) {
-        super(pool, name, overlay);
-        waiting = pool.tokenQueue().newTaskQueue();
+            ParentPool pool,
+            String name,
+            UnaryOperator<PoolConfig> overlay,
+            Function<ExecutorContext, Permits> newPermits,
+            @Nullable LaneDispatcher shared) {
+        super(pool, name, overlay, newPermits);
+        queue = pool.tokenQueue().newTaskQueue();
         dispatcher = shared == null ? new LaneDispatcher(pool, this) : shared;
     }
 
-    public static FifoLane lane(ParentPool pool, String name, UnaryOperator<PoolConfig> overlay) {
-        FifoLane lane = new FifoLane(pool, name, overlay, null);
-        lane.open();
+    /** Makes a lane, and registers it with its pool. */
+    public static FifoLane open(ParentPool pool, String name, UnaryOperator<PoolConfig> overlay) {
+        FifoLane lane = new FifoLane(pool, name, overlay, FifoLane::newPermits, null);
+        pool.register(lane);
         return lane;
     }
 
-    @Override
-    protected long bound() {
-        PoolConfig config = config();
-        return boundOf(config, config.maxThreads());
+    /** A permit for each task that may wait, and one for each that may run. */
+    static Permits newPermits(ExecutorContext context) {
+        return new SplitPermits(context.platform(), () -> {
+            PoolConfig config = context.config();
+            return boundOf(config, config.maxThreads());
+        });
     }
 
     @Override
@@ -66,23 +75,22 @@ public class FifoLane extends AbstractChildExecutor implements SubmitTarget, End
 
     @Override
     public AdmissionResult admit(Runnable task) {
-        BooleanSupplier takeBack = () -> takeOut(task); // First, since it allocates.
-        Reservation room = reserve();
-        if (room == Reservation.TAKEN) {
-            try {
-                enqueue(task);
-            } catch (Error noMemory) {
-                releaseAndSignal(1);
-                throw noMemory;
-            }
-            dispatcher.signal();
+        if (!tryAcquirePermit()) {
+            return rejection();
         }
-        return confirm(room, takeBack);
+        try {
+            enqueue(task);
+        } catch (Error noMemory) {
+            releasePermit();
+            throw noMemory;
+        }
+        dispatcher.signal();
+        return recheck(task);
     }
 
     public final void enqueue(Runnable task) {
-        waiting.setRecordingTimes(context.listeners().isTiming());
-        waiting.offer(task);
+        queue.setRecordingTimes(context.listeners().isTiming());
+        queue.offer(task);
     }
 
     @Override
@@ -92,7 +100,7 @@ public class FifoLane extends AbstractChildExecutor implements SubmitTarget, End
 
     @Override
     public @Nullable Runnable oldest() {
-        return waiting.peek();
+        return queue.peek();
     }
 
     @Override
@@ -100,7 +108,7 @@ public class FifoLane extends AbstractChildExecutor implements SubmitTarget, End
         return Ints.saturatedCast(Math.max(queued(), full ? config.queueCapacity() : 0));
     }
 
-    /** A lane can be full with none of its tasks running, so this gives the sum that met the bound. */
+    /** A lane can be full with none of its tasks running, so this names the limit on unfinished tasks. */
     @Override
     public String describeLoad(Rejection rejection) {
         PoolConfig limits = rejection.config();
@@ -112,45 +120,46 @@ public class FifoLane extends AbstractChildExecutor implements SubmitTarget, End
 
     @Override
     public final long queuedBehind(IndexedElement future) {
-        return waiting.offeredAfter(future);
+        return queue.offeredAfter(future);
     }
 
     @Override
     public final boolean remove(Runnable task, Ending ending) {
-        boolean removed = takeOut(task);
+        boolean removed = tryRemove(task);
         if (removed) {
-            endRemoved(ending);
+            recordRemoved(ending);
         }
         return removed;
     }
 
     @Override
     public final boolean evict(Runnable oldest) {
-        boolean evicted = waiting.pollIfFirst(oldest);
+        boolean evicted = queue.pollIfFirst(oldest);
         if (evicted) {
-            endRemoved(Ending.DISCARDED);
+            recordRemoved(Ending.DISCARDED);
             permits.noteReturned();
         }
         return evicted;
     }
 
-    protected boolean takeOut(Runnable task) {
-        return task instanceof TaskFuture<?> future ? waiting.remove(future) : waiting.removeSame(task);
+    @Override
+    protected boolean tryRemove(Runnable task) {
+        return task instanceof TaskFuture<?> future ? queue.remove(future) : queue.removeSame(task);
     }
 
     @Override
     public Stream<Runnable> waitingTasks() {
-        return Streams.stream(waiting.cursor());
+        return Streams.stream(queue.cursor());
     }
 
     @Override
     public final LongStream oldestEnqueueTimes() {
-        return LongStream.of(waiting.cursor().nextEnqueueTime());
+        return LongStream.of(queue.cursor().nextEnqueueTime());
     }
 
     @Override
     public void removeIf(Predicate<Runnable> filter, Function<Runnable, Ending> ender) {
-        for (Cursor<Runnable> cursor = waiting.cursor(); cursor.hasNext(); ) {
+        for (Cursor<Runnable> cursor = queue.cursor(); cursor.hasNext(); ) {
             Runnable task = cursor.next();
             if (filter.test(task) && cursor.tryRemove()) {
                 endRemoved(task, ender);
@@ -185,20 +194,14 @@ public class FifoLane extends AbstractChildExecutor implements SubmitTarget, End
     }
 
     protected @Nullable Runnable peekNext() {
-        return waiting.peek();
+        return queue.peek();
     }
 
     protected @Nullable Runnable pollNext(@Nullable EnqueueTime enqueueTime) {
-        return waiting.poll(enqueueTime);
+        return queue.poll(enqueueTime);
     }
 
     protected void runTaken(WorkerHandle worker, Runnable task) {
-        run(worker, task, this);
-    }
-
-    @Override
-    public final void recordEnding(Ending ending) {
-        context.counters().countEndingOnWorker(ending);
-        releasePermits(1);
+        run(worker, task, recorder);
     }
 }

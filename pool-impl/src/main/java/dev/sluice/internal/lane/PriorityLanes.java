@@ -2,57 +2,61 @@ package dev.sluice.internal.lane;
 
 import com.google.common.base.Ascii;
 import dev.sluice.api.Priority;
+import dev.sluice.internal.executor.ExecutorContext;
 import dev.sluice.internal.pool.ParentPool;
 import dev.sluice.internal.util.PaddedLong;
 import dev.sluice.internal.worker.WorkerHandle;
 import java.util.function.UnaryOperator;
 
-/** A line for each priority, served by one relay in a fixed rotation that favours the higher. */
+/** A lane for each priority. One dispatcher serves them all, by weighted round robin. */
 public final class PriorityLanes implements LaneDispatcher.Tasks {
 
     private static final int HIGH_PER_NORMAL = 4;
     private static final int NORMAL_PER_LOW = 4;
     private static final int ROTATION = (HIGH_PER_NORMAL + 1) * NORMAL_PER_LOW + 1;
 
-    private final ParentPool pool;
-    private final FifoLane[] lines = new FifoLane[Priority.values().length];
+    private final ExecutorContext poolContext;
 
-    /** Shared without synchronization. A lost update repeats a place in the rotation, and skips none. */
-    private final PaddedLong turn = new PaddedLong();
+    /** Highest first. */
+    private final FifoLane[] lanes = new FifoLane[Priority.values().length];
+
+    /** The position in the rotation. Workers race on it: a lost update repeats a position, and skips none. */
+    private final PaddedLong position = new PaddedLong();
 
     public PriorityLanes(ParentPool pool) {
-        this.pool = pool;
+        poolContext = pool.context();
         LaneDispatcher dispatcher = new LaneDispatcher(pool, this);
-        for (Priority level : Priority.values()) {
-            String name = pool.context().name() + "/" + Ascii.toLowerCase(level.name());
-            lines[level.ordinal()] = new FifoLane(pool, name, UnaryOperator.identity(), dispatcher);
+        for (Priority priority : Priority.values()) {
+            String name = poolContext.name() + "/" + Ascii.toLowerCase(priority.name());
+            lanes[priority.ordinal()] =
+                    new FifoLane(pool, name, UnaryOperator.identity(), FifoLane::newPermits, dispatcher);
         }
-        for (FifoLane lane : lines) {
-            lane.open();
+        for (FifoLane lane : lanes) { // Only now, since registering a lane has the dispatcher read all three.
+            pool.register(lane);
         }
     }
 
-    public FifoLane lane(Priority level) {
-        return lines[level.ordinal()];
+    public FifoLane lane(Priority priority) {
+        return lanes[priority.ordinal()];
     }
 
     @Override
     public boolean hasTask() {
-        return lines[0].hasTask() || lines[1].hasTask() || lines[2].hasTask();
+        return lanes[0].hasTask() || lanes[1].hasTask() || lanes[2].hasTask();
     }
 
     @Override
     public int limit() {
-        return pool.context().config().maxThreads();
+        return poolContext.config().maxThreads();
     }
 
-    /** Tries the level whose turn it is, and then each from the top. */
+    /** Tries the lane that is next in the rotation, and then each lane from the highest. */
     @Override
     public boolean runNext(WorkerHandle worker) {
         if (lane(nextInRotation()).runNext(worker)) {
             return true;
         }
-        for (FifoLane lane : lines) {
+        for (FifoLane lane : lanes) {
             if (lane.runNext(worker)) {
                 return true;
             }
@@ -61,8 +65,8 @@ public final class PriorityLanes implements LaneDispatcher.Tasks {
     }
 
     private Priority nextInRotation() {
-        long place = turn.getOpaque() + 1;
-        turn.setOpaque(place % ROTATION);
-        return place == ROTATION ? Priority.LOW : place % (HIGH_PER_NORMAL + 1) == 0 ? Priority.NORMAL : Priority.HIGH;
+        long next = position.getOpaque() + 1;
+        position.setOpaque(next % ROTATION);
+        return next == ROTATION ? Priority.LOW : next % (HIGH_PER_NORMAL + 1) == 0 ? Priority.NORMAL : Priority.HIGH;
     }
 }

@@ -349,8 +349,8 @@ public final class PoolCore implements ParentPool {
     }
 
     @Override
-    public void capacityFreed() {
-        signals.capacityFreed();
+    public void mayBeIdle() {
+        signals.mayBeIdle();
     }
 
     @Override

@@ -13,8 +13,6 @@ import dev.sluice.api.Labelled;
 import dev.sluice.api.RejectReason;
 import dev.sluice.api.Rejection;
 import dev.sluice.internal.executor.AdmissionResult;
-import dev.sluice.internal.executor.EndingRecorder;
-import dev.sluice.internal.executor.ExecutorContext;
 import dev.sluice.internal.lane.FifoLane;
 import dev.sluice.internal.lane.LaneDispatcher;
 import dev.sluice.internal.pool.ParentPool;
@@ -30,7 +28,6 @@ import dev.sluice.internal.time.AlarmScheduler;
 import dev.sluice.internal.util.Backoff;
 import dev.sluice.internal.util.Log;
 import dev.sluice.internal.util.Log.Message;
-import dev.sluice.internal.wait.Permits;
 import dev.sluice.internal.wait.StripedPermits;
 import dev.sluice.internal.worker.WorkerHandle;
 import java.lang.System.Logger.Level;
@@ -40,7 +37,6 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -68,16 +64,9 @@ public final class TaskScheduler extends FifoLane implements LaneDispatcher.Time
     private final Set<PeriodicTask> midRun = ConcurrentHashMap.newKeySet();
 
     /** For the runs of periodic tasks, which keep their places. */
-    private final EndingRecorder ofRuns = new EndingRecorder() {
+    private final Recorder ofRuns = new Recorder() {
         @Override
-        public ExecutorContext context() {
-            return context;
-        }
-
-        @Override
-        public void recordEnding(Ending ending) {
-            context.counters().countEndingOnWorker(ending);
-        }
+        protected void afterEnding(Ending ending) {}
     };
 
     public TaskScheduler(ParentPool pool, int maxTimers, boolean cancelOnShutdown) {
@@ -85,11 +74,12 @@ public final class TaskScheduler extends FifoLane implements LaneDispatcher.Time
                 pool,
                 pool.context().name(),
                 config -> config.toBuilder().queueCapacity(maxTimers).build(),
+                context -> new StripedPermits(context.platform(), boundOf(context.config(), 0)),
                 null);
         this.cancelOnShutdown = cancelOnShutdown;
         alarms = pool.alarmScheduler("timer");
-        submitter = submitterFor(this);
-        open();
+        submitter = pool.submitterFor(this);
+        pool.register(this);
     }
 
     public <T extends @Nullable Object> ListenableScheduledFuture<T> once(Callable<T> work, long delay) {
@@ -123,16 +113,6 @@ public final class TaskScheduler extends FifoLane implements LaneDispatcher.Time
         return alarms.now();
     }
 
-    @Override
-    protected long bound() {
-        return boundOf(config(), 0);
-    }
-
-    @Override
-    protected Permits newPermits() {
-        return new StripedPermits(context.platform(), bound());
-    }
-
     /** A timer's wait is meant, so only the run limit applies. */
     @Override
     public Deadlines deadlines() {
@@ -146,15 +126,13 @@ public final class TaskScheduler extends FifoLane implements LaneDispatcher.Time
         if (timer.immediate) {
             return super.admit(timer);
         }
-        BooleanSupplier nothingToTakeBack = () -> false; // First, since its first use allocates.
-        Reservation room = reserve();
-        if (room != Reservation.TAKEN) {
-            return confirm(room, nothingToTakeBack);
+        if (!tryAcquirePermit()) {
+            return rejection();
         }
         try {
             alarms.add(timer);
         } catch (Error noMemory) {
-            releaseAndSignal(1);
+            releasePermit();
             throw noMemory;
         }
         Throwable noThread = null;
@@ -164,12 +142,10 @@ public final class TaskScheduler extends FifoLane implements LaneDispatcher.Time
             noThread = thrown;
         }
         // A shutdown that cancels timers may have passed just before this one was set.
-        boolean open = isOpen();
-        if ((open && noThread == null) || !takeOut(timer)) {
-            return AdmissionResult.ACCEPTED;
+        if (!isOpen()) {
+            return takeBack(timer, RejectReason.SHUTDOWN, noThread);
         }
-        releaseAndSignal(1);
-        return new AdmissionResult(open ? RejectReason.NO_THREAD : RejectReason.SHUTDOWN, 0, noThread);
+        return noThread == null ? AdmissionResult.ACCEPTED : takeBack(timer, RejectReason.NO_THREAD, noThread);
     }
 
     /** Called by the clockwork, once a timer has joined the line. */
@@ -208,7 +184,7 @@ public final class TaskScheduler extends FifoLane implements LaneDispatcher.Time
     @Override
     protected @Nullable Runnable peekNext() {
         PeriodicTask catchingUp = late.peek();
-        ScheduledTask<?> due = (ScheduledTask<?>) waiting.peek();
+        ScheduledTask<?> due = (ScheduledTask<?>) queue.peek();
         return catchingUp != null && (due == null || catchingUp.time() < due.time()) ? catchingUp : due;
     }
 
@@ -216,7 +192,7 @@ public final class TaskScheduler extends FifoLane implements LaneDispatcher.Time
     protected @Nullable Runnable pollNext(@Nullable EnqueueTime enqueueTime) {
         for (PeriodicTask catchingUp = late.peek(); catchingUp != null; catchingUp = late.peek()) {
             if (peekNext() != catchingUp) {
-                Runnable due = waiting.poll(enqueueTime);
+                Runnable due = queue.poll(enqueueTime);
                 if (due != null) {
                     return due;
                 }
@@ -227,7 +203,7 @@ public final class TaskScheduler extends FifoLane implements LaneDispatcher.Time
                 return catchingUp;
             }
         }
-        return waiting.poll(enqueueTime);
+        return queue.poll(enqueueTime);
     }
 
     @Override
@@ -239,7 +215,7 @@ public final class TaskScheduler extends FifoLane implements LaneDispatcher.Time
     protected void runTaken(WorkerHandle worker, Runnable task) {
         PeriodicTask.Series series = task instanceof PeriodicTask periodic ? periodic.series() : null;
         if (series == null) {
-            run(worker, task, this);
+            super.runTaken(worker, task);
         } else {
             runPeriodic(worker, (PeriodicTask) task, series);
             tryTerminate();
@@ -263,7 +239,7 @@ public final class TaskScheduler extends FifoLane implements LaneDispatcher.Time
             setAgain(timer);
         } else {
             logFailure(series, "will not run again", failure);
-            releasePermits(1); // First, so that whoever learns of the failure has room to schedule the task anew.
+            permits.release(1); // First, so that whoever learns of the failure has room to schedule the task anew.
             timer.fail(failure);
         }
     }
@@ -317,7 +293,7 @@ public final class TaskScheduler extends FifoLane implements LaneDispatcher.Time
     private void setAgain(PeriodicTask timer) {
         if (!tryPutBack(timer)) {
             timer.cancelUnqueued();
-            releasePermits(1);
+            permits.release(1);
         } else if (!isOpen()) { // The shutdown may have looked for periodic tasks while this one was running.
             timer.cancelNow(false);
         }
@@ -352,14 +328,14 @@ public final class TaskScheduler extends FifoLane implements LaneDispatcher.Time
     }
 
     @Override
-    protected boolean takeOut(Runnable task) {
+    protected boolean tryRemove(Runnable task) {
         if (!(task instanceof ScheduledTask<?> timer)) {
             return false;
         }
         // One that has not ended is being refused, and its reject handler may offer it again.
         boolean wasSet = timer.isDone() ? alarms.cancel(timer) : alarms.unschedule(timer);
         // The line second, since a timer moves there from the clockwork under its dial's lock.
-        return wasSet || waiting.remove(timer) || (timer instanceof PeriodicTask periodic && late.remove(periodic));
+        return wasSet || queue.remove(timer) || (timer instanceof PeriodicTask periodic && late.remove(periodic));
     }
 
     @Override

@@ -5,16 +5,20 @@ import dev.sluice.api.PoolConfig;
 import dev.sluice.api.PoolListener;
 import dev.sluice.api.PoolState;
 import dev.sluice.api.PoolStats;
+import dev.sluice.internal.executor.Lifecycle;
 import dev.sluice.internal.lane.AbstractChildExecutor;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
-/** What the faces of lanes and of keyed executors share. */
-abstract class BranchFace implements Monitored {
+/**
+ * The public methods that lanes and keyed executors share. Users get this and not the child executor itself, whose
+ * internal methods reflection would find. Nothing here is final, since frameworks make proxies by subclassing.
+ */
+abstract class ForwardingChildExecutor implements Monitored {
 
-    private final AbstractChildExecutor child;
+    private final AbstractChildExecutor<?> child;
 
-    BranchFace(AbstractChildExecutor child) {
+    ForwardingChildExecutor(AbstractChildExecutor<?> child) {
         this.child = child;
     }
 
@@ -49,21 +53,21 @@ abstract class BranchFace implements Monitored {
     }
 
     public void shutdown() {
-        child.shutdown();
+        child.lifecycle().shutdown();
     }
 
     public List<Runnable> shutdownNow() {
-        return child.shutdownNow();
+        return child.lifecycle().shutdownNow(null);
     }
 
     public boolean awaitTermination(long timeout, TimeUnit unit) throws InterruptedException {
-        return child.awaitTermination(unit.toNanos(timeout));
+        return child.lifecycle().awaitTermination(unit.toNanos(timeout));
     }
 
     public void close() {
         shutdown();
         if (!child.isOwnThread()) {
-            Closing.await(child::awaitTermination, this::shutdownNow);
+            Lifecycle.awaitClosed(this::awaitTermination, this::shutdownNow);
         }
     }
 
