@@ -50,7 +50,7 @@ final class DeadlockDetector {
             queued.put(task, context);
         }
         if (task instanceof CompletableTask<?> promised
-                ? promised.promise().getNumberOfDependents() > 0
+                ? promised.completable().getNumberOfDependents() > 0
                 : task instanceof AsynchronousCompletionTask) {
             withPromises.add(context);
         }

@@ -147,15 +147,15 @@ public final class ExecutorContext {
 
     /** Logs that a task has failed without running, unless somebody is waiting for it. Some callers never do. */
     public void logUnobserved(TaskFuture<?> future, Throwable cause) {
-        if (shouldLog(future)) {
+        if (!future.isObserved() && unobservedLog.tryAcquire(platform.nanoTime())) {
             Log.warn(name, UNOBSERVED, cause);
         }
     }
 
     /** Like {@link #logUnobserved}, on a new thread: a log handler may block, and the caller may be keeping time. */
-    void logUnobservedInBackground(TaskFuture<?> future, Throwable cause) {
+    void logUnobservedInBackground(Throwable cause) {
         try {
-            if (shouldLog(future)) {
+            if (unobservedLog.tryAcquire(platform.nanoTime())) {
                 Thread logger = platform.newDaemon(() -> Log.warn(name, UNOBSERVED, cause));
                 logger.setName(name + "-log");
                 logger.start();
@@ -163,9 +163,5 @@ public final class ExecutorContext {
         } catch (RuntimeException | Error noThread) {
             // Only the log line is lost. The future has the failure.
         }
-    }
-
-    private boolean shouldLog(TaskFuture<?> future) {
-        return !future.isObserved() && unobservedLog.tryAcquire(platform.nanoTime());
     }
 }

@@ -5,8 +5,6 @@ import dev.sluice.api.Ending;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.Rejection;
 import dev.sluice.internal.task.CompletableTask;
-import dev.sluice.internal.task.FutureOwner;
-import dev.sluice.internal.task.TaskFuture;
 import dev.sluice.internal.util.Platform;
 import dev.sluice.internal.wait.AdaptiveSpinner;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * Where a submitted task waits for a thread: a pool's own queue, a lane, a key or the task scheduler. Decorators,
  * deadlines and reject handlers are written once, against this.
  */
-public interface SubmitTarget extends FutureOwner {
+public interface SubmitTarget extends CompletableTask.Owner {
 
     ExecutorContext context();
 
@@ -73,8 +71,8 @@ public interface SubmitTarget extends FutureOwner {
     }
 
     @Override
-    default void onFailedUnrun(TaskFuture<?> future, Throwable cause) {
-        context().logUnobservedInBackground(future, cause);
+    default void onUnobservedExpiry(Throwable cause) {
+        context().logUnobservedInBackground(cause);
     }
 
     @Override

@@ -112,7 +112,7 @@ public final class Submitter {
 
     public <T extends @Nullable Object> CompletableFuture<T> submitCompletable(Callable<T> work, Deadlines deadlines) {
         return submitPrepared(new CompletableTask<T>(prepare(work, deadlines), target))
-                .promise();
+                .completable();
     }
 
     /** A future that its caller will pass to {@link #execute}. If the decorator throws, it has failed already. */

@@ -3,7 +3,6 @@ package dev.sluice.internal.task;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.ListenableFuture;
-import dev.sluice.internal.queue.IndexedElement;
 import dev.sluice.internal.util.Handles;
 import dev.sluice.internal.util.Platform;
 import java.lang.invoke.MethodHandles;
@@ -16,27 +15,22 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The side of a {@link TaskFuture} that its callers see: waiting for the outcome, and listening for it.
+ * The part of a {@link TaskFuture} that its callers use: waiting for the outcome, and listening for it.
  *
- * <p>A watcher is stacked and then reads the state; the outcome is published and then the stack is read. So one of the
- * two sees the other.
+ * <p>A waiter pushes its node and then reads the state. The thread that ends the future publishes the outcome and then
+ * reads the stack. So at least one of the two sees the other.
  */
-public abstract class AbstractWaitableFuture<T extends @Nullable Object> extends IndexedElement
+public abstract class AbstractWaitableFuture<T extends @Nullable Object> extends FutureState<T>
         implements ListenableFuture<T> {
 
-    private static final VarHandle WATCHERS = Handles.field(MethodHandles.lookup(), "watchers", WaitNode.class);
+    private static final VarHandle WAITERS = Handles.field(MethodHandles.lookup(), "waiters", WaitNode.class);
 
     private final FutureOwner owner;
-    private volatile @Nullable WaitNode watchers;
+    private volatile @Nullable WaitNode waiters;
 
     AbstractWaitableFuture(FutureOwner owner) {
         this.owner = owner;
     }
-
-    /** Whether the outcome can be read. That is so at most a moment after {@link #isDone}. */
-    abstract boolean isPublished();
-
-    abstract T outcome() throws ExecutionException;
 
     protected final FutureOwner owner() {
         return owner;
@@ -44,14 +38,14 @@ public abstract class AbstractWaitableFuture<T extends @Nullable Object> extends
 
     /** Runs once, after the outcome is published. */
     protected void onDone(@Nullable RunObserver observer) {
-        if (watchers == null) {
+        if (waiters == null) {
             return;
         }
-        WaitNode top = watchers;
-        while (!replaceWatchers(top, null)) {
-            top = watchers;
+        WaitNode top = waiters;
+        while (!casWaiters(top, null)) {
+            top = waiters;
         }
-        if (WaitNode.wakeSleepers(top, owner.platform())) { // First, since a listener may be slow.
+        if (WaitNode.wakeWaiters(top, owner.platform())) { // First, since a listener may be slow.
             if (observer != null) {
                 observer.beforeCallbacks();
             }
@@ -59,41 +53,46 @@ public abstract class AbstractWaitableFuture<T extends @Nullable Object> extends
         }
     }
 
-    /** Wakes those who wait for the outcome, and returns whether there is a listener for {@link #onDone} to call. */
-    final boolean wakeSleepers() {
-        return watchers != null && WaitNode.wakeSleepers(watchers, owner.platform());
+    /** Wakes the waiting threads, and returns whether there is a listener for {@link #onDone} to call. */
+    final boolean wakeWaiters() {
+        return waiters != null && WaitNode.wakeWaiters(waiters, owner.platform());
     }
 
     /** Whether anybody is waiting or listening for the outcome. */
     public boolean isObserved() {
-        return watchers != null;
+        return waiters != null;
     }
 
-    /** The one use of the handle. Its first call allocates, and that is always a watcher's, not an ending's. */
-    private boolean replaceWatchers(@Nullable WaitNode expected, @Nullable WaitNode top) {
-        return WATCHERS.compareAndSet(this, expected, top);
+    /** The only use of the handle. Its first call allocates, and is always a push, which may safely fail. */
+    private boolean casWaiters(@Nullable WaitNode expected, @Nullable WaitNode top) {
+        return WAITERS.compareAndSet(this, expected, top);
     }
 
     @Override
     public final void addListener(Runnable listener, Executor executor) {
-        listen(WaitNode.listener(requireNonNull(listener, "listener"), requireNonNull(executor, "executor")));
+        listen(WaitNode.forListener(requireNonNull(listener, "listener"), requireNonNull(executor, "executor")));
     }
 
-    final void listen(WaitNode watcher) {
+    /** See {@link PoolFuture#whenDone}. */
+    public final void whenDone(Runnable action) {
+        listen(WaitNode.forListener(action, Runnable::run));
+    }
+
+    private void listen(WaitNode node) {
         if (!isPublished()) {
-            watch(watcher);
+            push(node);
         }
-        if (isPublished()) { // finish() may have looked just before the watcher was added.
-            watcher.callListener();
+        if (isPublished()) { // onDone() may have read the stack just before the push.
+            node.callListener();
         }
     }
 
-    private void watch(WaitNode watcher) {
+    private void push(WaitNode node) {
         WaitNode top;
         do {
-            top = watchers;
-            watcher.stackOn(top);
-        } while (!replaceWatchers(top, watcher));
+            top = waiters;
+            node.setNext(top);
+        } while (!casWaiters(top, node));
     }
 
     @Override
@@ -111,6 +110,16 @@ public abstract class AbstractWaitableFuture<T extends @Nullable Object> extends
             throw new TimeoutException("not done after " + timeout + " " + unit + ": " + this);
         }
         return outcome();
+    }
+
+    private T outcome() throws ExecutionException {
+        if (state() == SUCCEEDED) {
+            return result();
+        }
+        if (isCancelled()) {
+            throw cancellation();
+        }
+        throw new ExecutionException(failure());
     }
 
     /** Waits for the outcome, and returns false if the time ran out. */
@@ -131,8 +140,8 @@ public abstract class AbstractWaitableFuture<T extends @Nullable Object> extends
                 } else if (remaining <= 0) {
                     return false;
                 } else if (self == null) {
-                    self = WaitNode.sleeper();
-                    watch(self);
+                    self = WaitNode.forCurrentThread();
+                    push(self);
                 } else {
                     platform.park(this, remaining);
                 }
@@ -140,10 +149,10 @@ public abstract class AbstractWaitableFuture<T extends @Nullable Object> extends
             return true;
         } finally {
             if (self != null) {
-                self.abandon();
-                WaitNode top = watchers;
+                self.cancel();
+                WaitNode top = waiters;
                 if (top != null) {
-                    top.unlinkAbandoned(); // Or polling with get(timeout) would grow the stack without end.
+                    top.unlinkCancelled(); // Or polling with get(timeout) would grow the stack without end.
                 }
             }
         }
@@ -156,7 +165,7 @@ public abstract class AbstractWaitableFuture<T extends @Nullable Object> extends
         }
     }
 
-    /** Once this future has said that it is done, waits the moment that its outcome may take. */
+    /** For a future that is done: waits the moment until its outcome can be read. */
     final void awaitPublication() {
         while (!isPublished()) {
             owner.platform().yieldNow();

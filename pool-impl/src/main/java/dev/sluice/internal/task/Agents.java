@@ -83,11 +83,11 @@ public final class Agents {
         }
     }
 
-    /** Takes its submitter's context off a task that is dropped, or the same object would run in that next time. */
-    public static void forget(Runnable dropped) {
+    /** Removes the submitter's context from a task that will not run, or its next submission would run in it. */
+    public static void forget(Runnable unrun) {
         try {
             if (OPEN_TELEMETRY != null) {
-                OPEN_TELEMETRY.forgetSpan(Wrapper.unwrap(dropped));
+                OPEN_TELEMETRY.forgetSpan(Wrapper.unwrap(unrun));
             }
         } catch (ReflectiveOperationException e) {
             throw unchecked(e);

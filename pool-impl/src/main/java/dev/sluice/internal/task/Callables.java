@@ -7,13 +7,13 @@ import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Adapts each kind of task to a {@code Callable} from which the original can be had back. */
+/** Adapts each kind of task to a {@code Callable} that can be {@linkplain Wrapper#unwrap unwrapped}. */
 public final class Callables {
 
     private Callables() {}
 
     public static <T extends @Nullable Object> Callable<T> of(Runnable task, T result) {
-        return new OfRunnable<>(requireNonNull(task, "task"), result);
+        return new OfAction<>(requireNonNull(task, "task"), result);
     }
 
     public static <T extends @Nullable Object> Callable<T> of(Supplier<T> task) {
@@ -21,44 +21,32 @@ public final class Callables {
     }
 
     public static Callable<@Nullable Void> ofGroupTask(TaskGroup.Task task) {
-        return new OfGroupTask(task);
+        return new OfAction<@Nullable Void>(task, null);
     }
 
     /** The task itself, if {@code work} only adapts one that has no result; else {@code work}. */
     static Object strip(Callable<?> work) {
-        if (work instanceof OfRunnable<?> adapter && adapter.result == null) {
-            return adapter.wrapped;
-        }
-        return work instanceof OfGroupTask adapter ? adapter.wrapped : work;
+        return work instanceof OfAction<?> adapter && adapter.result == null ? adapter.wrapped : work;
     }
 
-    /** Undoes {@link #strip}. A task of both kinds has one {@code run} method, so either will do for it. */
-    static Callable<?> restore(Object task) {
-        return task instanceof Runnable plain
-                ? Callables.<@Nullable Void>of(plain, null)
-                : ofGroupTask((TaskGroup.Task) task);
+    /** Undoes {@link #strip}. */
+    static Callable<?> adapt(Object action) {
+        return new OfAction<@Nullable Void>(action, null);
     }
 
-    static void runStripped(Object task) throws Exception {
-        if (task instanceof Runnable plain) {
+    /** Runs a {@code Runnable} or a group's task. An object that is both has only one {@code run} method. */
+    static void run(Object action) throws Exception {
+        if (action instanceof Runnable plain) {
             plain.run();
         } else {
-            ((TaskGroup.Task) task).run();
+            ((TaskGroup.Task) action).run();
         }
     }
 
-    private record OfGroupTask(TaskGroup.Task wrapped) implements Callable<@Nullable Void>, Wrapper {
+    private record OfAction<T extends @Nullable Object>(Object wrapped, T result) implements Callable<T>, Wrapper {
         @Override
-        public @Nullable Void call() throws Exception {
-            wrapped.run();
-            return null;
-        }
-    }
-
-    private record OfRunnable<T extends @Nullable Object>(Runnable wrapped, T result) implements Callable<T>, Wrapper {
-        @Override
-        public T call() {
-            wrapped.run();
+        public T call() throws Exception {
+            run(wrapped);
             return result;
         }
     }

@@ -16,24 +16,30 @@ import org.jspecify.annotations.Nullable;
 /** A task whose caller holds a {@code CompletableFuture}. Whichever of the two ends first ends the other. */
 public final class CompletableTask<T extends @Nullable Object> extends TaskFuture<T> {
 
-    private final Promise promise = new Promise();
+    /** The owner of such a task. */
+    public interface Owner extends FutureOwner {
+        /** Repeats {@link #tryComplete}, which has failed for lack of memory, until it succeeds. */
+        void completeLater(CompletableTask<?> task);
+    }
+
+    private final Completable completable = new Completable();
 
     /** The link in {@link PendingCompletions}, under its lock. */
     @Nullable
     CompletableTask<?> nextPending;
 
-    public CompletableTask(Callable<T> work, FutureOwner owner) {
+    public CompletableTask(Callable<T> work, Owner owner) {
         super(work, owner);
     }
 
-    public CompletableFuture<T> promise() {
-        return promise;
+    public CompletableFuture<T> completable() {
+        return completable;
     }
 
     @Override
     protected void prefetch() {
         super.prefetch();
-        promise.touched = true;
+        completable.touched = true;
     }
 
     @Override
@@ -42,15 +48,15 @@ public final class CompletableTask<T extends @Nullable Object> extends TaskFutur
             observer.beforeCallbacks(); // Always: a dependent stage can be added up to the last moment.
         }
         if (tryComplete() != null) {
-            owner().completeLater(this);
+            ((Owner) owner()).completeLater(this);
         }
         super.onDone(observer);
     }
 
-    /** Completes the promise as the task has ended. Returns the error, if there is no memory for that. */
+    /** Gives the {@code CompletableFuture} this task's outcome. Returns the error, if there is no memory for that. */
     public @Nullable Error tryComplete() {
         try {
-            promise.follow();
+            completable.copyOutcome();
             return null;
         } catch (Error noMemory) {
             return noMemory;
@@ -59,42 +65,41 @@ public final class CompletableTask<T extends @Nullable Object> extends TaskFutur
 
     @Override
     public boolean isObserved() {
-        return promise.getNumberOfDependents() > 0;
+        return completable.getNumberOfDependents() > 0;
     }
 
-    /** Completes the promise inside the decorator, so that its dependent stages have the task's context. */
+    /** Ends the task inside its decorator, so that dependent stages run in the task's context. */
     @Override
     T call(Callable<T> body, @Nullable RunObserver observer) throws Exception {
-        if (!(DeadlineCallable.withoutLimits(body) instanceof DecoratedCallable<T> decorated)) {
+        if (!(DeadlineCallable.withoutDeadlines(body) instanceof DecoratedCallable<T> decorated)) {
             return body.call();
         }
         Thread runner = Thread.currentThread();
-        AtomicBoolean settled = new AtomicBoolean();
-        decorated.followWith((result, failure) -> {
-            if (Thread.currentThread() == runner && !settled.getAndSet(true)) {
-                settle(body, result, failure, observer);
+        AtomicBoolean finished = new AtomicBoolean();
+        decorated.afterWork((result, failure) -> {
+            if (Thread.currentThread() == runner && !finished.getAndSet(true)) {
+                finishRun(body, result, failure, observer);
             }
         });
         try {
             return body.call();
         } catch (Throwable thrown) {
-            if (settled.get()
-                    && !decorated.isFailureOfWork(thrown)) { // The decorator's own, which no future can take now.
-                Log.uncaught(null, thrown);
+            if (finished.get() && !decorated.isFailureOfWork(thrown)) {
+                Log.uncaught(null, thrown); // The decorator threw it, after the future had ended.
             }
             throw thrown;
         }
     }
 
-    private final class Promise extends CompletableFuture<T> {
+    private final class Completable extends CompletableFuture<T> {
 
-        /** Set while a caller completes the promise with a value of its own, which cancelling must not replace. */
-        private volatile boolean overruled;
+        /** Set before a caller supplies an outcome of its own, which the task's cancellation must not replace. */
+        private volatile boolean completedByCaller;
 
         @SuppressWarnings("UnusedVariable")
         private boolean touched;
 
-        void follow() {
+        void copyOutcome() {
             Throwable failure = failure();
             if (failure != null) {
                 // Wrapped as CompletableFuture.supplyAsync does, so that handlers see the same thing.
@@ -102,38 +107,38 @@ public final class CompletableTask<T extends @Nullable Object> extends TaskFutur
                         failure instanceof CompletionException ? failure : new CompletionException(failure));
             } else if (!CompletableTask.this.isCancelled()) {
                 super.complete(result());
-            } else if (!overruled) {
+            } else if (!completedByCaller) {
                 super.cancel(false);
             }
         }
 
         @Override
         public boolean cancel(boolean mayInterruptIfRunning) {
-            if (!CompletableTask.this.cancel(mayInterruptIfRunning) && !overruled) {
-                // The task ended first. Its outcome may be a moment away, and this must not return before it is in.
+            if (!CompletableTask.this.cancel(mayInterruptIfRunning) && !completedByCaller) {
+                // The task ended first. Its outcome may not be published yet, and this must be done on return.
                 awaitPublication();
-                follow();
+                copyOutcome();
             }
             return super.cancel(mayInterruptIfRunning);
         }
 
         @Override
         public boolean complete(T value) {
-            overrule();
+            beforeCallerCompletes();
             return super.complete(value);
         }
 
         @Override
         public boolean completeExceptionally(Throwable failure) {
             requireNonNull(failure);
-            overrule();
+            beforeCallerCompletes();
             return super.completeExceptionally(failure);
         }
 
         /** Nobody wants the task's result any more, as after {@code orTimeout}, so it need not start. */
-        private void overrule() {
+        private void beforeCallerCompletes() {
             StackSpace.check();
-            overruled = true;
+            completedByCaller = true;
             cancelIfWaiting();
         }
 
@@ -145,7 +150,7 @@ public final class CompletableTask<T extends @Nullable Object> extends TaskFutur
 
         @Override
         public T get(long timeout, TimeUnit unit) throws InterruptedException, ExecutionException, TimeoutException {
-            followIfHeldUp();
+            copyOutcomeIfDeferred();
             return super.get(timeout, unit);
         }
 
@@ -158,14 +163,14 @@ public final class CompletableTask<T extends @Nullable Object> extends TaskFutur
         private void spinUnlessDone() {
             if (!isDone()) {
                 spinUntil(() -> isDone() ? this : null);
-                followIfHeldUp();
+                copyOutcomeIfDeferred();
             }
         }
 
-        /** The thread that ended the task may be in another task's callback, which may be this very caller. */
-        private void followIfHeldUp() {
+        /** The thread that ended the task may have deferred the completion behind the callback that calls this. */
+        private void copyOutcomeIfDeferred() {
             if (!isDone() && (CompletableTask.this.isCancelled() || failure() != null)) {
-                follow();
+                copyOutcome();
             }
         }
     }

@@ -3,6 +3,7 @@ package dev.sluice.internal.task;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.api.DeadlineException;
+import dev.sluice.api.DeadlineException.Kind;
 import dev.sluice.api.Deadlines;
 import dev.sluice.internal.time.AbstractAlarm;
 import dev.sluice.internal.time.AlarmScheduler;
@@ -10,11 +11,12 @@ import dev.sluice.internal.util.Log;
 import dev.sluice.internal.util.Log.Message;
 import dev.sluice.internal.util.Platform;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Work with {@link Deadlines}, which ends its own future when one of them is passed. */
+/** Work with {@link Deadlines}, which ends its own future when one of them passes. */
 public final class DeadlineCallable<T extends @Nullable Object> implements Callable<T>, Wrapper {
 
     private static final Message NO_THREAD = new Message("could not start the deadline thread");
@@ -22,18 +24,18 @@ public final class DeadlineCallable<T extends @Nullable Object> implements Calla
     private final Callable<T> work;
     private final String poolName;
     private final AlarmScheduler alarms;
-    private final @Nullable Limit inQueue;
-    private final @Nullable Limit running;
-    private final long staleAt;
+    private final @Nullable DeadlineAlarm queueAlarm;
+    private final @Nullable DeadlineAlarm runAlarm;
+    private final long expiresAt;
     private @Nullable TaskFuture<T> future;
 
-    /** Used only by whoever has taken the future out of waiting. */
+    /** Used only by the thread that has taken the future out of WAITING. */
     private boolean started;
 
-    /** Whether the run limit found the thread's interrupt flag clear, and set it. The future's state publishes this. */
-    boolean setFlag;
+    /** Whether the run deadline changed the thread's interrupt flag to set. The future's state publishes this. */
+    boolean setInterruptFlag;
 
-    /** Noted at the start too, since a task may clear the flag for a while, as an uninterruptible wait does. */
+    /** Read at the start too, since a task may clear the flag for a while, as an uninterruptible wait does. */
     private boolean startedInterrupted;
 
     /** Its time in the queue starts now. */
@@ -41,45 +43,43 @@ public final class DeadlineCallable<T extends @Nullable Object> implements Calla
         this.work = work;
         this.poolName = poolName;
         this.alarms = alarms;
-        inQueue = deadlines
-                .queue()
-                .map(limit -> new Limit(DeadlineException.Kind.QUEUE, limit))
-                .orElse(null);
-        running = deadlines
-                .run()
-                .map(limit -> new Limit(DeadlineException.Kind.RUN, limit))
-                .orElse(null);
-        staleAt = inQueue == null ? Long.MAX_VALUE : inQueue.fromNow();
+        queueAlarm = alarmFor(Kind.QUEUE, deadlines.queue());
+        runAlarm = alarmFor(Kind.RUN, deadlines.run());
+        expiresAt = queueAlarm == null ? Long.MAX_VALUE : queueAlarm.timeFromNow();
     }
 
-    void applyTo(TaskFuture<T> its) {
-        future = its;
+    private @Nullable DeadlineAlarm alarmFor(Kind kind, Optional<Duration> length) {
+        return length.isPresent() ? new DeadlineAlarm(kind, length.get()) : null;
     }
 
-    static <T extends @Nullable Object> Callable<T> withoutLimits(Callable<T> work) {
-        return work instanceof DeadlineCallable<T> limited ? limited.work : work;
+    void applyTo(TaskFuture<T> future) {
+        this.future = future;
+    }
+
+    static <T extends @Nullable Object> Callable<T> withoutDeadlines(Callable<T> work) {
+        return work instanceof DeadlineCallable<T> deadlines ? deadlines.work : work;
     }
 
     /** Called once the task has been accepted, so that a rejected one leaves no alarm behind. */
-    void watchQueue() {
-        if (inQueue != null) {
+    void scheduleQueueAlarm() {
+        if (queueAlarm != null) {
             try {
-                inQueue.scheduleAt(staleAt, alarms);
+                queueAlarm.scheduleAt(expiresAt, alarms);
             } catch (RuntimeException | Error noThread) {
-                // The task is in, so its submit must not throw. It still expires, when a worker gets to it.
+                // The task is admitted, so its submit must not throw. It still expires, when a worker takes it.
                 Log.warn(poolName, NO_THREAD, noThread);
             }
         }
     }
 
-    long nanosUntilStale() {
-        return inQueue == null ? Platform.FOREVER : staleAt - alarms.now();
+    long nanosUntilExpiry() {
+        return queueAlarm == null ? Platform.FOREVER : expiresAt - alarms.now();
     }
 
-    void expireIfStale() {
-        if (inQueue != null && alarms.now() >= staleAt) {
+    void expireIfOverdue() {
+        if (queueAlarm != null && alarms.now() >= expiresAt) {
             try {
-                inQueue.fire();
+                queueAlarm.fire();
             } catch (Error noMemory) {
                 requireNonNull(future).expire(noMemory);
             }
@@ -88,27 +88,27 @@ public final class DeadlineCallable<T extends @Nullable Object> implements Calla
 
     @Override
     public T call() throws Exception {
-        disarm(inQueue);
+        cancelAlarm(queueAlarm);
         started = true;
         startedInterrupted = Thread.currentThread().isInterrupted();
-        if (running != null) {
-            running.scheduleAt(running.fromNow(), alarms);
+        if (runAlarm != null) {
+            runAlarm.scheduleAt(runAlarm.timeFromNow(), alarms);
         }
         return work.call();
     }
 
-    /** For the thread that ran this: whether its interrupt is the run limit's, and nobody else's. */
+    /** For the thread that ran this: whether only the run deadline has interrupted it. */
     boolean ownsInterrupt() {
-        return setFlag && !startedInterrupted;
+        return setInterruptFlag && !startedInterrupted;
     }
 
-    void disarm() {
-        disarm(started ? running : inQueue);
+    void cancelAlarm() {
+        cancelAlarm(started ? runAlarm : queueAlarm);
     }
 
-    private void disarm(@Nullable Limit limit) {
-        if (limit != null) {
-            alarms.cancel(limit);
+    private void cancelAlarm(@Nullable DeadlineAlarm alarm) {
+        if (alarm != null) {
+            alarms.cancel(alarm);
         }
     }
 
@@ -117,27 +117,27 @@ public final class DeadlineCallable<T extends @Nullable Object> implements Calla
         return work;
     }
 
-    private final class Limit extends AbstractAlarm {
-        private final DeadlineException.Kind kind;
+    private final class DeadlineAlarm extends AbstractAlarm {
+        private final Kind kind;
         private final Duration length;
 
-        Limit(DeadlineException.Kind kind, Duration length) {
+        DeadlineAlarm(Kind kind, Duration length) {
             super(alarms);
             this.kind = kind;
             this.length = length;
         }
 
-        long fromNow() {
+        long timeFromNow() {
             return alarms.after(TimeUnit.NANOSECONDS.convert(length));
         }
 
         @Override
         public void fire() {
             DeadlineException passed = new DeadlineException(poolName, kind, length);
-            if (kind == DeadlineException.Kind.QUEUE) {
+            if (kind == Kind.QUEUE) {
                 requireNonNull(future).expire(passed);
             } else {
-                requireNonNull(future).cutShort(passed, DeadlineCallable.this);
+                requireNonNull(future).timeOut(passed, DeadlineCallable.this);
             }
         }
     }

@@ -6,6 +6,7 @@ import com.google.common.base.Throwables;
 import dev.sluice.api.TaskDecorator;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionException;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Work that runs inside a user's decorator, which can neither hide a failure nor skip the work unnoticed. */
@@ -13,17 +14,11 @@ public final class DecoratedCallable<T extends @Nullable Object> implements Call
 
     private final Callable<T> work;
     private final Runnable decorated;
-    private volatile boolean over;
+    private volatile boolean decoratorReturned;
     private volatile boolean ran;
     private @Nullable T result;
     private @Nullable Throwable failure;
-
-    /** Hears how the work ended, while the decorator is still in force. */
-    interface Sequel<T extends @Nullable Object> {
-        void follow(@Nullable T result, @Nullable Throwable failure);
-    }
-
-    private @Nullable Sequel<T> sequel;
+    private @Nullable BiConsumer<@Nullable T, @Nullable Throwable> afterWork;
 
     /** Calls the decorator, and so throws whatever that throws. */
     public DecoratedCallable(Callable<T> work, TaskDecorator decorator) {
@@ -34,7 +29,7 @@ public final class DecoratedCallable<T extends @Nullable Object> implements Call
     @Override
     @SuppressWarnings("NullAway") // The result is null only if the work returned null.
     public T call() throws Exception {
-        over = false; // A periodic task calls this again.
+        decoratorReturned = false; // A periodic task calls this again.
         ran = false;
         try {
             decorated.run();
@@ -43,7 +38,7 @@ public final class DecoratedCallable<T extends @Nullable Object> implements Call
                 throw e;
             }
         } finally {
-            over = true;
+            decoratorReturned = true;
         }
         if (!ran) {
             throw new IllegalStateException("the task decorator returned without running the task");
@@ -63,13 +58,14 @@ public final class DecoratedCallable<T extends @Nullable Object> implements Call
         return thrown == failure;
     }
 
-    void followWith(Sequel<T> next) {
-        sequel = next;
+    /** {@code action} gets the work's result and failure while the decorator is still in force. */
+    void afterWork(BiConsumer<@Nullable T, @Nullable Throwable> action) {
+        afterWork = action;
     }
 
     private void runWork() {
-        if (over) {
-            return; // The decorator kept the task for later, and it has been reported as failed.
+        if (decoratorReturned) {
+            return; // The decorator kept the task for later, and call() has already failed it.
         }
         try {
             result = work.call();
@@ -79,8 +75,8 @@ public final class DecoratedCallable<T extends @Nullable Object> implements Call
             throw unchecked(thrown);
         } finally {
             ran = true;
-            if (sequel != null) {
-                sequel.follow(result, failure);
+            if (afterWork != null) {
+                afterWork.accept(result, failure);
             }
         }
     }

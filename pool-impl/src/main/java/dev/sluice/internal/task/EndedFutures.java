@@ -1,53 +1,37 @@
 package dev.sluice.internal.task;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import java.util.ArrayDeque;
+import java.util.Queue;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
-/** The futures of one {@code invokeAny}, in the order that they end. Reporting an end allocates nothing, and so cannot fail. */
+/**
+ * The futures of one {@code invokeAny}, in the order that they end. It is not a {@code BlockingQueue} because adding
+ * must not fail for lack of memory, and a contended {@code ReentrantLock} allocates.
+ */
 final class EndedFutures<T extends @Nullable Object> {
     private final Semaphore available = new Semaphore(0);
-    private @Nullable Report first;
-    private @Nullable Report last;
+    private final Queue<Future<T>> ended;
 
-    private final class Report implements Runnable {
-        final Future<T> future;
+    EndedFutures(int capacity) {
+        ended = new ArrayDeque<>(capacity);
+    }
 
-        @Nullable
-        Report next;
-
-        Report(Future<T> future) {
-            this.future = future;
-        }
-
-        @Override
-        public void run() {
-            try {
-                if (!future.isDone()) { // Only its wrapper has ended, as when that is discarded.
-                    future.cancel(false);
-                }
-            } finally {
-                add(this);
-                available.release();
+    /** Called once for each future, when it has ended or is sure never to run. */
+    void add(Future<T> future) {
+        try {
+            if (!future.isDone()) { // Only its wrapper has ended, as when that is discarded.
+                future.cancel(false);
             }
+        } finally {
+            synchronized (this) {
+                ended.add(future);
+            }
+            available.release();
         }
-    }
-
-    /** What to run, once, when {@code future} has ended or is sure never to run. */
-    Runnable reportOf(Future<T> future) {
-        return new Report(future);
-    }
-
-    private synchronized void add(Report report) {
-        if (last == null) {
-            first = report;
-        } else {
-            last.next = report;
-        }
-        last = report;
     }
 
     boolean isEmpty() {
@@ -61,11 +45,6 @@ final class EndedFutures<T extends @Nullable Object> {
     }
 
     private synchronized Future<T> remove() {
-        Report report = requireNonNull(first);
-        first = report.next;
-        if (first == null) {
-            last = null;
-        }
-        return report.future;
+        return ended.remove();
     }
 }

@@ -5,29 +5,12 @@ import dev.sluice.internal.queue.IndexedElement;
 import dev.sluice.internal.util.Platform;
 import dev.sluice.internal.wait.AdaptiveSpinner;
 
-/** What a {@link TaskFuture} needs from the place where it waits. */
+/** What a {@link TaskFuture} needs from the executor that it was submitted to. */
 public interface FutureOwner {
-    /** The host of a future that is never submitted. */
-    FutureOwner NONE = new FutureOwner() {
-        @Override
-        public boolean remove(Runnable task, Ending ending) {
-            return false;
-        }
-
-        @Override
-        public Platform platform() {
-            return Platform.system();
-        }
-
-        @Override
-        public AdaptiveSpinner resultSpinner() {
-            return new AdaptiveSpinner(platform());
-        }
-    };
 
     /**
-     * Takes this very task out, if it is still waiting here, and counts that ending for it. Takes constant time for a
-     * future, except in a foreign queue.
+     * Removes this very task if it is still queued here, and records that ending for it. For a future this takes
+     * constant time, except in a plugged-in queue.
      */
     boolean remove(Runnable task, Ending ending);
 
@@ -36,14 +19,11 @@ public interface FutureOwner {
         return 0;
     }
 
-    /** A running task has passed its limit. Called before its future shows that; it must not block or run users' code. */
+    /** A task has passed its run deadline, which its future is about to show. It must not block or run users' code. */
     default void onRunDeadline() {}
 
-    /** A task has failed without running. */
-    default void onFailedUnrun(TaskFuture<?> future, Throwable cause) {}
-
-    /** Takes over a promise that could not be completed, for want of memory. */
-    default void completeLater(CompletableTask<?> task) {}
+    /** A task has passed its queue deadline, and nobody is waiting or listening for its future. */
+    void onUnobservedExpiry(Throwable cause);
 
     Platform platform();
 

@@ -4,7 +4,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 
-/** A fresh future of work whose own future {@code shutdownNow} has cancelled. Nobody is waiting on this one. */
+/** What {@code shutdownNow} returns for a task whose own future it has cancelled. Nobody waits on this one. */
 public final class HandedBackTask<T extends @Nullable Object> extends FutureTask<T> {
 
     HandedBackTask(Callable<T> work) {

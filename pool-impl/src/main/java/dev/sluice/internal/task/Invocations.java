@@ -18,7 +18,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** {@code invokeAll} and {@code invokeAny}, queueing only futures that the pool can end if it drops them. */
+/** {@code invokeAll} and {@code invokeAny}, queueing only futures that the pool can end if it discards them. */
 public final class Invocations {
 
     private final Executor executor;
@@ -60,7 +60,7 @@ public final class Invocations {
         return true;
     }
 
-    /** Last first: that one tends to finish last, so the caller sleeps once. */
+    /** Last first: that one tends to finish last, so the caller parks once. */
     private boolean awaitAll(List<? extends TaskFuture<?>> futures, long start, long nanos)
             throws InterruptedException {
         for (int i = futures.size() - 1; i >= 0; i--) {
@@ -77,7 +77,7 @@ public final class Invocations {
             throws InterruptedException, ExecutionException, TimeoutException {
         checkArgument(!tasks.isEmpty(), "tasks is empty, but invokeAny needs at least one task");
         long start = platform.startOfWait(nanos);
-        EndedFutures<T> ended = new EndedFutures<>();
+        EndedFutures<T> ended = new EndedFutures<>(tasks.size());
         List<Future<T>> futures = new ArrayList<>(tasks.size());
         Iterator<? extends Callable<T>> unsubmitted = tasks.iterator();
         ExecutionException lastFailure = null;
@@ -87,7 +87,7 @@ public final class Invocations {
                 while (ended.isEmpty() && unsubmitted.hasNext()) {
                     RunnableFuture<T> future = newFuture.apply(requireNonNull(unsubmitted.next(), "task"));
                     futures.add(future);
-                    submitReporting(future, ended);
+                    submitCandidate(future, ended);
                 }
                 Future<T> next = ended.poll(platform.remaining(start, nanos));
                 if (next == null) {
@@ -117,17 +117,17 @@ public final class Invocations {
         }
     }
 
-    private <T extends @Nullable Object> void submitReporting(RunnableFuture<T> future, EndedFutures<T> ended) {
+    private <T extends @Nullable Object> void submitCandidate(RunnableFuture<T> future, EndedFutures<T> ended) {
         // A subclass's newTaskFor may make any kind of future, so that goes inside one of ours.
         PoolFuture<?> queued =
                 future instanceof PoolFuture<T> own ? own : new TrackedFutureTask<>(Callables.of(future, true));
-        queued.whenDone(ended.reportOf(future));
+        queued.whenDone(() -> ended.add(future));
         if (!queued.isDone()) {
             executor.execute(queued);
         }
     }
 
-    /** Those that wait go first, or an interrupted worker would start one of them. */
+    /** The queued tasks are cancelled first, or an interrupted worker would start one of them. */
     private static void cancelAll(List<? extends Future<?>> futures) {
         for (Future<?> future : futures) {
             if (future instanceof TaskFuture<?> own) {

@@ -6,7 +6,7 @@ import java.util.concurrent.Callable;
 
 /**
  * The OpenTelemetry agent. It wraps a lambda, and stores the span in any other task until that runs. It has no API to
- * undo either, so this reaches for its classes. Traces are carried without this.
+ * undo either, so this uses its internal classes. Traces are carried even without this class.
  */
 final class OpenTelemetryAgent {
 

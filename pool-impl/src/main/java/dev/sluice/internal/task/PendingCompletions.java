@@ -2,7 +2,7 @@ package dev.sluice.internal.task;
 
 import org.jspecify.annotations.Nullable;
 
-/** Promises whose tasks have ended, but that could not be completed for want of memory. Adding one allocates nothing. */
+/** Ended tasks whose {@code CompletableFuture} there was no memory to complete. Adding one allocates nothing. */
 public final class PendingCompletions {
     private @Nullable CompletableTask<?> first;
 

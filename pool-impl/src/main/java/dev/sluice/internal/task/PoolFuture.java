@@ -13,10 +13,17 @@ public sealed interface PoolFuture<T extends @Nullable Object> extends RunnableF
         return task instanceof TaskFuture<?> own ? own : task instanceof TrackedFutureTask<?> tracked ? tracked : null;
     }
 
-    /** Like {@link #run}, reporting to {@code referee} unless the task has been cancelled or run already. */
+    /** The text of {@code toString}. It gives the task's class: the task's own text may throw, or print the future. */
+    static String describe(PoolFuture<?> future) {
+        String pending = "pending " + Wrapper.unwrap(future).getClass().getName();
+        String state = future.isCancelled() ? "cancelled" : future.isDone() ? "done" : pending;
+        return "Future@" + Integer.toHexString(System.identityHashCode(future)) + "[" + state + "]";
+    }
+
+    /** Like {@link #run}, reporting to {@code observer} unless the task has been cancelled or run already. */
     void runObserved(RunObserver observer);
 
-    /** The ending of a task that {@link #runObserved} did not count: somebody who holds the future has cancelled or run it. */
+    /** The ending of a task that {@link #runObserved} did not record: somebody who holds the future has cancelled or run it. */
     default Ending externalEnding() {
         return isCancelled() ? Ending.CANCELLED : Ending.COMPLETED;
     }

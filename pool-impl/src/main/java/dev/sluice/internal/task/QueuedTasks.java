@@ -8,22 +8,21 @@ import java.util.concurrent.Future;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** What can be asked of an element of a queue, and the ways to end one that has been taken out before it started. */
+/** Questions about a queued task, and the ways to end one that was removed before it started. */
 public final class QueuedTasks {
 
     private QueuedTasks() {}
 
     /** The {@code Runnable} that was given to {@code execute}, before Sluice or an agent wrapped it. */
     public static Runnable original(Runnable queued) {
-        Object inside = queued instanceof DecoratedRunnable decorated ? decorated.wrapped() : Agents.unwrap(queued);
-        return inside == queued ? queued : original((Runnable) inside);
+        return (Runnable) Wrapper.unwrap(queued, DecoratedRunnable.class);
     }
 
     public static boolean isCancelled(Runnable queued) {
         return original(queued) instanceof Future<?> future && future.isCancelled();
     }
 
-    /** Whether nobody can be left waiting if the task is discarded. Another maker's future may wrap a hidden one. */
+    /** Whether discarding the task leaves nobody waiting. A future that Sluice did not make may hide another. */
     public static boolean isDiscardable(Runnable queued) {
         Runnable task = original(queued);
         return !(task instanceof Future<?>) || PoolFuture.of(task) != null;
@@ -34,7 +33,7 @@ public final class QueuedTasks {
         requireNonNull(filter, "filter is null. Use task -> true to cancel all.");
         return queued -> {
             Object task = Wrapper.unwrap(queued);
-            boolean hasEnded = task instanceof Wrapper; // A future lets go of its task as it ends.
+            boolean hasEnded = task instanceof Wrapper; // A future releases its task as it ends.
             return isDiscardable(queued) && !hasEnded && filter.test(task);
         };
     }

@@ -4,15 +4,15 @@ import dev.sluice.api.Ending;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Watches one thread run tasks. A future reports here from inside its {@code run}, so that its task is counted, and its
- * worker is free, before anybody can have the result.
+ * The thread that runs a future, as that future sees it. The future reports here from inside its {@code run}, so that
+ * the ending is recorded, and the worker is free, before anybody can read the result.
  */
 public interface RunObserver {
 
-    /** Whether the calling thread is the one being watched, and not another that got hold of the same future. */
+    /** Whether the caller is the observed thread, and not another that runs the same future. */
     boolean observesCurrentThread();
 
-    /** Whether that thread is a worker of the pool that {@code host} is part of, running a task as such. */
+    /** Whether the observed thread is a worker of {@code owner}'s pool, and not a submitter that runs its own task. */
     boolean isWorkerOf(FutureOwner owner);
 
     void beforeBody(Object work);

@@ -4,90 +4,46 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.api.Ending;
 import dev.sluice.internal.callback.Callbacks;
-import dev.sluice.internal.util.Handles;
 import dev.sluice.internal.util.Platform;
 import dev.sluice.internal.util.StackSpace;
-import dev.sluice.internal.util.Timestamps;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A task and its future in one object.
+ * A task and its future in one object. This class makes the transitions that {@link FutureState} shows.
  *
- * <pre>
- *   WAITING --run--&gt; RUNNING --&gt; SETTLING --&gt; SUCCEEDED or FAILED
- *      |                |--run deadline--&gt; OVERRUN --&gt; FAILED
- *      |                |--cancel(true)--&gt; INTERRUPTING --&gt; CANCELLED
- *      |----------------'--cancel----------------------------^
- *      '--queue deadline--&gt; SETTLING --&gt; EXPIRED
+ * <p>Invariants:
  *
- *   RUNNING --cancel(false)--&gt; UNWANTED --the body ends--&gt; CANCELLED
- *                                 '--run deadline--&gt; INTERRUPTING
- * </pre>
- *
- * <p>The CAS to SETTLING decides the ending, and the result is published only after that has been counted. So the
- * pool's counts agree with the future, and include it by the time {@code get} returns. A cancel or a deadline
- * ends the future first, and is counted a moment later.
- *
- * <p>Nothing between a CAS and the end of its work can run out of memory.
+ * <ol>
+ *   <li>One CAS decides the ending. The thread that takes the state out of WAITING owns the work.
+ *   <li>A task that runs to its end is recorded before its outcome is published, so the pool's counts include it when
+ *       {@code get} returns. A cancel or a deadline ends the future first, and is recorded a moment later.
+ *   <li>The interrupt of a cancel or a deadline arrives before {@link #run} returns, and so never hits a later task.
+ *   <li>Running out of memory cannot stop a transition between its CAS and its last step.
+ * </ol>
  */
 public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractWaitableFuture<T>
         implements PoolFuture<T>, Wrapper {
 
-    // The states. They are numbers since storing a reference costs a barrier, and in an old object a scan later on.
-    private static final byte WAITING = 0;
-    private static final byte RUNNING = 1;
-    // Done from here on.
-    private static final byte SETTLING = 2;
-    private static final byte OVERRUN = 3;
-    // Published from here on.
-    private static final byte SUCCEEDED = 4;
-    private static final byte FAILED = 5;
-    private static final byte EXPIRED = 6;
-    // Cancelled from here on.
-    private static final byte INTERRUPTING = 7;
-    private static final byte CANCELLED = 8;
-    private static final byte UNWANTED = 9;
-
-    private record Stamp(long time) {}
-
-    private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", byte.class);
-    private static final VarHandle OUTCOME = Handles.field(MethodHandles.lookup(), "outcome", Object.class);
-
-    static { // The first call through a handle allocates.
-        TaskFuture<Boolean> linked = new TaskFuture<>(() -> true, FutureOwner.NONE);
-        linked.move(WAITING, RUNNING);
-        linked.nameRunner();
-        linked.runner();
-    }
-
-    private volatile byte state;
-
-    /** Owned by whoever takes the state out of WAITING. */
+    /** A {@code Callable}, unless it is {@link #stripped}. Null once it has returned or can no longer start. */
     private @Nullable Object work;
 
-    /** Whether the work has been {@linkplain Callables#strip stripped} of its adapter. That saves an object. */
-    private boolean bare;
-
-    /** A time of arrival, if any; then the running thread; then the result or failure, which {@link #state} publishes. */
-    private @Nullable Object outcome;
+    /** Whether the work is held {@linkplain Callables#strip without its adapter}, which saves an object. */
+    private final boolean stripped;
 
     private @Nullable RunObserver observer;
 
-    @SuppressWarnings("this-escape") // Limits act on their future only once it has been submitted.
+    @SuppressWarnings("this-escape") // Deadlines act on their future only once it has been submitted.
     public TaskFuture(Callable<T> work, FutureOwner owner) {
         super(owner);
         this.work = Callables.strip(requireNonNull(work, "task"));
-        bare = this.work != work;
-        if (work instanceof DeadlineCallable<T> limited) {
-            limited.applyTo(this);
+        stripped = this.work != work;
+        if (work instanceof DeadlineCallable<T> deadlines) {
+            deadlines.applyTo(this);
         }
     }
+
+    // Running.
 
     @Override
     public final void runObserved(RunObserver observer) {
@@ -103,24 +59,10 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractW
             StackSpace.check();
         }
         expireIfOverdue();
-        if (!move(WAITING, RUNNING)) {
-            return;
+        if (casState(WAITING, RUNNING)) {
+            setRunner(Thread.currentThread());
+            runBody(requireNonNull(work), observer != null && observer.observesCurrentThread() ? observer : null);
         }
-        nameRunner(); // Opaque: an interrupter that has seen RUNNING waits for it.
-        boolean watched = observer != null && observer.observesCurrentThread();
-        runBody(requireNonNull(work), watched ? observer : null);
-    }
-
-    private boolean move(byte from, byte to) {
-        return STATE.compareAndSet(this, from, to);
-    }
-
-    private void nameRunner() {
-        OUTCOME.setOpaque(this, Thread.currentThread());
-    }
-
-    private @Nullable Object runner() {
-        return OUTCOME.getOpaque(this);
     }
 
     private void runBody(Object body, @Nullable RunObserver observer) {
@@ -129,121 +71,122 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractW
         try {
             if (!beforeRun(observer)) {
                 cancelNow(false);
-                release();
-                endOvertaken(body, false, observer);
+                releaseWork();
+                exitAlreadyEnded(body, false, observer);
                 afterExit();
                 return;
             }
             if (observer != null) {
                 observer.beforeBody(body);
             }
-            if (bare) {
-                Callables.runStripped(body);
+            if (stripped) {
+                Callables.run(body);
             } else {
-                result = call(callable(body), observer);
+                result = call(asCallable(body), observer);
             }
         } catch (Throwable thrown) {
             failure = thrown;
         }
         if (work != null) {
-            settle(body, result, failure, observer);
+            finishRun(body, result, failure, observer);
         }
     }
 
-    /** Calls the work. A subclass may {@link #settle} from inside it, and what this then returns or throws is ignored. */
+    /** Calls the work. If an override calls {@link #finishRun} itself, what it then returns or throws is ignored. */
     T call(Callable<T> body, @Nullable RunObserver observer) throws Exception {
         return body.call();
     }
 
-    /** Ends this future, on the thread that is running it, with what the work gave. */
-    final void settle(Object body, @Nullable T result, @Nullable Throwable failure, @Nullable RunObserver observer) {
-        release();
-        Throwable reported = failure != null && state == RUNNING ? failure : null;
+    /** Ends this future with the work's result or failure, on the thread that ran it. */
+    final void finishRun(Object body, @Nullable T result, @Nullable Throwable failure, @Nullable RunObserver observer) {
+        releaseWork();
+        Throwable reported = failure != null && state() == RUNNING ? failure : null;
         if (observer != null) {
             observer.afterBody(body, reported);
         }
-        if (move(RUNNING, SETTLING)) {
+        if (casState(RUNNING, COMPLETING)) {
             if (observer != null) {
-                observer.recordEnding(failure == null ? Ending.COMPLETED : Ending.FAILED);
+                observer.recordEnding(failure == null ? Ending.COMPLETED : Ending.FAILED); // Invariant 2.
             }
-            outcome = failure == null ? result : failure;
-            state = failure == null ? SUCCEEDED : FAILED;
+            publish(failure == null ? SUCCEEDED : FAILED, failure == null ? result : failure);
             onDone(observer);
         } else {
-            endOvertaken(body, reported != null, observer);
+            exitAlreadyEnded(body, reported != null, observer);
         }
-
         afterExit();
     }
 
-    /** The body is over, and a cancel or a deadline has ended the future ahead of it. */
-    private void endOvertaken(Object body, boolean failureReported, @Nullable RunObserver observer) {
-        move(UNWANTED, CANCELLED);
-        // Their interrupt must land before this returns, or it would hit the thread's next task.
-        while (state == INTERRUPTING || state == OVERRUN) {
+    /** Finishes a run whose future a cancel or the run deadline has ended first. */
+    private void exitAlreadyEnded(Object body, boolean failureReported, @Nullable RunObserver observer) {
+        casState(CANCELLED_RUNNING, CANCELLED);
+        while (state() == INTERRUPTING || state() == TIMING_OUT) { // Invariant 3.
             owner().platform().yieldNow();
         }
-        boolean overran = state == FAILED;
-        if (body instanceof DeadlineCallable<?> limited && limited.ownsInterrupt()) {
+        boolean timedOut = state() == FAILED;
+        if (body instanceof DeadlineCallable<?> deadlines && deadlines.ownsInterrupt()) {
             Thread.interrupted(); // This may be the submitter's own thread, which nobody meant to interrupt.
         }
-        if (!overran) {
-            outcome = null;
+        if (!timedOut) {
+            setRunner(null);
         }
         if (observer != null) {
-            observer.afterBody(body, overran && !failureReported ? failure() : null);
-            observer.recordEnding(overran ? Ending.FAILED : Ending.CANCELLED);
+            observer.afterBody(body, timedOut && !failureReported ? failure() : null);
+            observer.recordEnding(timedOut ? Ending.FAILED : Ending.CANCELLED);
         }
     }
 
-    /** Called once a venue has taken this future, or its reject handler has settled it. */
+    // Deadlines.
+
+    /** Called once this future has been admitted, or its reject handler has dealt with it. */
     public final void onAccepted() {
-        if (work instanceof DeadlineCallable<?> limited) {
-            limited.watchQueue();
+        if (work instanceof DeadlineCallable<?> deadlines) {
+            deadlines.scheduleQueueAlarm();
         }
     }
 
-    /** How much longer this may wait to start; {@link Platform#FOREVER} if it has no such limit. */
+    /** How much longer this may wait to start; {@link Platform#FOREVER} if it has no queue deadline. */
     public final long nanosUntilExpiry() {
-        return work instanceof DeadlineCallable<?> limited ? limited.nanosUntilStale() : Platform.FOREVER;
+        return work instanceof DeadlineCallable<?> deadlines ? deadlines.nanosUntilExpiry() : Platform.FOREVER;
     }
 
-    /** Does not wait for the alarm, which may be late. */
+    /** Applies the queue deadline without waiting for its alarm, which may be late. */
     public final void expireIfOverdue() {
-        if (work instanceof DeadlineCallable<?> limited) { // A racy read: if it is stale, the CAS in expire() fails.
-            limited.expireIfStale();
+        if (work instanceof DeadlineCallable<?> deadlines) { // If this read is out of date, the CAS in expire() fails.
+            deadlines.expireIfOverdue();
         }
     }
 
-    /** Fails a task that has waited too long, unless it has started. */
+    /** The queue deadline has passed: fails the task, unless it has started. */
     final void expire(Throwable cause) {
-        if (move(WAITING, SETTLING)) {
-            outcome = cause;
-            state = EXPIRED;
-            owner().onFailedUnrun(this, cause);
+        if (casState(WAITING, COMPLETING)) {
+            publish(EXPIRED, cause);
+            if (!isObserved()) {
+                owner().onUnobservedExpiry(cause);
+            }
             leaveQueue(Ending.EXPIRED);
         }
     }
 
-    /** Interrupts a task that has run too long, unless it is over; and fails it, unless it has been cancelled. */
-    final void cutShort(Throwable cause, DeadlineCallable<?> limited) {
-        if (move(RUNNING, OVERRUN)) {
+    /** The run deadline has passed: interrupts the task if it is still running, and fails it unless it is cancelled. */
+    final void timeOut(Throwable cause, DeadlineCallable<?> deadlines) {
+        if (casState(RUNNING, TIMING_OUT)) {
             try {
-                limited.setFlag = interruptRunner();
+                deadlines.setInterruptFlag = interruptRunner();
                 owner().onRunDeadline();
             } finally {
-                outcome = cause;
-                state = FAILED;
-                announce(false);
+                publish(FAILED, cause);
+                notifyEnded(false);
             }
-        } else if (move(UNWANTED, INTERRUPTING)) {
+        } else if (casState(CANCELLED_RUNNING, INTERRUPTING)) {
             try {
-                limited.setFlag = interruptRunner();
+                deadlines.setInterruptFlag = interruptRunner();
             } finally {
-                state = CANCELLED;
+                publish(CANCELLED, null);
             }
         }
     }
+
+    // Cancelling, and the other endings of a task that never starts.
 
     @Override
     public final boolean cancel(boolean mayInterruptIfRunning) {
@@ -256,7 +199,7 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractW
         if (cancelIfWaiting()) {
             return true;
         }
-        if (!move(RUNNING, mayInterruptIfRunning ? INTERRUPTING : UNWANTED)) {
+        if (!casState(RUNNING, mayInterruptIfRunning ? INTERRUPTING : CANCELLED_RUNNING)) {
             return false;
         }
         try {
@@ -265,34 +208,33 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractW
             }
         } finally {
             if (mayInterruptIfRunning) {
-                state = CANCELLED;
+                publish(CANCELLED, null);
             }
-            announce(false);
+            notifyEnded(false);
         }
         return true;
     }
 
     /** Returns false if the thread had been interrupted already. */
     private boolean interruptRunner() {
-        Object runner = runner();
-        while (!(runner instanceof Thread)) { // It has just taken the state, and is about to name itself.
+        Thread runner;
+        while ((runner = runner()) == null) { // It is between its CAS to RUNNING and setRunner().
             owner().platform().yieldNow();
-            runner = runner();
         }
-        boolean wasClear = !((Thread) runner).isInterrupted();
-        ((Thread) runner).interrupt();
+        boolean wasClear = !runner.isInterrupted();
+        runner.interrupt();
         return wasClear;
     }
 
     public final boolean cancelIfWaiting() {
-        if (!move(WAITING, CANCELLED)) {
-            return false;
+        boolean cancelled = casState(WAITING, CANCELLED);
+        if (cancelled) {
+            leaveQueue(Ending.CANCELLED);
         }
-        leaveQueue(Ending.CANCELLED);
-        return true;
+        return cancelled;
     }
 
-    /** Its leaving may end its lane or its pool, whose listeners must not hold up those who are waiting for this. */
+    /** The removal may terminate the executor, whose listeners are deferred so that this future's waiters wake first. */
     @SuppressWarnings("try") // The deferral acts through the thread.
     private void leaveQueue(Ending ending) {
         try (Callbacks deferral = isObserved() ? Callbacks.defer(owner().platform()) : null) {
@@ -306,15 +248,50 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractW
         }
     }
 
-    private void endUnrun() {
-        release();
-        announce(true);
+    @Override
+    public final void fail(Throwable cause) {
+        if (casState(WAITING, COMPLETING)) {
+            publish(FAILED, cause);
+            endUnrun();
+        }
     }
 
-    /** Tells of an ending that the running of the task did not bring about. Users' code goes through {@link Callbacks}. */
-    private void announce(boolean neverRan) {
-        if (!wakeSleepers()
-                && !hasUserCallbacks()) { // A listener that comes after this finds the outcome, and calls itself.
+    @Override
+    public final void cancelUnqueued() {
+        if (casState(WAITING, CANCELLED)) {
+            endUnrun();
+        }
+    }
+
+    /** Cancels a future that no user has seen, and runs none of its hooks. Returns false if it has started or ended. */
+    public final boolean cancelSilently() {
+        boolean cancelled = casState(WAITING, CANCELLED);
+        if (cancelled) {
+            releaseWork();
+        }
+        return cancelled;
+    }
+
+    /** Cancels this future, which is in no queue, and returns a new one for its work; or null if it had ended. */
+    public final @Nullable Runnable handBack() {
+        if (!casState(WAITING, CANCELLED)) {
+            return null;
+        }
+        try {
+            return new HandedBackTask<>(DeadlineCallable.withoutDeadlines(asCallable(requireNonNull(work))));
+        } finally {
+            endUnrun();
+        }
+    }
+
+    private void endUnrun() {
+        releaseWork();
+        notifyEnded(true);
+    }
+
+    /** Wakes the waiters after an ending that the body did not cause, and runs the hooks through {@link Callbacks}. */
+    private void notifyEnded(boolean neverRan) {
+        if (!wakeWaiters() && !hasUserCallbacks()) { // A listener that is added later finds the outcome, and runs.
             if (neverRan) {
                 afterExit();
             }
@@ -323,7 +300,7 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractW
         Runnable hooks;
         try {
             hooks = () -> runHooks(neverRan);
-        } catch (Error noMemory) {
+        } catch (Error noMemory) { // Invariant 4.
             runHooks(neverRan);
             return;
         }
@@ -337,60 +314,20 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractW
         }
     }
 
-    /** Whether {@link #finish} is overridden, or {@link #afterExit} may run users' code. Neither may throw. */
-    protected boolean hasUserCallbacks() {
-        return getClass() != TaskFuture.class;
-    }
-
-    @Override
-    public final void fail(Throwable cause) {
-        if (move(WAITING, SETTLING)) {
-            outcome = cause;
-            state = FAILED;
-            endUnrun();
-        }
-    }
-
-    @Override
-    public final void cancelUnqueued() {
-        if (move(WAITING, CANCELLED)) {
-            endUnrun();
-        }
-    }
-
-    /** Cancels a future that nobody else has seen, and runs none of its hooks. Returns false if it has started or ended. */
-    public final boolean cancelSilently() {
-        boolean withdrawn = move(WAITING, CANCELLED);
-        if (withdrawn) {
-            release();
-        }
-        return withdrawn;
-    }
-
-    /** Cancels this future, which is in no queue, and returns a fresh one of its work; or null if it had ended. */
-    public final @Nullable Runnable handBack() {
-        if (!move(WAITING, CANCELLED)) {
-            return null;
-        }
-        try {
-            return new HandedBackTask<>(DeadlineCallable.withoutLimits(callable(requireNonNull(work))));
-        } finally {
-            endUnrun();
-        }
-    }
-
-    @SuppressWarnings("unchecked") // It puts back what the constructor took apart.
-    private Callable<T> callable(Object body) {
-        return (Callable<T>) (bare ? Callables.restore(body) : body);
-    }
-
-    private void release() {
-        if (work instanceof DeadlineCallable<?> limited) {
-            limited.disarm();
+    private void releaseWork() {
+        if (work instanceof DeadlineCallable<?> deadlines) {
+            deadlines.cancelAlarm();
         }
         work = null;
         forgetSlot();
     }
+
+    @SuppressWarnings("unchecked") // The constructor was given a Callable<T>.
+    private Callable<T> asCallable(Object body) {
+        return (Callable<T>) (stripped ? Callables.adapt(body) : body);
+    }
+
+    // Hooks for subclasses.
 
     /** Runs on the thread that is about to do the work, and returns false to cancel it after all. */
     protected boolean beforeRun(@Nullable RunObserver observer) {
@@ -400,74 +337,17 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractW
     /** Runs once, when this future has ended and its work has either returned or is sure never to start. */
     protected void afterExit() {}
 
+    /** Whether {@link #onDone} is overridden, or {@link #afterExit} may run users' code. Neither may throw. */
+    protected boolean hasUserCallbacks() {
+        return getClass() != TaskFuture.class;
+    }
+
     @Override
     public final Ending externalEnding() {
         if (isDone()) {
             awaitPublication();
         }
-        return state == EXPIRED ? Ending.EXPIRED : PoolFuture.super.externalEnding();
-    }
-
-    @Override
-    public final void whenDone(Runnable action) {
-        listen(WaitNode.listener(action, null));
-    }
-
-    @Override
-    final T outcome() throws ExecutionException {
-        byte stage = state;
-        if (stage == SUCCEEDED) {
-            return result();
-        }
-        if (stage == FAILED || stage == EXPIRED) {
-            throw new ExecutionException((Throwable) outcome);
-        }
-        throw cancellation();
-    }
-
-    private static CancellationException cancellation() {
-        return new CancellationException("the task was cancelled, or its pool discarded it or was stopped");
-    }
-
-    /** What the work threw, once this future has failed. */
-    public final @Nullable Throwable failure() {
-        byte stage = state;
-        return stage == FAILED || stage == EXPIRED ? (Throwable) outcome : null;
-    }
-
-    protected final @Nullable Throwable failureOrCancellation() {
-        return isCancelled() ? cancellation() : failure();
-    }
-
-    /** What the work returned, once this future has succeeded. */
-    @SuppressWarnings({"unchecked", "NullAway"})
-    protected final T result() {
-        Object value = outcome;
-        return value instanceof Stamp ? null : (T) value;
-    }
-
-    @Override
-    final boolean isPublished() {
-        return state >= SUCCEEDED;
-    }
-
-    @Override
-    public final boolean isDone() {
-        return state >= SETTLING;
-    }
-
-    @Override
-    public final boolean isCancelled() {
-        return state >= INTERRUPTING;
-    }
-
-    /** Notes the time of arrival, for a queue that cannot. */
-    public final void setEnqueueTime(long stamp) {
-        OUTCOME.compareAndSet(this, null, new Stamp(stamp)); // A CAS, in case another pool is running it.
-    }
-
-    public final long enqueueTime() {
-        return outcome instanceof Stamp stamp ? stamp.time : Timestamps.UNKNOWN;
+        return state() == EXPIRED ? Ending.EXPIRED : PoolFuture.super.externalEnding();
     }
 
     @Override
@@ -478,16 +358,6 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractW
 
     @Override
     public final String toString() {
-        return describe(this);
-    }
-
-    /** Names the task by its class: its own {@code toString} may throw, or print this future. */
-    static String describe(Future<?> future) {
-        String stage = future.isCancelled()
-                ? "cancelled"
-                : future.isDone()
-                        ? "done"
-                        : "pending " + Wrapper.unwrap(future).getClass().getName();
-        return "Future@" + Integer.toHexString(System.identityHashCode(future)) + "[" + stage + "]";
+        return PoolFuture.describe(this);
     }
 }

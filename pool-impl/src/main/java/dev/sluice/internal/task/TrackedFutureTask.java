@@ -80,6 +80,6 @@ public final class TrackedFutureTask<T extends @Nullable Object> extends FutureT
 
     @Override
     public String toString() {
-        return TaskFuture.describe(this);
+        return PoolFuture.describe(this);
     }
 }

@@ -11,7 +11,7 @@ final class TtlAgent {
 
     static final String KNOWN_CLASS = "com.alibaba.ttl.threadpool.agent.TtlAgent";
 
-    /** Marks a wrapper as not the user's own. The agent takes such a one off before a subclass's hooks see it. */
+    /** Marks a wrapper as not the user's own. The agent removes such a wrapper before a subclass's hooks see it. */
     private static final String AUTOMATIC = "ttl.is.auto.wrapper";
 
     private final Class<?> wrapper = Agents.bootClass("com.alibaba.ttl.TtlRunnable");

@@ -7,69 +7,69 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** A node in a future's stack of those to tell when it ends: a sleeping thread, or a listener. */
+/** A node in a future's stack of waiters: a parked thread, or a listener. */
 final class WaitNode {
 
     private static final Message LISTENER = new Message("a future's listener,");
 
-    private record Listener(Runnable action, @Nullable Executor executor, AtomicBoolean called) {}
+    private record Listener(Runnable action, Executor executor, AtomicBoolean called) {}
 
     private final @Nullable Listener listener;
-    private volatile @Nullable Thread sleeper;
-    private volatile @Nullable WaitNode below;
+    private volatile @Nullable Thread thread;
+    private volatile @Nullable WaitNode next;
     private @Nullable WaitNode newerListener;
 
-    private WaitNode(@Nullable Listener listener, @Nullable Thread sleeper) {
+    private WaitNode(@Nullable Listener listener, @Nullable Thread thread) {
         this.listener = listener;
-        this.sleeper = sleeper;
+        this.thread = thread;
     }
 
-    /** With no {@code executor}, the action is called directly. */
-    static WaitNode listener(Runnable action, @Nullable Executor executor) {
+    static WaitNode forListener(Runnable action, Executor executor) {
         return new WaitNode(new Listener(action, executor, new AtomicBoolean()), null);
     }
 
-    static WaitNode sleeper() {
+    static WaitNode forCurrentThread() {
         return new WaitNode(null, Thread.currentThread());
     }
 
-    void stackOn(@Nullable WaitNode top) {
-        below = top;
+    void setNext(@Nullable WaitNode top) {
+        next = top;
     }
 
-    void abandon() {
-        sleeper = null;
+    /** The thread has stopped waiting. */
+    void cancel() {
+        thread = null;
     }
 
-    /** Only abandoned nodes are ever skipped, so racing calls can at worst put one of those back. */
-    void unlinkAbandoned() {
+    /** Only cancelled nodes are ever skipped, so racing calls can at worst link one of those in again. */
+    void unlinkCancelled() {
         WaitNode kept = this;
-        for (WaitNode node = below; node != null; node = node.below) {
-            if (node.listener == null && node.sleeper == null) {
-                kept.below = node.below;
+        for (WaitNode node = next; node != null; node = node.next) {
+            if (node.listener == null && node.thread == null) {
+                kept.next = node.next;
             } else {
                 kept = node;
             }
         }
     }
 
-    /** Wakes the sleepers, and returns whether there is any listener. */
-    static boolean wakeSleepers(@Nullable WaitNode top, Platform platform) {
-        boolean listened = false;
-        for (WaitNode node = top; node != null; node = node.below) {
-            Thread thread = node.sleeper;
-            if (thread != null) {
-                platform.unpark(thread);
+    /** Wakes the threads, and returns whether there is any listener. */
+    static boolean wakeWaiters(@Nullable WaitNode top, Platform platform) {
+        boolean hasListener = false;
+        for (WaitNode node = top; node != null; node = node.next) {
+            Thread parked = node.thread;
+            if (parked != null) {
+                platform.unpark(parked);
             }
-            listened |= node.listener != null;
+            hasListener |= node.listener != null;
         }
-        return listened;
+        return hasListener;
     }
 
     /** Calls the listeners, oldest first, of a stack that the caller has taken. It allocates nothing. */
     static void callListeners(@Nullable WaitNode top) {
         WaitNode oldest = null;
-        for (WaitNode node = top; node != null; node = node.below) {
+        for (WaitNode node = top; node != null; node = node.next) {
             if (node.listener != null) {
                 node.newerListener = oldest;
                 oldest = node;
@@ -86,11 +86,7 @@ final class WaitNode {
             return;
         }
         try {
-            if (listener.executor == null) {
-                listener.action.run();
-            } else {
-                listener.executor.execute(listener.action);
-            }
+            listener.executor.execute(listener.action);
         } catch (Throwable thrown) {
             Log.threw(null, LISTENER, listener.action, thrown);
         }
