@@ -1,12 +1,12 @@
 package dev.sluice.dropin;
 
-import static dev.sluice.Fixture.PATIENCE;
-import static dev.sluice.Fixture.eventually;
+import static dev.sluice.support.Fixture.PATIENCE;
+import static dev.sluice.support.Fixture.eventually;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.sluice.Fixture;
+import dev.sluice.support.Fixture;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;

@@ -1,10 +1,10 @@
 package dev.sluice.dropin;
 
-import static dev.sluice.Fixture.PATIENCE;
-import static dev.sluice.Fixture.eventually;
-import static dev.sluice.Fixture.inBackground;
 import static dev.sluice.dropin.Face.JDK;
 import static dev.sluice.dropin.Face.SLUICE;
+import static dev.sluice.support.Fixture.PATIENCE;
+import static dev.sluice.support.Fixture.eventually;
+import static dev.sluice.support.Fixture.inBackground;
 import static java.util.concurrent.TimeUnit.HOURS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -14,10 +14,10 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.sluice.Gate;
-import dev.sluice.RecordingThreads;
 import dev.sluice.SluiceExecutor;
 import dev.sluice.SluiceQueue;
+import dev.sluice.support.Gate;
+import dev.sluice.support.RecordingThreads;
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;

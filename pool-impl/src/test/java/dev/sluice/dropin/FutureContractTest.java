@@ -1,9 +1,9 @@
 package dev.sluice.dropin;
 
-import static dev.sluice.Fixture.inBackground;
 import static dev.sluice.dropin.On.Queues.BOUNDED;
 import static dev.sluice.dropin.On.Queues.HAND_OFF;
 import static dev.sluice.dropin.On.Queues.UNBOUNDED;
+import static dev.sluice.support.Fixture.inBackground;
 import static java.util.concurrent.TimeUnit.HOURS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;

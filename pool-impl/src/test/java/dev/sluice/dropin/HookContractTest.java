@@ -1,16 +1,16 @@
 package dev.sluice.dropin;
 
 import static com.google.common.base.Preconditions.checkState;
-import static dev.sluice.Fixture.eventually;
 import static dev.sluice.dropin.On.Queues.BOUNDED;
 import static dev.sluice.dropin.On.Queues.DELAY;
 import static dev.sluice.dropin.On.Queues.HAND_OFF;
 import static dev.sluice.dropin.On.Queues.UNBOUNDED;
+import static dev.sluice.support.Fixture.eventually;
 import static java.util.concurrent.TimeUnit.HOURS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 
-import dev.sluice.RecordingThreads;
+import dev.sluice.support.RecordingThreads;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;

@@ -1,6 +1,6 @@
 package dev.sluice.dropin;
 
-import static dev.sluice.Fixture.PATIENCE;
+import static dev.sluice.support.Fixture.PATIENCE;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 

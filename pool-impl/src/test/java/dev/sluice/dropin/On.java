@@ -1,6 +1,6 @@
 package dev.sluice.dropin;
 
-import dev.sluice.QueueKind;
+import dev.sluice.support.QueueKind;
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;

@@ -1,11 +1,11 @@
 package dev.sluice.dropin;
 
-import static dev.sluice.Fixture.eventually;
+import static dev.sluice.support.Fixture.eventually;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.sluice.QueueKind;
 import dev.sluice.dropin.Call.Verb;
+import dev.sluice.support.QueueKind;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;

@@ -6,9 +6,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
-import dev.sluice.Gate;
 import dev.sluice.Sluice;
 import dev.sluice.api.Pool;
+import dev.sluice.support.Gate;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

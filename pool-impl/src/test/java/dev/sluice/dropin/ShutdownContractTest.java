@@ -1,10 +1,10 @@
 package dev.sluice.dropin;
 
-import static dev.sluice.Fixture.eventually;
-import static dev.sluice.Fixture.inBackground;
 import static dev.sluice.dropin.On.Queues.BOUNDED;
 import static dev.sluice.dropin.On.Queues.DELAY;
 import static dev.sluice.dropin.On.Queues.UNBOUNDED;
+import static dev.sluice.support.Fixture.eventually;
+import static dev.sluice.support.Fixture.inBackground;
 import static java.util.concurrent.TimeUnit.HOURS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
@@ -15,7 +15,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.sluice.RecordingThreads;
+import dev.sluice.support.RecordingThreads;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.ThreadPoolExecutor;

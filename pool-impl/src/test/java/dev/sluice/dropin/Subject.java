@@ -1,6 +1,6 @@
 package dev.sluice.dropin;
 
-import dev.sluice.QueueKind;
+import dev.sluice.support.QueueKind;
 import java.util.Arrays;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.DelayQueue;

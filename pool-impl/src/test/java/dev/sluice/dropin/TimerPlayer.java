@@ -1,7 +1,7 @@
 package dev.sluice.dropin;
 
-import static dev.sluice.Fixture.PATIENCE;
-import static dev.sluice.Fixture.eventually;
+import static dev.sluice.support.Fixture.PATIENCE;
+import static dev.sluice.support.Fixture.eventually;
 import static java.util.concurrent.TimeUnit.DAYS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;

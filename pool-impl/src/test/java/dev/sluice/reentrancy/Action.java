@@ -1,7 +1,7 @@
 package dev.sluice.reentrancy;
 
 import static com.google.common.util.concurrent.Uninterruptibles.awaitUninterruptibly;
-import static dev.sluice.Fixture.NOTHING;
+import static dev.sluice.support.Fixture.NOTHING;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
 

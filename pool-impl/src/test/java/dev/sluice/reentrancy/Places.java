@@ -2,8 +2,6 @@ package dev.sluice.reentrancy;
 
 import static com.google.common.util.concurrent.MoreExecutors.directExecutor;
 import static com.google.common.util.concurrent.Uninterruptibles.awaitUninterruptibly;
-import static dev.sluice.Fixture.NOTHING;
-import static dev.sluice.Fixture.eventually;
 import static dev.sluice.reentrancy.Place.Trait.CALLBACK;
 import static dev.sluice.reentrancy.Place.Trait.HOLDS_DEADLINES;
 import static dev.sluice.reentrancy.Place.Trait.HOLDS_TERMINATION;
@@ -11,6 +9,8 @@ import static dev.sluice.reentrancy.Place.Trait.HOLDS_TIMERS;
 import static dev.sluice.reentrancy.Place.Trait.INSIDE_JDK_QUEUE;
 import static dev.sluice.reentrancy.Place.Trait.MAKES_THREAD;
 import static dev.sluice.reentrancy.Trial.THREADS;
+import static dev.sluice.support.Fixture.NOTHING;
+import static dev.sluice.support.Fixture.eventually;
 import static java.util.concurrent.TimeUnit.HOURS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 

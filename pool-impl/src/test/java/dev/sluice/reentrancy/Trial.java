@@ -1,9 +1,9 @@
 package dev.sluice.reentrancy;
 
 import static com.google.common.util.concurrent.Uninterruptibles.awaitUninterruptibly;
-import static dev.sluice.Fixture.NOTHING;
-import static dev.sluice.Fixture.PATIENCE;
-import static dev.sluice.Fixture.eventually;
+import static dev.sluice.support.Fixture.NOTHING;
+import static dev.sluice.support.Fixture.PATIENCE;
+import static dev.sluice.support.Fixture.eventually;
 import static java.util.concurrent.TimeUnit.DAYS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;

@@ -1,0 +1,358 @@
+package dev.sluice.deadlines;
+
+import static dev.sluice.api.DeadlineException.Kind.QUEUE;
+import static dev.sluice.support.Fixture.NOTHING;
+import static dev.sluice.support.Fixture.assertMentions;
+import static dev.sluice.support.Fixture.awaitCollected;
+import static dev.sluice.support.Fixture.awaitIdle;
+import static dev.sluice.support.Fixture.eventually;
+import static dev.sluice.support.Fixture.inBackground;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertInstanceOf;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.google.common.util.concurrent.ListenableFuture;
+import dev.sluice.api.Completions;
+import dev.sluice.api.DeadlineException;
+import dev.sluice.api.Deadlines;
+import dev.sluice.api.Lane;
+import dev.sluice.api.Pool;
+import dev.sluice.api.Priority;
+import dev.sluice.api.RejectHandler;
+import dev.sluice.api.ScheduledPool;
+import dev.sluice.api.TaskGroup;
+import dev.sluice.support.Gate;
+import dev.sluice.support.OnFakeTime;
+import dev.sluice.support.QueueKind;
+import java.lang.ref.WeakReference;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** The limit on time in the queue. */
+@SuppressWarnings("FutureReturnValueIgnored")
+class QueueDeadlineTest extends OnFakeTime {
+
+    private static final String THREAD = "p-deadlines";
+    private static final Deadlines LIMIT = Deadlines.inQueue(MINUTE);
+
+    private final AtomicInteger runs = new AtomicInteger();
+    private final Callable<Integer> task = runs::incrementAndGet;
+
+    private Pool limited() {
+        return pool(builder -> builder.deadlines(LIMIT));
+    }
+
+    @ParameterizedTest
+    @MethodSource("dev.sluice.support.QueueKind#buffering")
+    void staleTaskExpiresUnrunAndLeavesTheQueue(QueueKind kind) throws Exception {
+        Pool pool = pool(builder -> builder.queue(kind.create(1)).deadlines(LIMIT));
+        Gate gate = fixture.occupy(pool, 1);
+        Future<?> stale = pool.submit(task);
+        clock.advance(MINUTE);
+
+        assertMentions(assertPassed(QUEUE, stale), "Pool \"p\"", "queue deadline of PT1M");
+        assertFalse(stale.isCancelled() || stale.cancel(true));
+        eventually().until(() -> pool.stats().expired() == 1);
+        assertTrue(pool.tryExecute(NOTHING));
+        gate.open();
+        awaitIdle(pool);
+        assertEquals(0, runs.get());
+        assertEquals(3, pool.stats().submitted());
+    }
+
+    @Test
+    void everyFutureOfThePoolsOwnExpires() throws Exception {
+        Pool pool = limited();
+        fixture.occupy(pool, 1);
+        Completions loop = pool.completions(1, NOTHING);
+        List<Throwable> handled = new ArrayList<>();
+        List<Future<?>> futures = List.of(
+                pool.submit(task),
+                pool.submit(NOTHING),
+                pool.submit(NOTHING, 1),
+                pool.supplyAsync(runs::incrementAndGet),
+                pool.runAsync(NOTHING),
+                pool.submitWithin(Deadlines.running(HOUR), task),
+                pool.supplyWithin(Deadlines.none(), runs::incrementAndGet),
+                loop.post(task, (result, failure) -> handled.add(failure)));
+        Future<List<Future<Integer>>> all = inBackground(() -> pool.invokeAll(List.of(task)));
+        Future<Integer> any = inBackground(() -> pool.invokeAny(List.of(task)));
+        eventually().until(() -> pool.stats().queued() == 10);
+        clock.advance(MINUTE);
+
+        futures.forEach(future -> assertPassed(QUEUE, future));
+        assertPassed(QUEUE, resultOf(all).get(0));
+        assertInstanceOf(DeadlineException.class, failureOf(any).getCause());
+        eventually().until(() -> loop.drain() == 1);
+        assertInstanceOf(DeadlineException.class, handled.get(0));
+    }
+
+    @Test
+    void plainRunnablesAndForeignFuturesNeverExpire() throws Exception {
+        Pool pool = limited();
+        Gate gate = fixture.occupy(pool, 1);
+        pool.execute(runs::incrementAndGet);
+        pool.tryExecute(runs::incrementAndGet);
+        Future<Integer> foreign = CompletableFuture.supplyAsync(runs::incrementAndGet, pool);
+        assertEquals(0, alive(THREAD));
+        clock.advance(HOUR);
+        gate.open();
+
+        assertEquals(3, resultOf(foreign));
+    }
+
+    @Test
+    void taskThatStartsInTimeMayRunForAnyTime() throws Exception {
+        Pool pool = limited();
+        Gate first = fixture.occupy(pool, 1);
+        Gate second = fixture.gate();
+        Future<?> future = pool.submit(second);
+        clock.advance(MINUTE.minusNanos(1));
+        first.open();
+        second.awaitArrivals(1);
+        clock.advance(HOUR);
+        outwait(THREAD);
+        second.open();
+
+        resultOf(future);
+        assertEquals(0, second.interrupts());
+    }
+
+    @Test
+    void limitOfATaskReplacesThatOfItsPool() throws Exception {
+        Pool pool = limited();
+        Gate gate = fixture.occupy(pool, 1);
+        Future<Integer> patient = pool.submitWithin(Deadlines.inQueue(ChronoUnit.FOREVER.getDuration()), task);
+        Future<?> usual = pool.submit(task);
+        Future<?> hasty = pool.supplyWithin(Deadlines.inQueue(Duration.ofSeconds(1)), runs::incrementAndGet);
+        clock.advance(Duration.ofSeconds(1));
+
+        assertPassed(QUEUE, hasty);
+        assertFalse(usual.isDone());
+        clock.advance(HOUR);
+        assertPassed(QUEUE, usual);
+        gate.open();
+        assertEquals(1, resultOf(patient));
+    }
+
+    @Test
+    void reconfiguringLimitsOnlyLaterTasks() throws Exception {
+        Pool pool = pool(builder -> builder);
+        Gate gate = fixture.occupy(pool, 1);
+        Future<Integer> before = pool.submit(task);
+        pool.reconfigure(settings -> settings.deadlines(LIMIT));
+        Future<Integer> during = pool.submit(task);
+        pool.reconfigure(settings -> settings.deadlines(Deadlines.none()));
+        Future<Integer> after = pool.submit(task);
+        clock.advance(HOUR);
+        gate.open();
+
+        assertPassed(QUEUE, during);
+        assertEquals(List.of(1, 2), List.of(resultOf(before), resultOf(after)));
+    }
+
+    @Test
+    void tasksExpireInLanesAndLevels() throws Exception {
+        Pool pool = pool(builder -> builder.priorities().deadlines(LIMIT));
+        fixture.occupy(pool, 1);
+        Lane lane = pool.lane("reports", settings -> {});
+        Future<?> inLane = lane.submit(task);
+        Future<?> inLevel = pool.priority(Priority.LOW).submit(task);
+        clock.advance(MINUTE);
+
+        assertMentions(assertPassed(QUEUE, inLane), "p/reports");
+        assertPassed(QUEUE, inLevel);
+        lane.close();
+        assertEquals(1, lane.stats().expired());
+        eventually().until(() -> pool.stats().expired() == 2);
+    }
+
+    @Test
+    void keyedTasksAndTimersNeverExpire() throws Exception {
+        ScheduledPool pool = scheduled(builder -> builder.deadlines(LIMIT));
+        Gate gate = fixture.occupy(pool, 1);
+        Future<?> keyed = pool.keyed("accounts", settings -> {}).submit("a", task);
+        Future<?> timer = pool.schedule(task, MINUTE);
+        clock.advance(HOUR);
+        gate.open();
+
+        resultOf(keyed);
+        resultOf(timer);
+        assertEquals(2, runs.get());
+    }
+
+    @Test
+    void expiryFailsAGroup() throws Exception {
+        Pool pool = limited();
+        fixture.occupy(pool, 1);
+        TaskGroup group = pool.group(2);
+        group.fork(task::call);
+        clock.advance(MINUTE);
+
+        assertInstanceOf(
+                DeadlineException.class,
+                assertThrows(ExecutionException.class, group::join).getCause());
+    }
+
+    @Test
+    void tasksExpireWhileThePoolIsPausedOrDraining() throws Exception {
+        Pool paused = limited();
+        paused.pause();
+        Future<?> held = paused.submit(task);
+        Pool draining = limited();
+        Gate gate = fixture.occupy(draining, 1);
+        Future<?> last = draining.submit(task);
+        draining.shutdown();
+        clock.advance(MINUTE);
+
+        assertPassed(QUEUE, held);
+        assertPassed(QUEUE, last);
+        gate.open();
+        assertTerminates(draining);
+        assertEquals(1, draining.stats().expired());
+    }
+
+    @Test
+    void slowCallbackDelaysNoOtherExpiry() throws Exception {
+        ScheduledPool pool = scheduled(builder -> builder.deadlines(LIMIT));
+        Gate worker = fixture.occupy(pool, 1);
+        Gate callback = fixture.gate();
+        CompletableFuture<String> calledOn = new CompletableFuture<>();
+        ListenableFuture<?> first = pool.submit(task);
+        first.addListener(
+                () -> {
+                    calledOn.complete(Thread.currentThread().getName());
+                    callback.run();
+                },
+                Runnable::run);
+        Future<?> second = pool.submit(task);
+        Future<?> timer = pool.schedule(NOTHING, MINUTE);
+        clock.advance(MINUTE);
+
+        assertEquals("p-callbacks", resultOf(calledOn));
+        assertPassed(QUEUE, second);
+        worker.open();
+        resultOf(timer);
+        awaitIdle(pool);
+        assertEquals(List.of(0L, 2L), List.of((long) runs.get(), pool.stats().expired()));
+    }
+
+    @Test
+    void aBlockedSubmitterIsReleasedWhenItsTaskExpires() throws Exception {
+        Pool pool = pool(builder ->
+                builder.queueCapacity(0).onReject(RejectHandler.block()).deadlines(LIMIT));
+        fixture.occupy(pool, 1);
+        Future<Future<Integer>> blocked = inBackground(() -> pool.submit(task));
+        eventually().until(() -> pool.stats().blockedSubmitters() == 1);
+        clock.advance(HOUR);
+
+        assertPassed(QUEUE, resultOf(blocked));
+        assertEquals(
+                List.of(1L, 0L), List.of(pool.stats().expired(), pool.stats().rejected()));
+    }
+
+    @Test
+    void taskThatIsForwardedToAnotherPoolExpiresThereOnce() throws Exception {
+        Pool overflow = pool(builder -> builder);
+        Pool pool = pool(builder ->
+                builder.queueCapacity(0).deadlines(LIMIT).onReject(rejection -> rejection.forwardTo(overflow)));
+        fixture.occupy(pool, 1);
+        Gate gate = fixture.occupy(overflow, 1);
+        Future<?> first = pool.submit(task);
+        Future<?> second = pool.submit(task);
+        clock.advance(MINUTE);
+
+        assertPassed(QUEUE, first);
+        assertPassed(QUEUE, second);
+        outwait(THREAD);
+        gate.open();
+        awaitIdle(overflow);
+        assertEquals(
+                List.of(2L, 0L), List.of(pool.stats().forwarded(), pool.stats().expired()));
+        assertEquals(2, overflow.stats().expired());
+    }
+
+    @Test
+    void rejectedOrDiscardedTaskLeavesNoAlarm() throws Exception {
+        Pool pool = pool(builder -> builder.queueCapacity(0).deadlines(LIMIT.withRun(HOUR)));
+        pool.pause();
+        assertThrows(RejectedExecutionException.class, () -> pool.submit(task));
+        pool.reconfigure(settings -> settings.onReject(RejectHandler.discard()));
+
+        assertTrue(pool.submit(task).isCancelled());
+        assertEquals(0, alive(THREAD));
+    }
+
+    @Test
+    void taskThatHasEndedIsNotKeptUntilItsDeadline() throws Exception {
+        Pool pool = pool(builder -> builder.deadlines(LIMIT.withRun(HOUR)));
+        Gate gate = fixture.occupy(pool, 1);
+        WeakReference<Future<?>> cancelled = new WeakReference<>(pool.submit(task));
+        WeakReference<Future<?>> completed = new WeakReference<>(pool.submit(task));
+        cancelled.get().cancel(false);
+        gate.open();
+
+        awaitCollected(cancelled);
+        awaitCollected(completed);
+    }
+
+    @Test
+    void workThatIsHandedBackHasNoDeadline() throws Exception {
+        Pool pool = limited();
+        fixture.occupy(pool, 1);
+        pool.submit(task);
+        List<Runnable> unrun = pool.shutdownNow();
+        assertTerminates(pool);
+        clock.advance(HOUR);
+        unrun.forEach(Runnable::run);
+
+        assertEquals(1, runs.get());
+        assertEquals(List.of(), threads.alive());
+    }
+
+    @Test
+    void withNoDeadlineThreadAWorkerExpiresTheTask() throws Exception {
+        Pool pool = limited();
+        Gate gate = fixture.occupy(pool, 1);
+        outOfThreads = true;
+        Future<?> stale = pool.submit(task);
+        clock.advance(MINUTE);
+        gate.open();
+
+        assertPassed(QUEUE, stale);
+        assertEquals(
+                "Pool \"p\": could not start the deadline thread",
+                log.messages().get(0));
+    }
+
+    @Test
+    void anExpiryThatNobodyWaitsForIsLoggedOnceAMinute() throws Exception {
+        Pool pool = limited();
+        fixture.occupy(pool, 1);
+        ListenableFuture<?> heard = pool.submit(task);
+        heard.addListener(NOTHING, Runnable::run);
+        clock.advance(MINUTE);
+        eventually().until(() -> pool.stats().expired() == 1);
+        assertEquals(List.of(), log.messages());
+
+        pool.submit(task);
+        pool.supplyAsync(() -> 1);
+        clock.advance(MINUTE);
+        eventually().until(() -> pool.stats().expired() == 3 && !log.messages().isEmpty());
+        assertEquals(1, log.messages().size());
+        assertTrue(log.messages().get(0).contains("nobody is waiting"));
+    }
+}

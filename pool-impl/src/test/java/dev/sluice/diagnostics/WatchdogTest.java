@@ -1,0 +1,216 @@
+package dev.sluice.diagnostics;
+
+import static dev.sluice.support.Fixture.NOTHING;
+import static dev.sluice.support.Fixture.awaitIdle;
+import static dev.sluice.support.Fixture.eventually;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNotNull;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.google.common.collect.Iterables;
+import dev.sluice.Internals;
+import dev.sluice.Sluice;
+import dev.sluice.api.Lane;
+import dev.sluice.api.Pool;
+import dev.sluice.api.PoolListener;
+import dev.sluice.api.Trouble;
+import dev.sluice.internal.time.AlarmScheduler;
+import dev.sluice.support.DumpLog;
+import dev.sluice.support.FakeClock;
+import dev.sluice.support.Fixture;
+import dev.sluice.support.Gate;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class WatchdogTest {
+
+    private static final Duration THRESHOLD = Duration.ofSeconds(4);
+
+    @RegisterExtension
+    final Fixture fixture = new Fixture();
+
+    private final FakeClock clock = new FakeClock();
+    private final List<Trouble> found = new CopyOnWriteArrayList<>();
+    private Pool pool;
+
+    private void build(UnaryOperator<Sluice.Builder> settings) {
+        pool = fixture.build(
+                settings.apply(Internals.builder("watched", clock, 4).threads(1)));
+        pool.addListener(new PoolListener() {
+            @Override
+            public void troubleFound(Trouble trouble) {
+                found.add(trouble);
+            }
+        });
+    }
+
+    /** Moves the clock, and waits until the watchdog has looked once, set its next look and made its reports. */
+    private void lookAfter(long seconds) {
+        AlarmScheduler clockwork = Internals.core(pool).alarmScheduler("watchdog");
+        eventually().until(() -> clock.timedSleepers() == 1);
+        clock.advance(Duration.ofSeconds(seconds));
+        eventually().until(() -> clockwork.alarms().stream().anyMatch(alarm -> alarm.time() > clockwork.now()));
+        eventually().until(() -> !hasThread("watched-dump"));
+    }
+
+    private List<Trouble.Kind> kinds() {
+        return found.stream().map(Trouble::kind).toList();
+    }
+
+    private static boolean hasThread() {
+        return hasThread("watched-watchdog");
+    }
+
+    private static boolean hasThread(String name) {
+        return Thread.getAllStackTraces().keySet().stream()
+                .anyMatch(thread -> thread.getName().equals(name));
+    }
+
+    @Test
+    void longTaskIsReportedOnceToTheLogAndTheListener() throws Exception {
+        build(builder -> builder.watchTasksLongerThan(THRESHOLD));
+        fixture.occupy(pool, 1);
+        try (DumpLog log = new DumpLog("watched", NOTHING)) {
+            lookAfter(1);
+            lookAfter(3);
+            assertEquals(List.of(), kinds());
+            lookAfter(1);
+            Trouble trouble = Iterables.getOnlyElement(found);
+            assertEquals(Trouble.Kind.LONG_TASK, trouble.kind());
+            assertEquals("dev.sluice.support.Gate on \"watched-1\" has run for over PT4S", trouble.summary());
+            assertEquals(THRESHOLD, trouble.dump().busy().get(0).longestRun());
+            assertEquals("Pool \"watched\": " + trouble.summary() + "\n" + trouble.dump(), log.next());
+            lookAfter(600);
+            assertEquals(1, found.size());
+        }
+    }
+
+    @Test
+    void runOfShortTasksOfOneClassIsNotALongTask() throws Exception {
+        build(builder -> builder.watchTasksLongerThan(THRESHOLD));
+        List<Gate> gates = Stream.generate(fixture::gate).limit(5).toList();
+        gates.forEach(pool::execute);
+        for (Gate gate : gates) {
+            gate.awaitArrivals(1);
+            lookAfter(3);
+            gate.open();
+        }
+        assertEquals(List.of(), kinds());
+    }
+
+    @Test
+    void secondLongTaskIsReportedWhenTheMinuteIsUp() throws Exception {
+        build(builder -> builder.threads(2).watchTasksLongerThan(THRESHOLD));
+        for (int i = 0; i < 2; i++) {
+            fixture.occupy(pool, 1);
+            lookAfter(1);
+            lookAfter(4);
+        }
+        lookAfter(54);
+        assertEquals(1, found.size());
+        lookAfter(1);
+        assertTrue(found.get(1).summary().contains("watched-2"));
+    }
+
+    @Test
+    void saturationIsReportedOnceAMinuteWhileItLasts() throws Exception {
+        build(builder -> builder.watchSaturationLongerThan(THRESHOLD));
+        Gate gate = fixture.occupy(pool, 1);
+        lookAfter(1);
+        lookAfter(10);
+        pool.execute(NOTHING);
+        lookAfter(1);
+        lookAfter(3);
+        assertEquals(List.of(), kinds());
+        lookAfter(1);
+        lookAfter(59);
+        assertEquals(List.of(Trouble.Kind.SATURATION), kinds());
+        lookAfter(1);
+        assertEquals(2, found.size());
+        gate.open();
+        awaitIdle(pool);
+        lookAfter(600);
+        assertEquals(2, found.size());
+    }
+
+    @Test
+    void refusalsAreSaturationUntilTheyStop() throws Exception {
+        build(builder -> builder.queueCapacity(0).watchSaturationLongerThan(THRESHOLD));
+        fixture.occupy(pool, 1);
+        for (boolean refusing : List.of(true, false, true, true)) {
+            assertEquals(List.of(), kinds());
+            assertFalse(refusing && pool.tryExecute(NOTHING));
+            lookAfter(4);
+        }
+        assertEquals(List.of(Trouble.Kind.SATURATION), kinds());
+    }
+
+    @Test
+    void laneAtItsLimitIsSaturatedBesideIdleThreads() throws Exception {
+        build(builder -> builder.threads(3).watchSaturationLongerThan(THRESHOLD));
+        pool.prestartAllCoreThreads();
+        Lane lane = pool.lane("lane", settings -> settings.threads(1));
+        fixture.occupy(lane, 1);
+        lane.execute(NOTHING);
+        lookAfter(1);
+        lookAfter(4);
+        assertEquals(List.of(Trouble.Kind.SATURATION), kinds());
+    }
+
+    @Test
+    void pauseIsNotSaturation() throws Exception {
+        build(builder -> builder.watchSaturationLongerThan(THRESHOLD));
+        fixture.occupy(pool, 1);
+        pool.execute(NOTHING);
+        pool.pause();
+        lookAfter(1);
+        lookAfter(600);
+        assertEquals(List.of(), kinds());
+    }
+
+    @Test
+    void deadlockIsNamedOnceThoughBothThresholdsPass() {
+        build(builder -> builder.watchTasksLongerThan(THRESHOLD).watchSaturationLongerThan(THRESHOLD));
+        assertNotNull(pool.submit(() -> pool.submit(NOTHING).get()));
+        eventually().until(() -> !pool.dump().deadlocks().isEmpty());
+        lookAfter(1);
+        lookAfter(4);
+        assertEquals(List.of(Trouble.Kind.DEADLOCK), kinds());
+        assertTrue(found.get(0).summary().contains("queued behind it"));
+    }
+
+    @Test
+    void watchdogIsTurnedOnAndOffLive() throws Exception {
+        build(builder -> builder);
+        fixture.occupy(pool, 1);
+        assertFalse(hasThread());
+        pool.reconfigure(settings -> settings.settings(Map.of("watch-tasks-longer-than", "4s")));
+        lookAfter(1);
+        lookAfter(4);
+        assertEquals(List.of(Trouble.Kind.LONG_TASK), kinds());
+        pool.reconfigure(settings -> settings.watchTasksLongerThan(null));
+        eventually().until(() -> {
+            clock.advance(THRESHOLD);
+            return !hasThread();
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void poolThatHasEndedHasNoWatchdog(boolean hadOne) {
+        build(builder -> builder.watchTasksLongerThan(hadOne ? Duration.ofSeconds(Long.MAX_VALUE) : null));
+        assertEquals(hadOne, hasThread());
+        pool.close();
+        pool.reconfigure(settings -> settings.watchTasksLongerThan(THRESHOLD));
+        assertFalse(hasThread());
+    }
+}

@@ -1,0 +1,65 @@
+package dev.sluice.errors;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.google.common.reflect.ClassPath;
+import dev.sluice.Sluice;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A class whose initializer meets a full heap is dead for good, so the first pool must leave none for later. */
+class PreloadTest {
+    /** They serve only a pool that has been built with them. */
+    private static final Set<String> AT_BUILD =
+            Set.of("dev/sluice/internal/workqueue/BlockingQueueAdapter", "dev/sluice/internal/diagnostics/Watchdog");
+
+    static final class Child {
+        private Child() {}
+
+        public static void main(String[] args) {
+            Sluice.builder("p").build();
+        }
+    }
+
+    @Test
+    void buildingAPoolInitializesEveryClassOfTheEngine(@TempDir Path folder) throws Exception {
+        Path output = folder.resolve("output");
+        Process child = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-Xlog:class+init=info",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        Child.class.getName())
+                .redirectErrorStream(true)
+                .redirectOutput(output.toFile())
+                .start();
+        assertEquals(0, child.waitFor());
+        String log = Files.readString(output);
+
+        List<String> missing = new ArrayList<>();
+        int checked = 0;
+        for (ClassPath.ClassInfo type :
+                ClassPath.from(getClass().getClassLoader()).getAllClasses()) {
+            String name = type.getName().replace('.', '/');
+            if (name.matches("dev/sluice/internal/.*")
+                    && !name.contains("Test")
+                    && !AT_BUILD.contains(name)
+                    && new String(type.asByteSource().read(), StandardCharsets.ISO_8859_1).contains("<clinit>")) {
+                checked++;
+                if (!log.contains("Initializing '" + name + "'")) {
+                    missing.add(name);
+                }
+            }
+        }
+
+        assertEquals(List.of(), missing);
+        assertTrue(checked > 20, "the engine's classes were not found");
+    }
+}

@@ -1,0 +1,31 @@
+package dev.sluice.futures;
+
+import static dev.sluice.support.Fixture.NOTHING;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.sluice.api.Pool;
+import dev.sluice.support.OnFakeTime;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+
+/** Some callers never read the future that they get, so a task that its decorator kept from running is logged. */
+class FailedDecoratorLogTest extends OnFakeTime {
+
+    @Test
+    void decoratorThatFailsAFutureIsLoggedOnceAMinute() {
+        Pool pool = pool(builder -> builder.decorator(task -> {
+            throw new IllegalStateException("no request");
+        }));
+
+        assertTrue(pool.submit(NOTHING).isDone());
+        clock.advance(Duration.ofSeconds(59));
+        assertTrue(pool.runAsync(NOTHING).isDone());
+        assertEquals(1, log.messages().size());
+        assertTrue(log.messages().get(0).contains("failed without running"));
+
+        clock.advance(Duration.ofSeconds(1));
+        assertTrue(pool.runAsync(NOTHING).isDone());
+        assertEquals(2, log.messages().size());
+    }
+}

@@ -1,0 +1,230 @@
+package dev.sluice.model;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.sluice.Internals;
+import dev.sluice.Sluice;
+import dev.sluice.SluiceQueue;
+import dev.sluice.api.Pool;
+import dev.sluice.api.PoolState;
+import dev.sluice.api.PoolStats;
+import dev.sluice.api.ScheduledPool;
+import dev.sluice.internal.util.Platform;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executor;
+import java.util.function.UnaryOperator;
+
+/** The threads, queues and pool of one interleaving, all on one {@link ModelPlatform}. */
+final class ModelRun {
+
+    /**
+     * Methods that race with nothing. The checker takes what they make for shared. Otherwise it would have to see an
+     * object being published, which it cannot through a lambda, before it switched threads at that object's fields.
+     */
+    static final String[] UNCHECKED_METHODS = {
+        "pool", "scheduledPool", "forwardingTo", "queue", "flag", "stats", "enlist", "threadAt", "assertEnded"
+    };
+
+    private static final int SEGMENT = 4;
+
+    interface Part {
+        void play() throws Exception;
+    }
+
+    /** A one-way switch for one waiting thread. */
+    final class Flag {
+        private volatile boolean raised;
+        private volatile Thread waiter;
+
+        void raise() {
+            raised = true;
+            Thread waiting = waiter;
+            if (waiting != null) {
+                platform.unpark(waiting);
+            }
+        }
+
+        /** Ignores interrupts, and leaves them pending. */
+        void await() {
+            waiter = Thread.currentThread();
+            boolean interrupted = false;
+            while (!raised) {
+                platform.park(this, Platform.FOREVER);
+                interrupted |= Thread.interrupted();
+            }
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    /** A thread whose failure fails the test. */
+    private final class PartThread extends Thread {
+        private final Part part;
+
+        PartThread(Part part) {
+            this.part = part;
+        }
+
+        @Override
+        public void run() {
+            try {
+                part.play();
+            } catch (Exception | AssertionError thrown) { // Other errors are the checker's way to end a thread.
+                failure = thrown;
+            }
+        }
+
+        @Override
+        public void interrupt() {
+            published = this; // The checker switches threads only before a shared access, so this makes one.
+            super.interrupt();
+        }
+    }
+
+    private final ModelPlatform platform = new ModelPlatform();
+    private final List<Thread> forks = new ArrayList<>();
+    private final List<Thread> workers = new ArrayList<>();
+    private volatile Throwable failure;
+    private Pool pool;
+
+    @SuppressWarnings("UnusedVariable") // Written only for the checker to see.
+    private volatile Object published;
+
+    <E> SluiceQueue<E> queue(int capacity) {
+        return Internals.queue(capacity, SEGMENT, platform);
+    }
+
+    /** Builds the pool. Once the script is over it is shut down, and must terminate. */
+    Pool pool(UnaryOperator<Sluice.Builder> settings) {
+        pool = builder(settings).build();
+        return pool;
+    }
+
+    ScheduledPool scheduledPool(UnaryOperator<Sluice.Builder> settings) {
+        ScheduledPool scheduled = builder(settings).buildScheduled();
+        pool = scheduled;
+        return scheduled;
+    }
+
+    private Sluice.Builder builder(UnaryOperator<Sluice.Builder> settings) {
+        return Internals.setPlatform(settings.apply(Sluice.builder("model")), platform, SEGMENT)
+                .threadFactory(worker -> enlist(workers, new PartThread(worker::run)));
+    }
+
+    /** A pool that only makes futures: it has been shut down, and passes each task on to {@code executor}. */
+    Pool forwardingTo(Executor executor) {
+        pool(builder -> builder.threads(1)
+                .onReject(rejection -> rejection.forwardTo(task -> {
+                    published = task;
+                    executor.execute(task);
+                })));
+        pool.shutdown();
+        return pool;
+    }
+
+    /** Has the pool run one task, and waits until its worker sleeps. */
+    void startIdleWorker() throws Exception {
+        untilAsleep(() -> pool.tryExecute(() -> {}));
+    }
+
+    void awaitInterrupt() {
+        while (!Thread.interrupted()) {
+            platform.park(this, Platform.FOREVER);
+        }
+    }
+
+    void moveToStripe(int stripe) {
+        platform.moveToStripe(stripe);
+    }
+
+    Flag flag() {
+        return new Flag();
+    }
+
+    /** Does {@code step} without being preempted. */
+    <T> T quietly(Callable<T> step) throws Exception {
+        return step.call();
+    }
+
+    /** Does {@code step} without being preempted, and waits until one more thread is asleep. */
+    <T> T untilAsleep(Callable<T> step) throws Exception {
+        long before = platform.sleepers();
+        T result = step.call();
+        platform.awaitSleepers(before + 1);
+        return result;
+    }
+
+    void awaitSleepers(int count) {
+        platform.awaitSleepers(count);
+    }
+
+    void forkSleeper(Part part) throws Exception {
+        untilAsleep(() -> fork(part));
+    }
+
+    void elapse(Duration time) {
+        platform.elapse(time);
+    }
+
+    Thread fork(Part part) {
+        Thread thread = enlist(forks, new PartThread(part));
+        thread.start();
+        return thread;
+    }
+
+    void joinForks() throws InterruptedException {
+        join(forks);
+    }
+
+    /** Waits for a pool that has been shut down to end by itself, and returns its final counts. */
+    PoolStats awaitEnd() throws InterruptedException {
+        joinForks();
+        join(workers);
+        assertEnded();
+        return stats();
+    }
+
+    PoolStats stats() {
+        return pool.stats();
+    }
+
+    void finish() throws InterruptedException {
+        joinForks();
+        if (pool != null) {
+            if (!pool.isShutdown()) { // A second call could make up for a wake-up that the first one lost.
+                pool.shutdown();
+            }
+            awaitEnd();
+        }
+    }
+
+    private void assertEnded() {
+        // The checker's join returns a moment before the thread is dead, and termination waits for that too.
+        workers.forEach(Uninterruptibles::joinUninterruptibly);
+        assertEquals(PoolState.TERMINATED, pool.state());
+    }
+
+    /** By index, since a thread that is being waited for may start another. */
+    private void join(List<Thread> threads) throws InterruptedException {
+        for (int i = 0; threadAt(threads, i) != null; i++) {
+            threadAt(threads, i).join();
+        }
+        if (failure != null) {
+            throw new AssertionError("a thread failed", failure);
+        }
+    }
+
+    private Thread threadAt(List<Thread> threads, int index) {
+        return index < threads.size() ? threads.get(index) : null;
+    }
+
+    private Thread enlist(List<Thread> threads, Thread thread) {
+        threads.add(thread);
+        return thread;
+    }
+}

@@ -1,0 +1,95 @@
+package dev.sluice.support;
+
+import static dev.sluice.support.Fixture.eventually;
+
+import dev.sluice.internal.util.Platform;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+
+/** A platform whose time moves only when a test says so. Threads really park. */
+public final class FakeClock implements Platform {
+
+    /** Just short of overflow, so that any comparison of deadlines shows up. */
+    private final AtomicLong now = new AtomicLong(Long.MAX_VALUE - 1_000);
+
+    private final AtomicLong reads = new AtomicLong();
+    private final AtomicLong parks = new AtomicLong();
+    private final Map<Thread, Long> sleepers = new ConcurrentHashMap<>();
+    private final Set<Thread> readers = ConcurrentHashMap.newKeySet();
+
+    private volatile boolean holding;
+    private volatile boolean spinsAllowed;
+
+    /** A spin reads the clock, and so shows in {@link #reads}. */
+    public void allowSpins() {
+        spinsAllowed = true;
+    }
+
+    public void advance(Duration time) {
+        now.addAndGet(time.toNanos());
+        // Everybody who has read the time, since one of them may be just about to park on the strength of it.
+        readers.forEach(LockSupport::unpark);
+    }
+
+    /** From now on a signalled thread stays asleep, as if it could not get a processor. */
+    public void holdWakeUps() {
+        holding = true;
+    }
+
+    public void awaitSleepers(int threads) {
+        eventually()
+                .until(() -> sleepers.keySet().stream()
+                                .filter(thread -> thread.getState() == Thread.State.WAITING)
+                                .count()
+                        == threads);
+    }
+
+    public long timedSleepers() {
+        return sleepers.values().stream().filter(nanos -> nanos != FOREVER).count();
+    }
+
+    public long reads() {
+        return reads.get();
+    }
+
+    public long parks() {
+        return parks.get();
+    }
+
+    @Override
+    public long nanoTime() {
+        reads.incrementAndGet();
+        readers.add(Thread.currentThread());
+        return now.get();
+    }
+
+    @Override
+    public void park(Object blocker, long nanos) {
+        parks.incrementAndGet();
+        sleepers.put(Thread.currentThread(), nanos);
+        LockSupport.park(blocker);
+        sleepers.remove(Thread.currentThread());
+    }
+
+    @Override
+    public void unpark(Thread thread) {
+        if (!holding) {
+            sleepers.remove(thread);
+            LockSupport.unpark(thread);
+        }
+    }
+
+    @Override
+    public void yieldNow() {
+        Platform.system().yieldNow();
+    }
+
+    @Override
+    public boolean canSpin() {
+        return spinsAllowed;
+    }
+}
