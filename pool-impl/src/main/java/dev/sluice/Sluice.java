@@ -215,7 +215,7 @@ public final class Sluice {
             return this;
         }
 
-        /** Whether threads may spin for some microseconds before they sleep. Turn it off under a CPU quota. */
+        /** Whether threads may spin briefly before they park, and back off when they contend. It is on by default. */
         public Builder spinning(boolean spinning) {
             return set(Setting.SPINNING, spinning);
         }

@@ -276,6 +276,16 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
         return core.lifecycle().awaitTermination(unit.toNanos(timeout));
     }
 
+    /**
+     * Sets whether this executor's threads, and those that use its {@link SluiceQueue} or wait for its futures, may spin
+     * briefly before they park. It is on by default, and may be changed at any time.
+     *
+     * @see Sluice.Builder#spinning
+     */
+    public void setSpinning(boolean spinning) {
+        core.context().spinner().setEnabled(spinning);
+    }
+
     @Override
     public void setThreadFactory(ThreadFactory threadFactory) {
         core.threadFactory().set(requireNonNull(threadFactory, "threadFactory"));

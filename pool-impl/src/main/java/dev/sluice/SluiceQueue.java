@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SluiceQueue<E> extends AbstractQueue<E> implements BlockingQueue<E> {
 
-    private final BlockingSegmentedQueue<E> channel;
+    private final BlockingSegmentedQueue<E> inner;
 
     /** Makes a queue that holds at most {@code capacity} elements. {@code Integer.MAX_VALUE} means no bound. */
     public SluiceQueue(int capacity) {
@@ -42,7 +42,7 @@ public final class SluiceQueue<E> extends AbstractQueue<E> implements BlockingQu
                 capacity >= 0,
                 "capacity is %s, but must not be negative. Use 0 for direct hand-off, or SluiceQueue.unbounded().",
                 capacity);
-        channel = new BlockingSegmentedQueue<>(capacity, longestSegment, platform);
+        inner = new BlockingSegmentedQueue<>(capacity, longestSegment, platform);
     }
 
     /** Makes a queue with no bound. */
@@ -52,26 +52,26 @@ public final class SluiceQueue<E> extends AbstractQueue<E> implements BlockingQu
 
     /** The inside of {@code queue}, if it is a {@code SluiceQueue} that no other pool has. */
     static <E> @Nullable BlockingSegmentedQueue<E> claim(BlockingQueue<E> queue) {
-        return queue instanceof SluiceQueue<E> own && own.channel.claim() ? own.channel : null;
+        return queue instanceof SluiceQueue<E> own && own.inner.claim() ? own.inner : null;
     }
 
     /** How many elements {@code queue} can hold, as far as it will say. */
     static int capacityOf(BlockingQueue<?> queue) {
         return queue instanceof SluiceQueue<?> own
-                ? own.channel.slots().capacity()
+                ? own.inner.slots().capacity()
                 : Ints.saturatedCast((long) queue.remainingCapacity() + queue.size());
     }
 
     @Override
     public boolean offer(E element) {
         StackSpace.check();
-        return channel.offer(requireNonNull(element));
+        return inner.offer(requireNonNull(element));
     }
 
     @Override
     public boolean offer(E element, long timeout, TimeUnit unit) throws InterruptedException {
         requireNonNull(element);
-        return channel.offer(element, nanosUnlessInterrupted(timeout, unit));
+        return inner.offer(element, nanosUnlessInterrupted(timeout, unit));
     }
 
     @Override
@@ -82,12 +82,12 @@ public final class SluiceQueue<E> extends AbstractQueue<E> implements BlockingQu
     @Override
     public @Nullable E poll() {
         StackSpace.check();
-        return channel.poll();
+        return inner.poll();
     }
 
     @Override
     public @Nullable E poll(long timeout, TimeUnit unit) throws InterruptedException {
-        return channel.poll(nanosUnlessInterrupted(timeout, unit));
+        return inner.poll(nanosUnlessInterrupted(timeout, unit));
     }
 
     @Override
@@ -97,7 +97,7 @@ public final class SluiceQueue<E> extends AbstractQueue<E> implements BlockingQu
 
     @Override
     public @Nullable E peek() {
-        return channel.peek();
+        return inner.peek();
     }
 
     @Override
@@ -107,25 +107,25 @@ public final class SluiceQueue<E> extends AbstractQueue<E> implements BlockingQu
 
     @Override
     public int size() {
-        return Ints.saturatedCast(channel.size());
+        return Ints.saturatedCast(inner.size());
     }
 
     @Override
     public int remainingCapacity() {
-        int capacity = channel.slots().capacity();
+        int capacity = inner.slots().capacity();
         return capacity == Integer.MAX_VALUE ? capacity : Math.max(0, capacity - size());
     }
 
     @Override
     public boolean remove(@Nullable Object element) {
         StackSpace.check();
-        return element != null && channel.removeIf(element::equals, 1) > 0;
+        return element != null && inner.removeIf(element::equals, 1) > 0;
     }
 
     @Override
     public boolean removeIf(Predicate<? super E> filter) {
         StackSpace.check();
-        return channel.removeIf(requireNonNull(filter), Long.MAX_VALUE) > 0;
+        return inner.removeIf(requireNonNull(filter), Long.MAX_VALUE) > 0;
     }
 
     @Override
@@ -152,7 +152,7 @@ public final class SluiceQueue<E> extends AbstractQueue<E> implements BlockingQu
 
     @Override
     public Iterator<E> iterator() {
-        Cursor<E> cursor = channel.cursor();
+        Cursor<E> cursor = inner.cursor();
         return new Iterator<>() {
             @Override
             public boolean hasNext() {
@@ -167,7 +167,7 @@ public final class SluiceQueue<E> extends AbstractQueue<E> implements BlockingQu
             @Override
             public void remove() {
                 StackSpace.check();
-                channel.removeAt(cursor);
+                inner.removeAt(cursor);
             }
         };
     }

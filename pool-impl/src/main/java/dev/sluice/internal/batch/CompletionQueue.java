@@ -54,7 +54,7 @@ public final class CompletionQueue implements Completions {
         this.submitter = submitter;
         this.capacity = capacity;
         context = submitter.target().context();
-        permits = new SplitPermits(context.platform(), () -> capacity);
+        permits = new SplitPermits(context.spinner(), () -> capacity);
     }
 
     @Override

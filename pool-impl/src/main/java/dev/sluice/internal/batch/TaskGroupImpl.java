@@ -84,9 +84,9 @@ public final class TaskGroupImpl implements TaskGroup {
         target = place.target();
         submitter = place.forTarget(new MemberVenue());
         ExecutorContext context = target.context();
-        permits = new SplitPermits(context.platform(), () -> inFlight);
+        permits = new SplitPermits(context.spinner(), () -> inFlight);
         joiners = EventCount.plain(context.platform());
-        lock = new SpinParkLock(context.platform());
+        lock = new SpinParkLock(context.spinner());
     }
 
     @Override

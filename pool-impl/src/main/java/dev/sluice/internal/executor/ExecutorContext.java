@@ -30,7 +30,7 @@ public final class ExecutorContext {
     private final String name;
     private final PoolControl control;
     private final Platform platform;
-    private final AdaptiveSpinner resultSpinner;
+    private final AdaptiveSpinner spinner;
     private final Recovery recovery;
     private final StatsCounter counters;
     private final Listeners listeners;
@@ -42,12 +42,16 @@ public final class ExecutorContext {
 
     /** A pool's context. {@code timingSwitch} is told whether any listener wants tasks to be timed. */
     public ExecutorContext(
-            String name, PoolControl control, Platform platform, Recovery recovery, Consumer<Boolean> timingSwitch) {
+            String name,
+            PoolControl control,
+            AdaptiveSpinner spinner,
+            Recovery recovery,
+            Consumer<Boolean> timingSwitch) {
         this.name = name;
         this.control = control;
-        this.platform = platform;
+        this.spinner = spinner;
         this.recovery = recovery;
-        resultSpinner = new AdaptiveSpinner(platform);
+        platform = spinner.platform();
         counters = new StatsCounter(null);
         listeners = new Listeners(name, null, timingSwitch);
         overlay = UnaryOperator.identity();
@@ -60,7 +64,7 @@ public final class ExecutorContext {
         control = pool.control;
         platform = pool.platform;
         recovery = pool.recovery;
-        resultSpinner = pool.resultSpinner;
+        spinner = pool.spinner;
         counters = new StatsCounter(pool.counters);
         listeners = new Listeners(name, pool.listeners, timing -> {});
         derived = derive(control.config());
@@ -110,8 +114,8 @@ public final class ExecutorContext {
         return listeners;
     }
 
-    public AdaptiveSpinner resultSpinner() {
-        return resultSpinner;
+    public AdaptiveSpinner spinner() {
+        return spinner;
     }
 
     public Recovery recovery() {

@@ -66,8 +66,8 @@ public interface SubmitTarget extends CompletableTask.Owner {
     }
 
     @Override
-    default AdaptiveSpinner resultSpinner() {
-        return context().resultSpinner();
+    default AdaptiveSpinner spinner() {
+        return context().spinner();
     }
 
     @Override

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Streams;
 import dev.sluice.internal.pool.ParentPool;
 import dev.sluice.internal.queue.SegmentedQueue;
+import dev.sluice.internal.util.PaddedLong;
 import dev.sluice.internal.util.Platform;
+import dev.sluice.internal.wait.ContentionBackoff;
 import dev.sluice.internal.wait.EventCount;
 import dev.sluice.internal.wait.Permits;
 import dev.sluice.internal.wait.SpinParkLock;
@@ -43,9 +45,17 @@ final class KeyScheduler {
     /** Nanoseconds of slow tasks for each arrival sorted. A full default capacity is sorted within 27 ms. */
     private static final int TASK_TIME_PER_SORTED = 400;
 
+    /** A worker that takes a contended lock this often in one time slice spends more on the lock than on its tasks. */
+    private static final int MANY_ENDS = 16;
+
     private final Platform platform;
     private final KeyInterner tokens;
     private final SpinParkLock lock;
+
+    /** Calls of {@link #end}. Written under the lock, and read opaquely, since only the back-off depends on it. */
+    private final PaddedLong ends = new PaddedLong();
+
+    private final ContentionBackoff backoff;
 
     private final SegmentedQueue<KeyedTask> arrivals;
     private final KeyQueueList ready = new KeyQueueList();
@@ -61,7 +71,8 @@ final class KeyScheduler {
         this.tokens = tokens;
         this.onReady = onReady;
         platform = pool.context().platform();
-        lock = new SpinParkLock(platform);
+        lock = new SpinParkLock(pool.context().spinner());
+        backoff = new ContentionBackoff(pool.context().spinner(), ends::getOpaque);
         arrivals = pool.tokenQueue().newTaskQueue();
     }
 
@@ -175,7 +186,7 @@ final class KeyScheduler {
         lock.lock();
         try {
             unlink(done);
-
+            ends.setOpaque(ends() + 1);
             try {
                 return wantsMore ? startNext() : null;
             } catch (OutOfMemoryError e) {
@@ -183,6 +194,20 @@ final class KeyScheduler {
             }
         } finally {
             unlock();
+        }
+    }
+
+    long ends() {
+        return ends.getOpaque();
+    }
+
+    /**
+     * Called by a worker after a time slice, in which it called {@link #end} {@code ownEnds} times. If its tasks were
+     * tiny and another worker was taking the lock too, the other is faster alone, so this one stands by.
+     */
+    void standByIfContended(long endsBefore, int ownEnds) {
+        if (ownEnds >= MANY_ENDS && ends() - endsBefore > ownEnds) {
+            backoff.standBy();
         }
     }
 
@@ -422,7 +447,7 @@ final class KeyScheduler {
     }
 
     private void dropFirst(KeyedTask first) {
-        arrivals.dropFirst(first);
+        arrivals.takeFirstLocked(first);
         leftArrivals(first);
     }
 

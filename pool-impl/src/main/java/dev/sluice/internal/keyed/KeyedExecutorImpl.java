@@ -50,7 +50,7 @@ public final class KeyedExecutorImpl extends AbstractChildExecutor<KeyedTask> im
                 pool,
                 name,
                 settings.overlay(),
-                context -> new SplitPermits(context.platform(), () -> boundOf(context.config(), 0)));
+                context -> new SplitPermits(context.spinner(), () -> boundOf(context.config(), 0)));
         capacityPerKey = settings.capacityPerKey();
         afterFailure = settings.afterFailure();
         dispatcher = new LaneDispatcher(pool, this);
@@ -117,7 +117,7 @@ public final class KeyedExecutorImpl extends AbstractChildExecutor<KeyedTask> im
     private boolean addWithinKey(KeyedTask entry) {
         Reservation room = scheduler.addCounted(entry, pending -> {
             entry.foundKeyFull = pending >= capacityPerKey;
-            if (entry.foundKeyFull || !permits.tryAcquireAtOnce()) {
+            if (entry.foundKeyFull || !permits.tryAcquire()) {
                 return Reservation.FULL;
             }
             return isOpen() ? Reservation.TAKEN : Reservation.CLOSED;
@@ -199,7 +199,9 @@ public final class KeyedExecutorImpl extends AbstractChildExecutor<KeyedTask> im
         private @Nullable KeyedTask running;
 
         void take(WorkerHandle worker, KeyedTask first) {
-            for (KeyedTask next = first; next != null; ) {
+            long endsBefore = scheduler.ends();
+            int ends = 0;
+            for (KeyedTask next = first; next != null; ends++) {
                 boolean goesOn = false;
                 try {
                     goesOn = runKey(worker, next);
@@ -210,6 +212,7 @@ public final class KeyedExecutorImpl extends AbstractChildExecutor<KeyedTask> im
                     next = end(goesOn);
                 }
             }
+            scheduler.standByIfContended(endsBefore, ends);
         }
 
         /** Runs {@code first} and what is behind it in its mailbox. Returns false if the turn is over. */

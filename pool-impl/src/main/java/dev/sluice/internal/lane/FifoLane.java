@@ -56,7 +56,7 @@ public class FifoLane extends AbstractChildExecutor<Runnable> implements SubmitT
 
     /** A permit for each task that may wait, and one for each that may run. */
     static Permits newPermits(ExecutorContext context) {
-        return new SplitPermits(context.platform(), () -> {
+        return new SplitPermits(context.spinner(), () -> {
             PoolConfig config = context.config();
             return boundOf(config, config.maxThreads());
         });
@@ -137,7 +137,6 @@ public class FifoLane extends AbstractChildExecutor<Runnable> implements SubmitT
         boolean evicted = queue.pollIfFirst(oldest);
         if (evicted) {
             recordRemoved(Ending.DISCARDED);
-            permits.noteReturned();
         }
         return evicted;
     }

@@ -3,24 +3,20 @@ package dev.sluice.internal.lane;
 import dev.sluice.internal.util.Platform;
 
 /**
- * One turn on a thread that others are waiting for. A task of any real length ends it, so those take turns one by one.
- * Tiny tasks share one, since changing turns costs more than they do.
+ * How long a worker stays with one child executor or key while others are waiting. A task of any real length ends the
+ * slice. Tiny tasks share one, since switching costs more than they do.
  */
 public final class TimeSlice {
 
     private static final long LENGTH = 20_000;
     private static final int MOST_TASKS = 64;
 
-    /** After the first task, the clock is read only this often; and once they have proved tiny, more seldom still. */
-    private static final int TASKS_PER_LOOK = 4;
-
-    private static final int TINY_TASKS_PER_LOOK = 16;
-    private static final int TINY = 250;
+    /** The clock is read after the first task, and then this often. A reading costs as much as a tiny task. */
+    private static final int TASKS_PER_READING = 8;
 
     private final Platform platform;
     private final long start;
     private int tasks;
-    private int nextLook = 1;
     private long elapsed;
 
     public TimeSlice(Platform platform) {
@@ -30,9 +26,8 @@ public final class TimeSlice {
 
     /** Called after each task. Once this has been true, it stays so. */
     public boolean isOver() {
-        if (elapsed < LENGTH && tasks < MOST_TASKS && ++tasks == nextLook) {
+        if (elapsed < LENGTH && tasks < MOST_TASKS && tasks++ % TASKS_PER_READING == 0) {
             elapsed = platform.nanoTime() - start;
-            nextLook += tasks > 1 && elapsed < (long) tasks * TINY ? TINY_TASKS_PER_LOOK : TASKS_PER_LOOK;
         }
         return elapsed >= LENGTH || tasks == MOST_TASKS;
     }

@@ -4,7 +4,7 @@ import com.google.common.collect.ImmutableMap;
 import dev.sluice.internal.callback.CallbackThreads;
 import dev.sluice.internal.callback.Callbacks;
 import dev.sluice.internal.time.AlarmScheduler;
-import dev.sluice.internal.util.Platform;
+import dev.sluice.internal.wait.AdaptiveSpinner;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
 
@@ -16,14 +16,14 @@ final class AlarmSchedulers {
     private final String poolName;
     private final CallbackThreads callbacks;
     private final ThreadFactory factory;
-    private final Platform platform;
+    private final AdaptiveSpinner spinner;
     private volatile ImmutableMap<String, AlarmScheduler> byName = ImmutableMap.of();
     private boolean closed;
 
-    AlarmSchedulers(String poolName, ThreadFactory factory, Platform platform) {
+    AlarmSchedulers(String poolName, ThreadFactory factory, AdaptiveSpinner spinner) {
         this.poolName = poolName;
         this.factory = factory;
-        this.platform = platform;
+        this.spinner = spinner;
         callbacks = new CallbackThreads(poolName + "-callbacks", factory);
     }
 
@@ -45,7 +45,7 @@ final class AlarmSchedulers {
         if (made == null) {
             // The watchdog has a factory of its own. It sets off no callback, and must not keep the pool reachable.
             Runnable onThreadStart = threads == factory ? () -> Callbacks.sendTo(callbacks) : () -> {};
-            made = new AlarmScheduler(poolName + "-" + name, threads, onThreadStart, platform);
+            made = new AlarmScheduler(poolName + "-" + name, threads, onThreadStart, spinner);
             if (closed) {
                 close(name, made);
             }

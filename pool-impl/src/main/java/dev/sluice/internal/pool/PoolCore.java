@@ -22,6 +22,7 @@ import dev.sluice.internal.submit.Submitter;
 import dev.sluice.internal.time.AlarmScheduler;
 import dev.sluice.internal.util.Platform;
 import dev.sluice.internal.util.StackSpace;
+import dev.sluice.internal.wait.AdaptiveSpinner;
 import dev.sluice.internal.worker.ExitingThreads;
 import dev.sluice.internal.worker.RunningTask;
 import dev.sluice.internal.worker.SubclassHooks;
@@ -76,8 +77,12 @@ public final class PoolCore implements ParentPool {
         queue = builtIn == null
                 ? new BlockingQueueAdapter(spec.name(), spec.queue(), control, workers, signals, spec.platform())
                 : new SluiceQueueAdapter(spec.queue(), builtIn, control, workers, signals, recovery);
-        context = new ExecutorContext(spec.name(), control, spec.platform(), recovery, queue::setTiming);
-        alarms = new AlarmSchedulers(spec.name(), spec.alarmThreadFactory(), spec.platform());
+        AdaptiveSpinner spinner = builtIn == null
+                ? new AdaptiveSpinner(spec.platform())
+                : builtIn.slots().spinner();
+        spinner.setEnabled(spec.spinning());
+        context = new ExecutorContext(spec.name(), control, spinner, recovery, queue::setTiming);
+        alarms = new AlarmSchedulers(spec.name(), spec.alarmThreadFactory(), spinner);
         threadFactory = new WorkerThreadFactory(spec.threadFactory());
         ExitingThreads exiting = new ExitingThreads();
         manager = new WorkerManager(
@@ -95,13 +100,6 @@ public final class PoolCore implements ParentPool {
                 signals,
                 full -> diagnostics.rejectedAsFull(full));
         submitter = submitterFor(new Admission(context, queue, manager, fullCache, signals, spec.jdkRules()));
-        if (!spec.spinning()) {
-            context.resultSpinner().disable();
-            if (builtIn != null) {
-                builtIn.notEmpty().disableSpinning();
-                builtIn.notFull().disableSpinning();
-            }
-        }
         if (builtIn != null) { // Last, since from here on any user of the queue can set off a signal.
             builtIn.setOwner((QueueOwner) queue);
         }

@@ -3,14 +3,24 @@ package dev.sluice.internal.queue;
 import com.google.common.collect.Iterators;
 import dev.sluice.internal.util.Platform;
 import dev.sluice.internal.util.StackSpace;
+import dev.sluice.internal.wait.AdaptiveSpinner;
 import dev.sluice.internal.wait.EventCount;
+import dev.sluice.internal.wait.EventCount.Order;
+import dev.sluice.internal.wait.EventCount.Spin;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongPredicate;
+import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link SegmentedQueue} that can be waited on: every change here signals {@code notEmpty} or {@code notFull}. */
+/**
+ * A {@link SegmentedQueue} that can be waited on. Every change here signals {@code notEmpty} or {@code notFull}.
+ *
+ * <p>It may serve a pool, its {@link QueueOwner}. The pool's workers count their own {@linkplain ConsumerCredits credits}.
+ * Any other consumer is an <em>outsider</em>: its credits are added here, and it never gets an element that the owner
+ * hides.
+ */
 public final class BlockingSegmentedQueue<E> {
 
     private final SegmentedQueue<E> slots;
@@ -19,10 +29,11 @@ public final class BlockingSegmentedQueue<E> {
     private final EventCount notFull;
     private final LongPredicate hasConsumer;
     private final LongPredicate fitsBesideHidden;
-    private final Runnable giveUpTurn;
+    private final Runnable revoke;
     private final Platform platform;
     private final AtomicBoolean claimed = new AtomicBoolean();
-    /** Consumers, other than the owner's workers, who are waiting. */
+
+    /** Outsiders that are waiting for an element. */
     private final AtomicInteger outsiders = new AtomicInteger();
 
     /** Producers that are waiting for a consumer, in a queue of no capacity. */
@@ -33,11 +44,14 @@ public final class BlockingSegmentedQueue<E> {
     public BlockingSegmentedQueue(int capacity, int longestSegment, Platform platform) {
         slots = new SegmentedQueue<>(capacity, longestSegment, platform);
         credits = new ConsumerCredits(slots, () -> owner.credits());
-        notEmpty = new EventCount(platform, EventCount.Order.NEWEST_FIRST, slots.consuming, () -> !isEmpty());
-        notFull = new EventCount(platform, EventCount.Order.OLDEST_FIRST, slots.producing, this::hasRoom);
+        AdaptiveSpinner spinner = slots.spinner();
+        LongSupplier offered = slots.chain.tailHint::getOpaque;
+        LongSupplier polled = slots.chain.headHint::getOpaque;
+        notEmpty = new EventCount(platform, Order.NEWEST_FIRST, () -> !isEmpty(), new Spin(spinner, polled, offered));
+        notFull = new EventCount(platform, Order.OLDEST_FIRST, this::hasRoom, new Spin(spinner, offered, polled));
         hasConsumer = position -> credits.admits(position, 0);
-        fitsBesideHidden = position -> position - slots.freed() - owner.hidden() < slots.capacity();
-        giveUpTurn = credits::revoke;
+        fitsBesideHidden = position -> position - slots.holes.freed() - owner.hidden() < slots.capacity();
+        revoke = credits::revoke;
         this.platform = platform;
     }
 
@@ -82,14 +96,14 @@ public final class BlockingSegmentedQueue<E> {
     }
 
     /**
-     * For a caller that has not checked its {@link StackSpace}: appends {@code element} if it fits and nobody has to be woken.
-     * That is one CAS, which an overflow of the stack cannot leave half done.
+     * Appends {@code element} if it fits and nobody has to be woken. That is one CAS, which a stack overflow cannot
+     * leave half done, so the caller need not have checked its {@link StackSpace}.
      */
     public boolean offerWithoutWaking(E element) {
         if (notEmpty.wouldWake() || !slots.offer(element)) {
             return false;
         }
-        if (notEmpty.wouldWake()) { // The last consumer has gone to sleep meanwhile.
+        if (notEmpty.wouldWake()) { // The last consumer has parked meanwhile.
             StackSpace.check();
             notEmpty.signal();
         }
@@ -117,7 +131,7 @@ public final class BlockingSegmentedQueue<E> {
         }
     }
 
-    /** Polls for a consumer that has taken its turn already. */
+    /** Polls for a consumer that has added its credit already. */
     public @Nullable E pollWithCredit(@Nullable EnqueueTime enqueueTime) {
         E element = slots.poll(enqueueTime);
         if (element != null) {
@@ -126,7 +140,7 @@ public final class BlockingSegmentedQueue<E> {
         return element;
     }
 
-    /** Polls for anybody but the owner's workers. */
+    /** Polls for an outsider. */
     public @Nullable E poll() {
         E element = pollQueued();
         return element == null && handingOff.get() > 0 ? takeFromWaitingProducer() : element;
@@ -135,12 +149,12 @@ public final class BlockingSegmentedQueue<E> {
     private @Nullable E pollQueued() {
         E element = pollShown();
         if (element != null) {
-            tookOutOfTurn();
+            recordTakenByOutsider();
         }
         return element;
     }
 
-    /** With no capacity, the element is still in its producer's hands. This stays for as long as that takes to wake. */
+    /** With no capacity, a waiting producer still holds the element. This adds a credit, and yields until it has offered. */
     private @Nullable E takeFromWaitingProducer() {
         credits.add();
         notFull.signal();
@@ -154,7 +168,7 @@ public final class BlockingSegmentedQueue<E> {
         return giveUpHandOff();
     }
 
-    /** Sends what the owner hides to the back, on the way to an element that it shows. */
+    /** Takes the first element that is not hidden. Hidden ones ahead of it go to the back of the queue. */
     private @Nullable E pollShown() {
         while (owner.hidden() == 0 || peek() != null) {
             E element = slots.poll(null);
@@ -166,12 +180,12 @@ public final class BlockingSegmentedQueue<E> {
             } catch (Error noMemory) {
                 owner.dropped(element);
             }
-            tookOutOfTurn();
+            recordTakenByOutsider();
         }
         return null;
     }
 
-    private void tookOutOfTurn() {
+    private void recordTakenByOutsider() {
         credits.add();
         notFull.signal();
         owner.elementTaken();
@@ -196,7 +210,7 @@ public final class BlockingSegmentedQueue<E> {
         int hidden = owner.hidden();
         if (hidden > 0) {
             // The head is read first, so that a poll meanwhile cannot make a later element look served.
-            long firstUnserved = slots.headPosition() + slots.size() - credits.backlogAtLeast();
+            long firstUnserved = slots.chain.headPosition() + slots.size() - credits.backlogAtLeast();
             for (Cursor<E> cursor = slots.cursor(); cursor.nextPosition() < firstUnserved; ) {
                 hidden -= owner.hides(cursor.next()) ? 1 : 0;
             }
@@ -212,7 +226,7 @@ public final class BlockingSegmentedQueue<E> {
         outsiders.incrementAndGet();
         try {
             if (owner.hidden() > 0) {
-                notEmpty.signalAll(); // This thread cannot take what is hidden, and might swallow its wake-up.
+                notEmpty.signalAll(); // This thread cannot take what is hidden, and might use up the signal for it.
             }
             return slots.capacity() == 0 ? awaitHandOff(nanos) : notEmpty.await(this::pollQueued, nanos);
         } finally {
@@ -220,7 +234,7 @@ public final class BlockingSegmentedQueue<E> {
         }
     }
 
-    /** With no capacity, a consumer has to take its turn before anything can be offered. */
+    /** With no capacity, a consumer has to add its credit before anything can be offered. */
     private @Nullable E awaitHandOff(long nanos) throws InterruptedException {
         credits.add();
         notFull.signal();
@@ -247,13 +261,13 @@ public final class BlockingSegmentedQueue<E> {
         return pollQueued();
     }
 
-    /** On return, an offer that counted on this turn has either landed or will not. */
+    /** On return, an offer that counted on this credit has either landed or will not. */
     public void revokeCredit() {
-        slots.fence(giveUpTurn);
+        slots.holes.fence(revoke);
     }
 
-    public boolean remove(IndexedElement ticket) {
-        return signalIfRemoved(slots.remove(ticket));
+    public boolean remove(IndexedElement element) {
+        return signalIfRemoved(slots.remove(element));
     }
 
     public boolean removeSame(E element) {
@@ -263,12 +277,12 @@ public final class BlockingSegmentedQueue<E> {
     /** Takes out what {@link #peek} has returned, if it is still the oldest. */
     public boolean takeIfFirst(E element) {
         if (slots.pollIfFirst(element)) {
-            tookOutOfTurn();
+            recordTakenByOutsider();
         } else if (owner.hidden() == 0
                 || !signalIfRemoved(slots.removeIfFirst(element, shown -> !owner.hides(shown)))) {
             return false;
         }
-        slots.noteFreed();
+        slots.rereadFreed();
         return true;
     }
 

@@ -13,15 +13,17 @@ public final class Cursor<E> implements Iterator<E> {
 
     private record Found<E>(Segment segment, int index, E element) {}
 
-    private final SegmentedQueue<E> queue;
+    private final SegmentChain chain;
+    private final Holes holes;
     private final Predicate<Object> shown;
     private @Nullable Found<E> upcoming;
     private @Nullable Found<E> returned;
 
-    Cursor(SegmentedQueue<E> queue, Predicate<Object> shown) {
+    Cursor(SegmentChain chain, Holes holes, Predicate<Object> shown) {
         this.shown = shown;
-        this.queue = queue;
-        upcoming = find(queue.headSegment(), queue.headPosition());
+        this.chain = chain;
+        this.holes = holes;
+        upcoming = find(chain.head(), chain.headPosition());
     }
 
     @Override
@@ -40,10 +42,10 @@ public final class Cursor<E> implements Iterator<E> {
         return found.element;
     }
 
-    /** When the next element arrived, if there is one and that was noted. */
+    /** The enqueue time of the next element, if there is one and it was recorded. */
     public long nextEnqueueTime() {
         Found<E> found = upcoming;
-        return found == null ? Timestamps.UNKNOWN : found.segment.stampAt(found.index);
+        return found == null ? Timestamps.UNKNOWN : found.segment.enqueueTime(found.index);
     }
 
     /** The position of the next element; {@code Long.MAX_VALUE} if there is none. */
@@ -57,7 +59,7 @@ public final class Cursor<E> implements Iterator<E> {
         Found<E> found = returned;
         checkState(found != null, "call next() before each remove()");
         returned = null;
-        return queue.remove(found.segment, found.index, found.element);
+        return holes.remove(found.segment, found.index, found.element);
     }
 
     @SuppressWarnings("unchecked") // Whatever is not a marker was offered as an E.
@@ -70,13 +72,13 @@ public final class Cursor<E> implements Iterator<E> {
                 if (slot == null) {
                     return null;
                 }
-                if (slot != SegmentedQueue.TAKEN && slot != SegmentedQueue.HOLE && shown.test(slot)) {
+                if (slot != Segment.TAKEN && slot != Segment.HOLE && shown.test(slot)) {
                     return new Found<>(segment, index, (E) slot);
                 }
             }
             position = Math.max(position, segment.end());
             Segment next = segment.next;
-            segment = next == segment ? queue.headSegment() : next;
+            segment = next == segment ? chain.head() : next;
         }
         return null;
     }

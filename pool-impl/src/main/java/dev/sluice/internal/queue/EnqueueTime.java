@@ -2,14 +2,14 @@ package dev.sluice.internal.queue;
 
 import dev.sluice.internal.util.Timestamps;
 
-/** Where a consumer is told when the element that it took had arrived. It belongs to one thread. */
+/** Holds the enqueue time of the element that a worker took last. It belongs to that thread. */
 public final class EnqueueTime {
 
     private long time;
 
-    public void set(long stamp) {
-        if (time != stamp) { // Untimed tasks then write nothing: submitters may be reading a neighbouring object.
-            time = stamp;
+    public void set(long timestamp) {
+        if (time != timestamp) { // Untimed tasks then write nothing: submitters may be reading a neighbouring object.
+            time = timestamp;
         }
     }
 

@@ -5,7 +5,7 @@ public interface QueueOwner {
 
     QueueOwner NONE = new QueueOwner() {};
 
-    /** The {@link ConsumerCredits} turns of its workers, who count their own so that they share no counter. */
+    /** The {@linkplain ConsumerCredits credits} of its workers. Each counts its own, so that they share no counter. */
     default long credits() {
         return 0;
     }
@@ -15,7 +15,7 @@ public interface QueueOwner {
         return false;
     }
 
-    /** Whether {@code element} is the pool's own affair, which others are not to see or take. */
+    /** Whether {@code element} is a token, which only the workers may see or take. */
     default boolean hides(Object element) {
         return false;
     }
@@ -25,7 +25,7 @@ public interface QueueOwner {
         return 0;
     }
 
-    /** A hidden element has been taken out on the way to another, and there is no memory to put it back. */
+    /** A hidden element was taken out to reach one behind it, and there is no memory to put it back. */
     default void dropped(Object hidden) {}
 
     /** Somebody other than its workers has taken an element out. */

@@ -9,13 +9,16 @@ import org.jspecify.annotations.Nullable;
 /** A run of slots, each used once. {@link SegmentedQueue} states the invariants. */
 final class Segment {
 
+    static final Object TAKEN = new Object();
+    static final Object HOLE = new Object();
+
     private static final VarHandle SLOT = MethodHandles.arrayElementVarHandle(Object[].class);
     private static final VarHandle NEXT = Handles.field(MethodHandles.lookup(), "next", Segment.class);
-    private static final VarHandle STAMPS = Handles.field(MethodHandles.lookup(), "stamps", long[].class);
+    private static final VarHandle TIMES = Handles.field(MethodHandles.lookup(), "enqueueTimes", long[].class);
 
     private static final int PREFETCH_BATCH = 16;
 
-    final SegmentedQueue<?> queue;
+    final SegmentChain chain;
 
     /** The position of the first slot, counted from the queue's first ever. */
     final long base;
@@ -25,17 +28,17 @@ final class Segment {
     /** Points to this segment itself once it is out of the queue, so that a dead segment keeps no other alive. */
     volatile @Nullable Segment next;
 
-    /** For unlinking, under the queue's lock. Cleared when this becomes the head, and then never read. */
+    /** For unlinking, under the lock of {@link Holes}. Cleared when this becomes the head, and then never read. */
     @Nullable
     Segment previous;
 
-    /** How many slots have become holes. Guarded by the queue's lock. */
+    /** How many slots have become holes. Guarded by the lock of {@link Holes}. */
     int holes;
 
-    private volatile long @Nullable [] stamps;
+    private volatile long @Nullable [] enqueueTimes;
 
-    Segment(SegmentedQueue<?> queue, @Nullable Segment previous, int length) {
-        this.queue = queue;
+    Segment(SegmentChain chain, @Nullable Segment previous, int length) {
+        this.chain = chain;
         this.previous = previous;
         this.base = previous == null ? 0 : previous.end();
         this.slots = new Object[length];
@@ -80,12 +83,16 @@ final class Segment {
         SLOT.setVolatile(slots, index, value);
     }
 
-    /** Once per batch, fetches the next tickets' cache lines together, which the consumer would else wait for in turn. */
+    /**
+     * Once in each batch of slots, fetches the cache lines of the next batch's elements. The misses then overlap, where
+     * the consumer would otherwise wait for each in turn.
+     */
     void prefetchAfter(int index) {
         if (index % PREFETCH_BATCH == 0) {
             for (int next = index + 1; next <= index + PREFETCH_BATCH && next < slots.length; next++) {
-                if (slots[next] instanceof IndexedElement ticket) { // A racy read, of something that is only touched.
-                    ticket.prefetch();
+                if (slots[next]
+                        instanceof IndexedElement element) { // A racy read: a stale element only wastes a fetch.
+                    element.prefetch();
                 }
             }
         }
@@ -94,26 +101,26 @@ final class Segment {
     /** Appends a segment unless there is one already. */
     void extend(int length) {
         if (next == null) {
-            NEXT.compareAndSet(this, null, new Segment(queue, this, length));
+            NEXT.compareAndSet(this, null, new Segment(chain, this, length));
         }
     }
 
     /**
-     * Notes a time of arrival, to be published by the CAS that fills the slot. A producer that loses that CAS may
+     * Records an enqueue time, to be published by the CAS that fills the slot. A producer that loses that CAS may
      * overwrite the winner's time with its own, which is as good: both arrived at once.
      */
-    void stamp(int index, long time) {
-        long[] times = stamps;
+    void setEnqueueTime(int index, long time) {
+        long[] times = enqueueTimes;
         if (times == null) {
-            STAMPS.compareAndSet(this, null, new long[slots.length]);
-            stamp(index, time);
+            TIMES.compareAndSet(this, null, new long[slots.length]);
+            setEnqueueTime(index, time);
         } else {
             times[index] = time;
         }
     }
 
-    long stampAt(int index) {
-        long[] times = stamps;
+    long enqueueTime(int index) {
+        long[] times = enqueueTimes;
         return times == null ? Timestamps.UNKNOWN : times[index];
     }
 }

@@ -159,9 +159,9 @@ public abstract class AbstractWaitableFuture<T extends @Nullable Object> extends
     }
 
     final void spinUntil(Supplier<@Nullable Object> done) {
-        if (owner.resultSpinner().isWorthwhile()) {
+        if (owner.spinner().isWorthwhile()) {
             long behind = owner.queuedBehind(this);
-            owner.resultSpinner().spin(done, behind, () -> isDone() ? behind : 0);
+            owner.spinner().spin(done, behind, () -> isDone() ? behind : 0);
         }
     }
 

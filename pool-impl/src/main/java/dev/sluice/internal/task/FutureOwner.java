@@ -27,6 +27,6 @@ public interface FutureOwner {
 
     Platform platform();
 
-    /** Shared by all who wait on one pool's futures, so that they learn together whether spinning pays. */
-    AdaptiveSpinner resultSpinner();
+    /** The pool's spinner. */
+    AdaptiveSpinner spinner();
 }

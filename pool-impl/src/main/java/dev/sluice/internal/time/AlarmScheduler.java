@@ -7,6 +7,7 @@ import dev.sluice.internal.util.Backoff;
 import dev.sluice.internal.util.Log;
 import dev.sluice.internal.util.Log.Message;
 import dev.sluice.internal.util.Platform;
+import dev.sluice.internal.wait.AdaptiveSpinner;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
@@ -53,12 +54,12 @@ public final class AlarmScheduler {
     private volatile boolean closed;
     private volatile boolean closesWhenEmpty;
 
-    public AlarmScheduler(String threadName, ThreadFactory factory, Runnable onThreadStart, Platform platform) {
+    public AlarmScheduler(String threadName, ThreadFactory factory, Runnable onThreadStart, AdaptiveSpinner spinner) {
         this.onThreadStart = onThreadStart;
         this.threadName = threadName;
         this.factory = factory;
-        this.platform = platform;
-        wheels = new WheelStripes(platform);
+        platform = spinner.platform();
+        wheels = new WheelStripes(spinner);
         origin = platform.nanoTime();
     }
 

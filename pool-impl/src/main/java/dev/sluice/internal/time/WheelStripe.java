@@ -1,7 +1,7 @@
 package dev.sluice.internal.time;
 
 import dev.sluice.internal.util.PaddedLong;
-import dev.sluice.internal.util.Platform;
+import dev.sluice.internal.wait.AdaptiveSpinner;
 import dev.sluice.internal.wait.SpinParkLock;
 import java.util.List;
 import java.util.OptionalLong;
@@ -29,8 +29,8 @@ final class WheelStripe {
 
     private boolean removedSinceLook;
 
-    WheelStripe(Platform platform) {
-        lock = new SpinParkLock(platform);
+    WheelStripe(AdaptiveSpinner spinner) {
+        lock = new SpinParkLock(spinner);
     }
 
     /** Returns whether the caller must wake the thread, to look sooner. */

@@ -1,8 +1,8 @@
 package dev.sluice.internal.time;
 
 import com.google.common.collect.ImmutableList;
-import dev.sluice.internal.util.Platform;
 import dev.sluice.internal.util.StackSpace;
+import dev.sluice.internal.wait.AdaptiveSpinner;
 import dev.sluice.internal.wait.SpinParkLock;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceArray;
@@ -17,13 +17,13 @@ final class WheelStripes {
 
     private final AtomicReferenceArray<@Nullable WheelStripe> byStripe;
     private final SpinParkLock making;
-    private final Platform platform;
+    private final AdaptiveSpinner spinner;
     private volatile ImmutableList<WheelStripe> all = ImmutableList.of();
 
-    WheelStripes(Platform platform) {
-        this.platform = platform;
-        byStripe = new AtomicReferenceArray<>(platform.stripes());
-        making = new SpinParkLock(platform);
+    WheelStripes(AdaptiveSpinner spinner) {
+        this.spinner = spinner;
+        byStripe = new AtomicReferenceArray<>(spinner.platform().stripes());
+        making = new SpinParkLock(spinner);
     }
 
     WheelStripe of(int stripe) {
@@ -37,7 +37,7 @@ final class WheelStripes {
         try {
             WheelStripe wheel = byStripe.get(stripe);
             if (wheel == null) {
-                wheel = new WheelStripe(platform);
+                wheel = new WheelStripe(spinner);
                 all = ImmutableList.<WheelStripe>builder()
                         .addAll(all)
                         .add(wheel)

@@ -12,7 +12,7 @@ public final class Backoff {
 
     private Backoff() {}
 
-    /** Sleeps for a moment, even if the thread has been interrupted. It keeps the interrupt, and allocates nothing. */
+    /** Parks for a moment, even if the thread has been interrupted. It keeps the interrupt, and allocates nothing. */
     public static void afterError() {
         boolean interrupted = Thread.interrupted();
         LockSupport.parkNanos(PAUSE_NANOS);

@@ -1,6 +1,6 @@
 package dev.sluice.internal.util;
 
-/** Parking and the clock, behind a seam so that tests can fake time and a model checker can see a lost wake-up. */
+/** Parking and the clock, behind an interface so that tests can fake time and a model checker can see a lost wake-up. */
 public interface Platform {
 
     /** A timeout that never ends, and costs no clock read. */
@@ -13,7 +13,7 @@ public interface Platform {
 
     long nanoTime();
 
-    /** Sleeps until unparked, interrupted, {@code nanos} have passed, or for no reason. */
+    /** Parks until unparked, interrupted, {@code nanos} have passed, or for no reason. */
     void park(Object blocker, long nanos);
 
     void unpark(Thread thread);
@@ -21,10 +21,18 @@ public interface Platform {
     /** Lets another thread have the processor. */
     void yieldNow();
 
+    /** Stays on the processor for about this long. */
+    default void spinFor(long nanos) {
+        long start = System.nanoTime();
+        do {
+            Thread.onSpinWait();
+        } while (System.nanoTime() - start < nanos);
+    }
+
     /** Whether another thread can make progress while this one spins. */
     boolean canSpin();
 
-    /** Whether every thread of this JVM takes turns on one processor. */
+    /** Whether the JVM has one processor, or a quota of no more than one. */
     default boolean hasOneProcessor() {
         return false;
     }

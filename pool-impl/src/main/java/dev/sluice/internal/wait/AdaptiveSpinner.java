@@ -6,160 +6,116 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stays awake in place of sleeping, for as long as that pays: by spinning, or else by yielding, which suits a thread
- * that shares its processor with the other side.
+ * Spins in place of parking, for as long as that uses less processor time than parking would.
  *
- * <p>Each has a {@link SpinBudget}. A try is charged the time that the other side did not put to use. One that ends the
- * wait is paid what a sleep and a wake-up would have cost.
+ * <p>A pool has one spinner, which its queue, its futures and its child executors share. So {@link #setEnabled} stops
+ * every spin and {@linkplain ContentionBackoff back-off} in the pool. They also share one {@link SpinBudget}, so a
+ * worker and a caller of {@code get} start spinning at the same time, which is the only way that both can gain.
+ *
+ * <p>All times are in nanoseconds.
  */
 public final class AdaptiveSpinner {
 
-    /** A run of this many elements is a stream, and not a dialogue. */
-    private static final int STREAM = 8;
+    /**
+     * What a spin that ends the wait is taken to save. It is below the true cost of a park and a wake-up, because a
+     * thread that parks often finds several elements when it wakes.
+     */
+    static final int PARK_COST = 2_000;
+
+    /** Longer than a wake-up, so that two threads that are waking each other can both get back to spinning. */
+    static final int LONGEST_SPIN = 30_000;
+
+    /** This many elements between two waits make a stream. Fewer are requests and replies. */
+    static final int STREAM = 8;
 
     /**
-     * In a stream, the first look is put off by this much per element of the last run. A consumer that follows hard on
-     * its producer takes each cache line away while it is still being filled, which slows them both.
+     * In a stream, the first attempt is put off by this long. A consumer that follows its producer closely takes away
+     * each cache line while it is still being filled, which slows them both.
      */
-    private static final int HEAD_START_PER_ELEMENT = 30;
-
-    private static final int LONGEST_HEAD_START = 20_000;
-
-    /** A stream that stops for longer than this has ended, or its other side has no processor. */
-    private static final int LONGEST_SPIN_IN_STREAM = 6_000;
-
-    private static final int WAKE_UP_COST = 10_000;
-
-    /** Outlasts a wake-up, so that two threads that are waking each other can fall back into step. */
-    private static final int LONGEST_SPIN = 30_000;
-
-    private static final int MOST_YIELDS = 8;
-
-    /** What each budget regains per wait while it is in debt. */
-    private static final int ALLOWANCE = 30;
-
-    /** On one processor only yielding draws an allowance, and streams run a third slower until it is back in credit. */
-    private static final int SOLE_ALLOWANCE = 50;
-
-    /** After a run this long it is better to sleep than to yield: a wake-up is the scheduler's cue to part two threads. */
-    private static final int WORTH_A_PROCESSOR = 256;
-
-    /** The most that the other side is taken to need for an element, when judging where a time slice went. */
-    private static final int TIME_PER_ELEMENT = 250;
+    static final int HEAD_START = 3_000;
 
     private final Platform platform;
-    private boolean enabled = true;
-    private final SpinBudget spinning = new SpinBudget();
-    private final SpinBudget yielding = new SpinBudget();
+    private final SpinBudget budget = new SpinBudget();
+    private volatile boolean enabled = true;
 
     public AdaptiveSpinner(Platform platform) {
         this.platform = platform;
     }
 
-    /** Stays on the processor for roughly this long, reading no clock and no shared memory. */
-    static void pause(long nanos) {
-        long noise = nanos | 1;
-        for (long spent = 0; spent < nanos; spent += 2) { // Some five dependent cycles a round.
-            noise ^= noise << 13;
-            noise ^= noise >>> 7;
-            noise *= 3;
-        }
-        if (noise == 0) { // It never is, but the compiler cannot know, and so keeps the loop.
-            Thread.onSpinWait();
-        }
+    public Platform platform() {
+        return platform;
     }
 
-    /** Lets the producer of a stream get ahead, and returns false if {@code run} elements in a row do not make one. */
-    public static boolean giveHeadStart(Platform platform, long run) {
-        boolean stream = run >= STREAM && platform.canSpin();
-        if (stream) {
-            pause(headStart(run));
-        }
-        return stream;
+    public void setEnabled(boolean on) {
+        enabled = on;
     }
 
-    private static long headStart(long run) {
-        return Math.min(run * HEAD_START_PER_ELEMENT, LONGEST_HEAD_START);
+    public boolean isEnabled() {
+        return enabled;
     }
 
-    public void disable() {
-        enabled = false;
+    /** Whether the calling thread may spend time in order to let another get ahead. */
+    boolean mayBackOff() {
+        return enabled && platform.canSpin();
     }
 
-    /** Asked once per wait: whether to {@link #spin}. */
+    /** Whether to {@link #spin}. Ask once for each wait, since the budget recovers by counting these calls. */
     public boolean isWorthwhile() {
-        if (!enabled) {
-            return false;
-        }
-        return platform.hasOneProcessor()
-                ? yielding.allowsTry(SOLE_ALLOWANCE)
-                : (spinning.allowsTry(ALLOWANCE) || yielding.allowsTry(ALLOWANCE)) && platform.canSpin();
+        return enabled && budget.allowsSpin() && (platform.hasOneProcessor() || platform.canSpin());
     }
 
     /**
-     * Repeats {@code attempt} until it gives a result, or returns null when it is time to sleep.
+     * Repeats {@code attempt} until it gives a result, or returns null when it is time to park.
      *
-     * @param run how many elements are passing between waits
-     * @param ready how many the other side has made ready so far
+     * @param run about how many elements pass between two waits
+     * @param produced how many elements the other side has made available so far
      */
-    public <T> @Nullable T spin(Supplier<@Nullable T> attempt, long run, LongSupplier ready) {
-        if (platform.hasOneProcessor()) {
-            return giveWay(attempt, ready);
-        }
-        if (spinning.isInCredit()) {
-            return spinOnProcessor(attempt, run);
-        }
-        return run < WORTH_A_PROCESSOR ? giveWay(attempt, ready) : null;
+    public <T> @Nullable T spin(Supplier<@Nullable T> attempt, long run, LongSupplier produced) {
+        return platform.hasOneProcessor() ? yieldUntil(attempt, produced) : spinUntil(attempt, run);
     }
 
-    /**
-     * Lets the other side run until it has to wait, where a wake-up would have preempted it after one element. If the
-     * time goes to some other thread instead, there is little to show for it, and the budget stops this.
-     */
-    private <T> @Nullable T giveWay(Supplier<@Nullable T> attempt, LongSupplier ready) {
-        long before = ready.getAsLong();
-        long start = platform.nanoTime();
-        T result = null;
-        // The scheduler may pick this thread again at first, if it is owed more time than the others.
-        for (int tries = 0;
-                result == null && tries < MOST_YIELDS && platform.nanoTime() - start < WAKE_UP_COST;
-                tries++) {
-            platform.yieldNow();
-            result = attempt.get();
+    private <T> @Nullable T spinUntil(Supplier<@Nullable T> attempt, long run) {
+        if (run >= STREAM) {
+            platform.spinFor(HEAD_START);
         }
-        long away = platform.nanoTime() - start;
-        long useful = Math.min(away, (ready.getAsLong() - before) * TIME_PER_ELEMENT);
-        long earned = (result == null ? 0 : WAKE_UP_COST) + useful - away;
-        // With no other processor to have been woken on, one long absence, such as a collection, is forgiven.
-        boolean forgiven = platform.hasOneProcessor() && yielding.isProven();
-        settle(yielding, forgiven ? Math.max(-LONGEST_SPIN, earned) : earned);
-        return result;
-    }
-
-    private <T> @Nullable T spinOnProcessor(Supplier<@Nullable T> attempt, long run) {
-        boolean stream = run >= STREAM;
-        long headStart = stream ? headStart(run) : 0;
-        pause(headStart);
-        // With little saved, the other side is likely asleep, and only a long spin can get the two back into step.
-        long limit = stream && spinning.isAmple() ? LONGEST_SPIN_IN_STREAM : LONGEST_SPIN - headStart;
         long start = platform.nanoTime();
         long spent = 0;
         T result = attempt.get();
-        while (result == null && spent < limit) {
+        while (result == null && spent < LONGEST_SPIN) {
             Thread.onSpinWait();
             spent = platform.nanoTime() - start;
             result = attempt.get();
         }
-        settle(spinning, result == null ? -(headStart + limit) : WAKE_UP_COST - Math.min(spent, limit));
+        // Any time beyond the limit was spent preempted, and cost nothing.
+        record(result != null, Math.min(spent, LONGEST_SPIN));
         return result;
     }
 
-    /** The caller may have a result in hand, which must not be lost over a figure that only affects speed. */
-    private static void settle(SpinBudget budget, long earned) {
+    /**
+     * On one processor, a yield lets the other side run until it has to wait, where a wake-up would preempt it after
+     * one element. Time that its elements do not account for is a loss. It went to an unrelated thread, or to this loop,
+     * as happens in a container whose quota is one processor of many.
+     */
+    private <T> @Nullable T yieldUntil(Supplier<@Nullable T> attempt, LongSupplier produced) {
+        long before = produced.getAsLong();
+        long start = platform.nanoTime();
+        long spent = 0;
+        T result = null;
+        while (result == null && spent < LONGEST_SPIN) {
+            platform.yieldNow();
+            spent = platform.nanoTime() - start;
+            result = attempt.get();
+        }
+        long useful = (produced.getAsLong() - before) * ContentionBackoff.FAST;
+        record(result != null, Math.max(0, spent - useful));
+        return result;
+    }
+
+    private void record(boolean savedPark, long spent) {
         try {
-            budget.settle(earned);
+            budget.add((savedPark ? PARK_COST : 0) - spent);
         } catch (Error noMemory) {
-            // The budget stays as it was.
+            // The caller may hold a result, which must not be lost over a figure that affects only speed.
         }
     }
 }

@@ -2,8 +2,8 @@ package dev.sluice.internal.wait;
 
 import dev.sluice.internal.util.PaddedLong;
 import dev.sluice.internal.util.Platform;
-import dev.sluice.internal.wait.WaiterList.Sleeper;
 import dev.sluice.internal.wait.WaiterList.Status;
+import dev.sluice.internal.wait.WaiterList.Waiter;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
@@ -11,98 +11,90 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A condition without a lock: threads wait here until an attempt of theirs succeeds, and are woken as seldom as
+ * A condition without a lock. Threads wait here until an attempt of theirs succeeds, and are woken as seldom as
  * possible.
  *
- * <p>At most one waiter is the <em>searcher</em>, which is awake or on its way. While there is one, {@link #signal}
- * need do nothing. No signal is lost, because of three rules:
+ * <p>At most one waiter is the <em>searcher</em>: it is spinning, or has been woken, and will make another attempt. While
+ * there is one, {@link #signal} does nothing. Three invariants keep a signal from being lost:
  *
  * <ol>
  *   <li>A signaller makes its change with a volatile write, and only then reads the state.
- *   <li>A waiter enlists and stops searching, and only then makes its last attempt before sleep. So either it sees the
- *       change, or the signaller sees a sleeper and no searcher.
- *   <li>A waiter that leaves, for whatever reason, stops searching and then signals if there is more to be had. That
- *       passes on the signals that were skipped on its account.
+ *   <li>A waiter joins the list and stops searching, and only then makes its last attempt before it parks. So either it
+ *       sees the change, or the signaller sees a listed waiter and no searcher.
+ *   <li>A waiter that leaves, for any reason, stops searching and then signals if another could succeed. That passes on
+ *       the signals that were skipped because it was searching.
  * </ol>
  *
- * <p>A searcher may take its time: it may {@linkplain AdaptiveSpinner spin}, or {@linkplain ContentionBackoff stand by} while threads
- * that are awake keep up. Both are bounded, and neither changes the rules.
- *
  * <p>A signal never throws, and a wait never throws once its attempt has succeeded. A waiter allocates only before it
- * enlists, and by rule 3 it passes its duty on if that fails.
+ * joins the list, and invariant 3 holds if that fails.
  */
 public final class EventCount {
 
-    /** Which sleeper a signal wakes. */
+    /** Which waiter a signal wakes. */
     public enum Order {
-        /** Caches stay warm, and surplus threads stay asleep until they expire. */
+        /** Caches stay warm, and surplus threads stay parked until they expire. */
         NEWEST_FIRST,
         /** Those who have waited longest try first. */
         OLDEST_FIRST
     }
 
+    /**
+     * What a waiter needs in order to spin. The counts are cheap estimates, and only speed depends on them.
+     *
+     * @param consumed how many times the thing that is waited for has been taken
+     * @param produced how many times it has been made available
+     */
+    public record Spin(AdaptiveSpinner spinner, LongSupplier consumed, LongSupplier produced) {}
+
     private static final long SEARCHER = 1;
-    private static final long SLEEPER = 2;
+    private static final long WAITER = 2;
 
     private static final int SPINNING = 0;
-    private static final int PASSED_AT_LAST_SPIN = 1;
+    private static final int CONSUMED_AT_LAST_SPIN = 1;
 
-    /** The searcher bit, and above it a count that is never less than the number of sleepers. */
+    /** The searcher bit, and above it a count that is never less than the number of listed waiters. */
     private final PaddedLong state = new PaddedLong();
 
-    /** Apart from the state, which signallers read: beside a searcher, a spinner comes and goes unnoticed. */
-    private final AtomicLongArray spin = new AtomicLongArray(2);
+    /** Kept apart from the state, so that writing these does not slow the signallers who read that. */
+    private final AtomicLongArray spinState = new AtomicLongArray(2);
 
-    private final WaiterList sleepers = new WaiterList();
+    private final WaiterList waiters = new WaiterList();
     private final Platform platform;
-    private final AdaptiveSpinner spinner;
     private final Order order;
-    private final ContentionBackoff courtesy;
-    private final BooleanSupplier moreToBeHad;
-    private final LongSupplier ready;
+    private final BooleanSupplier anotherCouldSucceed;
+    private final @Nullable Spin spin;
 
-    public EventCount(Platform platform, Order order, ContentionBackoff courtesy, BooleanSupplier moreToBeHad) {
+    public EventCount(Platform platform, Order order, BooleanSupplier anotherCouldSucceed, @Nullable Spin spin) {
         this.platform = platform;
-        this.spinner = new AdaptiveSpinner(platform);
         this.order = order;
-        this.courtesy = courtesy;
-        this.moreToBeHad = moreToBeHad;
-        ready = () -> courtesy.passed() + courtesy.pending(); // Linked now: see Preload.
+        this.anotherCouldSucceed = anotherCouldSucceed;
+        this.spin = spin;
     }
 
-    /** A condition with no queue behind it, on which nobody spins. */
+    /** A condition on which nobody spins, and no waiter passes a signal on. */
     public static EventCount plain(Platform platform) {
-        EventCount plain = new EventCount(
-                platform, Order.OLDEST_FIRST, new ContentionBackoff(platform, ProgressProbe.STILL), () -> false);
-        plain.disableSpinning();
-        return plain;
-    }
-
-    public void disableSpinning() {
-        spinner.disable();
-        courtesy.disablePauses();
+        return new EventCount(platform, Order.OLDEST_FIRST, () -> false, null);
     }
 
     /** Makes sure that some waiter, if there is any, makes another attempt. */
     public void signal() {
-        long seen = state.getVolatile();
-        if (needsSearcher(seen)) {
-            wakeSearcher(false);
+        if (wouldWake()) {
+            wakeSearcher();
         }
     }
 
     /** Whether a {@link #signal} would have a thread to wake. */
     public boolean wouldWake() {
         long seen = state.getVolatile();
-        return needsSearcher(seen);
+        return seen >= WAITER && (seen & SEARCHER) == 0;
     }
 
     /** Makes sure that every waiter makes another attempt. */
     public void signalAll() {
-        if (state.getVolatile() >= SLEEPER) {
-            // Counted first, or those who wake and enlist again could keep this loop going.
-            for (int left = sleepers.size(); left > 0; left--) {
-                dismiss(sleepers.poll(false));
+        if (state.getVolatile() >= WAITER) {
+            // Counted first, or threads that wake and join the list again could keep this loop going.
+            for (int left = waiters.size(); left > 0; left--) {
+                tryWake(waiters.poll(false), Status.RELEASED);
             }
         }
     }
@@ -121,44 +113,40 @@ public final class EventCount {
             T result = null;
             boolean timeIsUp = false;
             while (result == null && !timeIsUp) {
-                if (spinner.isWorthwhile()) {
+                if (spin != null && spin.spinner.isWorthwhile()) {
                     searching = searching || tryStartSearching();
-                    // On one processor a spin is a yield, which costs less than a wake-up however many make it.
-                    result = platform.hasOneProcessor() ? spin(attempt) : spinAlone(attempt);
+                    result = spinAlone(spin, attempt);
                     if (result != null) {
                         break;
                     }
                 }
-                Sleeper self = enlist(searching);
+                Waiter self = joinList(searching);
                 try {
-                    result = attempt.get(); // Rule 2.
+                    result = attempt.get(); // Invariant 2.
                     if (result != null) {
                         break;
                     }
-                    timeIsUp = !sleep(self, start, nanos);
+                    timeIsUp = !park(self, start, nanos);
                 } finally {
-                    searching = withdraw(self);
+                    searching = leaveList(self);
                 }
-                if (searching) {
-                    courtesy.standBy(self.signal, start, nanos);
-                }
-                result = attempt.get(); // Even if the time is up: a searcher may have been sitting on the signal.
+                result = attempt.get(); // Even if the time is up, since a slow searcher may have held back a signal.
             }
             return result;
         } finally {
             if (searching) {
                 stopSearching();
             }
-            if (needsSearcher(state.getVolatile()) && mayBeMore()) { // Rule 3.
-                wakeSearcher(true);
+            if (wouldWake() && shouldPassSignalOn()) { // Invariant 3.
+                wakeSearcher();
             }
         }
     }
 
-    private boolean mayBeMore() {
+    private boolean shouldPassSignalOn() {
         try {
-            return moreToBeHad.getAsBoolean();
-        } catch (Error thrown) { // The caller may have a result in hand, which it must not lose.
+            return anotherCouldSucceed.getAsBoolean();
+        } catch (Error thrown) { // The caller may hold a result, which it must not lose.
             return true;
         }
     }
@@ -181,38 +169,33 @@ public final class EventCount {
         }
     }
 
-    private <T> @Nullable T spinAlone(Supplier<@Nullable T> attempt) {
-        if (!spin.compareAndSet(SPINNING, 0, 1)) {
+    /** Spins unless another waiter is spinning. */
+    private <T> @Nullable T spinAlone(Spin how, Supplier<@Nullable T> attempt) {
+        if (!spinState.compareAndSet(SPINNING, 0, 1)) {
             return null;
         }
         try {
-            return spin(attempt);
+            long consumed = how.consumed.getAsLong();
+            long run = consumed - spinState.getOpaque(CONSUMED_AT_LAST_SPIN);
+            spinState.setOpaque(CONSUMED_AT_LAST_SPIN, consumed);
+            return how.spinner.spin(attempt, run, how.produced);
         } finally {
-            spin.setOpaque(SPINNING, 0); // Opaque, as it guards nothing: at worst a waiter sleeps that could have spun.
+            spinState.setOpaque(SPINNING, 0); // Opaque: at worst a waiter parks that could have spun.
         }
     }
 
-    private <T> @Nullable T spin(Supplier<@Nullable T> attempt) {
-        long passed = courtesy.passed();
-        long run = passed - spin.getOpaque(PASSED_AT_LAST_SPIN);
-        spin.setOpaque(PASSED_AT_LAST_SPIN, passed);
-        return spinner.spin(attempt, run, ready);
-    }
-
-    /** Joins the sleepers, and stops searching. */
-    private Sleeper enlist(boolean searching) {
-        Sleeper self = new Sleeper();
-        state.getAndAdd(SLEEPER);
-        sleepers.add(self);
+    private Waiter joinList(boolean searching) {
+        Waiter self = new Waiter();
+        state.getAndAdd(WAITER);
+        waiters.add(self);
         if (searching) {
             stopSearching();
         }
-        courtesy.goingToSleep();
         return self;
     }
 
     /** Returns false if the time ran out. */
-    private boolean sleep(Sleeper self, long start, long nanos) throws InterruptedException {
+    private boolean park(Waiter self, long start, long nanos) throws InterruptedException {
         while (true) {
             if (Thread.interrupted()) {
                 throw new InterruptedException();
@@ -221,51 +204,44 @@ public final class EventCount {
             if (remaining <= 0) {
                 return false;
             }
-            if (!self.isAsleep()) {
+            if (!self.isWaiting()) {
                 return true;
             }
             platform.park(this, remaining);
         }
     }
 
-    /** Leaves the list, and returns whether a signaller had made this waiter the searcher. */
-    private boolean withdraw(Sleeper self) {
-        if (!settle(self, Status.DISMISSED)) {
+    /** Returns whether a signaller had made this waiter the searcher. */
+    private boolean leaveList(Waiter self) {
+        if (!tryEndWait(self, Status.RELEASED)) {
             return self.get() == Status.WOKEN_TO_SEARCH;
         }
-        sleepers.remove(self);
+        waiters.remove(self);
         return false;
     }
 
-    private void wakeSearcher(boolean byPeer) {
-        // The list is read again after each stopSearching: a signal may have been skipped while we held the bit.
-        while (sleepers.size() > 0 && tryStartSearching()) {
-            Sleeper sleeper = nextToWake();
-            if (sleeper != null) {
-                courtesy.note(sleeper.signal, byPeer);
-                if (settle(sleeper, Status.WOKEN_TO_SEARCH)) {
-                    platform.unpark(sleeper.thread);
-                    return;
-                }
+    private void wakeSearcher() {
+        // The list is read again after each stopSearching, since a signal may have been skipped while the bit was set.
+        while (waiters.size() > 0 && tryStartSearching()) {
+            if (tryWake(waiters.poll(order == Order.NEWEST_FIRST), Status.WOKEN_TO_SEARCH)) {
+                return;
             }
             stopSearching();
         }
     }
 
-    private @Nullable Sleeper nextToWake() {
-        return sleepers.poll(order == Order.NEWEST_FIRST);
-    }
-
-    private void dismiss(@Nullable Sleeper sleeper) {
-        if (sleeper != null && settle(sleeper, Status.DISMISSED)) {
-            platform.unpark(sleeper.thread);
+    private boolean tryWake(@Nullable Waiter waiter, Status status) {
+        if (waiter == null || !tryEndWait(waiter, status)) {
+            return false;
         }
+        platform.unpark(waiter.thread);
+        return true;
     }
 
-    /** Ends a sleep. Of a signaller and the sleeper itself, exactly one succeeds. */
-    private boolean settle(Sleeper sleeper, Status outcome) {
-        if (sleeper.isAsleep() && sleeper.compareAndSet(Status.ASLEEP, outcome)) {
-            state.getAndAdd(-SLEEPER);
+    /** Of a signaller and the waiter itself, exactly one succeeds. */
+    private boolean tryEndWait(Waiter waiter, Status status) {
+        if (waiter.isWaiting() && waiter.compareAndSet(Status.WAITING, status)) {
+            state.getAndAdd(-WAITER);
             return true;
         }
         return false;
@@ -282,9 +258,5 @@ public final class EventCount {
 
     private void stopSearching() {
         state.getAndAdd(-SEARCHER);
-    }
-
-    private static boolean needsSearcher(long state) {
-        return state >= SLEEPER && (state & SEARCHER) == 0;
     }
 }

@@ -3,49 +3,42 @@ package dev.sluice.internal.wait;
 import com.google.common.primitives.Longs;
 
 /**
- * What one way of staying awake has saved, in nanoseconds. Once that is spent, each wait adds a little, until there is
- * enough to try again. So where it is useless, it adds under one percent to the cost of sleeping.
+ * The nanoseconds that spinning has saved, less those that it has wasted. When they run out, spinning stops, and each
+ * wait repays a little of the debt. So where spinning is useless, retrying it adds under 1% to the cost of parking.
  *
- * <p>It is shared without synchronization. A lost update only shifts when the next try happens.
+ * <p>Threads race on the balance. A lost update only changes when the next try comes.
  */
 final class SpinBudget {
 
-    /** What a new try starts with. It outlasts a first loss, since two threads need an exchange to fall into step. */
-    private static final int STAKE = 60_000;
+    /** What a new try starts with: enough for two failed spins, since the first usually finds the other side parked. */
+    private static final int INITIAL = 2 * AdaptiveSpinner.LONGEST_SPIN;
 
-    private static final int MOST_SAVED = 4 * STAKE;
+    private static final int MOST_SAVED = 4 * INITIAL;
 
+    /** So that many threads that fail at once cannot stop spinning for good. */
     private static final int DEEPEST_DEBT = 1_000_000;
 
-    /** Zero or less is a debt, which the allowance must make up before the next stake. */
-    private int balance = STAKE;
+    private static final int REPAID_PER_WAIT = 30;
 
-    /** Asked once per wait, which pays off {@code allowance} of any debt. */
-    boolean allowsTry(int allowance) {
+    /** Zero or less is a debt. */
+    private int balance = INITIAL;
+
+    /** Called once for each wait. */
+    boolean allowsSpin() {
         int before = balance;
         if (before <= 0) {
-            int after = before + allowance;
-            balance = after > 0 ? STAKE : after;
+            int after = before + REPAID_PER_WAIT;
+            balance = after > 0 ? INITIAL : after;
         }
         return before > 0;
     }
 
-    boolean isInCredit() {
-        return balance > 0;
-    }
-
-    boolean isAmple() {
-        return balance > STAKE;
-    }
-
-    boolean isProven() {
-        return balance > 2 * STAKE;
-    }
-
-    void settle(long earned) {
+    void add(long saved) {
         int before = balance;
-        long sum = before + earned;
-        int after = (int) Longs.constrainToRange(before > 0 && sum <= 0 ? sum - STAKE : sum, -DEEPEST_DEBT, MOST_SAVED);
+        long sum = before + saved;
+        // When the balance runs out, the next try's INITIAL is added to the debt, and so is paid for in advance.
+        long charged = before > 0 && sum <= 0 ? sum - INITIAL : sum;
+        int after = (int) Longs.constrainToRange(charged, -DEEPEST_DEBT, MOST_SAVED);
         if (after != before) { // A full budget is only read, so its cache line stays shared.
             balance = after;
         }

@@ -5,19 +5,22 @@ import dev.sluice.internal.util.Platform;
 
 /**
  * A lock that is mostly held for tens of nanoseconds, and is not reentrant. Unlike the JDK's it has a cache line to
- * itself, notes no owner, and tries a few times before it sleeps. Neither locking nor unlocking can fail.
+ * itself, records no owner, and spins briefly before it parks. Neither locking nor unlocking can fail.
  */
 public final class SpinParkLock {
 
-    private static final int TRIES = 8;
-    private static final int BETWEEN_TRIES = 60;
+    static final int TRIES = 8;
+
+    private static final int NANOS_BETWEEN_TRIES = 60;
 
     private final PaddedLong held = new PaddedLong();
+    private final AdaptiveSpinner spinner;
     private final Platform platform;
     private final EventCount waiters;
 
-    public SpinParkLock(Platform platform) {
-        this.platform = platform;
+    public SpinParkLock(AdaptiveSpinner spinner) {
+        this.spinner = spinner;
+        platform = spinner.platform();
         waiters = EventCount.plain(platform);
     }
 
@@ -28,15 +31,15 @@ public final class SpinParkLock {
     }
 
     private void await() {
-        for (int tries = platform.canSpin() ? TRIES : 0; tries > 0; tries--) {
-            AdaptiveSpinner.pause(BETWEEN_TRIES);
+        for (int tries = spinner.mayBackOff() ? TRIES : 0; tries > 0; tries--) {
+            platform.spinFor(NANOS_BETWEEN_TRIES);
             if (tryLock()) {
                 return;
             }
         }
         try {
             waiters.awaitUninterruptibly(this::tryLock);
-        } catch (Error noMemory) { // Sleeping allocates, and the caller may need this lock to undo something.
+        } catch (Error noMemory) { // Waiting allocates, and the caller may need this lock to undo something.
             while (!tryLock()) {
                 platform.yieldNow();
             }

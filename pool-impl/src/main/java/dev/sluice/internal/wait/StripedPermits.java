@@ -5,25 +5,25 @@ import dev.sluice.internal.util.Platform;
 import java.util.stream.Stream;
 
 /**
- * A fixed quota for threads that both take and give back, as they do with timeouts. Each gives back to its own stripe,
- * and takes from there first, so that most often they share no cache line.
+ * A fixed number of permits, for threads that both acquire and release, as they do with timeouts. Each releases to its
+ * own stripe and acquires from there first, so that most often they share no cache line.
  *
- * <p>Every count only grows, and no stripe is taken from more often than it has been given to. The units start out in
- * a stripe that is nobody's.
+ * <p>Every count only grows, and no stripe's count of acquires exceeds its count of releases. The permits start out in
+ * a stripe that belongs to no thread.
  */
 public final class StripedPermits implements Permits {
 
-    private static final int TAKEN = 0;
-    private static final int RETURNED = 1;
+    private static final int ACQUIRED = 0;
+    private static final int RELEASED = 1;
 
     /** Where a stripe's next search starts. Threads may race on it, since a search visits every stripe. */
-    private static final int LAST_LENDER = 2;
+    private static final int LAST_SOURCE = 2;
 
     private final PaddedLongs unused = new PaddedLongs(1);
     private final PaddedLongs[] stripes;
     private final long limit;
     private final Platform platform;
-    private final EventCount room;
+    private final EventCount available;
 
     public StripedPermits(Platform platform, long limit) {
         this.limit = limit;
@@ -31,38 +31,35 @@ public final class StripedPermits implements Permits {
         stripes = Stream.generate(() -> new PaddedLongs(3))
                 .limit(platform.stripes())
                 .toArray(PaddedLongs[]::new);
-        room = new EventCount(
-                platform,
-                EventCount.Order.OLDEST_FIRST,
-                new ContentionBackoff(platform, ProgressProbe.STILL),
-                () -> held() < limit);
-        room.disableSpinning();
+        available = new EventCount(platform, EventCount.Order.OLDEST_FIRST, () -> held() < limit, null);
     }
 
     @Override
     public boolean tryAcquire() {
         PaddedLongs own = stripes[platform.stripe()];
-        return tryAcquire(own, own.getVolatile(RETURNED)) || tryAcquire(unused, limit) || tryTakeFromAny(own);
+        return tryAcquire(own, own.getVolatile(RELEASED)) || tryAcquire(unused, limit) || tryAcquireFromAny(own);
     }
 
-    private boolean tryTakeFromAny(PaddedLongs own) {
-        int first = (int) own.getOpaque(LAST_LENDER);
+    private boolean tryAcquireFromAny(PaddedLongs own) {
+        int first = (int) own.getOpaque(LAST_SOURCE);
         do {
             for (int i = 0; i < stripes.length; i++) {
-                int lender = (first + i) % stripes.length;
-                if (tryAcquire(stripes[lender], stripes[lender].getVolatile(RETURNED))) {
-                    own.setOpaque(LAST_LENDER, lender);
+                int source = (first + i) % stripes.length;
+                if (tryAcquire(stripes[source], stripes[source].getVolatile(RELEASED))) {
+                    own.setOpaque(LAST_SOURCE, source);
                     return true;
                 }
             }
-            // A unit may have come back behind the search. Returns are read second, so a refusal is true of a moment.
-        } while (sum(TAKEN) < sum(RETURNED));
+            // A permit may have been released behind the search. Releases are read second, so a failure is exact.
+        } while (sum(ACQUIRED) < sum(RELEASED));
         return false;
     }
 
-    private static boolean tryAcquire(PaddedLongs stripe, long given) {
-        for (long taken = stripe.getVolatile(TAKEN); taken < given; taken = stripe.getVolatile(TAKEN)) {
-            if (stripe.compareAndSet(TAKEN, taken, taken + 1)) {
+    private static boolean tryAcquire(PaddedLongs stripe, long released) {
+        for (long acquired = stripe.getVolatile(ACQUIRED);
+                acquired < released;
+                acquired = stripe.getVolatile(ACQUIRED)) {
+            if (stripe.compareAndSet(ACQUIRED, acquired, acquired + 1)) {
                 return true;
             }
         }
@@ -71,19 +68,19 @@ public final class StripedPermits implements Permits {
 
     @Override
     public void release(long count) {
-        stripes[platform.stripe()].getAndAdd(RETURNED, count);
-        room.signal();
+        stripes[platform.stripe()].getAndAdd(RELEASED, count);
+        available.signal();
     }
 
     @Override
     public long held() {
-        long returned = sum(RETURNED);
-        return unused.getVolatile(TAKEN) + sum(TAKEN) - returned;
+        long released = sum(RELEASED);
+        return unused.getVolatile(ACQUIRED) + sum(ACQUIRED) - released;
     }
 
     @Override
     public EventCount available() {
-        return room;
+        return available;
     }
 
     private long sum(int count) {

@@ -3,82 +3,81 @@ package dev.sluice.internal.wait;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** The threads that sleep on one condition, oldest first. No method allocates, so none can fail for want of memory. */
+/** The threads that are parked on one condition, oldest first. No method allocates, so none can fail for want of memory. */
 final class WaiterList {
     enum Status {
-        ASLEEP,
+        WAITING,
+        /** A signaller has woken it, and has set the searcher bit for it. */
         WOKEN_TO_SEARCH,
-        DISMISSED
+        /** Its wait has ended in any other way. */
+        RELEASED
     }
 
-    /** One sleep of one thread. */
+    /** One wait of one thread. */
     @SuppressWarnings("serial") // It extends its status only to be one object.
-    static final class Sleeper extends AtomicReference<Status> {
+    static final class Waiter extends AtomicReference<Status> {
         final transient Thread thread = Thread.currentThread();
 
-        /** Published by the change of status to {@code WOKEN_TO_SEARCH}. */
-        final transient ContentionBackoff.Signal signal = new ContentionBackoff.Signal();
+        private transient @Nullable Waiter older;
+        private transient @Nullable Waiter newer;
 
-        private transient @Nullable Sleeper older;
-        private transient @Nullable Sleeper newer;
-
-        Sleeper() {
-            super(Status.ASLEEP);
+        Waiter() {
+            super(Status.WAITING);
         }
 
-        boolean isAsleep() {
-            return get() == Status.ASLEEP;
+        boolean isWaiting() {
+            return get() == Status.WAITING;
         }
     }
 
-    private @Nullable Sleeper oldest;
-    private @Nullable Sleeper newest;
+    private @Nullable Waiter oldest;
+    private @Nullable Waiter newest;
     private volatile int size;
 
     int size() {
         return size;
     }
 
-    synchronized void add(Sleeper sleeper) {
-        sleeper.older = newest;
+    synchronized void add(Waiter waiter) {
+        waiter.older = newest;
         if (newest == null) {
-            oldest = sleeper;
+            oldest = waiter;
         } else {
-            newest.newer = sleeper;
+            newest.newer = waiter;
         }
-        newest = sleeper;
+        newest = waiter;
         size++;
     }
 
-    synchronized @Nullable Sleeper poll(boolean newestFirst) {
-        Sleeper sleeper = newestFirst ? newest : oldest;
-        if (sleeper != null) {
-            unlink(sleeper);
+    synchronized @Nullable Waiter poll(boolean newestFirst) {
+        Waiter waiter = newestFirst ? newest : oldest;
+        if (waiter != null) {
+            unlink(waiter);
         }
-        return sleeper;
+        return waiter;
     }
 
-    /** Does nothing if {@code sleeper} has been polled. */
-    synchronized void remove(Sleeper sleeper) {
-        if (sleeper.older != null || sleeper == oldest) {
-            unlink(sleeper);
+    /** Does nothing if {@code waiter} has been polled. */
+    synchronized void remove(Waiter waiter) {
+        if (waiter.older != null || waiter == oldest) {
+            unlink(waiter);
         }
     }
 
     @SuppressWarnings("NonAtomicVolatileUpdate") // Its callers hold the monitor.
-    private void unlink(Sleeper sleeper) {
-        if (sleeper.older == null) {
-            oldest = sleeper.newer;
+    private void unlink(Waiter waiter) {
+        if (waiter.older == null) {
+            oldest = waiter.newer;
         } else {
-            sleeper.older.newer = sleeper.newer;
+            waiter.older.newer = waiter.newer;
         }
-        if (sleeper.newer == null) {
-            newest = sleeper.older;
+        if (waiter.newer == null) {
+            newest = waiter.older;
         } else {
-            sleeper.newer.older = sleeper.older;
+            waiter.newer.older = waiter.older;
         }
-        sleeper.older = null;
-        sleeper.newer = null;
+        waiter.older = null;
+        waiter.newer = null;
         size--;
     }
 }

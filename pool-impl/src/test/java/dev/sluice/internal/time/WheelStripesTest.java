@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.sluice.internal.util.Platform;
+import dev.sluice.internal.wait.AdaptiveSpinner;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.Random;
@@ -18,7 +19,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Several dials give their alarms up as one would. */
 class WheelStripesTest {
 
-    private final WheelStripes dials = new WheelStripes(Platform.system());
+    private final WheelStripes dials = new WheelStripes(new AdaptiveSpinner(Platform.system()));
 
     @ParameterizedTest
     @ValueSource(longs = {200, 100_000, 1L << 40})

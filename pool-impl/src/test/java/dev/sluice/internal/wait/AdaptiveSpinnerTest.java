@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -17,7 +18,6 @@ class AdaptiveSpinnerTest {
     private final ScriptedPlatform platform = new ScriptedPlatform();
     private final AdaptiveSpinner spinner = new AdaptiveSpinner(platform);
     private long made;
-    private int yields;
 
     /** How many of {@link #WAITS} waits, each of this length, were spun. */
     private int spins(long length) {
@@ -38,7 +38,7 @@ class AdaptiveSpinnerTest {
     }
 
     @ParameterizedTest
-    @ValueSource(longs = {20_000, 1_000_000})
+    @ValueSource(longs = {5_000, 20_000, 1_000_000})
     void waitsThatOutlastAWakeUpAreHardlyEverSpunEvenAfterGoodTimes(long length) {
         spins(1_000);
         long before = platform.now;
@@ -61,50 +61,33 @@ class AdaptiveSpinnerTest {
     }
 
     @Test
-    void itYieldsWhereOnlyThatLetsTheOtherSideRun() {
-        platform.duringYield = () -> made++;
-        int ended = 0;
-        for (int wait = 0; wait < WAITS; wait++) {
-            long before = made;
-            if (spinner.isWorthwhile() && spinner.spin(() -> made > before ? true : null, 1, () -> made) != null) {
-                ended++;
-            }
-        }
+    void onlyAStreamGetsAHeadStart() {
+        spinner.spin(() -> true, AdaptiveSpinner.STREAM - 1, () -> made);
+        assertEquals(List.of(), platform.spins);
 
-        assertTrue(ended > WAITS * 0.99);
-        assertTrue(platform.now < WAITS * 400L);
-    }
-
-    @Test
-    void itHardlyEverYieldsWhereThatLosesATimeSlice() {
-        platform.duringYield = () -> {
-            platform.now += 4_000_000;
-            yields++;
-        };
-        spins(1_000_000);
-
-        assertTrue(yields <= 4, () -> yields + " yields");
+        spinner.spin(() -> true, AdaptiveSpinner.STREAM, () -> made);
+        assertEquals(List.of((long) AdaptiveSpinner.HEAD_START), platform.spins);
     }
 
     @Test
     void manyLossesAtOnceCostNoMoreThanOne() {
         SpinBudget budget = new SpinBudget();
         for (int thread = 0; thread < 5_000; thread++) {
-            budget.settle(-4_000_000);
+            budget.add(-4_000_000);
         }
 
-        assertFalse(budget.allowsTry(30));
-        assertTrue(IntStream.range(0, 40_000).anyMatch(wait -> budget.allowsTry(30)));
+        assertFalse(budget.allowsSpin());
+        assertTrue(IntStream.range(0, 40_000).anyMatch(wait -> budget.allowsSpin()));
     }
 
     @Test
     void itCanBeTurnedOff() {
-        spinner.disable();
+        spinner.setEnabled(false);
         assertEquals(0, spins(1_000));
     }
 
     @Test
-    void onOneProcessorItGivesWayOnlyWhileTheTimeGoesToTheOtherSide() {
+    void onOneProcessorItYieldsOnlyWhileTheTimeGoesToTheOtherSide() {
         platform.oneProcessor = true;
         platform.duringYield = () -> {
             platform.now += 4_000_000;
@@ -117,26 +100,12 @@ class AdaptiveSpinnerTest {
     }
 
     @Test
-    void onOneProcessorItSoonRecoversFromAnEarlyAbsence() {
-        platform.oneProcessor = true;
-        platform.duringYield = () -> {
-            platform.now += 20_000_000;
-            platform.duringYield = () -> platform.now += 1_000;
-        };
-
-        assertTrue(WAITS - spins(1_000) < 21_000);
-    }
-
-    @Test
-    void onOneProcessorOneLongAbsenceDoesNotStopIt() {
-        platform.oneProcessor = true;
-        Runnable brief = () -> platform.now += 1_000;
-        platform.duringYield = brief;
+    void underAQuotaOfOneProcessorItHardlyEverYieldsInALoop() {
+        platform.oneProcessor = true; // The yields return at once, since the host has processors to spare.
         spins(1_000);
-        platform.duringYield = () -> {
-            platform.now += 20_000_000;
-            platform.duringYield = brief;
-        };
-        assertEquals(WAITS, spins(1_000));
+        long before = platform.now;
+        spins(10_000);
+
+        assertTrue(platform.now - before < WAITS * 100L);
     }
 }

@@ -5,15 +5,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongConsumer;
 
-/** A platform for one thread: each clock read takes 100 ns, and a sleep or a yield runs what the test has set. */
-final class ScriptedPlatform implements Platform {
+/** A platform for one thread: each clock read takes 100 ns, and a park, a spin or a yield runs what the test has set. */
+public final class ScriptedPlatform implements Platform {
 
-    final List<Long> naps = new ArrayList<>();
-    final List<Thread> unparked = new ArrayList<>();
-    LongConsumer duringNap = nanos -> {};
+    public final List<Long> parks = new ArrayList<>();
+    public final List<Long> spins = new ArrayList<>();
+    public LongConsumer duringPark = nanos -> {};
+    public LongConsumer duringSpin = nanos -> {};
     Runnable duringYield = () -> {};
     boolean oneProcessor;
-    long now;
+    public long now;
 
     @Override
     public long nanoTime() {
@@ -23,14 +24,19 @@ final class ScriptedPlatform implements Platform {
 
     @Override
     public void park(Object blocker, long nanos) {
-        naps.add(nanos);
+        parks.add(nanos);
         now += nanos;
-        duringNap.accept(nanos);
+        duringPark.accept(nanos);
     }
 
     @Override
-    public void unpark(Thread thread) {
-        unparked.add(thread);
+    public void unpark(Thread thread) {}
+
+    @Override
+    public void spinFor(long nanos) {
+        spins.add(nanos);
+        now += nanos;
+        duringSpin.accept(nanos);
     }
 
     @Override
