@@ -14,49 +14,53 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** A builder's pool with timers. It is not final, since a framework may make a proxy by subclassing it. */
+/** The {@link ScheduledPool} that users hold. It is not final, since frameworks make proxies by subclassing. */
 class ScheduledPoolImpl extends PoolImpl implements ScheduledPool {
 
-    private final TaskScheduler timers;
+    private final TaskScheduler scheduler;
 
     ScheduledPoolImpl(PoolSpec spec, boolean prioritized, int maxTimers, boolean cancelOnShutdown) {
         super(spec, prioritized);
-        timers = new TaskScheduler(core, maxTimers, cancelOnShutdown);
+        scheduler = new TaskScheduler(core, maxTimers, cancelOnShutdown);
     }
 
     @Override
     public ListenableScheduledFuture<?> schedule(Runnable task, long delay, TimeUnit unit) {
-        return timers.<@Nullable Void>once(Callables.<@Nullable Void>of(task, null), unit.toNanos(delay));
+        return this.<@Nullable Void>schedule(Callables.<@Nullable Void>of(task, null), delay, unit);
     }
 
     @Override
     public <V extends @Nullable Object> ListenableScheduledFuture<V> schedule(
             Callable<V> task, long delay, TimeUnit unit) {
-        return timers.once(task, unit.toNanos(delay));
+        return scheduler.schedule(task, unit.toNanos(delay));
     }
 
     @Override
     public ListenableScheduledFuture<?> scheduleAtFixedRate(
             Runnable task, long initialDelay, long period, TimeUnit unit) {
-        return timers.repeat(task, unit.toNanos(initialDelay), unit.toNanos(period), true, AfterFailure.HALT);
+        return scheduler.schedulePeriodic(
+                task, unit.toNanos(initialDelay), unit.toNanos(period), true, AfterFailure.HALT);
     }
 
     @Override
     public ListenableScheduledFuture<?> scheduleWithFixedDelay(
             Runnable task, long initialDelay, long delay, TimeUnit unit) {
-        return timers.repeat(task, unit.toNanos(initialDelay), unit.toNanos(delay), false, AfterFailure.HALT);
+        return scheduler.schedulePeriodic(
+                task, unit.toNanos(initialDelay), unit.toNanos(delay), false, AfterFailure.HALT);
     }
 
     @Override
     public ListenableScheduledFuture<?> scheduleAtFixedRate(
             Runnable task, Duration initialDelay, Duration period, AfterFailure afterFailure) {
-        return timers.repeat(task, nanos("initialDelay", initialDelay), nanos("period", period), true, afterFailure);
+        return scheduler.schedulePeriodic(
+                task, nanos("initialDelay", initialDelay), nanos("period", period), true, afterFailure);
     }
 
     @Override
     public ListenableScheduledFuture<?> scheduleWithFixedDelay(
             Runnable task, Duration initialDelay, Duration delay, AfterFailure afterFailure) {
-        return timers.repeat(task, nanos("initialDelay", initialDelay), nanos("delay", delay), false, afterFailure);
+        return scheduler.schedulePeriodic(
+                task, nanos("initialDelay", initialDelay), nanos("delay", delay), false, afterFailure);
     }
 
     private static long nanos(String name, Duration time) {

@@ -17,6 +17,7 @@ import java.util.concurrent.ThreadLocalRandom;
 final class Preload {
     /** By name, since most are private to their packages. {@code PreloadTest} finds any that is missing. */
     private static final String[] OWN = {
+        "batch.GroupMember",
         "batch.TaskGroupImpl",
         "callback.Callbacks",
         "diagnostics.LabelReader",
@@ -27,8 +28,8 @@ final class Preload {
         "keyed.KeyScheduler$Reservation",
         "keyed.KeyedTask",
         "lane.LaneDispatcher",
+        "schedule.PeriodicRuns",
         "schedule.ScheduledTask",
-        "schedule.TaskScheduler",
         "stats.WorkerCounters",
         "submit.JdkHandlers",
         "submit.RejectionImpl",

@@ -6,25 +6,25 @@ import dev.sluice.internal.task.TaskFuture;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
-/** The future of a periodic task. It never runs itself, and ends only by a cancel or a failure. */
+/** The future of a periodic task. Each run has a future of its own, so this one ends only by a cancel or a failure. */
 final class PeriodicTask extends ScheduledTask<Boolean> {
 
     /** What each run calls, and how the runs follow each other. */
     record Series(Callable<Boolean> work, long period, boolean fixedRate, AfterFailure afterFailure) {}
 
-    /** Null once this has ended. A stale reading does no harm, since {@link #begin} looks at the state. */
+    /** Null once this has ended. A stale read does no harm, since {@link #begin} checks the state. */
     private @Nullable Series series;
 
     private volatile @Nullable TaskFuture<?> currentRun;
 
-    /** Breaks ties among the {@link OverdueTasks}, under their lock. */
-    long lateSerial;
+    /** Breaks ties among overdue tasks. Guarded by the lock of {@link DueTasks}. */
+    long overdueSequence;
 
-    /** When it joined them, if tasks are being timed. */
-    long lateSince;
+    /** Its enqueue time as an overdue task. */
+    long overdueSince;
 
-    PeriodicTask(TaskScheduler timers, long due, Series series) {
-        super(series.work, timers, due);
+    PeriodicTask(Series series, TaskScheduler scheduler, long time, boolean immediate) {
+        super(series.work, scheduler, time, immediate);
         this.series = series;
     }
 
@@ -33,7 +33,7 @@ final class PeriodicTask extends ScheduledTask<Boolean> {
         return series;
     }
 
-    /** The run is noted and then the timer read; a canceller does the reverse. So one of them cancels the run. */
+    /** Writes the run and then reads the state. A canceller does the reverse, so at least one of them cancels the run. */
     void begin(TaskFuture<?> run) {
         currentRun = run;
         if (isDone()) {
@@ -41,6 +41,7 @@ final class PeriodicTask extends ScheduledTask<Boolean> {
         }
     }
 
+    /** Sets the time of the next run. */
     void advance(Series of, long now) {
         currentRun = null;
         setTime(LongMath.saturatedAdd(of.fixedRate ? time() : now, of.period));
@@ -56,7 +57,7 @@ final class PeriodicTask extends ScheduledTask<Boolean> {
         return cancelled;
     }
 
-    /** Lets go of the task, which whoever keeps this future would otherwise keep too. */
+    /** Clears the user's task, so that a caller who keeps this future does not keep that alive. */
     @Override
     protected void afterExit() {
         series = null;

@@ -14,40 +14,45 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The future of a delayed task. It waits on the clock, and then in the line of those that are due. With a million
- * pending, the collector's work goes by the size of this, so its fields are few and small.
+ * The future of a delayed task, which is also its alarm. A pool may hold millions, and the garbage collector's work
+ * grows with their size, so the fields are few and small.
  */
 sealed class ScheduledTask<T extends @Nullable Object> extends TaskFuture<T>
         implements ListenableScheduledFuture<T>, Alarm permits PeriodicTask {
 
-    private static final VarHandle DUE = Handles.field(MethodHandles.lookup(), "due", long.class);
+    private static final VarHandle TIME = Handles.field(MethodHandles.lookup(), "time", long.class);
 
-    /** Whether it was due when it was scheduled. Only its submitter uses this. */
+    /** Whether it was scheduled with no delay. */
     boolean immediate;
 
-    /** In the clockwork's time. Opaque: the clockwork reads it under a lock, and users only want a recent figure. */
+    /** When it is due. Opaque: the alarm scheduler reads it under a lock, and users only need a recent value. */
     @SuppressWarnings("UnusedVariable") // Read through its handle.
-    private long due;
+    private long time;
 
-    private @Nullable Object place;
-    private byte indexInPlace;
+    private @Nullable Object bucket;
+    private byte indexInBucket;
 
-    @SuppressWarnings("FieldCanBeFinal") // That would cost a barrier.
+    @SuppressWarnings("FieldCanBeFinal") // A final field would cost a barrier.
     private byte stripe;
 
-    ScheduledTask(Callable<T> work, TaskScheduler timers, long due) {
-        super(work, timers);
-        this.due = due;
-        stripe = (byte) timers.stripe();
+    ScheduledTask(Callable<T> work, TaskScheduler scheduler, long time, boolean immediate) {
+        super(work, scheduler);
+        this.time = time;
+        this.immediate = immediate;
+        stripe = (byte) scheduler.alarms().stripe();
     }
 
-    private TaskScheduler timers() {
+    private TaskScheduler scheduler() {
         return (TaskScheduler) owner();
     }
 
     @Override
     public final long time() {
-        return (long) DUE.getOpaque(this);
+        return (long) TIME.getOpaque(this);
+    }
+
+    final void setTime(long time) {
+        TIME.setOpaque(this, time);
     }
 
     @Override
@@ -55,24 +60,20 @@ sealed class ScheduledTask<T extends @Nullable Object> extends TaskFuture<T>
         return stripe;
     }
 
-    final void setTime(long time) {
-        DUE.setOpaque(this, time);
-    }
-
     @Override
     public final @Nullable Object bucket() {
-        return place;
+        return bucket;
     }
 
     @Override
     public final int indexInBucket() {
-        return indexInPlace;
+        return indexInBucket;
     }
 
     @Override
-    public final void moveTo(@Nullable Object newPlace, int index) {
-        place = newPlace;
-        indexInPlace = (byte) index;
+    public final void moveTo(@Nullable Object newBucket, int index) {
+        bucket = newBucket;
+        indexInBucket = (byte) index;
     }
 
     @Override
@@ -82,23 +83,23 @@ sealed class ScheduledTask<T extends @Nullable Object> extends TaskFuture<T>
 
     @Override
     public final void onDue() {
-        timers().enqueue(this);
+        scheduler().enqueue(this);
     }
 
     @Override
     public final void fire() {
-        timers().callForThread();
+        scheduler().requestWorker();
     }
 
     @Override
     public final long getDelay(TimeUnit unit) {
-        return unit.convert(time() - timers().now(), NANOSECONDS);
+        return unit.convert(time() - scheduler().alarms().now(), NANOSECONDS);
     }
 
     @Override
     public final int compareTo(Delayed other) {
-        return other instanceof ScheduledTask<?> timer && timer.timers() == timers()
-                ? Long.compare(time(), timer.time())
+        return other instanceof ScheduledTask<?> task && task.scheduler() == scheduler()
+                ? Long.compare(time(), task.time())
                 : Long.compare(getDelay(NANOSECONDS), other.getDelay(NANOSECONDS));
     }
 }

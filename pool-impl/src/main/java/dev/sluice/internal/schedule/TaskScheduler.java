@@ -2,14 +2,11 @@ package dev.sluice.internal.schedule;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import com.google.common.base.CharMatcher;
 import com.google.common.util.concurrent.ListenableScheduledFuture;
 import dev.sluice.api.AfterFailure;
 import dev.sluice.api.Deadlines;
 import dev.sluice.api.Ending;
-import dev.sluice.api.Labelled;
 import dev.sluice.api.RejectReason;
 import dev.sluice.api.Rejection;
 import dev.sluice.internal.executor.AdmissionResult;
@@ -17,25 +14,18 @@ import dev.sluice.internal.lane.FifoLane;
 import dev.sluice.internal.lane.LaneDispatcher;
 import dev.sluice.internal.pool.ParentPool;
 import dev.sluice.internal.queue.EnqueueTime;
+import dev.sluice.internal.schedule.PeriodicTask.Series;
 import dev.sluice.internal.submit.Submitter;
 import dev.sluice.internal.task.Callables;
-import dev.sluice.internal.task.RunObserver;
 import dev.sluice.internal.task.TaskFuture;
-import dev.sluice.internal.task.Wrapper;
 import dev.sluice.internal.time.AbstractAlarm;
 import dev.sluice.internal.time.Alarm;
 import dev.sluice.internal.time.AlarmScheduler;
-import dev.sluice.internal.util.Backoff;
-import dev.sluice.internal.util.Log;
-import dev.sluice.internal.util.Log.Message;
 import dev.sluice.internal.wait.StripedPermits;
 import dev.sluice.internal.worker.WorkerHandle;
-import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -43,30 +33,24 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A pool's delayed and periodic tasks. Each holds its place from being scheduled until its last run is over, so one
- * that is due needs no room and cannot be refused. A periodic one is set again only after a run, so runs never overlap.
+ * The child executor of a pool's delayed and periodic tasks. A task waits for its time as an alarm, and then for a
+ * worker among the {@link DueTasks}. It holds its permit until its last run has ended, so it is never rejected once due.
  */
 public final class TaskScheduler extends FifoLane implements LaneDispatcher.TimedTasks {
 
-    /** How soon to try again when a task is due and no thread can be started. */
-    private static final long RETRY = MILLISECONDS.toNanos(100);
-
-    private static final Message NO_TIMER_THREAD =
-            new Message("could not start the timer thread, and will keep trying");
+    /** How soon to try again when a task is due and no worker can be started. */
+    private static final long RETRY_NANOS = 100_000_000;
 
     private final AlarmScheduler alarms;
     private final Submitter submitter;
-    private final OverdueTasks late = new OverdueTasks();
+    private final DueTasks due = new DueTasks(queue);
+    private final PeriodicRuns periodicRuns;
     private final boolean cancelOnShutdown;
     private final AtomicBoolean retrying = new AtomicBoolean();
 
-    /** Periodic tasks in mid-run, whose futures a shutdown must end even if that run never does. */
-    private final Set<PeriodicTask> midRun = ConcurrentHashMap.newKeySet();
-
-    /** For the runs of periodic tasks, which keep their places. */
-    private final Recorder ofRuns = new Recorder() {
+    private final Recorder periodicRecorder = new Recorder() {
         @Override
-        protected void afterEnding(Ending ending) {}
+        protected void afterEnding(Ending ending) {} // The task keeps its permit for the next run.
     };
 
     public TaskScheduler(ParentPool pool, int maxTimers, boolean cancelOnShutdown) {
@@ -79,17 +63,23 @@ public final class TaskScheduler extends FifoLane implements LaneDispatcher.Time
         this.cancelOnShutdown = cancelOnShutdown;
         alarms = pool.alarmScheduler("timer");
         submitter = pool.submitterFor(this);
+        periodicRuns = new PeriodicRuns(submitter, alarms, due, permits, this::isOpen);
         pool.register(this);
     }
 
-    public <T extends @Nullable Object> ListenableScheduledFuture<T> once(Callable<T> work, long delay) {
-        long due = alarms.after(delay);
-        ScheduledTask<T> timer = new ScheduledTask<T>(submitter.prepare(work, Deadlines.none()), this, due);
-        timer.immediate = delay <= 0;
-        return submitter.submitPrepared(timer);
+    AlarmScheduler alarms() {
+        return alarms;
     }
 
-    public ListenableScheduledFuture<?> repeat(
+    // Admission.
+
+    public <T extends @Nullable Object> ListenableScheduledFuture<T> schedule(Callable<T> work, long delay) {
+        long time = alarms.after(delay);
+        Callable<T> prepared = submitter.prepare(work, Deadlines.none());
+        return submitter.submitPrepared(new ScheduledTask<T>(prepared, this, time, delay <= 0));
+    }
+
+    public ListenableScheduledFuture<?> schedulePeriodic(
             Runnable task, long delay, long period, boolean fixedRate, AfterFailure afterFailure) {
         requireNonNull(afterFailure, "afterFailure is null. Use CONTINUE or HALT.");
         checkArgument(
@@ -97,23 +87,12 @@ public final class TaskScheduler extends FifoLane implements LaneDispatcher.Time
                 "%s is %s ns, but must be positive. Use schedule(...) for a task that runs once.",
                 fixedRate ? "period" : "delay",
                 period);
-        long due = alarms.after(delay);
-        Callable<Boolean> work = submitter.decorate(Callables.of(task, true));
-        PeriodicTask timer =
-                new PeriodicTask(this, due, new PeriodicTask.Series(work, period, fixedRate, afterFailure));
-        timer.immediate = delay <= 0;
-        return submitter.submitPrepared(timer);
+        long time = alarms.after(delay);
+        Series series = new Series(submitter.decorate(Callables.of(task, true)), period, fixedRate, afterFailure);
+        return submitter.submitPrepared(new PeriodicTask(series, this, time, delay <= 0));
     }
 
-    int stripe() {
-        return alarms.stripe();
-    }
-
-    long now() {
-        return alarms.now();
-    }
-
-    /** A timer's wait is meant, so only the run limit applies. */
+    /** A scheduled task is meant to wait, so only the run limit applies. */
     @Override
     public Deadlines deadlines() {
         return runLimitOnly();
@@ -121,16 +100,16 @@ public final class TaskScheduler extends FifoLane implements LaneDispatcher.Time
 
     @Override
     public AdmissionResult admit(Runnable task) {
-        ScheduledTask<?> timer = (ScheduledTask<?>) task;
+        ScheduledTask<?> scheduled = (ScheduledTask<?>) task;
         dispatcher().expectTimer();
-        if (timer.immediate) {
-            return super.admit(timer);
+        if (scheduled.immediate) {
+            return super.admit(task);
         }
         if (!tryAcquirePermit()) {
             return rejection();
         }
         try {
-            alarms.add(timer);
+            alarms.add(scheduled);
         } catch (Error noMemory) {
             releasePermit();
             throw noMemory;
@@ -141,257 +120,10 @@ public final class TaskScheduler extends FifoLane implements LaneDispatcher.Time
         } catch (RuntimeException | Error thrown) {
             noThread = thrown;
         }
-        // A shutdown that cancels timers may have passed just before this one was set.
-        if (!isOpen()) {
-            return takeBack(timer, RejectReason.SHUTDOWN, noThread);
+        if (!isOpen()) { // The shutdown may have looked for tasks to cancel just before this one was added.
+            return takeBack(task, RejectReason.SHUTDOWN, noThread);
         }
-        return noThread == null ? AdmissionResult.ACCEPTED : takeBack(timer, RejectReason.NO_THREAD, noThread);
-    }
-
-    /** Called by the clockwork, once a timer has joined the line. */
-    void callForThread() {
-        dispatcher().signalIfTasks(); // A worker that was on a shift may have taken it already.
-
-        if (hasTask() && pool.ensureWorker() != null && !retrying.getAndSet(true)) {
-            try {
-                new Retry().scheduleAt(alarms.after(RETRY), alarms);
-            } catch (Error noMemory) {
-                retrying.set(false);
-                throw noMemory;
-            }
-        }
-    }
-
-    private final class Retry extends AbstractAlarm {
-        Retry() {
-            super(alarms);
-        }
-
-        @Override
-        public void fire() {
-            retrying.set(false);
-            callForThread();
-        }
-    }
-
-    @Override
-    public boolean hasTaskDueBy(long nanoTime, boolean inTurn) {
-        long time = alarms.at(nanoTime);
-        return peekNext() instanceof ScheduledTask<?> next
-                && (next.time() < time || (next.time() == time && (inTurn || !next.immediate)));
-    }
-
-    @Override
-    protected @Nullable Runnable peekNext() {
-        PeriodicTask catchingUp = late.peek();
-        ScheduledTask<?> due = (ScheduledTask<?>) queue.peek();
-        return catchingUp != null && (due == null || catchingUp.time() < due.time()) ? catchingUp : due;
-    }
-
-    @Override
-    protected @Nullable Runnable pollNext(@Nullable EnqueueTime enqueueTime) {
-        for (PeriodicTask catchingUp = late.peek(); catchingUp != null; catchingUp = late.peek()) {
-            if (peekNext() != catchingUp) {
-                Runnable due = queue.poll(enqueueTime);
-                if (due != null) {
-                    return due;
-                }
-            } else if (late.remove(catchingUp)) {
-                if (enqueueTime != null) {
-                    enqueueTime.set(catchingUp.lateSince);
-                }
-                return catchingUp;
-            }
-        }
-        return queue.poll(enqueueTime);
-    }
-
-    @Override
-    public Stream<Runnable> waitingTasks() {
-        return Stream.concat(late.toList().stream(), super.waitingTasks());
-    }
-
-    @Override
-    protected void runTaken(WorkerHandle worker, Runnable task) {
-        PeriodicTask.Series series = task instanceof PeriodicTask periodic ? periodic.series() : null;
-        if (series == null) {
-            super.runTaken(worker, task);
-        } else {
-            runPeriodic(worker, (PeriodicTask) task, series);
-            tryTerminate();
-        }
-    }
-
-    private void runPeriodic(WorkerHandle worker, PeriodicTask timer, PeriodicTask.Series series) {
-        TaskFuture<?> run = newRun(timer, series);
-        if (!isOpen()) {
-            timer.cancelUnqueued();
-        }
-        timer.begin(run);
-        run(worker, run, ofRuns);
-        midRun.remove(timer);
-        timer.advance(series, now());
-        Throwable failure = run.failure();
-        if (failure == null) {
-            setAgain(timer);
-        } else if (series.afterFailure() == AfterFailure.CONTINUE) {
-            logFailure(series, "goes on", failure);
-            setAgain(timer);
-        } else {
-            logFailure(series, "will not run again", failure);
-            permits.release(1); // First, so that whoever learns of the failure has room to schedule the task anew.
-            timer.fail(failure);
-        }
-    }
-
-    /** Waits for memory if need be, since a timer that is in a worker's hands is nowhere else. */
-    private TaskFuture<?> newRun(PeriodicTask timer, PeriodicTask.Series series) {
-        while (true) {
-            try {
-                midRun.add(timer);
-                Callable<Boolean> work = submitter.withDeadlines(series.work(), deadlines());
-                return series.afterFailure() == AfterFailure.HALT && work != series.work()
-                        ? new LimitedRun(work, timer)
-                        : new TaskFuture<>(work, this);
-            } catch (Error noMemory) {
-                Backoff.afterError();
-            }
-        }
-    }
-
-    /** A run whose overrun ends its series. It fails the series' future at once, since the run itself may never exit. */
-    private final class LimitedRun extends TaskFuture<Boolean> {
-        private final PeriodicTask timer;
-
-        LimitedRun(Callable<Boolean> work, PeriodicTask timer) {
-            super(work, TaskScheduler.this);
-            this.timer = timer;
-        }
-
-        @Override
-        protected void onDone(@Nullable RunObserver observer) {
-            Throwable failure = failure();
-            if (observer == null && failure != null) {
-                timer.fail(failure);
-            }
-            super.onDone(observer);
-        }
-    }
-
-    private void logFailure(PeriodicTask.Series series, String consequence, Throwable failure) {
-        try {
-            Object own = Wrapper.unwrap(series.work());
-            String task = own instanceof Labelled labelled
-                    ? CharMatcher.javaIsoControl().replaceFrom(labelled.label(), '?')
-                    : own.getClass().getName();
-            Log.log(Level.WARNING, name(), "the periodic " + task + " failed, and " + consequence, failure);
-        } catch (RuntimeException
-                | Error thrown) { // The failure has been counted, and the timer must still be dealt with.
-        }
-    }
-
-    private void setAgain(PeriodicTask timer) {
-        if (!tryPutBack(timer)) {
-            timer.cancelUnqueued();
-            permits.release(1);
-        } else if (!isOpen()) { // The shutdown may have looked for periodic tasks while this one was running.
-            timer.cancelNow(false);
-        }
-    }
-
-    /** Returns false if the timer or the pool has ended. A late timer needs no signal, since the caller is on a shift. */
-    private boolean tryPutBack(PeriodicTask timer) {
-        while (isOpen() && !timer.isDone()) {
-            try {
-                if (timer.time() <= now()) {
-                    timer.lateSince = context.enqueueTimeNow();
-                    late.add(timer);
-                    return true;
-                }
-                boolean set = alarms.add(timer);
-                ensureTimerThread();
-                return set;
-            } catch (Error noMemory) {
-                Backoff.afterError();
-            }
-        }
-        return false;
-    }
-
-    private void ensureTimerThread() {
-        try {
-            alarms.ensureThread();
-        } catch (RuntimeException | Error noThread) {
-            context.recovery().request();
-            Log.warn(name(), NO_TIMER_THREAD, noThread);
-        }
-    }
-
-    @Override
-    protected boolean tryRemove(Runnable task) {
-        if (!(task instanceof ScheduledTask<?> timer)) {
-            return false;
-        }
-        // One that has not ended is being refused, and its reject handler may offer it again.
-        boolean wasSet = timer.isDone() ? alarms.cancel(timer) : alarms.unschedule(timer);
-        // The line second, since a timer moves there from the clockwork under its dial's lock.
-        return wasSet || queue.remove(timer) || (timer instanceof PeriodicTask periodic && late.remove(periodic));
-    }
-
-    @Override
-    protected void onShutdown() {
-        midRun.forEach(ScheduledTask::cancelUnqueued);
-        for (ScheduledTask<?> timer : onTheClock()) {
-            if (cancelOnShutdown || timer instanceof PeriodicTask) {
-                timer.cancelIfWaiting(); // It may have come due and started since the list was made.
-            }
-        }
-        for (PeriodicTask timer : late.toList()) {
-            timer.cancelIfWaiting();
-        }
-        super.removeIf(task -> task instanceof PeriodicTask, task -> {
-            ((ScheduledTask<?>) task).cancelUnqueued();
-            return Ending.CANCELLED;
-        });
-    }
-
-    @Override
-    public void removeIf(Predicate<Runnable> filter, Function<Runnable, Ending> ender) {
-        super.removeIf(task -> !(task instanceof PeriodicTask) && filter.test(task), ender);
-    }
-
-    @Override
-    public void removeAll(Function<Runnable, Ending> ender) {
-        midRun.forEach(ScheduledTask::cancelUnqueued);
-        List<ScheduledTask<?>> pending = onTheClock();
-        pending.sort((one, other) -> Long.compare(one.time(), other.time()));
-        super.removeAll(ender);
-        for (ScheduledTask<?> timer : pending) {
-            if (alarms.cancel(timer)) {
-                endRemoved(timer, ender);
-            }
-        }
-        super.removeAll(ender); // Some may have come due meanwhile.
-    }
-
-    private List<ScheduledTask<?>> onTheClock() {
-        List<ScheduledTask<?>> timers = new ArrayList<>();
-        for (Alarm alarm : alarms.alarms()) {
-            if (alarm instanceof ScheduledTask<?> timer) {
-                timers.add(timer);
-            }
-        }
-        return timers;
-    }
-
-    @Override
-    public long scheduled() {
-        return Math.max(0, alarms.size() - (retrying.get() ? 1 : 0));
-    }
-
-    @Override
-    public boolean isBusy() {
-        return peekNext() != null;
+        return noThread == null ? AdmissionResult.ACCEPTED : takeBack(task, RejectReason.NO_THREAD, noThread);
     }
 
     @Override
@@ -408,5 +140,136 @@ public final class TaskScheduler extends FifoLane implements LaneDispatcher.Time
     public String describeLoad(Rejection rejection) {
         int most = rejection.config().queueCapacity();
         return (rejection.reason() == RejectReason.FULL ? most : unfinished()) + " of maxTimers " + most + " pending";
+    }
+
+    // Tasks that are due.
+
+    /** Called on the timer thread, after a task has been enqueued. */
+    void requestWorker() {
+        dispatcher().signalIfTasks(); // A worker that is draining may have taken the task already.
+        if (hasTask() && pool.ensureWorker() != null && !retrying.getAndSet(true)) {
+            try {
+                new Retry().scheduleAt(alarms.after(RETRY_NANOS), alarms);
+            } catch (Error noMemory) {
+                retrying.set(false);
+                throw noMemory;
+            }
+        }
+    }
+
+    private final class Retry extends AbstractAlarm {
+        Retry() {
+            super(alarms);
+        }
+
+        @Override
+        public void fire() {
+            retrying.set(false);
+            requestWorker();
+        }
+    }
+
+    @Override
+    public boolean hasTaskDueBy(long nanoTime, boolean inOrder) {
+        long time = alarms.at(nanoTime);
+        ScheduledTask<?> next = due.peek();
+        return next != null && (next.time() < time || (next.time() == time && (inOrder || !next.immediate)));
+    }
+
+    @Override
+    protected @Nullable Runnable peekNext() {
+        return due.peek();
+    }
+
+    @Override
+    protected @Nullable Runnable pollNext(@Nullable EnqueueTime enqueueTime) {
+        return due.poll(enqueueTime);
+    }
+
+    @Override
+    protected void runTaken(WorkerHandle worker, Runnable task) {
+        Series series = task instanceof PeriodicTask periodic ? periodic.series() : null;
+        if (series == null) { // A task that runs once, or a periodic one that has ended.
+            super.runTaken(worker, task);
+            return;
+        }
+        TaskFuture<?> run = periodicRuns.beforeRun((PeriodicTask) task, series);
+        run(worker, run, periodicRecorder);
+        periodicRuns.afterRun((PeriodicTask) task, series, run.failure());
+        tryTerminate();
+    }
+
+    // Removal.
+
+    @Override
+    protected boolean tryRemove(Runnable task) {
+        if (!(task instanceof ScheduledTask<?> scheduled)) {
+            return false;
+        }
+        // A task that has not ended is being rejected, and its reject handler may offer it again.
+        boolean wasAlarm = scheduled.isDone() ? alarms.cancel(scheduled) : alarms.unschedule(scheduled);
+        // In this order, since a task moves from the alarms to the queue under the lock that those calls take.
+        return wasAlarm || due.remove(scheduled);
+    }
+
+    @Override
+    protected void onShutdown() {
+        periodicRuns.cancelRunning();
+        for (ScheduledTask<?> task : notYetDue()) {
+            if (cancelOnShutdown || task instanceof PeriodicTask) {
+                task.cancelIfWaiting(); // It may have come due and started since the list was made.
+            }
+        }
+        due.overdue().forEach(ScheduledTask::cancelIfWaiting);
+        super.removeIf(task -> task instanceof PeriodicTask, task -> {
+            ((PeriodicTask) task).cancelUnqueued();
+            return Ending.CANCELLED;
+        });
+    }
+
+    @Override
+    public void removeIf(Predicate<Runnable> filter, Function<Runnable, Ending> ender) {
+        super.removeIf(task -> !(task instanceof PeriodicTask) && filter.test(task), ender);
+    }
+
+    @Override
+    public void removeAll(Function<Runnable, Ending> ender) {
+        periodicRuns.cancelRunning();
+        List<ScheduledTask<?>> notYetDue = notYetDue();
+        notYetDue.sort((one, other) -> Long.compare(one.time(), other.time()));
+        super.removeAll(ender);
+        for (ScheduledTask<?> task : notYetDue) {
+            if (alarms.cancel(task)) {
+                endRemoved(task, ender);
+            }
+        }
+        super.removeAll(ender); // Some may have come due meanwhile.
+    }
+
+    private List<ScheduledTask<?>> notYetDue() {
+        List<ScheduledTask<?>> tasks = new ArrayList<>();
+        for (Alarm alarm : alarms.alarms()) {
+            if (alarm instanceof ScheduledTask<?> task) {
+                tasks.add(task);
+            }
+        }
+        return tasks;
+    }
+
+    // Statistics.
+
+    @Override
+    public Stream<Runnable> waitingTasks() {
+        return Stream.concat(due.overdue().stream(), super.waitingTasks());
+    }
+
+    @Override
+    public long scheduled() {
+        return Math.max(0, alarms.size() - (retrying.get() ? 1 : 0));
+    }
+
+    @Override
+    public boolean isBusy() {
+        return due.peek() != null;
     }
 }

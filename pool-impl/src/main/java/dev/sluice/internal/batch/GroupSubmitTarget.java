@@ -9,33 +9,38 @@ import dev.sluice.internal.executor.ExecutorContext;
 import dev.sluice.internal.executor.SubmitTarget;
 import org.jspecify.annotations.Nullable;
 
-/** Passes each step of an admission on to another venue, for a subclass to change one. No future has it as its host. */
-abstract class ForwardingSubmitTarget implements SubmitTarget {
+/**
+ * A pool or lane, as a group submits to it. It tells each {@link GroupMember} whether it was rejected, and lets the
+ * member do any wait for room. No future has this as its owner.
+ */
+final class GroupSubmitTarget implements SubmitTarget {
 
     private final SubmitTarget delegate;
 
-    ForwardingSubmitTarget(SubmitTarget delegate) {
+    GroupSubmitTarget(SubmitTarget delegate) {
         this.delegate = delegate;
+    }
+
+    @Override
+    public AdmissionResult admitNew(Runnable task) {
+        return ((GroupMember) task).onAdmission(delegate.admitNew(task));
+    }
+
+    @Override
+    public AdmissionResult admit(Runnable task) {
+        return ((GroupMember) task).onAdmission(delegate.admit(task));
+    }
+
+    @Override
+    public @Nullable AdmissionResult awaitRoom(Runnable task, long nanos) throws InterruptedException {
+        GroupMember member = (GroupMember) task;
+        AdmissionResult result = member.awaitRoom(nanos);
+        return result == null ? null : member.onAdmission(result);
     }
 
     @Override
     public ExecutorContext context() {
         return delegate.context();
-    }
-
-    @Override
-    public AdmissionResult admit(Runnable task) {
-        return delegate.admit(task);
-    }
-
-    @Override
-    public AdmissionResult admitNew(Runnable task) {
-        return delegate.admitNew(task);
-    }
-
-    @Override
-    public @Nullable AdmissionResult awaitRoom(Runnable task, long nanos) throws InterruptedException {
-        return delegate.awaitRoom(task, nanos);
     }
 
     @Override
