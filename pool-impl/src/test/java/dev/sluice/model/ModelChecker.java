@@ -160,7 +160,10 @@ public final class ModelChecker {
                         .allMethods()
                         .treatAsAtomic())
                 // SegmentedQueueModelTest looks inside these. An offer stays open, since it asks its caller about room.
-                .addGuarantee(forClasses(SegmentedQueue.class.getName(), "dev.sluice.internal.queue.SegmentChain", "dev.sluice.internal.queue.Holes")
+                .addGuarantee(forClasses(
+                                SegmentedQueue.class.getName(),
+                                "dev.sluice.internal.queue.SegmentChain",
+                                "dev.sluice.internal.queue.Holes")
                         .methods(name -> !preemptible.contains(name))
                         .treatAsAtomic())
                 .check(Player.class);

@@ -127,11 +127,11 @@ public final class Admission implements SubmitTarget {
                 } catch (StartFailure failure) {
                     startFailure = failure.cause();
                 }
-            } else if (control.isUnchangedSince(seen)) {
+            } else if (manager.isStableSince(seen)) {
                 RejectReason reason = workers == 0 && !paused ? RejectReason.NO_THREAD : RejectReason.FULL;
                 return new AdmissionResult(reason, workers, startFailure);
             } else {
-                manager.awaitResize(); // A worker may be retiring, which leaves room for a new one.
+                manager.awaitStable(); // A worker may be retiring, which leaves room for a new one.
             }
         }
     }
@@ -139,14 +139,15 @@ public final class Admission implements SubmitTarget {
     /** Queues the task, unless the growth policy says to start a thread for it, or the queue is full. */
     private boolean tryQueue(Runnable task, PoolConfig config, int workers, boolean canGrow) {
         if (canGrow && config.growth() == Growth.THREADS_FIRST) {
-            return queue.offerToFreeWorker(task);
+            return !manager.sizing.threadPerTask
+                    && queue.offerToFreeWorker(task); // Those workers are never free for long.
         }
         return !(canGrow && workers < config.coreThreads()) && queue.offer(task, canGrow);
     }
 
     /** For a task that was queued after {@code seen} was read. */
     private boolean isSureToRun(long seen, boolean canGrow) {
-        return PoolControl.workers(seen) > 0 && control.isUnchangedSince(seen) && !(canGrow && queue.mayBeOverbooked());
+        return PoolControl.workers(seen) > 0 && manager.isStableSince(seen) && !(canGrow && queue.mayBeOverbooked());
     }
 
     /**

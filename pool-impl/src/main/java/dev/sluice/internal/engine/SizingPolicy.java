@@ -21,7 +21,9 @@ final class SizingPolicy {
 
     private final PoolControl control;
     private final WorkQueue queue;
-    private final boolean threadPerTask;
+
+    /** Whether each worker runs one task, and so none is kept. */
+    final boolean threadPerTask;
 
     SizingPolicy(PoolControl control, WorkQueue queue, boolean threadPerTask) {
         this.control = control;
@@ -31,7 +33,7 @@ final class SizingPolicy {
 
     /** Whether the queued tasks are owed more than this many workers. */
     boolean tasksNeedMoreThan(int workers, long word) {
-        if (!mayExceed(workers, word)) {
+        if (!allowsMoreThan(workers, word)) {
             return false;
         }
         if (workers == 0) {
@@ -47,19 +49,11 @@ final class SizingPolicy {
         return queue.tokens() > tokenWorkers.get() && hasBacklogFor(workers, word);
     }
 
-    /** Whether a worker that has stopped being counted as free has to stay, beside {@code others}. */
-    boolean isNeeded(int others, long word) {
-        return tasksNeedMoreThan(others, word)
-                || tokensNeedMoreThan(others, word)
-                // A reused thread retires only after it has found the queue empty. These retire after every task.
-                || (threadPerTask && hasBacklogFor(others, word));
+    boolean hasBacklogFor(int workers, long word) {
+        return allowsMoreThan(workers, word) && !PoolControl.isPaused(word) && queue.backlog() > 0;
     }
 
-    private boolean hasBacklogFor(int workers, long word) {
-        return mayExceed(workers, word) && !PoolControl.isPaused(word) && queue.backlog() > 0;
-    }
-
-    boolean mayExceed(int workers, long word) {
+    boolean allowsMoreThan(int workers, long word) {
         return !PoolControl.isStopping(word)
                 && !PoolControl.hasEnded(word)
                 && workers < control.config().maxThreads();

@@ -3,14 +3,12 @@ package dev.sluice.internal.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.internal.executor.EndingRecorder;
-import dev.sluice.internal.executor.ExecutorContext;
 import dev.sluice.internal.executor.PoolControl;
 import dev.sluice.internal.executor.Recovery;
 import dev.sluice.internal.queue.EnqueueTime;
 import dev.sluice.internal.worker.TaskRunner;
 import dev.sluice.internal.worker.WorkerHandle;
 import dev.sluice.internal.worker.WorkerState;
-import dev.sluice.internal.workqueue.WorkQueue;
 import dev.sluice.internal.workqueue.WorkSource;
 import org.jspecify.annotations.Nullable;
 
@@ -21,33 +19,46 @@ final class SourceDrainer implements WorkerHandle {
     private final TaskRunner runner;
     private final PoolControl control;
     private final Recovery recovery;
-    private final WorkQueue queue;
-    private final boolean threadPerTask;
+    private final WorkerManager manager;
 
     private @Nullable WorkSource source;
-    private boolean startedForIt;
-    private boolean spent;
+    private boolean asTokenWorker;
+    private boolean hasRunTask;
 
     /** A control word under which the worker may take tasks. None is 0 once a worker has started. */
     private long checkedWord;
 
-    SourceDrainer(WorkerState worker, TaskRunner runner, ExecutorContext pool, WorkQueue queue, boolean threadPerTask) {
+    SourceDrainer(WorkerState worker, TaskRunner runner, WorkerManager manager, Recovery recovery) {
         this.worker = worker;
         this.runner = runner;
-        this.queue = queue;
-        this.threadPerTask = threadPerTask;
-        control = pool.poolControl();
-        recovery = pool.recovery();
+        this.manager = manager;
+        this.recovery = recovery;
+        control = manager.control;
     }
 
-    void drain(WorkSource taken, boolean startedForToken) {
+    void drain(WorkSource taken, boolean asTokenWorker) {
         source = taken;
-        startedForIt = startedForToken;
+        this.asTokenWorker = asTokenWorker;
+        hasRunTask = false;
         try {
             taken.drain(this);
         } finally {
             source = null; // An idle worker must not keep a closed lane alive.
+            startOthersOnce();
         }
+    }
+
+    /** If the token was taken out of order, a submitter may have counted this worker as free, and started no other. */
+    private void startOthersOnce() {
+        if (!hasRunTask) {
+            hasRunTask = true;
+            manager.startIfNeeded();
+        }
+    }
+
+    @Override
+    public boolean runsOneTask() {
+        return manager.sizing.threadPerTask;
     }
 
     @Override
@@ -61,14 +72,14 @@ final class SourceDrainer implements WorkerHandle {
             }
             checkedWord = recovery.isRequested() ? 0 : word;
         }
-        return !spent;
+        return !(hasRunTask && runsOneTask());
     }
 
     /** A token worker stays with its source while the pool can grow, or another would be started in its place. */
     @Override
     public boolean shouldYield() {
-        return queue.tokenQueue().hasOtherThan(requireNonNull(source))
-                && !(startedForIt && control.isBelowMax(control.get()));
+        return manager.queue.tokenQueue().hasOtherThan(requireNonNull(source))
+                && !(asTokenWorker && control.isBelowMax(control.get()));
     }
 
     @Override
@@ -78,7 +89,7 @@ final class SourceDrainer implements WorkerHandle {
 
     @Override
     public void run(Runnable task, EndingRecorder recorder) {
-        spent = threadPerTask;
+        startOthersOnce(); // Before the task runs, since it may block.
         worker.counters().countStartInDrain();
         runner.runOnWorker(task, recorder);
     }

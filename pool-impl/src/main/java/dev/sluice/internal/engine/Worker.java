@@ -6,7 +6,6 @@ import dev.sluice.api.Ending;
 import dev.sluice.internal.executor.EndingRecorder;
 import dev.sluice.internal.executor.ExecutorContext;
 import dev.sluice.internal.executor.PoolControl;
-import dev.sluice.internal.executor.PoolSignals;
 import dev.sluice.internal.executor.Recovery;
 import dev.sluice.internal.stats.WorkerCounters;
 import dev.sluice.internal.task.QueuedTasks;
@@ -14,7 +13,6 @@ import dev.sluice.internal.util.Backoff;
 import dev.sluice.internal.util.Log;
 import dev.sluice.internal.util.Platform;
 import dev.sluice.internal.util.Timestamps;
-import dev.sluice.internal.worker.SubclassHooks;
 import dev.sluice.internal.worker.TaskRunner;
 import dev.sluice.internal.worker.WorkerState;
 import dev.sluice.internal.workqueue.WorkQueue;
@@ -32,21 +30,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class Worker implements Runnable, EndingRecorder {
 
-    /** What all the workers of one pool are given. */
-    record Shared(
-            WorkerManager manager,
-            ExecutorContext context,
-            WorkQueue queue,
-            SizingPolicy sizing,
-            FullPoolCache fullCache,
-            PoolSignals signals,
-            SubclassHooks hooks,
-            boolean threadPerTask) {}
-
     /** How long an expired worker waits before it tries again to retire, if a task that it cannot take yet needs it. */
-    private static final long RETIRE_RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
+    static final long RETIRE_RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    private final Shared pool;
+    /** When this was made, if it takes its task from the queue and runs only one. */
+    final long createdAt;
+
+    private final WorkerManager manager;
+    private final SizingPolicy sizing;
+    private final WorkerSetup pool;
     private final WorkerState state;
     private final WorkerCounters counters;
     private final PoolControl control;
@@ -58,22 +50,37 @@ final class Worker implements Runnable, EndingRecorder {
 
     private @Nullable Runnable firstTask;
 
-    /** Whether this was started for a token, and has yet to take one. See {@link SizingPolicy}. */
-    private boolean awaitsToken;
+    /** Whether this was started for a token: see {@link SizingPolicy}. */
+    private final boolean tokenWorker;
+
+    private boolean firstTokenPending;
 
     // Made on the worker's thread, before it takes anything, so that running what it has taken cannot fail.
     private @Nullable TaskRunner runner;
     private @Nullable SourceDrainer drainer;
 
-    Worker(Shared pool, WorkerState state, @Nullable Runnable firstTask, boolean forToken) {
+    Worker(
+            WorkerManager manager,
+            WorkerSetup pool,
+            WorkerState state,
+            @Nullable Runnable firstTask,
+            boolean tokenWorker) {
+        this.manager = manager;
         this.pool = pool;
+        sizing = manager.sizing;
+        this.tokenWorker = tokenWorker;
+        createdAt = sizing.threadPerTask && firstTask == null ? System.nanoTime() : Timestamps.UNKNOWN;
         this.state = state;
         this.firstTask = firstTask;
-        awaitsToken = forToken;
+        firstTokenPending = tokenWorker;
         counters = state.counters();
-        control = pool.context.poolControl();
-        queue = pool.queue;
-        recovery = pool.context.recovery();
+        control = pool.context().poolControl();
+        queue = pool.queue();
+        recovery = pool.context().recovery();
+    }
+
+    boolean isTokenWorker() {
+        return tokenWorker;
     }
 
     WorkerState state() {
@@ -83,10 +90,10 @@ final class Worker implements Runnable, EndingRecorder {
     /** Starts the thread, or throws and changes nothing. */
     void start() {
         boolean idle = firstTask == null;
-        boolean forToken = awaitsToken;
+
         permitToRun.set(true);
-        if (forToken) {
-            pool.sizing.tokenWorkers.incrementAndGet();
+        if (tokenWorker) {
+            sizing.tokenWorkers.incrementAndGet();
         }
         if (idle) {
             queue.onWorkerIdle();
@@ -98,8 +105,8 @@ final class Worker implements Runnable, EndingRecorder {
                 if (idle) {
                     queue.onWorkerLeaving();
                 }
-                if (forToken) {
-                    pool.sizing.tokenWorkers.decrementAndGet();
+                if (tokenWorker) {
+                    sizing.tokenWorkers.decrementAndGet();
                 }
                 throw thrown;
             }
@@ -118,7 +125,7 @@ final class Worker implements Runnable, EndingRecorder {
             } catch (Throwable thrown) {
                 if (counters.started() != lastReported) { // Once for each run of failures.
                     lastReported = counters.started();
-                    Log.uncaught(pool.context.name(), thrown);
+                    Log.uncaught(pool.context().name(), thrown);
                 }
                 recovery.request(); // The step that threw may have been a signal.
                 Backoff.afterError();
@@ -129,13 +136,13 @@ final class Worker implements Runnable, EndingRecorder {
 
     private void workUntilRetired() {
         if (runner == null) {
-            TaskRunner made = TaskRunner.forWorker(this, state.enqueueTime(), pool.hooks);
-            drainer = new SourceDrainer(state, made, pool.context, queue, pool.threadPerTask);
+            TaskRunner made = TaskRunner.forWorker(this, state.enqueueTime(), pool.hooks());
+            drainer = new SourceDrainer(state, made, manager, recovery);
             runner = made;
             state.setRunner(made);
-            pool.context.listeners().threadStarted();
+            pool.context().listeners().threadStarted();
         }
-        boolean working = awaitsToken ? drainFirstToken() : runFirstTask();
+        boolean working = firstTokenPending ? drainFirstToken() : runFirstTask();
         while (working) {
             working = runNext();
         }
@@ -143,8 +150,8 @@ final class Worker implements Runnable, EndingRecorder {
 
     private void afterRetiring() {
         Thread.interrupted(); // Listeners and the terminated hook are not tasks to be stopped.
-        pool.context.listeners().threadRetired();
-        pool.signals.capacityFreed();
+        pool.context().listeners().threadRetired();
+        pool.signals().capacityFreed();
         // Read after the retirement, since whoever requested a recovery before that may have relied on this worker.
         while (recovery.isRequested() && control.workers() == 0) {
             Backoff.afterError();
@@ -167,10 +174,10 @@ final class Worker implements Runnable, EndingRecorder {
 
     private boolean drainFirstToken() {
         WorkSource source = state.mayTakeTask() ? queue.tokenQueue().takeAny() : null;
-        awaitsToken = false;
+        firstTokenPending = false;
         if (source == null) {
-            pool.sizing.tokenWorkers.decrementAndGet();
-            pool.manager.startIfNeeded(); // Whoever queued a token meanwhile may have relied on this worker.
+            sizing.tokenWorkers.decrementAndGet();
+            manager.startIfNeeded(); // Whoever queued a token meanwhile may have relied on this worker.
         } else {
             counters.setIdle(false);
             counters.countStart();
@@ -233,16 +240,15 @@ final class Worker implements Runnable, EndingRecorder {
         }
     }
 
-    private void drain(WorkSource source, boolean startedForIt) {
+    private void drain(WorkSource source, boolean asTokenWorker) {
 
         try {
             queue.tokenQueue().onTaken(source);
-            if (startedForIt) {
-                pool.sizing.tokenWorkers.decrementAndGet();
+            if (asTokenWorker) {
+                sizing.tokenWorkers.decrementAndGet();
             }
-            // If the token was taken out of order, a submitter may have counted this worker as free meanwhile.
-            pool.manager.startIfNeeded();
-            requireNonNull(drainer).drain(source, startedForIt);
+
+            requireNonNull(drainer).drain(source, asTokenWorker);
         } finally {
 
             countFinish(WorkerCounters.DRAINED);
@@ -251,7 +257,7 @@ final class Worker implements Runnable, EndingRecorder {
 
     @Override
     public ExecutorContext context() {
-        return pool.context;
+        return pool.context();
     }
 
     @Override
@@ -259,18 +265,18 @@ final class Worker implements Runnable, EndingRecorder {
         countFinish(ending.ordinal());
     }
 
-    /** This is the worker's next credit, and so makes room for a task. */
+    /** This gives the worker a {@linkplain dev.sluice.internal.queue.ConsumerCredits credit}, and so makes room. */
     private void countFinish(int slot) {
         counters.countFinish(slot);
-        pool.fullCache.clear();
+        pool.fullCache().clear();
     }
 
     @Override
     public void beforeCallbacks() {
         if (state.callbacks().mark()
-                && !pool.sizing.hasFinalSize()
+                && !sizing.hasFinalSize()
                 && state.callbacks().report()) {
-            pool.manager.startIfQueued();
+            manager.startIfQueued();
         }
     }
 
@@ -292,21 +298,18 @@ final class Worker implements Runnable, EndingRecorder {
                 state.awaitEndOfPause();
                 continue;
             }
-            long keepAlive = Platform.FOREVER;
-            if (pool.threadPerTask) {
-                keepAlive = isSpent() || queue.isEmpty() ? 0 : RETIRE_RETRY_NANOS;
-            } else if (pool.sizing.mayExpire(PoolControl.workers(word) + (PoolControl.isResizing(word) ? 1 : 0))) {
-                // The resizing bit may stand for this very worker, which is running but not yet counted.
-                long now = pool.context.platform().nanoTime();
+            long keepAlive = manager.keepAliveNanos(this, word);
+            if (keepAlive > 0 && keepAlive != Platform.FOREVER) {
+                long now = pool.context().platform().nanoTime();
                 idleSince = idleSince == Timestamps.UNKNOWN ? Timestamps.of(now) : idleSince;
-                keepAlive = TimeUnit.NANOSECONDS.convert(control.config().keepAlive()) - (now - idleSince);
+                keepAlive -= now - idleSince;
             }
             boolean expired = keepAlive <= 0;
-            if (pool.sizing.isSurplus(word, expired)) {
+            if (sizing.isSurplus(word, expired)) {
                 if (tryRetire(expired)) {
                     return null;
                 }
-                if (isSpent() || !mayTakeTaskNow() || queue.isEmpty()) {
+                if (!mayTakeTaskNow() || queue.isEmpty()) {
                     continue;
                 }
             }
@@ -320,15 +323,15 @@ final class Worker implements Runnable, EndingRecorder {
         }
     }
 
-    /** Whether this has taken an element, on a thread that may run only one task. */
-    private boolean isSpent() {
-        return pool.threadPerTask && counters.started() > 0;
+    /** Whether this may take nothing more from the queue: each task gets a new thread, and this one has had its own. */
+    boolean isSpent() {
+        return sizing.threadPerTask && counters.started() > 0;
     }
 
     private boolean tryRetire(boolean expired) {
-        boolean retired = pool.manager.tryRetire(state, expired, isSpent());
+        boolean retired = manager.tryRetire(this, expired);
         if (!retired) {
-            pool.signals.capacityFreed(); // For a moment this worker was not counted as free.
+            pool.signals().capacityFreed(); // For a moment this worker was not counted as free.
         }
         return retired;
     }
@@ -341,6 +344,6 @@ final class Worker implements Runnable, EndingRecorder {
             counters.setIdle(true);
             queue.onWorkerIdle();
         }
-        pool.signals.mayBeIdle();
+        pool.signals().mayBeIdle();
     }
 }

@@ -1,99 +1,87 @@
 package dev.sluice.internal.engine;
 
-import com.google.common.base.Throwables;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.internal.executor.ExecutorContext;
 import dev.sluice.internal.executor.PoolControl;
-import dev.sluice.internal.executor.PoolSignals;
 import dev.sluice.internal.util.Log;
-import dev.sluice.internal.util.StackSpace;
 import dev.sluice.internal.worker.ExitingThreads;
-import dev.sluice.internal.worker.SubclassHooks;
 import dev.sluice.internal.worker.WorkerSet;
 import dev.sluice.internal.worker.WorkerState;
 import dev.sluice.internal.workqueue.WorkQueue;
 import java.lang.System.Logger.Level;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Starts and retires workers, one at a time, as the {@link SizingPolicy} says.
+ * Starts and retires workers, as the {@link SizingPolicy} says. A subclass keeps the count in the control word.
  *
  * <p>Invariants:
  *
  * <ol>
- *   <li>The worker count changes only under the lock, with the control word's {@code resizing} bit set. A worker is
- *       counted only once its thread has started, so no task is accepted for a thread that then fails to start.
- *   <li>A retiring worker sets that bit and then checks the queue. A submitter queues its task and then checks the word.
- *       At least one sees the other, so either the worker stays or the submitter starts a new one.
+ *   <li>No task is accepted, or rejected, by a count of workers that is about to change. A submitter that finds a start or
+ *       a retirement under way waits for it, if its decision depends on it.
+ *   <li>A retiring worker changes the control word and then checks the queue. A submitter queues its task and then checks
+ *       the word. At least one sees the other, and makes sure that the task has a worker.
  * </ol>
  */
-public final class WorkerManager {
+public abstract class WorkerManager {
 
-    /** A monitor, since waiting for one allocates nothing. */
-    private final Object lock = new Object();
+    final PoolControl control;
+    final WorkQueue queue;
+    final WorkerSet workers;
+    final ExitingThreads exiting;
+    final WorkerThreadFactory factory;
+    final SizingPolicy sizing;
 
+    /**
+     * Held while the control word's {@code resizing} bit is set. It is not a monitor, since its holder may wait for a queue's
+     * lock, which before Java 24 would pin a virtual thread's carrier.
+     */
+    final ReentrantLock resizeLock = new ReentrantLock();
+
+    private final WorkerSetup setup;
     private final ExecutorContext context;
-    private final PoolControl control;
-    private final WorkQueue queue;
-    private final WorkerSet workers;
-    private final ExitingThreads exiting;
-    private final WorkerThreadFactory factory;
-    private final SizingPolicy sizing;
-    private final PoolSignals signals;
-    private final Worker.Shared shared;
-    private final boolean threadPerTask;
 
     /** Whether the last start failed, so that a run of failures is logged once. */
     private volatile boolean failing;
 
-    /** With {@code threadPerTask}, each worker runs one task and is then replaced, as virtual threads should be. */
-    public WorkerManager(
-            ExecutorContext context,
-            WorkQueue queue,
-            WorkerSet workers,
-            ExitingThreads exiting,
-            WorkerThreadFactory factory,
-            FullPoolCache fullCache,
-            PoolSignals signals,
-            SubclassHooks hooks,
-            boolean threadPerTask) {
-        this.context = context;
-        this.queue = queue;
-        this.workers = workers;
-        this.exiting = exiting;
-        this.factory = factory;
-        this.signals = signals;
-        this.threadPerTask = threadPerTask;
+    WorkerManager(WorkerSetup setup, SizingPolicy sizing) {
+        this.setup = setup;
+        this.sizing = sizing;
+        context = setup.context();
         control = context.poolControl();
-        sizing = new SizingPolicy(control, queue, threadPerTask);
-        shared = new Worker.Shared(this, context, queue, sizing, fullCache, signals, hooks, threadPerTask);
+        queue = setup.queue();
+        workers = setup.workers();
+        exiting = setup.exiting();
+        factory = setup.factory();
     }
 
-    // Starting.
+    /** Starts a worker if {@code wanted} holds for the control word at that moment. If this throws, nothing has changed. */
+    abstract boolean tryStart(LongPredicate wanted, @Nullable Runnable firstTask, boolean tokenWorker);
 
-    /** Starts a worker, unless the pool has shut down or has grown past {@code expected} workers. */
-    boolean start(@Nullable Runnable firstTask, int expected) throws StartFailure {
-        return startIf(word -> PoolControl.isRunning(word) && PoolControl.workers(word) <= expected, firstTask, false);
+    /** Retires the calling worker, which is idle, unless it turns out to be needed. If this throws, nothing has changed. */
+    abstract boolean tryRetire(Worker worker, boolean expired);
+
+    /** How long an idle worker should wait for a task, before it tries to retire. */
+    abstract long keepAliveNanos(Worker worker, long word);
+
+    /** Whether the pool is as it was when {@code seen} was read, with no start or retirement under way. */
+    public abstract boolean isStableSince(long seen);
+
+    /** Gives a start or a retirement that is under way the time to finish. */
+    public abstract void awaitStable();
+
+    /** Starts an idle worker, if there are fewer than the core threads. */
+    public abstract boolean prestartCoreThread();
+
+    /** Starts a worker with this task, unless the pool has shut down or has grown past {@code expected} workers. */
+    boolean start(Runnable firstTask, int expected) throws StartFailure {
+        return startIf(word -> mayAccept(word, expected), firstTask, false);
     }
 
-    /** Starts an idle worker if there are fewer than the core threads. A thread per task is never started ahead. */
-    public boolean prestartCoreThread() {
-        StackSpace.check();
-        try {
-            return !threadPerTask
-                    && startIf(
-                            word -> PoolControl.isRunning(word)
-                                    && PoolControl.workers(word)
-                                            < control.config().coreThreads(),
-                            null,
-                            false);
-        } catch (StartFailure failure) {
-            if (!(failure.cause() instanceof StartFailure.NullThread)) {
-                Throwables.throwIfUnchecked(failure.cause());
-            }
-            return false;
-        }
+    static boolean mayAccept(long word, int expected) {
+        return PoolControl.isRunning(word) && PoolControl.workers(word) <= expected;
     }
 
     /** Starts workers while the queue needs them. It never throws, but returns a failure that leaves no worker. */
@@ -120,7 +108,7 @@ public final class WorkerManager {
     }
 
     /** Like {@link #startIfNeeded}, and cheaper where the queue is mostly empty. */
-    void startIfQueued() {
+    final void startIfQueued() {
         try {
             if (!queue.isEmpty()) {
                 startIfNeeded();
@@ -131,10 +119,10 @@ public final class WorkerManager {
     }
 
     /** For a task that a child executor has accepted. Returns the failure, if there is no worker and none can start. */
-    public @Nullable Throwable startIfNone() {
+    public final @Nullable Throwable startIfNone() {
         try {
-            if (control.workers() == 0) {
-                startIf(word -> PoolControl.workers(word) == 0 && sizing.mayExceed(0, word), null, false);
+            if (!hasWorker()) {
+                startIf(word -> PoolControl.workers(word) == 0 && sizing.allowsMoreThan(0, word), null, false);
             }
             return null;
         } catch (StartFailure failure) {
@@ -144,8 +132,13 @@ public final class WorkerManager {
         }
     }
 
+    /** Whether some worker's thread has started, and will check the queue before it exits. */
+    boolean hasWorker() {
+        return control.workers() > 0;
+    }
+
     private @Nullable Throwable ifNoWorker(Throwable failure) {
-        if (control.workers() > 0) {
+        if (hasWorker()) {
             return null;
         }
         if (failure instanceof Error) { // Its cause may pass, and there is no worker to try again.
@@ -154,17 +147,10 @@ public final class WorkerManager {
         return failure;
     }
 
-    /** Starts a worker if {@code wanted} holds for the control word, under the lock. */
-    private boolean startIf(LongPredicate wanted, @Nullable Runnable firstTask, boolean forToken) throws StartFailure {
+    final boolean startIf(LongPredicate wanted, @Nullable Runnable firstTask, boolean tokenWorker) throws StartFailure {
         factory.checkNotInFactory();
-        // Only a platform thread is dear enough to wait for other submitters, and to ask first, before it is made.
-        boolean factoryLocked = !threadPerTask && factory.tryLock();
         try {
-            if (!threadPerTask && !wanted.test(awaitResize())) {
-                return false;
-            }
-            Worker worker = newWorker(firstTask, forToken);
-            boolean started = addIf(wanted, worker);
+            boolean started = tryStart(wanted, firstTask, tokenWorker);
             if (started && failing) {
                 failing = false;
             }
@@ -176,105 +162,45 @@ public final class WorkerManager {
             }
             throw new StartFailure(thrown);
         } finally {
-            if (factoryLocked) {
-                factory.unlock();
-            }
-            signals.mayBeIdle(); // Whoever saw the resizing bit has left that check to this thread.
+            setup.signals().mayBeIdle(); // Whoever saw this start under way has left that check to this thread.
         }
     }
 
-    private boolean addIf(LongPredicate wanted, Worker worker) {
-        synchronized (lock) {
-            int before = workers.size();
-            long word = control.beginResize();
-            try {
-                if (wanted.test(word)) {
-                    workers.add(worker.state(), worker::start);
-                }
-                return workers.size() > before;
-            } finally {
-                control.endResize(workers.size() - before);
-            }
-        }
-    }
-
-    /** Calls the user's factory, so the lock must not be held. */
-    private Worker newWorker(@Nullable Runnable firstTask, boolean forToken) {
-        Worker worker = new Worker(shared, new WorkerState(context, workers, firstTask == null), firstTask, forToken);
+    /** This calls the user's factory, so the caller must hold up no other thread meanwhile. */
+    final Worker newWorker(@Nullable Runnable firstTask, boolean tokenWorker) {
+        Worker worker =
+                new Worker(this, setup, new WorkerState(context, workers, firstTask == null), firstTask, tokenWorker);
         worker.state().setThread(factory.newThread(worker));
         return worker;
     }
 
-    // Retiring.
-
-    /**
-     * Retires the calling worker, which is idle, unless it turns out to be needed. One that is {@code spent} may run no
-     * more tasks, so if it is needed, a new worker takes its place in the same step.
-     */
-    boolean tryRetire(WorkerState worker, boolean expired, boolean spent) {
-        Worker successor = spent && !control.isStopping() && !queue.isEmpty() ? newWorker(null, false) : null;
-        synchronized (lock) {
-            int before = workers.size();
-            long word = control.beginResize();
-            try {
-                // Asked again, since others may have retired while this one waited for the lock.
-                return sizing.isSurplus(word, expired) && retireUnlessNeeded(worker, word, successor);
-            } finally {
-                control.endResize(workers.size() - before);
-            }
-        }
-    }
-
-    private boolean retireUnlessNeeded(WorkerState worker, long word, @Nullable Worker successor) {
-        queue.onWorkerLeaving();
+    /** Replaces the settings, unless they are no longer the {@code expected} ones. If this throws, it changes nothing. */
+    @SuppressWarnings("ReferenceEquality") // Like a CAS, this asks whether anybody has replaced the object.
+    public final boolean replaceConfig(PoolConfig expected, PoolConfig replacement) {
+        beginResize();
         try {
-            boolean needed = sizing.isNeeded(PoolControl.workers(word) - 1, word); // Invariant 2.
-            if (needed && successor == null) {
+            if (control.config() != expected) {
                 return false;
             }
-            exiting.add(worker.thread());
-            if (needed && successor != null) {
-                workers.replace(worker, successor.state(), successor::start);
-            } else {
-                workers.remove(worker);
+            if (replacement.queueCapacity() != expected.queueCapacity()) {
+                queue.resize(replacement.queueCapacity());
             }
+            control.setConfig(replacement);
             return true;
         } finally {
-            if (!worker.isRetired()) {
-                queue.onWorkerStaying();
-            }
+            endResize(0);
+            setup.signals().mayBeIdle();
         }
     }
 
-    // Other uses of the lock.
-
-    /** Waits until no worker is being added or removed, and returns the control word as it then is. */
-    public long awaitResize() {
-        synchronized (lock) {
-            return control.get();
-        }
+    /** Returns the control word as it was. */
+    final long beginResize() {
+        resizeLock.lock();
+        return control.beginResize();
     }
 
-    /** Replaces the settings, unless they are no longer the {@code expected} ones. If this throws, it changes nothing. */
-    public boolean replaceConfig(PoolConfig expected, PoolConfig replacement) {
-        try {
-            synchronized (lock) {
-                control.beginResize();
-                try {
-                    if (!control.config().equals(expected)) {
-                        return false;
-                    }
-                    if (replacement.queueCapacity() != expected.queueCapacity()) {
-                        queue.resize(replacement.queueCapacity());
-                    }
-                    control.setConfig(replacement);
-                    return true;
-                } finally {
-                    control.endResize(0);
-                }
-            }
-        } finally {
-            signals.mayBeIdle();
-        }
+    final void endResize(int workersGained) {
+        control.endResize(workersGained);
+        resizeLock.unlock();
     }
 }

@@ -37,7 +37,6 @@ public final class PoolControl {
 
     // The fields of a word.
 
-    /** The workers whose threads have started and that have not retired. */
     public static int workers(long word) {
         return (int) word;
     }
@@ -137,6 +136,15 @@ public final class PoolControl {
     /** Sets {@code ended}, unless the word has changed since the caller read it. */
     public void tryEnd(long word) {
         cell.compareAndSet(word, (word | ENDED) + GENERATION);
+    }
+
+    /** Counts one more worker, with no resize, unless the word has changed since the caller read it. */
+    public boolean tryAddWorker(long word) {
+        return cell.compareAndSet(word, word + 1 + GENERATION);
+    }
+
+    public void removeWorker() {
+        cell.getAndAdd(GENERATION - 1);
     }
 
     /** Returns the word as it was. Only one thread may be resizing at a time. */

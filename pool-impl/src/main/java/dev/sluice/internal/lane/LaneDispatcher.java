@@ -57,8 +57,12 @@ public final class LaneDispatcher extends WorkSource {
     private final Tasks tasks;
     private final @Nullable TimedTasks timed;
 
-    /** How many of the pool's own tasks were queued ahead of the token. Adding the token publishes this. */
-    private long tasksAhead;
+    /**
+     * How many tasks this may run before it yields. For fairness, that is as many of the pool's own as its token has waited
+     * behind. Where each worker runs one task, the rest carries over to the next token, which skips the queue. Only the
+     * thread that has the token uses this.
+     */
+    private long share;
 
     public LaneDispatcher(ParentPool pool, Tasks tasks) {
         this.tasks = tasks;
@@ -79,8 +83,11 @@ public final class LaneDispatcher extends WorkSource {
     public void signal() {
         for (long seen = state.getVolatile(); needsToken(seen); seen = state.getVolatile()) {
             if (state.compareAndSet(seen, seen | TOKEN)) {
-                tasksAhead = tokens.tasks();
-                tokens.add(this);
+                boolean carriedOver = share > 0;
+                if (!carriedOver) {
+                    share = tokens.tasks();
+                }
+                tokens.add(this, carriedOver);
                 withdrawIfUseless(); // The task may have been run already, by a worker that has retired since.
                 return;
             }
@@ -114,6 +121,7 @@ public final class LaneDispatcher extends WorkSource {
 
     @Override
     protected void onTokenRemoved() {
+        share = 0;
         state.getAndAdd(-TOKEN);
     }
 
@@ -129,7 +137,8 @@ public final class LaneDispatcher extends WorkSource {
 
     @Override
     public void drain(WorkerHandle worker) {
-        long owed = tasksAhead; // Read while no other token can be added.
+        long owed = share;
+        share = timed == null && worker.runsOneTask() ? Math.min(owed - 1, tokens.tasks()) : 0;
         state.getAndAdd(DRAIN - TOKEN);
         try {
             if (timed == null) {
@@ -144,7 +153,7 @@ public final class LaneDispatcher extends WorkSource {
         }
     }
 
-    /** For fairness, this runs at least as many tasks as the token has waited behind. Then it yields when asked to. */
+    /** Runs at least the tasks that are {@code owed}, and then yields when asked to. */
     private void runTimeSlice(WorkerHandle worker, long owed) {
         TimeSlice slice = worker.shouldYield() ? new TimeSlice(platform) : null;
         for (long ran = 1; runNext(worker); ran++) {

@@ -7,7 +7,10 @@ import dev.sluice.api.PoolState;
 import dev.sluice.api.PoolStats;
 import dev.sluice.internal.engine.Admission;
 import dev.sluice.internal.engine.FullPoolCache;
+import dev.sluice.internal.engine.ReusedThreads;
+import dev.sluice.internal.engine.ThreadPerTask;
 import dev.sluice.internal.engine.WorkerManager;
+import dev.sluice.internal.engine.WorkerSetup;
 import dev.sluice.internal.engine.WorkerThreadFactory;
 import dev.sluice.internal.executor.ExecutorContext;
 import dev.sluice.internal.executor.Lifecycle;
@@ -72,10 +75,11 @@ public final class PoolCore implements ParentPool {
     /** {@code executor} is the object that users hold. Nothing is called on it here. */
     public PoolCore(PoolSpec spec, ThreadPoolExecutor executor, SubclassHooks hooks) {
         control = new PoolControl(spec.config(), spec.platform());
-        workers = new WorkerSet(spec.threadPerTask());
+        workers = new WorkerSet(spec.threadPerTask(), spec.platform());
         BlockingSegmentedQueue<Runnable> builtIn = spec.builtInQueue();
         queue = builtIn == null
-                ? new BlockingQueueAdapter(spec.name(), spec.queue(), control, workers, signals, spec.platform())
+                ? new BlockingQueueAdapter(
+                        spec.name(), spec.queue(), control, workers, signals, spec.platform(), spec.threadPerTask())
                 : new SluiceQueueAdapter(spec.queue(), builtIn, control, workers, signals, recovery);
         AdaptiveSpinner spinner = builtIn == null
                 ? new AdaptiveSpinner(spec.platform())
@@ -84,9 +88,9 @@ public final class PoolCore implements ParentPool {
         context = new ExecutorContext(spec.name(), control, spinner, recovery, queue::setTiming);
         alarms = new AlarmSchedulers(spec.name(), spec.alarmThreadFactory(), spinner);
         threadFactory = new WorkerThreadFactory(spec.threadFactory());
-        ExitingThreads exiting = new ExitingThreads();
-        manager = new WorkerManager(
-                context, queue, workers, exiting, threadFactory, fullCache, signals, hooks, spec.threadPerTask());
+        ExitingThreads exiting = new ExitingThreads(spec.platform());
+        WorkerSetup setup = new WorkerSetup(context, queue, workers, exiting, threadFactory, fullCache, signals, hooks);
+        manager = spec.threadPerTask() ? new ThreadPerTask(setup) : new ReusedThreads(setup);
         quiescence = new Quiescence(context, queue, workers, manager, children);
         lifecycle = new PoolLifecycle(
                 context, queue, workers, exiting, children, alarms, signals, hooks, () -> diagnostics.ended());

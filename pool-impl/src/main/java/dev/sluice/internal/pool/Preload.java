@@ -6,6 +6,7 @@ import com.google.common.primitives.Longs;
 import com.google.common.reflect.Reflection;
 import dev.sluice.api.DeadlineException;
 import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.ThreadLocalRandom;
 
@@ -58,6 +59,7 @@ final class Preload {
 
     static void run() {
         Reflection.initialize(
+                CompletableFuture.class,
                 DeadlineException.Kind.class,
                 FutureTask.class,
                 Ints.class,

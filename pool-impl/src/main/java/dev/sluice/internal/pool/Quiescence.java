@@ -48,7 +48,7 @@ final class Quiescence {
      * reading counts only if no task started, and no worker came or went, while it was taken.
      */
     private boolean isIdle() {
-        while (true) {
+        while (workers.find(worker -> !worker.counters().isIdle()) == null) { // A quick way out, with no copy.
             long seen = control.get();
             List<WorkerState> all = workers.toList();
             long started = tasksStartedBy(all);
@@ -56,11 +56,12 @@ final class Quiescence {
                 return false;
             }
             boolean drained = !Iterables.any(children.all(), ChildExecutor::isBusy) && queue.isDrained(all);
-            if (control.isUnchangedSince(seen)) {
+            if (manager.isStableSince(seen)) {
                 return drained && tasksStartedBy(all) == started;
             }
-            manager.awaitResize();
+            manager.awaitStable();
         }
+        return false;
     }
 
     private static long tasksStartedBy(List<WorkerState> workers) {

@@ -23,13 +23,15 @@ import org.jspecify.annotations.Nullable;
  */
 public final class BlockingSegmentedQueue<E> {
 
+    @SuppressWarnings("UnnecessaryLambda") // Made beforehand, so that revoking a credit allocates nothing.
+    private static final Runnable NO_CHANGE = () -> {};
+
     private final SegmentedQueue<E> slots;
     private final ConsumerCredits credits;
     private final EventCount notEmpty;
     private final EventCount notFull;
     private final LongPredicate hasConsumer;
     private final LongPredicate fitsBesideHidden;
-    private final Runnable revoke;
     private final Platform platform;
     private final AtomicBoolean claimed = new AtomicBoolean();
 
@@ -38,6 +40,9 @@ public final class BlockingSegmentedQueue<E> {
 
     /** Producers that are waiting for a consumer, in a queue of no capacity. */
     private final AtomicInteger handingOff = new AtomicInteger();
+
+    /** Offers under way that may rely on a consumer's credit. */
+    private final AtomicInteger offersOnCredit = new AtomicInteger();
 
     private volatile QueueOwner owner = QueueOwner.NONE;
 
@@ -51,7 +56,6 @@ public final class BlockingSegmentedQueue<E> {
         notFull = new EventCount(platform, Order.OLDEST_FIRST, this::hasRoom, new Spin(spinner, offered, polled));
         hasConsumer = position -> credits.admits(position, 0);
         fitsBesideHidden = position -> position - slots.holes.freed() - owner.hidden() < slots.capacity();
-        revoke = credits::revoke;
         this.platform = platform;
     }
 
@@ -111,7 +115,13 @@ public final class BlockingSegmentedQueue<E> {
     }
 
     public boolean offer(E element, LongPredicate room) {
-        boolean added = signalIfAdded(slots.offer(element, room));
+        boolean added;
+        offersOnCredit.incrementAndGet(); // Before the credits are read: see revokeCredit.
+        try {
+            added = signalIfAdded(slots.offer(element, room));
+        } finally {
+            offersOnCredit.decrementAndGet();
+        }
         if (added && owner.hides(element) && outsiders.get() > 0) {
             notEmpty.signalAll(); // The one woken may be an outsider, who cannot take this.
         }
@@ -261,9 +271,12 @@ public final class BlockingSegmentedQueue<E> {
         return pollQueued();
     }
 
-    /** On return, an offer that counted on this credit has either landed or will not. */
+    /** Takes a consumer's credit away. On return, an offer that relied on it has either landed or will fail. */
     public void revokeCredit() {
-        slots.holes.fence(revoke);
+        credits.revoke();
+        if (offersOnCredit.get() > 0) { // Any offer that starts later sees that the credit has gone.
+            slots.holes.fence(NO_CHANGE);
+        }
     }
 
     public boolean remove(IndexedElement element) {

@@ -31,8 +31,9 @@ public final class JdkHandlers {
         return handler instanceof JdkAsSluice adapter ? adapter.handler : new SluiceAsJdk(handler);
     }
 
+    @SuppressWarnings("ReferenceEquality") // There is one such handler.
     public static boolean evictsOldest(RejectHandler handler) {
-        return handler.equals(RejectHandler.discardOldest()) || toJdk(handler).getClass() == DiscardOldestPolicy.class;
+        return handler == RejectHandler.discardOldest() || toJdk(handler).getClass() == DiscardOldestPolicy.class;
     }
 
     private record JdkAsSluice(RejectedExecutionHandler handler) implements RejectHandler {

@@ -9,6 +9,9 @@ public interface WorkerHandle {
     /** Whether the worker may start another task. It also clears an interrupt that the last one has left. */
     boolean mayContinue();
 
+    /** Whether {@link #mayContinue} will be false after the first task, because each task gets a new thread. */
+    boolean runsOneTask();
+
     /** Whether the worker is wanted for other elements of the pool's queue. */
     boolean shouldYield();
 

@@ -1,33 +1,40 @@
 package dev.sluice.internal.worker;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Iterables;
 import com.google.common.collect.ObjectArrays;
 import dev.sluice.api.Ending;
 import dev.sluice.internal.stats.WorkerCounters;
 import dev.sluice.internal.util.PaddedLongs;
+import dev.sluice.internal.util.Platform;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A pool's workers, and the totals of those that have retired. One thread at a time changes it; readers take no lock.
+ * A pool's workers, and the totals of those that have retired. Readers take no lock.
  *
- * <p>The first few hundred platform threads are <em>listed</em>. Each has counters of its own, which a reader sums. The
+ * <p>The first few hundred reused threads are <em>listed</em>. Each has counters of its own, which a reader sums. The
  * list and the totals are replaced together, so a reader counts each worker exactly once. All other workers are in the
- * <em>overflow</em>, a linked list whose members add to shared totals. So starting, retiring and admitting cost the same
- * among a hundred thousand threads as among a few. Tasks that need so many block, which costs far more than that add.
+ * <em>overflow</em>, and add to shared totals. So starting, retiring and admitting cost the same among a hundred thousand
+ * threads as among a few. Tasks that need so many block, which costs far more than that add.
+ *
+ * <p>If workers are listed, only one thread at a time may add or remove one.
  */
-@SuppressWarnings("NonAtomicVolatileUpdate") // There is one writer at a time.
 public final class WorkerSet {
 
     private static final int MAX_LISTED = 256;
 
-    /** The index, after the slots of {@link WorkerCounters}, of the credits that workers started with. */
+    // The shared totals start with the slots of WorkerCounters. The overflow's first credits come next.
     private static final int FIRST_CREDITS = WorkerCounters.SLOTS;
+    private static final int RETIRED = FIRST_CREDITS + 1;
+    private static final int STARTED = RETIRED + 1;
 
     /** An immutable list of workers, and the totals of those that have left it. */
     @SuppressWarnings("ArrayRecordComponent") // Arrays can be walked without allocating.
@@ -55,20 +62,16 @@ public final class WorkerSet {
     final AtomicInteger inCallbacks = new AtomicInteger();
 
     private final boolean listsWorkers;
-    private final PaddedLongs overflowTotals = new PaddedLongs(FIRST_CREDITS + 1);
+    private final WorkerList[] overflow;
+    private final PaddedLongs totals = new PaddedLongs(STARTED + 1);
+    private final AtomicInteger largest = new AtomicInteger();
     private volatile Listed listed = new Listed(new WorkerState[0], new long[WorkerCounters.SLOTS], 0);
 
-    /** A worker that leaves keeps its link to the older ones, so a reader that stands on it misses none that stay. */
-    private volatile @Nullable WorkerState newestInOverflow;
-
-    private volatile int size;
-    private volatile int largest;
-    private volatile long started;
-    private volatile long retired;
-
-    /** Workers that each run one task are too short-lived to be listed. */
-    public WorkerSet(boolean threadPerTask) {
+    /** Workers that each run one task are too short-lived to be listed, and many come and go at once. */
+    public WorkerSet(boolean threadPerTask, Platform platform) {
         listsWorkers = !threadPerTask;
+        overflow = new WorkerList[threadPerTask ? platform.stripes() : 1];
+        Arrays.setAll(overflow, stripe -> new WorkerList());
     }
 
     // Changes. Each either succeeds, or throws with the members as they were.
@@ -78,86 +81,44 @@ public final class WorkerSet {
      * the totals, which others may have read and which must never fall.
      */
     public void add(WorkerState worker, Runnable start) {
-        int largestBefore = largest;
-        largest = Math.max(largestBefore, ++size); // Before the thread runs, since its task may read these.
-        try {
-            linkAndStart(worker, start);
-        } catch (RuntimeException | Error thrown) {
-            size--;
-            largest = largestBefore;
-            throw thrown;
-        }
-    }
-
-    private void linkAndStart(WorkerState worker, Runnable start) {
-        Listed ifStartFails = null;
-        if (listsWorkers && listed.workers.length < MAX_LISTED) {
-            Listed with = listed.with(worker);
-            ifStartFails = with.without(worker); // Made now, since the start may fail for want of memory.
+        Listed with = listsWorkers && listed.workers.length < MAX_LISTED ? listed.with(worker) : null;
+        Listed ifStartFails = with == null ? null : with.without(worker); // The start may fail for want of memory.
+        long serial = totals.getAndAdd(STARTED, 1); // Before the thread runs, since its task may read the size.
+        if (with != null) {
             listed = with;
         } else {
-            link(worker);
+            worker.counters().alsoAddTo(totals);
+            overflow[(int) (serial % overflow.length)].add(worker);
+            if (worker.counters().isIdle()) {
+                totals.getAndAdd(FIRST_CREDITS, 1);
+            }
         }
-        started++;
+        int size = (int) (serial + 1 - retired());
         try {
             start.run();
         } catch (RuntimeException | Error thrown) {
-            started--;
-            worker.retired = true;
-            if (ifStartFails == null) {
-                unlink(worker);
-            } else {
-                listed = ifStartFails;
-            }
+            takeOut(worker, ifStartFails);
+            totals.getAndAdd(STARTED, -1);
             throw thrown;
         }
+        for (int known = largest.get(); size > known && !largest.compareAndSet(known, size); ) {
+            known = largest.get();
+        }
     }
 
-    /** Like {@link #add} and then {@link #remove}, in one step for readers of the size. Both are in the overflow. */
-    public void replace(WorkerState worker, WorkerState successor, Runnable start) {
-        linkAndStart(successor, start);
-        unlink(worker);
-        countRetirement(worker);
-    }
-
+    /** For a worker in the overflow, this allocates nothing. */
     public void remove(WorkerState worker) {
-        if (worker.inOverflow) {
-            unlink(worker);
-        } else {
-            listed = listed.without(worker);
-        }
-        countRetirement(worker);
-        size--;
+        takeOut(worker, worker.list == null ? listed.without(worker) : null);
+        totals.getAndAdd(RETIRED, 1);
     }
 
-    private void countRetirement(WorkerState worker) {
+    private void takeOut(WorkerState worker, @Nullable Listed others) {
+        if (others != null) {
+            listed = others;
+        } else {
+            requireNonNull(worker.list).remove(worker);
+        }
         worker.retired = true;
-        retired++;
-    }
-
-    private void link(WorkerState worker) {
-        worker.inOverflow = true;
-        worker.counters().alsoAddTo(overflowTotals);
-        WorkerState older = newestInOverflow;
-        worker.older = older;
-        if (older != null) {
-            older.newer = worker;
-        }
-        newestInOverflow = worker;
-        overflowTotals.getAndAdd(FIRST_CREDITS, worker.counters().credits());
-    }
-
-    private void unlink(WorkerState worker) {
-        WorkerState older = worker.older;
-        if (older != null) {
-            older.newer = worker.newer;
-        }
-        if (worker.newer == null) {
-            newestInOverflow = older;
-        } else {
-            worker.newer.older = older;
-        }
-        worker.newer = null;
     }
 
     // The members.
@@ -167,20 +128,29 @@ public final class WorkerSet {
         for (WorkerState worker : listed.workers) {
             action.accept(worker);
         }
-        for (WorkerState worker = newestInOverflow; worker != null; worker = worker.older) {
-            action.accept(worker);
+        for (WorkerList stripe : overflow) {
+            stripe.forEach(action);
         }
     }
 
     public List<WorkerState> toList() {
-        List<WorkerState> all = new ArrayList<>(size);
+        List<WorkerState> all = new ArrayList<>();
         forEach(all::add);
         return all;
     }
 
+    /** Any worker that passes the test, if there is one. */
+    public @Nullable WorkerState find(Predicate<WorkerState> test) {
+        WorkerState found = Iterables.find(Arrays.asList(listed.workers), test::test, null);
+        for (int stripe = 0; found == null && stripe < overflow.length; stripe++) {
+            found = overflow[stripe].find(test);
+        }
+        return found;
+    }
+
     /** The calling thread's worker, if it is one of these. */
     public @Nullable WorkerState current() {
-        return Iterables.find(toList(), worker -> worker.thread() == Thread.currentThread(), null);
+        return find(worker -> worker.thread() == Thread.currentThread());
     }
 
     /** What the workers are running, read one by one. */
@@ -191,19 +161,25 @@ public final class WorkerSet {
     // Counts.
 
     public int size() {
-        return size;
+        while (true) {
+            long started = started();
+            long retired = retired();
+            if (started() == started) { // Otherwise the workers that retired may include some that were not counted.
+                return (int) (started - retired);
+            }
+        }
     }
 
     public int largest() {
-        return largest;
+        return Math.max(largest.get(), size()); // A new worker may ask before its starter has raised the figure.
     }
 
     public long started() {
-        return started;
+        return totals.getVolatile(STARTED);
     }
 
     public long retired() {
-        return retired;
+        return totals.getVolatile(RETIRED);
     }
 
     public int active() {
@@ -220,7 +196,7 @@ public final class WorkerSet {
     public long ended(Ending ending) {
         int slot = ending.ordinal();
         Listed now = listed;
-        long sum = now.retiredFinishes[slot] + overflowTotals.getVolatile(slot);
+        long sum = now.retiredFinishes[slot] + totals.getVolatile(slot);
         for (WorkerState worker : now.workers) {
             sum += worker.counters().finished(slot);
         }
@@ -232,7 +208,7 @@ public final class WorkerSet {
         Listed now = listed;
         long sum = now.retiredCredits;
         for (int index = 0; index <= FIRST_CREDITS; index++) {
-            sum += overflowTotals.getVolatile(index);
+            sum += totals.getVolatile(index);
         }
         for (WorkerState worker : now.workers) {
             sum += worker.counters().credits();

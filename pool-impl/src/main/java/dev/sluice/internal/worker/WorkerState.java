@@ -30,13 +30,14 @@ public final class WorkerState {
     /** The control word when this worker last acted on the state and the settings. Only it uses this. */
     private long seen = NEVER_SEEN;
 
-    // The links of the WorkerSet's overflow list.
+    // Its place in a WorkerList, if it is in one.
     volatile @Nullable WorkerState older;
 
     @Nullable
     WorkerState newer;
 
-    boolean inOverflow;
+    @Nullable
+    WorkerList list;
 
     public WorkerState(ExecutorContext pool, WorkerSet workers, boolean startsIdle) {
         control = pool.poolControl();

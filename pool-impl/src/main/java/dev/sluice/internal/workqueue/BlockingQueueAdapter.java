@@ -11,6 +11,7 @@ import dev.sluice.internal.task.QueuedTasks;
 import dev.sluice.internal.task.TaskFuture;
 import dev.sluice.internal.util.Platform;
 import dev.sluice.internal.util.Timestamps;
+import dev.sluice.internal.wait.EventCount;
 import dev.sluice.internal.worker.WorkerSet;
 import dev.sluice.internal.worker.WorkerState;
 import java.util.ArrayList;
@@ -45,6 +46,9 @@ public final class BlockingQueueAdapter implements WorkQueue {
     @SuppressWarnings("UnnecessaryLambda") // Made once, so that waking the workers allocates nothing.
     private final Consumer<WorkerState> interruptIfBlocked = worker -> worker.interruptIfIn(this);
 
+    /** Where submitters wait if an offer never succeeds: the queue holds nothing, and no worker waits in it. */
+    private final @Nullable EventCount room;
+
     private volatile boolean timing;
 
     public BlockingQueueAdapter(
@@ -53,7 +57,10 @@ public final class BlockingQueueAdapter implements WorkQueue {
             PoolControl control,
             WorkerSet workers,
             PoolSignals signals,
-            Platform platform) {
+            Platform platform,
+            boolean threadPerTask) {
+        boolean isHandOff = control.config().queueCapacity() == 0;
+        room = threadPerTask && isHandOff ? EventCount.plain(platform) : null;
         this.poolName = poolName;
         this.queue = queue;
         this.control = control;
@@ -143,6 +150,9 @@ public final class BlockingQueueAdapter implements WorkQueue {
             if (result != null || remaining <= 0) {
                 return result;
             }
+            if (room != null) {
+                return room.await(admit, remaining);
+            }
             if (queue.offer(task, Math.min(remaining, OFFER_NANOS), NANOSECONDS)) {
                 return confirm.get();
             }
@@ -150,10 +160,16 @@ public final class BlockingQueueAdapter implements WorkQueue {
     }
 
     @Override
-    public void signalRoom() {} // The queue wakes its own submitters.
+    public void signalRoom() {
+        wakeSubmitters();
+    }
 
     @Override
-    public void wakeSubmitters() {} // They check again after each short wait.
+    public void wakeSubmitters() {
+        if (room != null) { // Otherwise the queue wakes them, and they check the pool after each short wait.
+            room.signalAll();
+        }
+    }
 
     @Override
     public @Nullable Runnable poll(WorkerState worker) {

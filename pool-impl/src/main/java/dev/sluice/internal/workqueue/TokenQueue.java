@@ -6,6 +6,8 @@ import dev.sluice.internal.executor.Recovery;
 import dev.sluice.internal.queue.BlockingSegmentedQueue;
 import dev.sluice.internal.queue.Cursor;
 import dev.sluice.internal.queue.SegmentedQueue;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -13,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  * The tokens of {@link WorkSource}s, which wait among the tasks in the pool's built-in queue. A token takes no capacity,
  * so it is never rejected, but like a task it uses one worker's credit. Users of the queue do not see it.
  *
- * <p>A source has at most one token out. Tokens are taken in order, with two exceptions: that of a timer which was due
- * before the first task arrived, and one that a worker was started for.
+ * <p>A source has at most one token out. Tokens are taken in order, with three exceptions: that of a timer which was
+ * due before the first task arrived, one that a worker was started for, and one that its source adds ahead of the queue.
  */
 public final class TokenQueue {
 
@@ -35,6 +37,12 @@ public final class TokenQueue {
 
     private volatile boolean ordersTimers;
 
+    /** Sources whose tokens are to be taken first. One that has been taken in order meanwhile is skipped. */
+    private final Queue<WorkSource> ahead = new ConcurrentLinkedQueue<>();
+
+    /** Spares most pools a look at that queue for each task. */
+    private volatile boolean hasHadAhead;
+
     TokenQueue(BlockingSegmentedQueue<Runnable> queue, PoolControl control, PoolSignals signals, Recovery recovery) {
         this.queue = queue;
         this.control = control;
@@ -46,7 +54,7 @@ public final class TokenQueue {
     // For sources.
 
     /** Queues the token, and sees to it that a worker comes. It never throws: recovery replaces a token that is lost. */
-    public void add(WorkSource source) {
+    public void add(WorkSource source, boolean aheadOfQueue) {
         count.incrementAndGet();
         long seen = control.get();
         boolean canGrow = control.isBelowMax(seen);
@@ -59,8 +67,20 @@ public final class TokenQueue {
             onLost(source);
             return;
         }
+        if (aheadOfQueue) {
+            moveAhead(source);
+        }
         if (canGrow || !control.isUnchangedSince(seen)) { // A worker may have retired without seeing the token.
             signals.mayNeedWorker();
+        }
+    }
+
+    private void moveAhead(WorkSource source) {
+        try {
+            ahead.add(source);
+            hasHadAhead = true;
+        } catch (Error noMemory) {
+            // The token is taken in order.
         }
     }
 
@@ -156,7 +176,13 @@ public final class TokenQueue {
     @Nullable
     WorkSource takeOverdue() {
         WorkSource source = timers;
-        return source != null && source.isOverdue() && takeOutOfOrder(source) ? source : null;
+        if (source != null && source.isOverdue() && takeOutOfOrder(source)) {
+            return source;
+        }
+        do {
+            source = hasHadAhead ? ahead.poll() : null;
+        } while (source != null && !takeOutOfOrder(source));
+        return source;
     }
 
     /** A poll uses up the worker's credit, and a removal does not, so this revokes it. */

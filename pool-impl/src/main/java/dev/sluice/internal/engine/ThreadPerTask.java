@@ -1,0 +1,159 @@
+package dev.sluice.internal.engine;
+
+import dev.sluice.internal.executor.PoolControl;
+import dev.sluice.internal.util.PaddedLong;
+import dev.sluice.internal.util.Platform;
+import dev.sluice.internal.util.Timestamps;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Manages workers that each run one task, as virtual threads should. A thread starts and exits for every task, so neither
+ * takes a lock. The worker count in the control word is used as a semaphore: a start acquires a permit with a CAS, and a
+ * worker that is done releases its permit, and then starts a successor if tasks are queued.
+ *
+ * <p>A permit is <em>unsettled</em> while its thread may yet fail to start, and while its worker has given up its credit
+ * and has not yet released it. Invariant 1 is kept by waiting for such permits.
+ */
+public final class ThreadPerTask extends WorkerManager {
+
+    private static final long SHARE_CARRIER_NANOS = 100_000_000;
+
+    /** Raised before such a change begins, and lowered after the control word shows its end. */
+    private final PaddedLong unsettled = new PaddedLong();
+
+    private final Platform platform;
+
+    public ThreadPerTask(WorkerSetup setup) {
+        super(setup, new SizingPolicy(setup.context().poolControl(), setup.queue(), true));
+        platform = setup.context().platform();
+    }
+
+    /** A permit may have been released just as a task was queued. That task is older, and so gets it. */
+    @Override
+    boolean start(Runnable firstTask, int expected) throws StartFailure {
+        LongPredicate queueComesFirst =
+                word -> !queue.isEmpty() && sizing.tasksNeedMoreThan(PoolControl.workers(word), word);
+        if (startIf(word -> mayAccept(word, expected) && !queueComesFirst.test(word), firstTask, false)) {
+            return true;
+        }
+        startIf(queueComesFirst, null, false);
+        return false;
+    }
+
+    @Override
+    public @Nullable Throwable startIfNeeded() {
+        var unused = hasWorker(); // Waits, if the only permit that the queue could rely on is unsettled.
+        return super.startIfNeeded();
+    }
+
+    @Override
+    boolean tryStart(LongPredicate wanted, @Nullable Runnable firstTask, boolean tokenWorker) {
+        long word = control.get();
+        if (!wanted.test(word)) {
+            return false;
+        }
+        Worker worker = newWorker(firstTask, tokenWorker);
+        unsettled.getAndAdd(1);
+        try {
+            while (!control.tryAddWorker(word)) {
+                word = control.get();
+                if (!wanted.test(word)) {
+                    return false;
+                }
+            }
+            startWithPermit(worker);
+            return true;
+        } finally {
+            unsettled.getAndAdd(-1);
+        }
+    }
+
+    private void startWithPermit(Worker worker) {
+        try {
+            workers.add(worker.state(), worker::start);
+        } catch (RuntimeException | Error thrown) {
+            control.removeWorker();
+            throw thrown;
+        }
+    }
+
+    @Override
+    boolean tryRetire(Worker worker, boolean expired) {
+        shareCarrier(worker);
+        exiting.addCurrentThread();
+        unsettled.getAndAdd(1);
+        try {
+            queue.onWorkerLeaving();
+            workers.remove(worker.state());
+            control.removeWorker();
+        } finally {
+            unsettled.getAndAdd(-1);
+        }
+        if (!worker.isTokenWorker()) {
+            startSuccessor();
+        }
+        startIfQueued(); // Invariant 2.
+        return true;
+    }
+
+    /**
+     * A carrier thread stays with one of the scheduler's queues until that is empty, and a chain of workers that each start
+     * the next never empties it. So now and then each chain parks for a moment, or other virtual threads would starve.
+     */
+    private void shareCarrier(Worker worker) {
+        if (worker.createdAt != Timestamps.UNKNOWN
+                && !queue.isEmpty()
+                && System.nanoTime() / SHARE_CARRIER_NANOS != worker.createdAt / SHARE_CARRIER_NANOS) {
+            LockSupport.parkNanos(this, 100_000);
+        }
+    }
+
+    /** A reused thread would go on to the backlog, whatever the growth policy says about starting one for it. */
+    private void startSuccessor() {
+        try {
+            if (!queue.isEmpty()) {
+                startIf(word -> sizing.hasBacklogFor(PoolControl.workers(word), word), null, false);
+            }
+        } catch (StartFailure | RuntimeException | Error failure) {
+            // The caller tries again, and requests recovery if that leaves a task with no worker.
+        }
+    }
+
+    /** A new worker waits only for a task that is in the queue already, and may not be due yet. */
+    @Override
+    long keepAliveNanos(Worker worker, long word) {
+        return worker.isSpent() || queue.isEmpty() ? 0 : Worker.RETIRE_RETRY_NANOS;
+    }
+
+    @Override
+    boolean hasWorker() {
+        for (int before = control.workers(); before > 0; before = control.workers()) {
+            // The count is read again, since a start that has failed meanwhile is in neither figure.
+            if (unsettled.getVolatile() < Math.min(before, control.workers())) {
+                return true;
+            }
+            platform.yieldNow();
+        }
+        return false;
+    }
+
+    @Override
+    public boolean isStableSince(long seen) {
+        return unsettled.getVolatile() == 0 && control.isUnchangedSince(seen);
+    }
+
+    @Override
+    public void awaitStable() {
+        if (unsettled.getVolatile() > 0 || PoolControl.isResizing(control.get())) {
+            platform.yieldNow();
+        }
+    }
+
+    /** A thread that is started ahead would have nothing to run, and would exit. */
+    @Override
+    public boolean prestartCoreThread() {
+        return false;
+    }
+}

@@ -1,0 +1,19 @@
+package dev.sluice.internal.engine;
+
+import dev.sluice.internal.executor.ExecutorContext;
+import dev.sluice.internal.executor.PoolSignals;
+import dev.sluice.internal.worker.ExitingThreads;
+import dev.sluice.internal.worker.SubclassHooks;
+import dev.sluice.internal.worker.WorkerSet;
+import dev.sluice.internal.workqueue.WorkQueue;
+
+/** What a pool's workers, and their manager, are given to work with. */
+public record WorkerSetup(
+        ExecutorContext context,
+        WorkQueue queue,
+        WorkerSet workers,
+        ExitingThreads exiting,
+        WorkerThreadFactory factory,
+        FullPoolCache fullCache,
+        PoolSignals signals,
+        SubclassHooks hooks) {}
