@@ -15,15 +15,19 @@ import java.util.concurrent.ThreadFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs the users' code that a timer or a deadline sets off, on threads that exist only while there is any.
+ * Starts callbacks in order, so that one that blocks does not hold up the rest. A burst of quick ones needs two threads.
  *
- * <p>One thread takes the callbacks in order. While others wait behind the one that it is running, a second thread
- * stands by, and takes over if none has been started for a moment. So a callback that blocks holds up no other, and a
- * burst of quick ones starts only two threads.
+ * <p>Invariants:
+ *
+ * <ol>
+ *   <li>The thread that took the latest callback is the <em>runner</em>. Another thread takes the next one only when the
+ *       runner has finished, or has stalled in its callback.
+ *   <li>While callbacks are queued behind the runner's, a <em>standby</em> thread waits to take over, if one can start.
+ * </ol>
  */
 public final class CallbackThreads implements Executor {
-    private static final long STALL = MILLISECONDS.toNanos(2);
-    private static final long LINGER = SECONDS.toNanos(1);
+    private static final long STALL_NANOS = MILLISECONDS.toNanos(2);
+    private static final long KEEP_ALIVE_NANOS = SECONDS.toNanos(1);
 
     private final String name;
     private final ThreadFactory factory;
@@ -33,13 +37,12 @@ public final class CallbackThreads implements Executor {
     private final Queue<Runnable> queue = new LinkedList<>();
 
     private final List<Thread> threads = new ArrayList<>();
+    private @Nullable Thread runner;
+    private long runnerStallsAt;
+    private boolean closed;
 
     /** Threads that are waiting for a callback, or are being started to. */
-    private int free;
-
-    private int busy;
-    private long lastTaken;
-    private boolean closed;
+    private int standbys;
 
     public CallbackThreads(String name, ThreadFactory factory) {
         this.name = name;
@@ -49,29 +52,30 @@ public final class CallbackThreads implements Executor {
     /** If there is no thread and none can be started, the caller runs the callbacks. */
     @Override
     public void execute(Runnable callback) {
-        synchronized (this) {
-            queue.add(callback);
-            notify();
-        }
-        try {
-            startThreadIfNeeded();
-        } catch (RuntimeException | Error noThread) {
-            for (Runnable stranded = pollStranded(); stranded != null; stranded = pollStranded()) {
-                stranded.run();
+        add(callback);
+        if (!ensureStandby()) {
+            for (Runnable next = pollIfNoThread(); next != null; next = pollIfNoThread()) {
+                next.run();
             }
         }
     }
 
-    private synchronized @Nullable Runnable pollStranded() {
-        return free + busy == 0 ? queue.poll() : null;
+    synchronized void add(Runnable callback) {
+        queue.add(callback);
+        notify();
     }
 
-    private void startThreadIfNeeded() {
+    private synchronized @Nullable Runnable pollIfNoThread() {
+        return runner == null && standbys == 0 ? queue.poll() : null;
+    }
+
+    /** Returns false if a standby is needed and could not be started. */
+    boolean ensureStandby() {
         synchronized (this) {
-            if (free > 0 || queue.isEmpty()) {
-                return;
+            if (standbys > 0 || queue.isEmpty()) {
+                return true;
             }
-            free++;
+            standbys++;
         }
         try {
             Thread thread = requireNonNull(factory.newThread(this::work), "the thread factory returned null");
@@ -81,21 +85,18 @@ public final class CallbackThreads implements Executor {
                 threads.add(thread);
                 thread.start();
             }
+            return true;
         } catch (RuntimeException | Error noThread) {
             synchronized (this) {
-                free--;
+                standbys--;
             }
-            throw noThread;
+            return false;
         }
     }
 
     private void work() {
-        for (Runnable callback = take(false); callback != null; callback = take(true)) {
-            try {
-                startThreadIfNeeded();
-            } catch (RuntimeException | Error noThread) {
-                // The callbacks behind this one wait for it.
-            }
+        for (Runnable callback = take(true); callback != null; callback = take(false)) {
+            ensureStandby();
             try {
                 callback.run();
             } catch (Throwable thrown) {
@@ -104,45 +105,56 @@ public final class CallbackThreads implements Executor {
         }
     }
 
-    /** Returns null when it is time for this thread to go. */
-    private synchronized @Nullable Runnable take(boolean justFinished) {
+    /** Returns null when this thread is to exit. */
+    private synchronized @Nullable Runnable take(boolean justStarted) {
         Thread.interrupted(); // It was meant for the last callback.
-        if (justFinished) {
-            busy--;
-        } else {
-            free--;
+        if (justStarted) {
+            standbys--;
+        } else if (isRunner()) {
+            runner = null;
         }
-        long start = System.nanoTime();
-        for (boolean mayTake = justFinished; ; mayTake = false) {
-            long now = System.nanoTime();
-            if (!queue.isEmpty() && (mayTake || busy == 0 || now - lastTaken >= STALL)) {
-                busy++;
-                lastTaken = now;
-                Runnable callback = queue.remove();
-                if (!queue.isEmpty()) {
-                    notify(); // A thread that is merely lingering must now stand by.
-                }
+        long exitAt = System.nanoTime() + KEEP_ALIVE_NANOS;
+        while (true) {
+            Runnable callback = poll(STALL_NANOS);
+            long remaining = (queue.isEmpty() ? exitAt : runnerStallsAt) - System.nanoTime();
+            if (callback != null || (queue.isEmpty() && (closed || remaining <= 0))) {
                 return callback;
             }
-            if (queue.isEmpty() && (closed || now - start >= LINGER)) {
-                return null;
+            standbys++;
+            try {
+                NANOSECONDS.timedWait(this, remaining);
+            } catch (InterruptedException | Error ignored) {
+                // The loop checks again, as after any wake-up.
             }
-            pause(queue.isEmpty() ? LINGER - (now - start) : STALL);
+            standbys--;
         }
     }
 
-    private void pause(long nanos) {
-        free++;
-        try {
-            NANOSECONDS.timedWait(this, nanos);
-        } catch (InterruptedException | Error ignored) {
-            // The caller looks again, as after any wake-up.
-        } finally {
-            free--;
+    /** Takes a callback if invariant 1 allows. The caller is then the runner, and stalls after {@code stallNanos}. */
+    synchronized @Nullable Runnable poll(long stallNanos) {
+        long now = System.nanoTime();
+        if (queue.isEmpty() || (runner != null && !isRunner() && now - runnerStallsAt < 0)) {
+            return null;
         }
+        runner = Thread.currentThread();
+        runnerStallsAt = now + stallNanos;
+        Runnable callback = queue.remove();
+        if (closed ? queue.isEmpty() : !queue.isEmpty()) {
+            notify(); // A waiting thread must now exit, or else wait for the stall in place of its keep-alive.
+        }
+        return callback;
     }
 
-    /** From now on a thread goes as soon as it has nothing to do. */
+    /** Like {@link #poll}, for a thread that is to stop once it has been replaced. */
+    synchronized @Nullable Runnable pollIfRunner(long stallNanos) {
+        return isRunner() ? poll(stallNanos) : null;
+    }
+
+    synchronized boolean isRunner() {
+        return runner == Thread.currentThread();
+    }
+
+    /** From now on a thread exits as soon as no callback is queued. */
     public synchronized void close() {
         closed = true;
         notifyAll();

@@ -2,22 +2,24 @@ package dev.sluice.internal.time;
 
 import org.jspecify.annotations.Nullable;
 
-/** An alarm that is nothing else. */
+/** The fields of an alarm, for a class that needs no other superclass. */
 public abstract class AbstractAlarm implements Alarm {
 
     private final int stripe;
     private long time;
-    private @Nullable Object place;
+    private @Nullable Object bucket;
     private int index;
 
     protected AbstractAlarm(AlarmScheduler alarms) {
         stripe = alarms.stripe();
     }
 
-    /** See {@link AlarmScheduler#schedule}. */
-    public final boolean scheduleAt(long when, AlarmScheduler alarms) {
-        time = when;
-        return alarms.schedule(this);
+    /** {@link AlarmScheduler#add} and then {@link AlarmScheduler#ensureThread}. */
+    public final void scheduleAt(long time, AlarmScheduler alarms) {
+        this.time = time;
+        if (alarms.add(this)) {
+            alarms.ensureThread();
+        }
     }
 
     @Override
@@ -32,7 +34,7 @@ public abstract class AbstractAlarm implements Alarm {
 
     @Override
     public final @Nullable Object bucket() {
-        return place;
+        return bucket;
     }
 
     @Override
@@ -41,8 +43,8 @@ public abstract class AbstractAlarm implements Alarm {
     }
 
     @Override
-    public final void moveTo(@Nullable Object newPlace, int newIndex) {
-        place = newPlace;
+    public final void moveTo(@Nullable Object newBucket, int newIndex) {
+        bucket = newBucket;
         index = newIndex;
     }
 }

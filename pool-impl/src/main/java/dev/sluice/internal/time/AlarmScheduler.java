@@ -2,6 +2,7 @@ package dev.sluice.internal.time;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.Optional;
 import com.google.common.math.LongMath;
 import dev.sluice.internal.util.Backoff;
 import dev.sluice.internal.util.Log;
@@ -16,30 +17,34 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rings alarms, on a thread that exists only while there are any.
+ * Fires alarms, on a thread that exists only while there are any.
  *
- * <p>With all the {@link WheelStripes} locked, the thread says when it will next look, or gives up its post if they have stayed
- * empty. Whoever adds an alarm reads both under its dial's lock, and so wakes it in time or starts another.
+ * <p>Invariants:
  *
- * <p>The thread outlives any error: it pauses, and looks again.
+ * <ol>
+ *   <li>The thread sets the time of its next scan, or retires, with all the {@link WheelStripes} locked. Whoever adds
+ *       an alarm reads both under its stripe's lock, and so wakes the thread in time or starts another.
+ *   <li>A thread is started under all the locks too, so a close either sees it or keeps it from starting.
+ *   <li>The thread survives any error: it pauses, and scans again.
+ * </ol>
  */
 public final class AlarmScheduler {
 
     /** Linux lets a timed sleep overrun by this much, and it nearly always does. So the thread asks for less. */
     private static final long SLACK = 50_000;
 
-    /** How many alarms leave the dials under one hold of the locks. */
+    /** How many due alarms are taken under one hold of the locks. */
     private static final int BATCH = 64;
 
-    /** The last index of a cancelled alarm, so that a cancel which overtakes the setting of it still wins. */
+    /** The index of a cancelled alarm, so that a cancel that comes before {@link #add} still takes effect. */
     private static final int CANCELLED = -1;
 
-    private static final Message RING_FAILED = new Message("a timer or deadline could not be acted on");
+    private static final Message FIRE_FAILED = new Message("a timer or deadline could not be acted on");
 
     private final WheelStripes wheels;
 
-    /** Apart from the dials' locks, since the factory is users' code and may be slow. */
-    private final ReentrantLock starting = new ReentrantLock();
+    /** Separate from the stripes' locks, since the factory is users' code and may be slow. */
+    private final ReentrantLock startLock = new ReentrantLock();
 
     private final String threadName;
     private final ThreadFactory factory;
@@ -47,10 +52,10 @@ public final class AlarmScheduler {
     private final Platform platform;
     private final long origin;
 
-    /** The threads that may be alive: one that has left its post can outlive its successor. */
+    /** The threads that may be alive: one that has retired can outlive its successor. */
     private final List<Thread> started = new ArrayList<>();
 
-    private volatile @Nullable Thread onDuty;
+    private volatile @Nullable Thread current;
     private volatile boolean closed;
     private volatile boolean closesWhenEmpty;
 
@@ -77,7 +82,7 @@ public final class AlarmScheduler {
         return nanoTime - origin;
     }
 
-    /** For an alarm that the calling thread is making. The dial is made now, so that a cancel need not allocate. */
+    /** The stripe for an alarm that the calling thread is making. It is made now, so a cancel need not allocate. */
     public int stripe() {
         int stripe = platform.stripe();
         wheels.of(stripe);
@@ -94,15 +99,6 @@ public final class AlarmScheduler {
         return size;
     }
 
-    /** {@link #add} and then {@link #ensureThread}. */
-    public boolean schedule(Alarm alarm) {
-        boolean set = add(alarm);
-        if (set) {
-            ensureThread();
-        }
-        return set;
-    }
-
     /** Sets {@code alarm} unless it is set, or returns false if it has been cancelled. If this throws, it is not set. */
     public boolean add(Alarm alarm) {
         Thread thread;
@@ -117,7 +113,7 @@ public final class AlarmScheduler {
                 return true;
             }
             sooner = wheel.add(alarm);
-            thread = onDuty;
+            thread = current;
         } finally {
             wheel.lock.unlock();
         }
@@ -127,14 +123,14 @@ public final class AlarmScheduler {
         return true;
     }
 
-    /** Starts a thread if none is on duty, or throws the reason why that cannot be done. */
+    /** Starts a thread if there is none, or throws the reason why that cannot be done. */
     public void ensureThread() {
-        if (onDuty == null) {
+        if (current == null) {
             start();
         }
     }
 
-    /** Makes sure that {@code alarm} is never set again, and returns whether this call kept it from ringing. */
+    /** Makes sure that {@code alarm} is never set again, and returns whether this call kept it from firing. */
     public boolean cancel(Alarm alarm) {
         return remove(alarm, true);
     }
@@ -144,17 +140,17 @@ public final class AlarmScheduler {
         return remove(alarm, false);
     }
 
-    private boolean remove(Alarm alarm, boolean forGood) {
+    private boolean remove(Alarm alarm, boolean permanently) {
         boolean removed;
         Thread idle;
         WheelStripe wheel = wheels.of(alarm.stripe());
         wheel.lock.lock();
         try {
             removed = wheel.remove(alarm);
-            if (forGood) {
+            if (permanently) {
                 alarm.moveTo(null, CANCELLED);
             }
-            idle = removed && wheel.askForLookIfEmptied() ? onDuty : null;
+            idle = removed && wheel.requestScanIfEmptied() ? current : null;
         } finally {
             wheel.lock.unlock();
         }
@@ -170,65 +166,62 @@ public final class AlarmScheduler {
                 wheels.all().stream().flatMap(wheel -> wheel.alarms().stream()).toList());
     }
 
-    /** Tells the thread to go, and starts no other. */
+    /** Tells the thread to exit, and starts no other. */
     public void close() {
         closed = true;
         wakeThread();
     }
 
-    /** From now on the thread goes as soon as no alarm is set. */
+    /** From now on the thread exits as soon as no alarm is set. */
     public void closeWhenEmpty() {
         closesWhenEmpty = true;
         wakeThread();
     }
 
     private void wakeThread() {
-        // Under the locks, where a thread that is being appointed has either been started or will see the change.
-        wheels.withAllLocked(() -> onDuty == null ? List.<Thread>of() : List.copyOf(started))
-                .forEach(platform::unpark);
+        wheels.withAllLocked(() -> Optional.ofNullable(current)).ifPresent(platform::unpark); // Invariant 2.
     }
 
     /** After a close: the threads that may be alive, less one that stays for an alarm. */
     public List<Thread> exitingThreads() {
         return wheels.withAllLocked(() -> {
-            List<Thread> leaving = new ArrayList<>(started);
+            List<Thread> exiting = new ArrayList<>(started);
             if (!closed && size() > 0) {
-                leaving.remove(onDuty);
+                exiting.remove(current);
             }
-            return leaving;
+            return exiting;
         });
     }
 
     private void start() {
-        starting.lock();
+        startLock.lock();
         try {
-            if (onDuty == null && !closed) {
-                Thread thread = requireNonNull(factory.newThread(this::keepTime), "the thread factory returned null");
+            if (current == null && !closed) {
+                Thread thread = requireNonNull(factory.newThread(this::work), "the thread factory returned null");
                 thread.setName(threadName);
-                wheels.withAllLocked(() -> appoint(thread));
+                wheels.withAllLocked(() -> startUnlessClosed(thread)); // Invariant 2.
             }
         } finally {
-            starting.unlock();
+            startLock.unlock();
         }
     }
 
-    /** Under the locks, so that {@link #close} either learns of the thread or keeps it from starting. */
-    private boolean appoint(Thread thread) {
-        boolean wanted = onDuty == null && !closed;
+    private boolean startUnlessClosed(Thread thread) {
+        boolean wanted = current == null && !closed;
         if (wanted) {
             started.removeIf(earlier -> !earlier.isAlive());
             started.add(thread);
             thread.start();
-            onDuty = thread; // Only now, so that nobody counts on a thread that fails to start.
+            current = thread; // Only now, so that nobody counts on a thread that fails to start.
         }
         return wanted;
     }
 
-    private void keepTime() {
+    private void work() {
         while (true) {
             try {
                 onThreadStart.run();
-                lookUntilRelieved();
+                scanUntilRetired();
                 return;
             } catch (Error noMemory) {
                 Backoff.afterError();
@@ -236,11 +229,11 @@ public final class AlarmScheduler {
         }
     }
 
-    private void lookUntilRelieved() {
+    private void scanUntilRetired() {
         @Nullable Alarm[] due = new Alarm[BATCH];
-        wheels.withAllLocked(() -> true); // Waits until it is known whether this thread is on duty.
-        while (onDuty == Thread.currentThread()) {
-            long remaining = ringDue(due) - now();
+        wheels.withAllLocked(() -> true); // Waits until the starter has set the current thread.
+        while (current == Thread.currentThread()) {
+            long remaining = fireDue(due) - now();
             if (remaining > 0 && !closed) {
                 Thread.interrupted(); // Or the park would return at once, for ever.
                 platform.park(this, remaining > SLACK ? remaining - SLACK : remaining);
@@ -248,8 +241,8 @@ public final class AlarmScheduler {
         }
     }
 
-    /** Rings a batch of the alarms that are due, and returns when to look again. */
-    private long ringDue(@Nullable Alarm[] due) {
+    /** Fires a batch of the alarms that are due, and returns when to scan again. */
+    private long fireDue(@Nullable Alarm[] due) {
         long now = now();
         try {
             return wheels.withAllLocked(() -> {
@@ -257,34 +250,34 @@ public final class AlarmScheduler {
                 while (taken < BATCH && (due[taken] = wheels.pollDue(now)) != null) {
                     taken++;
                 }
-                return planNextLook(now, taken > 0);
+                return planNextScan(now, taken > 0);
             });
         } finally {
             for (int i = 0; i < BATCH && due[i] != null; i++) {
-                ring(requireNonNull(due[i]));
+                fire(requireNonNull(due[i]));
                 due[i] = null;
             }
         }
     }
 
-    private long planNextLook(long now, boolean moreMayBeDue) {
-        boolean leaves = true;
+    private long planNextScan(long now, boolean moreMayBeDue) {
+        boolean retires = true;
         long wanted = Long.MAX_VALUE;
         for (WheelStripe wheel : wheels.all()) {
-            OptionalLong need = wheel.noteLook(now);
-            leaves &= need.isEmpty();
-            wanted = Math.min(wanted, need.orElse(Long.MAX_VALUE));
+            OptionalLong next = wheel.onScan(now);
+            retires &= next.isEmpty();
+            wanted = Math.min(wanted, next.orElse(Long.MAX_VALUE));
         }
-        leaves |= closesWhenEmpty && size() == 0;
-        if (leaves || closed) {
-            onDuty = null;
+        retires |= closesWhenEmpty && size() == 0;
+        if (retires || closed) {
+            current = null;
         }
-        long time = leaves || moreMayBeDue ? 0 : wanted;
-        wheels.all().forEach(wheel -> wheel.expectLookAt(time));
+        long time = retires || moreMayBeDue ? 0 : wanted;
+        wheels.all().forEach(wheel -> wheel.setNextScan(time));
         return time;
     }
 
-    private void ring(Alarm alarm) {
+    private void fire(Alarm alarm) {
         while (true) {
             try {
                 alarm.fire();
@@ -295,7 +288,7 @@ public final class AlarmScheduler {
                 }
                 Backoff.afterError();
             } catch (Throwable thrown) { // The other alarms depend on this thread.
-                Log.warn(threadName, RING_FAILED, thrown);
+                Log.warn(threadName, FIRE_FAILED, thrown);
                 return;
             }
         }

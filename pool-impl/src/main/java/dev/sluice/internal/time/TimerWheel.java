@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Read a time as a number in base 64. An alarm sits at the level of the highest digit in which its time differs from
  * {@link #reached}, in the slot for its own digit there. So the lowest slot of the lowest level has the next alarm.
- * When that is due, {@code reached} moves up to it, and the rest of the slot drops to lower levels. Most alarms are
+ * When that is due, {@code reached} moves up to it, and the rest of the slot cascades to lower levels. Most alarms are
  * cancelled before that, and are never sorted at all.
  *
  * <p>A call that runs out of memory loses no alarm, and can be made again.
@@ -27,14 +27,10 @@ final class TimerWheel {
     /** Alarms in the order added. A slot that is occupied has a chunk, and no chunk is empty. */
     private static final class Slot {
         final int index;
+        private @Nullable Chunk first;
+        private @Nullable Chunk last;
 
-        @Nullable
-        Chunk first;
-
-        @Nullable
-        Chunk last;
-
-        /** No alarm here is earlier. It is not raised when one is removed, which at worst costs an early look. */
+        /** No alarm here is earlier. It is not raised when one is removed, which at worst costs an early scan. */
         long earliest;
 
         Slot(int index) {
@@ -73,7 +69,7 @@ final class TimerWheel {
             } else {
                 chunk.next.previous = chunk.previous;
             }
-            chunk.previous = null; // Dead in an old generation, it would still keep its neighbours alive.
+            chunk.previous = null; // Or a dead chunk in the old generation would keep its neighbours alive.
             chunk.next = null;
         }
     }
@@ -83,25 +79,20 @@ final class TimerWheel {
      * each store into one large, old array expensive.
      */
     private static final class Chunk {
-        private static final int SHORTEST = 4;
-        private static final int LONGEST = 32;
+        private static final int MIN_LENGTH = 4;
+        private static final int MAX_LENGTH = 32;
 
         final Slot slot;
         final @Nullable Alarm[] alarms;
-
-        @Nullable
-        Chunk previous;
-
-        @Nullable
-        Chunk next;
-
+        private @Nullable Chunk previous;
+        private @Nullable Chunk next;
         int end;
         int size;
 
         Chunk(Slot slot, @Nullable Chunk previous) {
             this.slot = slot;
             this.previous = previous;
-            alarms = new Alarm[previous == null ? SHORTEST : Math.min(2 * previous.end, LONGEST)];
+            alarms = new Alarm[previous == null ? MIN_LENGTH : Math.min(2 * previous.end, MAX_LENGTH)];
         }
 
         Alarm oldest() {
@@ -120,7 +111,7 @@ final class TimerWheel {
 
     private long reached;
 
-    /** The slot whose alarms are dropping to lower levels. It outlasts a call only if that ran out of memory. */
+    /** The slot whose alarms are cascading to lower levels. It outlasts a call only if that ran out of memory. */
     private @Nullable Slot cascading;
 
     /** An alarm for a time that has been reached already counts as one for now, in the lowest slot. */
@@ -144,12 +135,12 @@ final class TimerWheel {
         if (!(alarm.bucket() instanceof Chunk chunk)) {
             return false;
         }
-        vacate(chunk, alarm.indexInBucket());
+        clearCell(chunk, alarm.indexInBucket());
         alarm.moveTo(null, 0);
         return true;
     }
 
-    private void vacate(Chunk chunk, int index) {
+    private void clearCell(Chunk chunk, int index) {
         chunk.alarms[index] = null;
         if (--chunk.size == 0) {
             Slot slot = chunk.slot;
@@ -166,7 +157,7 @@ final class TimerWheel {
         return cascading != null ? reached : lowest == null ? Long.MAX_VALUE : lowest.earliest;
     }
 
-    /** Has the earliest alarm leave, if it is due. Of alarms with one time, the first added comes first. */
+    /** Removes the earliest alarm, if it is due. Of alarms with one time, the first added comes first. */
     @Nullable
     Alarm pollDue(long now) {
         finishCascade();
@@ -190,7 +181,7 @@ final class TimerWheel {
             Alarm alarm = chunk.oldest();
             int index = alarm.indexInBucket();
             add(alarm);
-            vacate(chunk, index);
+            clearCell(chunk, index);
         }
         cascading = null;
     }

@@ -8,11 +8,11 @@ import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** One stripe of a {@link AlarmScheduler}'s alarms, and what they need of its thread. All but {@link #size} needs the lock. */
+/** One stripe of an {@link AlarmScheduler}'s alarms, and when to scan it. All but {@link #size} needs the lock. */
 final class WheelStripe {
 
     /** How long the thread outlives the last alarm, so that one alarm after another does not start a thread each. */
-    private static final long LINGER = TimeUnit.SECONDS.toNanos(1);
+    private static final long KEEP_ALIVE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     final SpinParkLock lock;
 
@@ -21,42 +21,42 @@ final class WheelStripe {
 
     private final TimerWheel wheel = new TimerWheel();
 
-    /** When the thread will next look; 0 if it is about to. */
-    private long nextLook = Long.MAX_VALUE;
+    /** When the thread will next scan; 0 if it is about to. */
+    private long nextScan = Long.MAX_VALUE;
 
-    /** The last look that found an alarm, or found that there had been one. */
+    /** The time of the last scan that found an alarm, or found that one had been removed. */
     private long lastBusy;
 
-    private boolean removedSinceLook;
+    private boolean removedSinceScan;
 
     WheelStripe(AdaptiveSpinner spinner) {
         lock = new SpinParkLock(spinner);
     }
 
-    /** Returns whether the caller must wake the thread, to look sooner. */
+    /** Returns whether the caller must wake the thread, to scan sooner. */
     boolean add(Alarm alarm) {
         wheel.add(alarm);
         size.setOpaque(size() + 1);
-        return askForLookIf(alarm.time() < nextLook);
+        return requestScanIf(alarm.time() < nextScan);
     }
 
     /** Returns false if {@code alarm} was not set. */
     boolean remove(Alarm alarm) {
         boolean removed = wheel.remove(alarm);
         if (removed) {
-            countRemoval();
+            recordRemoval();
         }
         return removed;
     }
 
-    /** Returns whether the caller must wake the thread, which would else stay until the time of an alarm that has gone. */
-    boolean askForLookIfEmptied() {
-        return askForLookIf(size() == 0 && nextLook - lastBusy > LINGER);
+    /** Returns whether the caller must wake the thread, which would else stay until a removed alarm's time. */
+    boolean requestScanIfEmptied() {
+        return requestScanIf(size() == 0 && nextScan - lastBusy > KEEP_ALIVE_NANOS);
     }
 
-    private boolean askForLookIf(boolean needed) {
+    private boolean requestScanIf(boolean needed) {
         if (needed) {
-            nextLook = 0;
+            nextScan = 0;
         }
         return needed;
     }
@@ -70,22 +70,22 @@ final class WheelStripe {
     Alarm pollDue(long now) {
         Alarm due = wheel.pollDue(now);
         if (due != null) {
-            countRemoval();
+            recordRemoval();
         }
         return due;
     }
 
-    /** Returns when this needs the next look, or nothing once it has stayed empty for long enough. */
-    OptionalLong noteLook(long now) {
-        lastBusy = size() > 0 || removedSinceLook ? now : lastBusy;
-        // Where alarms come and go, one look a second saves a wake-up each time that the last one goes.
-        long latest = size() == 0 || removedSinceLook ? lastBusy + LINGER : Long.MAX_VALUE;
-        removedSinceLook = false;
+    /** Returns when this needs the next scan, or nothing once it has stayed empty for long enough. */
+    OptionalLong onScan(long now) {
+        lastBusy = size() > 0 || removedSinceScan ? now : lastBusy;
+        // Where alarms come and go, one scan a second saves a wake-up each time that the last one is removed.
+        long latest = size() == 0 || removedSinceScan ? lastBusy + KEEP_ALIVE_NANOS : Long.MAX_VALUE;
+        removedSinceScan = false;
         return latest <= now ? OptionalLong.empty() : OptionalLong.of(Math.min(latest, wheel.nextTime()));
     }
 
-    void expectLookAt(long time) {
-        nextLook = time;
+    void setNextScan(long time) {
+        nextScan = time;
     }
 
     List<Alarm> alarms() {
@@ -96,10 +96,10 @@ final class WheelStripe {
         return size.getOpaque();
     }
 
-    private void countRemoval() {
+    private void recordRemoval() {
         size.setOpaque(size() - 1);
-        if (!removedSinceLook) { // Not written otherwise, since this object may share a cache line with another dial's.
-            removedSinceLook = true;
+        if (!removedSinceScan) { // Not written otherwise, since this object may share a cache line with another stripe's.
+            removedSinceScan = true;
         }
     }
 }

@@ -10,8 +10,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@link WheelStripe} for each stripe of threads that has set an alarm. Setting and cancelling lock only the alarm's own
- * dial. Whoever needs the whole locks them all, in order, and keeps any other from being made meanwhile.
+ * A {@link WheelStripe} for each stripe of threads that has set an alarm. Setting and cancelling lock only the alarm's
+ * own stripe. {@link #withAllLocked} locks them all, in order, and keeps any other from being made meanwhile.
  */
 final class WheelStripes {
 
@@ -67,7 +67,7 @@ final class WheelStripes {
         }
     }
 
-    /** With all locked: takes out the earliest alarm of any dial, if it is due. */
+    /** With all locked: takes out the earliest alarm of any stripe, if it is due. */
     @Nullable
     Alarm pollDue(long now) {
         while (true) {
@@ -85,7 +85,7 @@ final class WheelStripes {
             if (first == null || firstTime > now) {
                 return null;
             }
-            // Its time may be that of an alarm that has gone. Then this finds nothing, but corrects the time.
+            // Its time may be that of a removed alarm. Then this finds nothing, but corrects the time.
             Alarm due = first.pollDue(Math.min(now, secondTime));
             if (due != null) {
                 return due;

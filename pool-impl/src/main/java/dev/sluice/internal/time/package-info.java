@@ -1,4 +1,4 @@
-/** Alarms: what schedules and deadlines are made of. */
+/** Alarms, on which scheduled tasks, deadlines and the watchdog are built. */
 @NullMarked
 package dev.sluice.internal.time;
 
