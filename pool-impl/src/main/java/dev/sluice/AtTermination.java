@@ -5,7 +5,7 @@ import dev.sluice.api.PoolListener;
 import dev.sluice.api.PoolState;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** Runs an action once, when a pool ends; at once if it has ended already. */
+/** Runs an action once, when a pool terminates; at once if it has already. */
 final class AtTermination implements PoolListener {
 
     private final AtomicBoolean done = new AtomicBoolean();

@@ -6,20 +6,20 @@ import dev.sluice.internal.diagnostics.StagedStop;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
 
-/** Stops a pool in stages when the JVM exits. A pool that ends first takes its hook away, and so is not kept by it. */
+/** Stops a pool in stages when the JVM exits. A pool that terminates first removes its hook. */
 final class ExitHook {
 
     private static final Duration AFTER_INTERRUPT = Duration.ofSeconds(1);
 
-    /** What a stop is allowed beyond its two waits. */
-    private static final Duration ALLOWANCE = Duration.ofSeconds(2);
+    /** How long a stop may take beyond its two waits. */
+    private static final Duration MARGIN = Duration.ofSeconds(2);
 
     private ExitHook() {}
 
     static void install(PoolImpl pool, Duration grace) {
-        WeakReference<PoolImpl> unlessDropped = new WeakReference<>(pool); // One with work is kept by its threads.
+        WeakReference<PoolImpl> weakPool = new WeakReference<>(pool); // A pool with work is kept alive by its threads.
         Thread hook = new NamedThreads(pool.name(), false).newThread(() -> {
-            PoolImpl live = unlessDropped.get();
+            PoolImpl live = weakPool.get();
             if (live != null) {
                 stopWithinLimit(live, grace);
             }
@@ -30,7 +30,7 @@ final class ExitHook {
             try {
                 Runtime.getRuntime().removeShutdownHook(hook);
             } catch (IllegalStateException exiting) {
-                // The JVM has the hook in hand, and has no way to be asked beforehand.
+                // The JVM is exiting already, which cannot be asked beforehand.
             }
         });
     }
@@ -42,14 +42,14 @@ final class ExitHook {
         stopper.setName(pool.name() + "-stop");
         stopper.start();
         Uninterruptibles.joinUninterruptibly(stopper, grace);
-        Uninterruptibles.joinUninterruptibly(stopper, AFTER_INTERRUPT.plus(ALLOWANCE));
+        Uninterruptibles.joinUninterruptibly(stopper, AFTER_INTERRUPT.plus(MARGIN));
         if (stopper.isAlive()) {
             report(pool, "a callback or listener did not return");
         }
     }
 
-    /** Not to the log: java.util.logging and its like drop their handlers in hooks that run beside this one. */
-    private static void report(Pool pool, Object outcome) {
-        System.err.println("Pool \"" + pool.name() + "\" stopped at exit: " + outcome);
+    /** Not to the log: java.util.logging and its like close their handlers in hooks that run beside this one. */
+    private static void report(Pool pool, Object summary) {
+        System.err.println("Pool \"" + pool.name() + "\" stopped at exit: " + summary);
     }
 }

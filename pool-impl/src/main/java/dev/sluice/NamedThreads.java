@@ -5,7 +5,7 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** The default factory. Its threads take nothing from whoever starts them, and only a class loader from the builder. */
+/** The default factory. Its threads inherit nothing from their starter, and only a class loader from the builder. */
 final class NamedThreads implements ThreadFactory {
 
     private final @Nullable ClassLoader loader = Threads.loaderForNewPool();

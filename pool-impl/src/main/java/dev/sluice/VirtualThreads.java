@@ -8,7 +8,7 @@ final class VirtualThreads {
 
     private VirtualThreads() {}
 
-    /** Like {@link NamedThreads}, its threads take nothing from whichever submitter happened to start them. */
+    /** Like {@link NamedThreads}, its threads inherit nothing from whichever submitter happened to start them. */
     static ThreadFactory factory(String poolName) {
         ClassLoader loader = Threads.loaderForNewPool();
         try {

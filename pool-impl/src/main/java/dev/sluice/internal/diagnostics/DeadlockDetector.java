@@ -4,12 +4,11 @@ import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.Sets;
 import com.google.common.primitives.Longs;
-import dev.sluice.api.PoolStats;
 import dev.sluice.internal.executor.ExecutorContext;
 import dev.sluice.internal.pool.ChildExecutor;
-import dev.sluice.internal.pool.PoolCore;
 import dev.sluice.internal.task.CompletableTask;
 import dev.sluice.internal.task.QueuedTasks;
+import dev.sluice.internal.task.Wrapper;
 import java.lang.management.ThreadInfo;
 import java.lang.management.ThreadMXBean;
 import java.util.ArrayList;
@@ -26,49 +25,50 @@ import org.jspecify.annotations.Nullable;
 /** What the busy threads of one dump wait for, and the deadlocks that this shows. */
 final class DeadlockDetector {
 
-    private final List<ThreadSample> sightings;
+    private final List<ThreadSample> samples;
     private final Set<@Nullable Object> blockers = Sets.newIdentityHashSet();
     private final IdentityHashMap<Object, ThreadSample> running = new IdentityHashMap<>();
 
     /** The queued tasks that busy threads are waiting for, and where each is queued. */
     private final IdentityHashMap<Object, ExecutorContext> queued = new IdentityHashMap<>();
 
-    /** Where a task is queued whose {@code CompletableFuture} somebody may be waiting on. */
-    private final Set<ExecutorContext> withPromises = new HashSet<>();
+    /** The executors that have a task queued whose {@code CompletableFuture} somebody may be waiting on. */
+    private final Set<ExecutorContext> withCompletables = new HashSet<>();
 
-    DeadlockDetector(List<ThreadSample> sightings) {
-        this.sightings = sightings;
-        for (ThreadSample seen : sightings) {
-            blockers.add(seen.blocker());
-            running.put(seen.task(), seen);
+    DeadlockDetector(List<ThreadSample> samples) {
+        this.samples = samples;
+        for (ThreadSample sample : samples) {
+            blockers.add(sample.blocker());
+            running.put(sample.task(), sample);
         }
     }
 
-    void noteQueued(Runnable element, ExecutorContext context) {
+    void addQueued(Runnable element, ExecutorContext context) {
         Runnable task = QueuedTasks.original(element);
         if (blockers.contains(task)) {
             queued.put(task, context);
         }
-        if (task instanceof CompletableTask<?> promised
-                ? promised.completable().getNumberOfDependents() > 0
+        if (task instanceof CompletableTask<?> own
+                ? own.completable().getNumberOfDependents() > 0
                 : task instanceof AsynchronousCompletionTask) {
-            withPromises.add(context);
+            withCompletables.add(context);
         }
     }
 
     /** What a thread waits for, if that is known. */
     @Nullable
-    String describe(ThreadSample seen) {
-        Object blocker = seen.blocker();
+    String describe(ThreadSample sample) {
+        Object blocker = sample.blocker();
         ThreadSample other = running.get(blocker);
-        ThreadInfo info = seen.info();
+        ThreadInfo info = sample.info();
         if (blocker != null && queued.containsKey(blocker)) {
-            return "a queued task of this pool: " + TaskNames.ofTask(blocker);
+            return "a queued task of this pool: "
+                    + TaskNames.ofAll(List.of(Wrapper.unwrap(blocker))).get(0);
         }
         if (other != null) {
             return "a running task of this pool: " + other.label();
         }
-        if (info == null || (seen.ownerId() == ThreadSample.NO_THREAD && seen.state() != Thread.State.BLOCKED)) {
+        if (info == null || (sample.ownerId() == ThreadSample.NO_THREAD && sample.state() != Thread.State.BLOCKED)) {
             return null;
         }
         return info.getLockName() == null
@@ -76,26 +76,19 @@ final class DeadlockDetector {
                 : "the lock " + info.getLockName();
     }
 
-    /** A sentence on each deadlock. */
-    List<String> deadlocks(PoolCore core, PoolStats stats, ThreadMXBean jvm) {
+    /** A sentence on each deadlock. {@code allBusy} says that the pool is not paused, and each worker was sampled. */
+    List<String> deadlocks(ExecutorContext pool, boolean allBusy, List<ChildExecutor> children, ThreadMXBean jvm) {
         List<String> found = new ArrayList<>();
-        // Where the pool could still grow for the queued tasks, it would have.
-        if (!core.isPaused() && sightings.size() == stats.threads()) {
-            starvation("pool", core.context(), sightings, context -> true, !withPromises.isEmpty())
-                    .ifPresent(found::add);
+        if (allBusy) { // If the pool could still grow for the queued tasks, it would have.
+            starvation("pool", pool.name(), samples, context -> true).ifPresent(found::add);
         }
         if (found.isEmpty()) {
-            ListMultimap<ExecutorContext, ThreadSample> byDesk =
-                    Multimaps.index(sightings, seen -> seen.running().context());
-            for (ChildExecutor child : core.children()) {
-                List<ThreadSample> own = byDesk.get(child.context());
-                if (own.size() >= child.config().maxThreads()) {
-                    starvation(
-                                    "lane",
-                                    child.context(),
-                                    own,
-                                    context -> context == child.context(),
-                                    withPromises.contains(child.context()))
+            ListMultimap<ExecutorContext, ThreadSample> byContext =
+                    Multimaps.index(samples, sample -> sample.running().context());
+            for (ChildExecutor child : children) {
+                ExecutorContext lane = child.context();
+                if (byContext.get(lane).size() >= lane.config().maxThreads()) {
+                    starvation("lane", lane.name(), byContext.get(lane), lane::equals)
                             .ifPresent(found::add);
                 }
             }
@@ -105,45 +98,41 @@ final class DeadlockDetector {
     }
 
     /**
-     * Whether all of {@code threads} wait, with no timeout, for each other or for tasks that need one of them.
-     *
-     * @param promised whether the task of a {@code CompletableFuture} is among those that need one
+     * Describes the deadlock if all of {@code threads} wait, with no timeout, for each other or for tasks that need one of
+     * them. {@code needsOne} says which executors' tasks do.
      */
     private Optional<String> starvation(
-            String kind,
-            ExecutorContext context,
-            List<ThreadSample> threads,
-            Predicate<ExecutorContext> needsOne,
-            boolean promised) {
+            String kind, String name, List<ThreadSample> threads, Predicate<ExecutorContext> needsOne) {
+        boolean completableQueued = withCompletables.stream().anyMatch(needsOne);
         Set<Long> ids = threads.stream().map(ThreadSample::threadId).collect(Collectors.toSet());
         Predicate<ThreadSample> forQueued =
-                seen -> queued.containsKey(seen.blocker()) && needsOne.test(queued.get(seen.blocker()));
-        Predicate<ThreadSample> sure = forQueued.or(seen -> {
-            ThreadSample other = running.get(seen.blocker());
-            return ids.contains(other != null ? other.threadId() : seen.ownerId());
+                sample -> queued.containsKey(sample.blocker()) && needsOne.test(queued.get(sample.blocker()));
+        Predicate<ThreadSample> certain = forQueued.or(sample -> {
+            ThreadSample other = running.get(sample.blocker());
+            return ids.contains(other != null ? other.threadId() : sample.ownerId());
         });
         // With no such task queued, the future is one for I/O or for another pool, and this pool is merely busy.
-        Predicate<ThreadSample> likely = seen -> promised && seen.awaitsCompletableFuture();
+        Predicate<ThreadSample> likely = sample -> completableQueued && sample.awaitsCompletableFuture();
         Predicate<ThreadSample> untimed =
-                seen -> seen.state() == Thread.State.WAITING || seen.state() == Thread.State.BLOCKED;
+                sample -> sample.state() == Thread.State.WAITING || sample.state() == Thread.State.BLOCKED;
         if (threads.stream().noneMatch(forQueued.or(likely))
-                || !threads.stream().allMatch(untimed.and(sure.or(likely)))) {
+                || !threads.stream().allMatch(untimed.and(certain.or(likely)))) {
             return Optional.empty();
         }
-        return Optional.of("every thread of " + kind + " \"" + context.name() + "\" (" + threads.size() + ") waits for "
-                + (threads.stream().allMatch(sure)
+        return Optional.of("every thread of " + kind + " \"" + name + "\" (" + threads.size() + ") waits for "
+                + (threads.stream().allMatch(certain)
                         ? "a task that is queued behind it."
                         : "a CompletableFuture, probably that of a task that is queued behind it.")
                 + " Add threads, or run the child tasks on another " + kind + ".");
     }
 
     private Optional<String> lockCycle(ThreadMXBean jvm) {
-        long[] locked = sightings.stream().anyMatch(seen -> seen.ownerId() != ThreadSample.NO_THREAD)
+        long[] locked = samples.stream().anyMatch(sample -> sample.ownerId() != ThreadSample.NO_THREAD)
                 ? jvm.findDeadlockedThreads()
                 : null;
-        String names = sightings.stream()
-                .filter(seen -> locked != null && Longs.contains(locked, seen.threadId()))
-                .map(seen -> "\"" + seen.running().thread().getName() + "\"")
+        String names = samples.stream()
+                .filter(sample -> locked != null && Longs.contains(locked, sample.threadId()))
+                .map(sample -> "\"" + sample.running().thread().getName() + "\"")
                 .collect(Collectors.joining(", "));
         return names.isEmpty()
                 ? Optional.empty()

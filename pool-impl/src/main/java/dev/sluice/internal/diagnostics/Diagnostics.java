@@ -7,7 +7,6 @@ import dev.sluice.internal.executor.ExecutorContext;
 import dev.sluice.internal.pool.DiagnosticsHook;
 import dev.sluice.internal.pool.PoolCore;
 import dev.sluice.internal.util.Log;
-import dev.sluice.internal.util.RateLimit;
 import dev.sluice.internal.util.StackSpace;
 import dev.sluice.internal.util.Timestamps;
 import dev.sluice.internal.worker.RunningTask;
@@ -16,28 +15,28 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** One pool's dumps, whether asked for, set off by a rejection, or taken by its watchdog. Also lists the live pools. */
+/** Puts together one pool's dumps, watchdog and reports. It also lists the live pools. */
 public final class Diagnostics implements DiagnosticsHook {
 
-    private static final AtomicBoolean REHEARSED = new AtomicBoolean();
+    private static final AtomicBoolean DUMP_PRELOADED = new AtomicBoolean();
 
-    /** Weak, so that a pool that has been dropped, and has no thread, can still be collected. */
+    /** Weak, so that an unreachable pool with no thread can still be collected. */
     private static final Set<PoolCore> LIVE =
             Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
 
     private final PoolCore core;
-    private final RateLimit rejectionDumps = new RateLimit(TimeUnit.MINUTES.toNanos(10));
+    private final TroubleReporter reporter;
     private volatile @Nullable Watchdog watchdog;
 
     public Diagnostics(PoolCore core) {
         this.core = core;
+        reporter = new TroubleReporter(core.context(), this::dump);
     }
 
-    /** Called once the pool is whole. */
+    /** Called once the pool is fully constructed. */
     public void start() {
         core.setDiagnostics(this);
         LIVE.add(core);
@@ -49,45 +48,22 @@ public final class Diagnostics implements DiagnosticsHook {
         return ImmutableList.sortedCopyOf(Comparator.comparing(PoolCore::name), LIVE);
     }
 
-    /** Dumps have a logger of their own, so that they can be routed or silenced apart from the rest. */
-    static System.Logger logger() {
-        return System.getLogger("dev.sluice.dump");
-    }
-
     public PoolDump dump() {
         StackSpace.checkAmple();
         return new Dumper(core, this::ageOf).dump();
     }
 
     private long ageOf(RunningTask task) {
-        Watchdog observer = watchdog;
+        Watchdog current = watchdog;
         if (task.startedAt() != Timestamps.UNKNOWN) {
             return Math.max(0, core.platform().nanoTime() - task.startedAt());
         }
-        return observer == null ? 0 : observer.ageOf(task);
+        return current == null ? 0 : current.ageOf(task);
     }
 
     @Override
     public void rejectedAsFull(ExecutorContext context) {
-        if (!rejectionDumps.tryAcquire(core.platform().nanoTime())) {
-            return;
-        }
-        try {
-            inBackground(() -> logger().log(
-                            Level.WARNING,
-                            () -> "Pool \"" + context.name()
-                                    + "\" is full, and has rejected a task. This is logged at most once in 10 minutes.\n"
-                                    + dump()));
-        } catch (RuntimeException | OutOfMemoryError noThread) { // The submitter must get its own exception.
-            Log.log(Level.WARNING, context.name(), "is full, and could not start a thread to take a dump", noThread);
-        }
-    }
-
-    /** On a daemon that the pool does not wait for, so a report that blocks keeps neither the pool nor the JVM alive. */
-    void inBackground(Runnable report) {
-        Thread thread = core.platform().newDaemon(report);
-        thread.setName(core.name() + "-dump");
-        thread.start();
+        reporter.reportRejection(context.name());
     }
 
     @Override
@@ -96,24 +72,20 @@ public final class Diagnostics implements DiagnosticsHook {
             return;
         }
         try {
-            watchdog().start();
-            rehearseDump();
+            watchdog().scheduleCheck();
+            // A report is likeliest when memory is short, and a class whose initializer fails can never be used.
+            if (!DUMP_PRELOADED.getAndSet(true)) {
+                var unused = dump().toString();
+            }
         } catch (RuntimeException | OutOfMemoryError noThread) { // The settings are in force, so do not throw.
             Log.log(Level.WARNING, core.name(), "could not start its watchdog; reconfigure to retry", noThread);
-        }
-    }
-
-    /** A report is likeliest when memory is short, and a class whose first use finds the heap full is dead for good. */
-    private void rehearseDump() {
-        if (!REHEARSED.getAndSet(true)) {
-            var unused = dump().toString();
         }
     }
 
     private synchronized Watchdog watchdog() {
         Watchdog made = watchdog;
         if (made == null) {
-            made = new Watchdog(core, new TroubleReporter(core, this));
+            made = new Watchdog(core, reporter, core.daemonAlarmScheduler("watchdog"));
             watchdog = made;
         }
         return made;

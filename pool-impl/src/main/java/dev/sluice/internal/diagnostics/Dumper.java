@@ -1,7 +1,11 @@
 package dev.sluice.internal.diagnostics;
 
 import com.google.common.collect.HashMultiset;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.Multisets;
 import dev.sluice.api.PoolDump;
 import dev.sluice.api.PoolStats;
 import dev.sluice.api.internal.PoolDumpImpl;
@@ -26,81 +30,89 @@ import org.jspecify.annotations.Nullable;
 /** Takes one {@link PoolDump}. */
 final class Dumper {
 
-    private static final int MOST_QUEUED = 100_000;
+    private static final int MAX_QUEUED = 100_000;
 
     /** What threads must share to be shown together. */
-    private record Place(
+    private record GroupKey(
             Thread.State state,
             List<StackTraceElement> stack,
             @Nullable String waitingFor,
             long ownerId) {}
 
     private final ThreadMXBean jvm = ManagementFactory.getThreadMXBean();
-    private final PoolCore core;
+    private final PoolCore pool;
     private final ToLongFunction<RunningTask> age;
     private final PoolStats stats;
-    private final List<ThreadSample> sightings;
+    private final List<ThreadSample> samples;
     private final List<Object> queued = new ArrayList<>();
-    private final DeadlockDetector waits;
+    private final DeadlockDetector detector;
 
-    Dumper(PoolCore core, ToLongFunction<RunningTask> age) {
-        this.core = core;
+    Dumper(PoolCore pool, ToLongFunction<RunningTask> age) {
+        this.pool = pool;
         this.age = age;
-        stats = core.stats();
-        sightings = ThreadSample.of(core, jvm);
-        waits = new DeadlockDetector(sightings);
+        stats = pool.stats();
+        samples = ThreadSample.ofAll(pool::running, jvm);
+        detector = new DeadlockDetector(samples);
     }
 
     PoolDump dump() {
-        readQueue(core.context(), core.blockingQueue().stream());
-        core.children().forEach(child -> readQueue(child.context(), child.waitingTasks()));
-        List<PoolDump.Busy> busy = sightings.stream()
-                .collect(Collectors.groupingBy(this::placeOf, LinkedHashMap::new, Collectors.toList()))
+        readQueue(pool.context(), pool.blockingQueue().stream());
+        pool.children().forEach(child -> readQueue(child.context(), child.waitingTasks()));
+        List<PoolDump.Busy> busy = samples.stream()
+                .collect(Collectors.groupingBy(this::keyOf, LinkedHashMap::new, Collectors.toList()))
                 .entrySet()
                 .stream()
                 .map(group -> describe(group.getKey(), group.getValue()))
                 .sorted(Comparator.comparingInt(group -> -group.threads().size()))
                 .toList();
         Map<String, PoolStats> lanes = new LinkedHashMap<>();
-        core.children().forEach(child -> lanes.put(child.name(), child.stats()));
-        lanes.remove(core.name()); // The timers, whose figures are the pool's.
+        pool.children().forEach(child -> lanes.put(child.name(), child.stats()));
+        lanes.remove(pool.name()); // The task scheduler, whose counts are the pool's.
+        boolean allBusy = !pool.isPaused() && samples.size() == stats.threads();
         return new PoolDumpImpl(
-                core.name(),
-                core.isPaused(),
-                core.config(),
+                pool.name(),
+                pool.isPaused(),
+                pool.config(),
                 stats,
                 lanes,
-                TaskNames.commonestFirst(HashMultiset.create(TaskNames.ofAll(queued))),
+                countCommonestFirst(TaskNames.ofAll(queued)),
                 busy,
-                waits.deadlocks(core, stats, jvm));
+                detector.deadlocks(pool.context(), allBusy, pool.children(), jvm));
     }
 
     private void readQueue(ExecutorContext context, Stream<Runnable> tasks) {
-        tasks.limit(MOST_QUEUED - queued.size()).forEach(task -> {
+        tasks.limit(MAX_QUEUED - queued.size()).forEach(task -> {
             queued.add(Wrapper.unwrap(task));
-            waits.noteQueued(task, context);
+            detector.addQueued(task, context);
         });
     }
 
-    private Place placeOf(ThreadSample seen) {
-        return new Place(seen.state(), seen.stack(), waits.describe(seen), seen.ownerId());
+    private GroupKey keyOf(ThreadSample sample) {
+        return new GroupKey(sample.state(), sample.stack(), detector.describe(sample), sample.ownerId());
     }
 
-    private PoolDump.Busy describe(Place place, List<ThreadSample> group) {
+    private PoolDump.Busy describe(GroupKey key, List<ThreadSample> group) {
         ThreadInfo owner =
-                place.ownerId == ThreadSample.NO_THREAD ? null : jvm.getThreadInfo(place.ownerId, StackFrames.DEEPEST);
+                key.ownerId == ThreadSample.NO_THREAD ? null : jvm.getThreadInfo(key.ownerId, StackFrames.MAX_DEPTH);
         ThreadInfo waiter = group.get(0).info();
         return new PoolDumpImpl.BusyImpl(
-                group.stream().map(seen -> seen.running().thread().getName()).toList(),
-                TaskNames.commonestFirst(HashMultiset.create(Lists.transform(group, ThreadSample::label))),
-                place.state,
-                place.stack,
-                place.waitingFor,
+                group.stream()
+                        .map(sample -> sample.running().thread().getName())
+                        .toList(),
+                countCommonestFirst(Lists.transform(group, ThreadSample::label)),
+                key.state,
+                key.stack,
+                key.waitingFor,
                 waiter == null ? null : waiter.getLockOwnerName(),
                 owner == null ? List.of() : StackFrames.ofTask(owner.getStackTrace()),
                 Duration.ofNanos(group.stream()
-                        .mapToLong(seen -> age.applyAsLong(seen.running()))
+                        .mapToLong(sample -> age.applyAsLong(sample.running()))
                         .max()
                         .orElse(0)));
+    }
+
+    private static ImmutableMap<String, Integer> countCommonestFirst(List<String> names) {
+        Multiset<String> counts = Multisets.copyHighestCountFirst(HashMultiset.create(names));
+        return Maps.toMap(counts.elementSet(), counts::count);
     }
 }

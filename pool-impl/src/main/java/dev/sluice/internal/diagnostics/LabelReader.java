@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class LabelReader implements Runnable {
 
     // A second in all. Counting short waits keeps a pause of the whole JVM from using it up.
-    private static final int MOST_WAITS = 20;
+    private static final int MAX_WAITS = 20;
     private static final long WAIT_MILLIS = 50;
 
     /** The classes that a reader is stuck in. They are not asked meanwhile, which bounds the time and the threads. */
@@ -28,26 +28,28 @@ final class LabelReader implements Runnable {
     private static final ThreadLocal<@Nullable LabelReader> READING = new ThreadLocal<>();
 
     private final List<Labelled> tasks;
-    private final @Nullable String[] labels;
+    private final String[] labels;
 
     // Written under this object's lock, as the labels are.
     private volatile int next;
-    private boolean over;
+    private boolean finished;
 
-    private LabelReader(List<Labelled> tasks, @Nullable String[] labels, int first) {
+    private LabelReader(List<Labelled> tasks, String[] labels, int first) {
         this.tasks = tasks;
         this.labels = labels;
         next = first;
     }
 
-    /** The label of each task, or null where it gave none in time. */
-    static @Nullable String[] read(List<Labelled> tasks) {
-        @Nullable String[] labels = new String[tasks.size()];
+    /** The label of each task, or a note that it gave none in time. */
+    static List<String> read(List<Labelled> tasks) {
+        String[] labels = tasks.stream()
+                .map(task -> task.getClass().getName() + " (its label() did not answer)")
+                .toArray(String[]::new);
         int next = READING.get() == null ? 0 : labels.length;
         while (next < labels.length) {
-            next = isStuck(tasks.get(next)) ? next + 1 : new LabelReader(tasks, labels, next).supervise();
+            next = isStuck(tasks.get(next)) ? next + 1 : new LabelReader(tasks, labels, next).startAndAwait();
         }
-        return labels;
+        return List.of(labels);
     }
 
     private static boolean isStuck(Labelled task) {
@@ -55,25 +57,25 @@ final class LabelReader implements Runnable {
     }
 
     /** Reads until the end, or until a label blocks, and returns where to go on. */
-    private int supervise() {
+    private int startAndAwait() {
         Thread thread = Platform.system().newDaemon(this);
         thread.setName("sluice-labels");
         try {
             thread.start();
-        } catch (OutOfMemoryError noThread) { // That is just when a dump is wanted.
+        } catch (OutOfMemoryError noThread) { // A dump is most needed then, so it goes on without the labels.
             return labels.length;
         }
-        for (int waits = 0; thread.isAlive() && waits < MOST_WAITS; waits++) {
+        for (int waits = 0; thread.isAlive() && waits < MAX_WAITS; waits++) {
             Uninterruptibles.joinUninterruptibly(thread, WAIT_MILLIS, MILLISECONDS);
         }
         return giveUp();
     }
 
     private synchronized int giveUp() {
-        if (!over && next < labels.length) {
+        if (!finished && next < labels.length) {
             STUCK.put(tasks.get(next).getClass(), this);
         }
-        over = true;
+        finished = true;
         return next + 1;
     }
 
@@ -84,10 +86,10 @@ final class LabelReader implements Runnable {
             boolean wanted = true;
             while (wanted && next < labels.length) {
                 Labelled task = tasks.get(next);
-                wanted = record(isStuck(task) ? null : ask(task));
+                wanted = record(isStuck(task) ? labels[next] : ask(task));
             }
         } finally {
-            leave();
+            exit();
         }
     }
 
@@ -100,17 +102,17 @@ final class LabelReader implements Runnable {
         }
     }
 
-    /** Returns false if the supervisor has gone on without this label. */
+    /** Returns false if the caller of {@link #read} has gone on without this label. */
     @SuppressWarnings("NonAtomicVolatileUpdate") // Under the lock.
-    private synchronized boolean record(@Nullable String label) {
-        if (!over) {
+    private synchronized boolean record(String label) {
+        if (!finished) {
             labels[next++] = label;
         }
-        return !over;
+        return !finished;
     }
 
-    private synchronized void leave() {
-        over = true;
+    private synchronized void exit() {
+        finished = true;
         if (next < labels.length) {
             STUCK.remove(tasks.get(next).getClass(), this);
         }

@@ -8,7 +8,7 @@ import java.util.Optional;
 /** Tells a task's own stack frames from those of the pool, of decorators and of libraries. */
 final class StackFrames {
 
-    static final int DEEPEST = 256;
+    static final int MAX_DEPTH = 256;
     static final String LAMBDA = "$$Lambda";
 
     private static final String RUNNER = "dev.sluice.internal.worker.TaskRunner";
@@ -19,9 +19,10 @@ final class StackFrames {
     /** The frames down to the task's own, so that threads look alike however their tasks were submitted. */
     static List<StackTraceElement> ofTask(StackTraceElement[] frames) {
         List<StackTraceElement> stack = Arrays.stream(frames)
-                .limit(DEEPEST)
+                .limit(MAX_DEPTH)
                 .takeWhile(frame -> !frame.getClassName().equals(RUNNER))
-                .filter(frame -> !frame.getClassName().contains(LAMBDA)) // Only the JVM's way into a lambda.
+                .filter(frame ->
+                        !frame.getClassName().contains(LAMBDA)) // A generated frame that only calls the lambda.
                 .toList();
         int end = stack.size();
         while (end > 0 && isWrapper(stack.get(end - 1).getClassName())) {
@@ -30,8 +31,8 @@ final class StackFrames {
         return end == 0 ? stack : stack.subList(0, end);
     }
 
-    /** The outermost frame of the user's, not counting a decorator's. There is none while only a decorator runs. */
-    static Optional<StackTraceElement> entryOfTask(StackTraceElement[] frames) {
+    /** Names a task by the outermost frame of the user's, not counting a decorator's. Empty if only that is running. */
+    static Optional<String> nameOfTask(StackTraceElement[] frames) {
         int end = 0;
         while (end < frames.length
                 && !frames[end].getClassName().equals(RUNNER)
@@ -44,7 +45,9 @@ final class StackFrames {
         return Lists.reverse(Arrays.asList(frames).subList(0, end)).stream()
                 .filter(frame -> !isLibrary(frame.getClassName())
                         && !frame.getClassName().contains(LAMBDA))
-                .findFirst();
+                .findFirst()
+                .map(frame ->
+                        (frame.getMethodName().startsWith("lambda$") ? "a lambda in " : "") + frame.getClassName());
     }
 
     private static boolean callsDecorator(StackTraceElement frame) {
@@ -56,13 +59,8 @@ final class StackFrames {
         return isWrapper(className) || isIn(className, "java.", "jdk.", "sun.", "com.google.common.");
     }
 
-    private static boolean isWrapper(String className) {
-        return isIn(
-                className,
-                "dev.sluice.internal.",
-                "dev.sluice.api.",
-                "com.alibaba.ttl.",
-                "io.opentelemetry.javaagent.");
+    private static boolean isWrapper(String name) {
+        return isIn(name, "dev.sluice.internal.", "dev.sluice.api.", "com.alibaba.ttl.", "io.opentelemetry.javaagent.");
     }
 
     private static boolean isIn(String className, String... packages) {

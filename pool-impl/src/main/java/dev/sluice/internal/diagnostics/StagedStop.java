@@ -5,9 +5,6 @@ import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
-import com.google.common.primitives.Ints;
 import dev.sluice.api.PoolStats;
 import dev.sluice.api.StopReport;
 import dev.sluice.api.internal.StopReportImpl;
@@ -21,10 +18,11 @@ import dev.sluice.internal.util.StackSpace;
 import dev.sluice.internal.worker.RunningTask;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Future;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -32,64 +30,80 @@ import java.util.stream.Stream;
 public final class StagedStop {
 
     /** How often a stop at exit asks whether only tasks that never return are left. */
-    private static final long LOOK_EVERY = 20_000_000;
+    private static final long POLL_NANOS = 20_000_000;
 
-    private final PoolCore core;
+    private final PoolCore pool;
     private final boolean atExit;
     private boolean interrupted;
 
+    // Read once workers take no more tasks, and before they are interrupted.
+    private long endedBeforeInterrupt;
+    private Supplier<List<String>> runningBeforeInterrupt = List::of;
+
     /** {@code atExit} says that the JVM is exiting, which a task may have asked for. */
-    public StagedStop(PoolCore core, boolean atExit) {
+    public StagedStop(PoolCore pool, boolean atExit) {
         this.atExit = atExit;
-        this.core = core;
+        this.pool = pool;
     }
 
     public StopReport run(Duration grace, Duration afterInterrupt) {
         StackSpace.checkAmple();
-        check("grace", grace);
-        check("afterInterrupt", afterInterrupt);
+        checkWait("grace", grace);
+        checkWait("afterInterrupt", afterInterrupt);
         checkState(
-                !core.isOwnThread(),
+                !pool.isOwnThread(),
                 "stop was called from a task of pool \"%s\", which would wait for itself. Call shutdown() there.",
-                core.name());
-        PoolStats before = core.stats();
+                pool.name());
+        PoolStats before = pool.stats();
         List<Runnable> unrun = List.of();
-        List<String> cutShort = List.of();
+        List<String> interruptedTasks = List.of();
         List<String> stuck = List.of();
-        core.lifecycle().shutdown();
+        pool.lifecycle().shutdown();
         boolean terminated = await(grace);
         if (!terminated) {
-            Witness witness = new Witness();
-            unrun = core.lifecycle().shutdownNow(witness::look);
-            cancelAll(unrun.stream()
-                    .filter(task -> !(task instanceof HandedBackTask<?>))
-                    .<Runnable>map(task -> () -> QueuedTasks.cancel(task)));
+            unrun = pool.lifecycle().shutdownNow(this::recordRunning);
+            cancelAll(unrun.stream().filter(task -> !(task instanceof HandedBackTask<?>)), QueuedTasks::cancel);
             terminated = await(afterInterrupt);
-            long ended = core.endedOnWorkers();
-            List<RunningTask> left = core.running().toList();
+            long ended = pool.endedOnWorkers();
+            List<RunningTask> left = pool.running().toList();
             stuck = TaskNames.withThreads(left);
-            cutShort = witness.interrupted(ended + left.size());
-            cancelAll(left.stream()
-                    .map(running -> QueuedTasks.original(running.task()))
-                    .filter(Future.class::isInstance)
-                    .<Runnable>map(future -> () -> ((Future<?>) future).cancel(true)));
+            interruptedTasks = namesOfInterrupted(ended + left.size());
+            cancelAll(
+                    left.stream()
+                            .map(running -> QueuedTasks.original(running.task()))
+                            .filter(Future.class::isInstance),
+                    future -> ((Future<?>) future).cancel(true));
         }
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
-        return new StopReportImpl(terminated, core.stats().minus(before), unrun, cutShort, stuck);
+        return new StopReportImpl(terminated, pool.stats().minus(before), unrun, interruptedTasks, stuck);
+    }
+
+    private void recordRunning() {
+        endedBeforeInterrupt = pool.endedOnWorkers();
+        runningBeforeInterrupt = TaskNames.later(pool.running().toList());
+    }
+
+    /** A task that a worker had taken but not begun was not listed as running, and shows only in the count. */
+    private List<String> namesOfInterrupted(long endedOrStuck) {
+        List<String> names = new ArrayList<>(runningBeforeInterrupt.get());
+        while (names.size() < endedOrStuck - endedBeforeInterrupt) {
+            names.add("a task that was just starting");
+        }
+        return List.copyOf(names);
     }
 
     /** Cancelling runs users' code, which must not keep the other futures from ending, whether it throws or blocks. */
-    private void cancelAll(Stream<Runnable> cancels) {
-        core.lifecycle().inTransition(() -> cancels.forEach(cancel -> Callbacks.run(() -> contain(cancel))));
+    private void cancelAll(Stream<Runnable> tasks, Consumer<Runnable> cancel) {
+        pool.lifecycle().inTransition(() -> tasks.forEach(task -> Callbacks.run(() -> cancelOrLog(task, cancel))));
     }
 
-    private void contain(Runnable cancel) {
+    private void cancelOrLog(Runnable task, Consumer<Runnable> cancel) {
         try {
-            cancel.run();
+            cancel.accept(task);
         } catch (RuntimeException | Error e) {
-            Log.log(Level.WARNING, core.name(), "a future threw as it was cancelled", e);
+            Log.log(Level.WARNING, pool.name(), "a future threw as it was cancelled", e);
         }
     }
 
@@ -97,7 +111,7 @@ public final class StagedStop {
     private boolean await(Duration limit) {
         try {
             long nanos = interrupted ? 0 : NANOSECONDS.convert(limit);
-            return atExit ? awaitAllButExiting(nanos) : core.lifecycle().awaitTermination(nanos);
+            return atExit ? awaitAllButExiting(nanos) : pool.lifecycle().awaitTermination(nanos);
         } catch (InterruptedException e) {
             interrupted = true;
             return false;
@@ -108,7 +122,7 @@ public final class StagedStop {
     private boolean awaitAllButExiting(long nanos) throws InterruptedException {
         Platform clock = Platform.system();
         long start = clock.startOfWait(nanos);
-        while (!core.lifecycle().awaitTermination(Math.min(clock.remaining(start, nanos), LOOK_EVERY))) {
+        while (!pool.lifecycle().awaitTermination(Math.min(clock.remaining(start, nanos), POLL_NANOS))) {
             if (clock.remaining(start, nanos) <= 0 || onlyExitingTasksAreLeft()) {
                 return false;
             }
@@ -117,10 +131,10 @@ public final class StagedStop {
     }
 
     private boolean onlyExitingTasksAreLeft() {
-        PoolStats stats = core.stats();
-        List<RunningTask> running = core.running().toList();
+        PoolStats stats = pool.stats();
+        List<RunningTask> running = pool.running().toList();
         boolean timersCanRun =
-                stats.scheduled() > 0 && running.size() < core.config().maxThreads();
+                stats.scheduled() > 0 && running.size() < pool.config().maxThreads();
         return !running.isEmpty()
                 && running.size() == stats.threads()
                 && !timersCanRun
@@ -133,30 +147,8 @@ public final class StagedStop {
                         && frame.getMethodName().equals("exit"));
     }
 
-    private static void check(String name, Duration wait) {
+    private static void checkWait(String name, Duration wait) {
         requireNonNull(wait, () -> name + " is null. Give a duration, such as Duration.ofSeconds(30).");
         checkArgument(!wait.isNegative(), "%s is %s, but must not be negative. Use zero not to wait.", name, wait);
-    }
-
-    /** Notes what is running once workers take no more tasks, and before they are interrupted. */
-    private final class Witness {
-
-        private record Look(long ended, Supplier<List<String>> running) {}
-
-        private Look seen = new Look(0, List::of);
-
-        void look() {
-            seen = new Look(
-                    core.endedOnWorkers(), TaskNames.later(core.running().toList()));
-        }
-
-        /** A task that a worker had taken but not begun was not to be seen, and shows only in the count. */
-        List<String> interrupted(long endedOrStuck) {
-            Look then = seen;
-            List<String> running = then.running.get();
-            int unseen = Ints.saturatedCast(Math.max(0, endedOrStuck - then.ended - running.size()));
-            return ImmutableList.copyOf(
-                    Iterables.concat(running, Collections.nCopies(unseen, "a task that was just starting")));
-        }
     }
 }

@@ -2,7 +2,6 @@ package dev.sluice.internal.diagnostics;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
-import dev.sluice.internal.pool.PoolCore;
 import dev.sluice.internal.task.QueuedTasks;
 import dev.sluice.internal.task.Wrapper;
 import dev.sluice.internal.worker.RunningTask;
@@ -13,6 +12,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,50 +32,44 @@ record ThreadSample(
 
     static final long NO_THREAD = -1;
 
-    private static final int MOST_THREADS = 1_000;
+    private static final int MAX_THREADS = 1_000;
 
-    /** What is read of a worker at once: a future lets go of its task as it ends, and stacks are slow to take. */
-    private record Glimpse(RunningTask running, Object task, Thread.State state) {
-        Glimpse(RunningTask running) {
+    /** What is read before the stacks, which are slow to take: a future releases its task as it ends. */
+    private record FirstRead(RunningTask running, Object task, Thread.State state) {
+        FirstRead(RunningTask running) {
             this(running, Wrapper.unwrap(running.task()), running.thread().getState());
         }
     }
 
-    static List<ThreadSample> of(PoolCore core, ThreadMXBean jvm) {
-        List<Glimpse> glimpses =
-                core.running().limit(MOST_THREADS).map(Glimpse::new).toList();
-        long[] ids = glimpses.stream()
-                .mapToLong(glimpse -> idOf(glimpse.running.thread()))
-                .toArray();
-        ThreadInfo[] infos = ids.length == 0 ? new ThreadInfo[0] : jvm.getThreadInfo(ids, StackFrames.DEEPEST);
-        Set<Runnable> stillHeld = Sets.newIdentityHashSet();
-        core.running().forEach(running -> stillHeld.add(running.task()));
-        List<String> names = TaskNames.ofAll(Lists.transform(glimpses, Glimpse::task));
-        List<ThreadSample> sightings = new ArrayList<>();
+    /** Samples the threads that {@code busy} lists. It is asked both before and after their stacks are taken. */
+    static List<ThreadSample> ofAll(Supplier<Stream<RunningTask>> busy, ThreadMXBean jvm) {
+        List<FirstRead> reads =
+                busy.get().limit(MAX_THREADS).map(FirstRead::new).toList();
+        long[] ids = reads.stream().mapToLong(read -> idOf(read.running)).toArray();
+        ThreadInfo[] infos = ids.length == 0 ? new ThreadInfo[0] : jvm.getThreadInfo(ids, StackFrames.MAX_DEPTH);
+        List<StackTraceElement[]> stacks = new ArrayList<>();
         for (int i = 0; i < infos.length; i++) {
-            Glimpse glimpse = glimpses.get(i);
+            stacks.add(infos[i] == null ? reads.get(i).running.thread().getStackTrace() : infos[i].getStackTrace());
+        }
+        Set<Runnable> stillRunning = Sets.newIdentityHashSet();
+        busy.get().forEach(running -> stillRunning.add(running.task()));
+        List<String> names = TaskNames.ofRunning(Lists.transform(reads, FirstRead::task), stacks);
+        List<ThreadSample> samples = new ArrayList<>();
+        for (int i = 0; i < infos.length; i++) {
+            FirstRead read = reads.get(i);
             // A worker that has left a future which had ended was between tasks, and its stack is another task's.
-            if (!(glimpse.task instanceof Wrapper) || stillHeld.contains(glimpse.running.task())) {
-                sightings.add(of(glimpse, names.get(i), infos[i]));
+            if (!(read.task instanceof Wrapper) || stillRunning.contains(read.running.task())) {
+                List<StackTraceElement> stack = StackFrames.ofTask(stacks.get(i));
+                Object blocker = LockSupport.getBlocker(read.running.thread());
+                samples.add(new ThreadSample(
+                        read.running, names.get(i), stateOf(read, infos[i]), stack, blocker, infos[i]));
             }
         }
-        return sightings;
-    }
-
-    private static ThreadSample of(Glimpse glimpse, String name, @Nullable ThreadInfo info) {
-        Thread thread = glimpse.running.thread();
-        StackTraceElement[] frames = info == null ? thread.getStackTrace() : info.getStackTrace();
-        return new ThreadSample(
-                glimpse.running,
-                TaskNames.seenThrough(glimpse.task, name, () -> frames),
-                stateOf(glimpse, info),
-                StackFrames.ofTask(frames),
-                LockSupport.getBlocker(thread),
-                info);
+        return samples;
     }
 
     /** {@code ThreadInfo} says RUNNABLE when it finds no owner for the monitor, as when a parked virtual thread has it. */
-    private static Thread.State stateOf(Glimpse before, @Nullable ThreadInfo info) {
+    private static Thread.State stateOf(FirstRead before, @Nullable ThreadInfo info) {
         Thread.State now = before.running.thread().getState();
         boolean stayedBlocked = before.state == Thread.State.BLOCKED && now == Thread.State.BLOCKED;
         return info == null || (stayedBlocked && info.getThreadState() == Thread.State.RUNNABLE)
@@ -83,12 +78,12 @@ record ThreadSample(
     }
 
     @SuppressWarnings("deprecation") // Java 17 has no threadId().
-    private static long idOf(Thread thread) {
-        return thread.getId();
+    private static long idOf(RunningTask running) {
+        return running.thread().getId();
     }
 
     long threadId() {
-        return idOf(running.thread());
+        return idOf(running);
     }
 
     /** The thread that holds the lock that this one waits for. */
@@ -96,7 +91,7 @@ record ThreadSample(
         return info == null ? NO_THREAD : info.getLockOwnerId();
     }
 
-    /** The object that others hold, if the task is a future. */
+    /** The task as it was given to {@code execute}. If it is a future, other threads may be parked on it. */
     Runnable task() {
         return QueuedTasks.original(running.task());
     }

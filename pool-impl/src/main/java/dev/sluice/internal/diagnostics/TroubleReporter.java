@@ -1,53 +1,65 @@
 package dev.sluice.internal.diagnostics;
 
+import static java.util.concurrent.TimeUnit.MINUTES;
+
 import dev.sluice.api.PoolDump;
 import dev.sluice.api.Trouble;
 import dev.sluice.api.internal.TroubleImpl;
-import dev.sluice.internal.pool.PoolCore;
+import dev.sluice.internal.executor.ExecutorContext;
 import dev.sluice.internal.util.Log;
 import dev.sluice.internal.util.RateLimit;
 import java.lang.System.Logger.Level;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 
 /**
- * Tells the log and the listeners what a watchdog has found, each kind at most once a minute. Labels, log handlers and
- * listeners are users' code, so none of this runs on the watchdog's thread.
+ * Reports trouble, with a dump, at a limited rate. Labels, log handlers and listeners are users' code and may block, so
+ * each report runs on a daemon thread that nobody waits for.
  */
 final class TroubleReporter {
 
-    /** A log handler or listener that never returns keeps a thread for each report, so it gets no more than this many. */
-    private static final int MOST_INSIDE = 8;
+    /** A log handler or listener that never returns keeps each report's thread, so calls to it are limited. */
+    private static final int MAX_CONCURRENT_CALLS = 8;
 
-    private final PoolCore core;
-    private final Diagnostics diagnostics;
-    private final RateLimit longTasks = onceAMinute();
-    private final RateLimit saturation = onceAMinute();
-    private final RateLimit deadlocks = onceAMinute();
-    private final AtomicInteger inLog = new AtomicInteger();
-    private final AtomicInteger inListeners = new AtomicInteger();
+    private final ExecutorContext pool;
+    private final Supplier<PoolDump> dumps;
+    private final RateLimit rejections = new RateLimit(MINUTES.toNanos(10));
+    private final RateLimit longTasks = new RateLimit(MINUTES.toNanos(1));
+    private final RateLimit saturation = new RateLimit(MINUTES.toNanos(1));
+    private final RateLimit deadlocks = new RateLimit(MINUTES.toNanos(1));
+    private final Semaphore logCalls = new Semaphore(MAX_CONCURRENT_CALLS);
+    private final Semaphore listenerCalls = new Semaphore(MAX_CONCURRENT_CALLS);
 
-    TroubleReporter(PoolCore core, Diagnostics diagnostics) {
-        this.core = core;
-        this.diagnostics = diagnostics;
+    TroubleReporter(ExecutorContext pool, Supplier<PoolDump> dumps) {
+        this.pool = pool;
+        this.dumps = dumps;
     }
 
-    private static RateLimit onceAMinute() {
-        return new RateLimit(TimeUnit.MINUTES.toNanos(1));
-    }
-
-    /** Does nothing if it is too soon, or if memory runs out. Otherwise it runs {@code onceMade} before it tells. */
-    void report(Trouble.Kind kind, Supplier<String> summary, Runnable onceMade) {
-        RateLimit limit = kind == Trouble.Kind.LONG_TASK ? longTasks : saturation;
-        if (!limit.tryAcquire(core.platform().nanoTime())) {
+    /** Logs that the named pool or child executor is full. */
+    void reportRejection(String name) {
+        if (!rejections.tryAcquire(pool.platform().nanoTime())) {
             return;
         }
         try {
-            diagnostics.inBackground(() -> {
+            Supplier<String> message = () -> "Pool \"" + name
+                    + "\" is full, and has rejected a task. This is logged at most once in 10 minutes.\n" + dumps.get();
+            inBackground(() -> logger().log(Level.WARNING, message));
+        } catch (RuntimeException | OutOfMemoryError noThread) { // The submitter must get its own exception.
+            Log.log(Level.WARNING, name, "is full, and could not start a thread to take a dump", noThread);
+        }
+    }
+
+    /** Does nothing if it is too soon, or if memory runs out. {@code onDumped} runs before anybody is told. */
+    void report(Trouble.Kind kind, Supplier<String> summary, Runnable onDumped) {
+        RateLimit limit = kind == Trouble.Kind.LONG_TASK ? longTasks : saturation;
+        if (!limit.tryAcquire(pool.platform().nanoTime())) {
+            return;
+        }
+        try {
+            inBackground(() -> {
                 try {
-                    makeAndTell(kind, summary, onceMade);
-                } catch (OutOfMemoryError heapFull) {
+                    dumpAndTell(kind, summary.get(), onDumped);
+                } catch (OutOfMemoryError noMemory) {
                     limit.reset();
                 }
             });
@@ -56,38 +68,47 @@ final class TroubleReporter {
         }
     }
 
-    private void makeAndTell(Trouble.Kind kind, Supplier<String> summary, Runnable onceMade) {
-        String found = summary.get();
-        PoolDump dump = diagnostics.dump();
+    private void inBackground(Runnable report) {
+        Thread thread = pool.platform().newDaemon(report);
+        thread.setName(pool.name() + "-dump");
+        thread.start();
+    }
+
+    private void dumpAndTell(Trouble.Kind kind, String summary, Runnable onDumped) {
+        PoolDump dump = dumps.get();
         boolean deadlocked = !dump.deadlocks().isEmpty();
         Trouble trouble = deadlocked
                 ? new TroubleImpl(
                         Trouble.Kind.DEADLOCK, "deadlock: " + dump.deadlocks().get(0), dump)
-                : new TroubleImpl(kind, found, dump);
-        String message = "Pool \"" + core.name() + "\": " + trouble.summary() + "\n" + dump;
-        onceMade.run();
-        if (!deadlocked || deadlocks.tryAcquire(core.platform().nanoTime())) {
-            withinBound(inLog, () -> log(message));
-            withinBound(inListeners, () -> core.context().listeners().troubleFound(trouble));
+                : new TroubleImpl(kind, summary, dump);
+        String message = "Pool \"" + pool.name() + "\": " + trouble.summary() + "\n" + dump;
+        onDumped.run();
+        if (!deadlocked || deadlocks.tryAcquire(pool.platform().nanoTime())) {
+            runIfPermitted(logCalls, () -> log(message));
+            runIfPermitted(listenerCalls, () -> pool.listeners().troubleFound(trouble));
         }
     }
 
     private void log(String message) {
         try {
-            Diagnostics.logger().log(Level.WARNING, message);
-        } catch (Throwable thrown) { // The listeners must still hear.
-            Log.log(Level.WARNING, core.name(), "could not log a dump", thrown);
+            logger().log(Level.WARNING, message);
+        } catch (Throwable thrown) { // The listeners must still be told.
+            Log.log(Level.WARNING, pool.name(), "could not log a dump", thrown);
         }
     }
 
-    private static void withinBound(AtomicInteger inside, Runnable usersCode) {
-        int calls = inside.incrementAndGet();
-        try {
-            if (calls <= MOST_INSIDE) {
+    /** Dumps have a logger of their own, so that they can be routed or silenced apart from the rest. */
+    private static System.Logger logger() {
+        return System.getLogger("dev.sluice.dump");
+    }
+
+    private static void runIfPermitted(Semaphore permits, Runnable usersCode) {
+        if (permits.tryAcquire()) {
+            try {
                 usersCode.run();
+            } finally {
+                permits.release();
             }
-        } finally {
-            inside.decrementAndGet();
         }
     }
 }

@@ -29,31 +29,23 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks at a pool a few times per threshold, on a thread of its own. It costs tasks nothing: one that is seen twice
- * with the same serial has run for all of the time in between.
+ * Checks a pool for long tasks and saturation a few times per threshold, on a thread of its own. It costs tasks
+ * nothing: one that two checks find with the same serial has run for all of the time in between.
  */
 final class Watchdog {
 
-    private static final long SHORTEST_GAP = MILLISECONDS.toNanos(1);
-    private static final long LONGEST_GAP = SECONDS.toNanos(1);
-    private static final int LOOKS_PER_THRESHOLD = 4;
+    private static final long MIN_INTERVAL = MILLISECONDS.toNanos(1);
+    private static final long MAX_INTERVAL = SECONDS.toNanos(1);
+    private static final int CHECKS_PER_THRESHOLD = 4;
 
-    private static final class Seen {
-        final long serial;
-        final long since;
-        volatile boolean reported;
+    /** When a check first found a task. */
+    private record FirstSeen(long serial, long since, AtomicBoolean reported) {}
 
-        Seen(long serial, long since) {
-            this.serial = serial;
-            this.since = since;
-        }
-    }
-
-    /** Weak, so that the thread does not keep a pool that nobody else can reach. It leaves once the pool has gone. */
-    private static final class Look extends AbstractAlarm {
+    /** Weak, so that the thread does not keep an unreachable pool alive. It exits once the pool has been collected. */
+    private static final class CheckAlarm extends AbstractAlarm {
         private final WeakReference<Watchdog> watchdog;
 
-        Look(Watchdog watchdog, AlarmScheduler alarms) {
+        CheckAlarm(Watchdog watchdog, AlarmScheduler alarms) {
             super(alarms);
             this.watchdog = new WeakReference<>(watchdog);
         }
@@ -62,27 +54,27 @@ final class Watchdog {
         public void fire() {
             Watchdog live = watchdog.get();
             if (live != null) {
-                live.look();
+                live.check();
             }
         }
     }
 
-    private final PoolCore core;
+    private final PoolCore pool;
     private final TroubleReporter reporter;
     private final AlarmScheduler alarms;
-    private final Look nextLook;
-    private final AtomicBoolean set = new AtomicBoolean();
-    private volatile Map<Thread, Seen> seen = Map.of();
+    private final CheckAlarm nextCheck;
+    private final AtomicBoolean scheduled = new AtomicBoolean();
+    private volatile Map<Thread, FirstSeen> seen = Map.of();
 
-    // Used only on the clockwork's thread.
+    // Used only on the alarm thread.
     private @Nullable Long saturatedSince;
-    private long refusals;
+    private long lastRejections;
 
-    Watchdog(PoolCore core, TroubleReporter reporter) {
-        this.core = core;
+    Watchdog(PoolCore pool, TroubleReporter reporter, AlarmScheduler alarms) {
+        this.pool = pool;
         this.reporter = reporter;
-        alarms = core.daemonAlarmScheduler("watchdog");
-        nextLook = new Look(this, alarms);
+        this.alarms = alarms;
+        nextCheck = new CheckAlarm(this, alarms);
     }
 
     static boolean isWanted(PoolConfig config) {
@@ -90,23 +82,23 @@ final class Watchdog {
                 || config.watchSaturationLongerThan().isPresent();
     }
 
-    /** Sets the next look, unless it is set or none is wanted. If this throws, none is set. */
-    void start() {
-        PoolConfig config = core.config();
-        if (!isWanted(config) || core.hasEnded()) {
+    /** Schedules the next check, unless it is scheduled or none is wanted. If this throws, none is scheduled. */
+    void scheduleCheck() {
+        PoolConfig config = pool.config();
+        if (!isWanted(config) || pool.hasEnded()) {
             seen = Map.of();
             return;
         }
         long threshold = Math.min(nanos(config.watchTasksLongerThan()), nanos(config.watchSaturationLongerThan()));
-        long due = alarms.after(Longs.constrainToRange(threshold / LOOKS_PER_THRESHOLD, SHORTEST_GAP, LONGEST_GAP));
-        if (!set.getAndSet(true)) {
+        long due = alarms.after(Longs.constrainToRange(threshold / CHECKS_PER_THRESHOLD, MIN_INTERVAL, MAX_INTERVAL));
+        if (!scheduled.getAndSet(true)) {
             try {
-                nextLook.scheduleAt(due, alarms);
+                nextCheck.scheduleAt(due, alarms);
             } catch (RuntimeException | Error noThread) {
                 try {
-                    alarms.unschedule(nextLook);
+                    alarms.unschedule(nextCheck);
                 } finally {
-                    set.set(false);
+                    scheduled.set(false);
                 }
                 throw noThread;
             }
@@ -115,43 +107,45 @@ final class Watchdog {
 
     /** At least how long {@code task} has run. */
     long ageOf(RunningTask task) {
-        Seen first = seen.get(task.thread());
+        FirstSeen first = seen.get(task.thread());
         return first != null && first.serial == task.serial() ? alarms.now() - first.since : 0;
     }
 
-    private void look() {
+    private void check() {
         try {
-            PoolConfig config = core.config();
-            lookAtTasks(config.watchTasksLongerThan());
-            lookAtQueue(config.watchSaturationLongerThan());
-        } catch (OutOfMemoryError heapFull) {
-            // The next look will find whatever this one would have.
+            PoolConfig config = pool.config();
+            checkTasks(config.watchTasksLongerThan());
+            checkQueue(config.watchSaturationLongerThan());
+        } catch (OutOfMemoryError noMemory) {
+            // The next check will find whatever this one would have.
         } finally {
-            set.set(false); // Before the settings are read again: a reconfigure changes them and then reads this.
-            restart();
+            scheduled.set(false); // Before the settings are read, since reconfigure writes them and then reads this.
+            scheduleCheckWithRetries();
         }
     }
 
-    private void restart() {
+    private void scheduleCheckWithRetries() {
         while (true) {
             try {
-                start();
+                scheduleCheck();
                 return;
-            } catch (OutOfMemoryError heapFull) { // Nobody else would set the next look.
+            } catch (OutOfMemoryError noMemory) { // Nobody else would schedule the next check.
                 Backoff.afterError();
             }
         }
     }
 
-    private void lookAtTasks(Optional<Duration> threshold) {
+    private void checkTasks(Optional<Duration> threshold) {
         long now = alarms.now();
-        Map<Thread, Seen> current = new HashMap<>();
+        Map<Thread, FirstSeen> current = new HashMap<>();
         List<RunningTask> overdue = new ArrayList<>();
-        core.running().forEach(task -> {
-            Seen before = seen.get(task.thread());
-            Seen first = before != null && before.serial == task.serial() ? before : new Seen(task.serial(), now);
+        pool.running().forEach(task -> {
+            FirstSeen before = seen.get(task.thread());
+            FirstSeen first = before != null && before.serial == task.serial()
+                    ? before
+                    : new FirstSeen(task.serial(), now, new AtomicBoolean());
             current.put(task.thread(), first);
-            if (!first.reported && now - first.since >= nanos(threshold)) {
+            if (!first.reported.get() && now - first.since >= nanos(threshold)) {
                 overdue.add(task);
             }
         });
@@ -160,29 +154,30 @@ final class Watchdog {
             RunningTask oldest = Collections.max(overdue, Comparator.comparingLong(this::ageOf));
             reporter.report(
                     Trouble.Kind.LONG_TASK,
-                    () -> TaskNames.withThread(oldest) + " has run for over " + threshold.orElseThrow()
+                    () -> TaskNames.withThreads(List.of(oldest)).get(0) + " has run for over " + threshold.orElseThrow()
                             + (overdue.size() == 1 ? "" : ", as have " + (overdue.size() - 1) + " more"),
-                    () -> overdue.forEach(task -> requireNonNull(current.get(task.thread())).reported = true));
+                    () -> overdue.forEach(task ->
+                            requireNonNull(current.get(task.thread())).reported.set(true)));
         }
     }
 
-    private void lookAtQueue(Optional<Duration> threshold) {
-        PoolStats stats = core.stats();
-        long refused = stats.rejections(RejectReason.FULL);
-        boolean saturated = refused > refusals
+    private void checkQueue(Optional<Duration> threshold) {
+        PoolStats stats = pool.stats();
+        long rejections = stats.rejections(RejectReason.FULL);
+        boolean saturated = rejections > lastRejections
                 || stats.blockedSubmitters() > 0
                 || (stats.queued() > 0 && stats.active() >= Math.max(1, stats.threads()))
-                || core.children().stream().anyMatch(Watchdog::isAtItsLimit);
-        refusals = refused;
+                || pool.children().stream().anyMatch(Watchdog::isAtItsLimit);
+        lastRejections = rejections;
         long now = alarms.now();
-        if (!saturated || threshold.isEmpty() || core.isPaused()) {
+        if (!saturated || threshold.isEmpty() || pool.isPaused()) {
             saturatedSince = null;
         } else if (saturatedSince == null) {
             saturatedSince = now;
         } else if (now - saturatedSince >= nanos(threshold)) {
             reporter.report(
                     Trouble.Kind.SATURATION,
-                    () -> "tasks have been waiting or refused for over " + threshold.orElseThrow(),
+                    () -> "tasks have been waiting or rejected for over " + threshold.orElseThrow(),
                     () -> {});
         }
     }

@@ -1,4 +1,4 @@
-/** Dumps, the watchdog and the staged stop, which look at a pool from outside. */
+/** Dumps, the watchdog and the staged stop, which inspect a pool from outside. */
 @NullMarked
 package dev.sluice.internal.diagnostics;
 

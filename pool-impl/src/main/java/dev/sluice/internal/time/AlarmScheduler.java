@@ -2,7 +2,6 @@ package dev.sluice.internal.time;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.Optional;
 import com.google.common.math.LongMath;
 import dev.sluice.internal.util.Backoff;
 import dev.sluice.internal.util.Log;
@@ -11,6 +10,7 @@ import dev.sluice.internal.util.Platform;
 import dev.sluice.internal.wait.AdaptiveSpinner;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.locks.ReentrantLock;

@@ -98,7 +98,8 @@ final class WheelStripe {
 
     private void recordRemoval() {
         size.setOpaque(size() - 1);
-        if (!removedSinceScan) { // Not written otherwise, since this object may share a cache line with another stripe's.
+        if (!removedSinceScan) { // Not written otherwise, since this object may share a cache line with another
+            // stripe's.
             removedSinceScan = true;
         }
     }
