@@ -212,7 +212,10 @@ final class ModelRun {
     /** By index, since a thread that is being waited for may start another. */
     private void join(List<Thread> threads) throws InterruptedException {
         for (int i = 0; threadAt(threads, i) != null; i++) {
-            threadAt(threads, i).join();
+            // Its maker has been joined, so a thread that is still new was made in vain.
+if (threadAt(threads, i).getState() != Thread.State.NEW) {
+threadAt(threads, i).join();
+}
         }
         if (failure != null) {
             throw new AssertionError("a thread failed", failure);
