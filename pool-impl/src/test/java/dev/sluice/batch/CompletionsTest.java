@@ -296,11 +296,10 @@ class CompletionsTest {
         Completions loop = pool.completions(1, () -> {
             throw new IllegalStateException("closed");
         });
-        try (CapturedLog log = new CapturedLog()) {
-            post(loop, () -> "kept");
-            pool.submit(NOTHING).get();
-            assertTrue(log.messages().toString().contains("wakes an event loop"));
-        }
+        CapturedLog log = fixture.captureLog();
+        post(loop, () -> "kept");
+        pool.submit(NOTHING).get();
+        assertTrue(log.messages().toString().contains("wakes an event loop"));
         loop.drain();
         assertEquals(List.of("kept"), handled);
     }
@@ -314,11 +313,10 @@ class CompletionsTest {
             }
             wakeUps.release();
         });
-        try (CapturedLog log = new CapturedLog()) {
-            post(loop, () -> "late");
-            finish(loop);
-            assertEquals(1, log.messages().size());
-        }
+        CapturedLog log = fixture.captureLog();
+        post(loop, () -> "late");
+        finish(loop);
+        assertEquals(1, log.messages().size());
         assertEquals(List.of("late"), handled);
         assertEquals(3, calls.get());
     }

@@ -1,5 +1,16 @@
 package dev.sluice.deadlines;
 
+import static dev.sluice.support.Fixture.assertPassed;
+import static dev.sluice.support.Fixture.failureOf;
+import static dev.sluice.support.Fixture.resultOf;
+import static dev.sluice.support.Fixture.assertTerminates;
+import static dev.sluice.support.Fixture.HOUR;
+import static dev.sluice.support.Fixture.MINUTE;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import dev.sluice.support.Fixture;
+import dev.sluice.support.CapturedLog;
+import dev.sluice.support.RecordingThreads;
+import dev.sluice.support.FakeClock;
 import static dev.sluice.api.DeadlineException.Kind.QUEUE;
 import static dev.sluice.support.Fixture.NOTHING;
 import static dev.sluice.support.Fixture.assertMentions;
@@ -24,7 +35,6 @@ import dev.sluice.api.RejectHandler;
 import dev.sluice.api.ScheduledPool;
 import dev.sluice.api.TaskGroup;
 import dev.sluice.support.Gate;
-import dev.sluice.support.OnFakeTime;
 import dev.sluice.support.QueueKind;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
@@ -43,22 +53,29 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** The limit on time in the queue. */
 @SuppressWarnings("FutureReturnValueIgnored")
-class QueueDeadlineTest extends OnFakeTime {
+class QueueDeadlineTest {
 
     private static final String THREAD = "p-deadlines";
     private static final Deadlines LIMIT = Deadlines.inQueue(MINUTE);
 
+
+    @RegisterExtension
+    final Fixture fixture = new Fixture();
+
+    private final FakeClock clock = fixture.clock();
+    private final RecordingThreads threads = fixture.threads();
+    private final CapturedLog log = fixture.captureLog();
     private final AtomicInteger runs = new AtomicInteger();
     private final Callable<Integer> task = runs::incrementAndGet;
 
     private Pool limited() {
-        return pool(builder -> builder.deadlines(LIMIT));
+        return fixture.pool(builder -> builder.deadlines(LIMIT));
     }
 
     @ParameterizedTest
     @MethodSource("dev.sluice.support.QueueKind#buffering")
     void staleTaskExpiresUnrunAndLeavesTheQueue(QueueKind kind) throws Exception {
-        Pool pool = pool(builder -> builder.queue(kind.create(1)).deadlines(LIMIT));
+        Pool pool = fixture.pool(builder -> builder.queue(kind.create(1)).deadlines(LIMIT));
         Gate gate = fixture.occupy(pool, 1);
         Future<?> stale = pool.submit(task);
         clock.advance(MINUTE);
@@ -107,7 +124,7 @@ class QueueDeadlineTest extends OnFakeTime {
         pool.execute(runs::incrementAndGet);
         pool.tryExecute(runs::incrementAndGet);
         Future<Integer> foreign = CompletableFuture.supplyAsync(runs::incrementAndGet, pool);
-        assertEquals(0, alive(THREAD));
+        assertEquals(0, threads.alive(THREAD));
         clock.advance(HOUR);
         gate.open();
 
@@ -124,7 +141,7 @@ class QueueDeadlineTest extends OnFakeTime {
         first.open();
         second.awaitArrivals(1);
         clock.advance(HOUR);
-        outwait(THREAD);
+        fixture.advanceUntilExit(THREAD);
         second.open();
 
         resultOf(future);
@@ -150,7 +167,7 @@ class QueueDeadlineTest extends OnFakeTime {
 
     @Test
     void reconfiguringLimitsOnlyLaterTasks() throws Exception {
-        Pool pool = pool(builder -> builder);
+        Pool pool = fixture.pool(builder -> builder);
         Gate gate = fixture.occupy(pool, 1);
         Future<Integer> before = pool.submit(task);
         pool.reconfigure(settings -> settings.deadlines(LIMIT));
@@ -166,7 +183,7 @@ class QueueDeadlineTest extends OnFakeTime {
 
     @Test
     void tasksExpireInLanesAndLevels() throws Exception {
-        Pool pool = pool(builder -> builder.priorities().deadlines(LIMIT));
+        Pool pool = fixture.pool(builder -> builder.priorities().deadlines(LIMIT));
         fixture.occupy(pool, 1);
         Lane lane = pool.lane("reports", settings -> {});
         Future<?> inLane = lane.submit(task);
@@ -182,7 +199,7 @@ class QueueDeadlineTest extends OnFakeTime {
 
     @Test
     void keyedTasksAndTimersNeverExpire() throws Exception {
-        ScheduledPool pool = scheduled(builder -> builder.deadlines(LIMIT));
+        ScheduledPool pool = fixture.scheduled(builder -> builder.deadlines(LIMIT));
         Gate gate = fixture.occupy(pool, 1);
         Future<?> keyed = pool.keyed("accounts", settings -> {}).submit("a", task);
         Future<?> timer = pool.schedule(task, MINUTE);
@@ -227,7 +244,7 @@ class QueueDeadlineTest extends OnFakeTime {
 
     @Test
     void slowCallbackDelaysNoOtherExpiry() throws Exception {
-        ScheduledPool pool = scheduled(builder -> builder.deadlines(LIMIT));
+        ScheduledPool pool = fixture.scheduled(builder -> builder.deadlines(LIMIT));
         Gate worker = fixture.occupy(pool, 1);
         Gate callback = fixture.gate();
         CompletableFuture<String> calledOn = new CompletableFuture<>();
@@ -252,7 +269,7 @@ class QueueDeadlineTest extends OnFakeTime {
 
     @Test
     void aBlockedSubmitterIsReleasedWhenItsTaskExpires() throws Exception {
-        Pool pool = pool(builder ->
+        Pool pool = fixture.pool(builder ->
                 builder.queueCapacity(0).onReject(RejectHandler.block()).deadlines(LIMIT));
         fixture.occupy(pool, 1);
         Future<Future<Integer>> blocked = inBackground(() -> pool.submit(task));
@@ -266,8 +283,8 @@ class QueueDeadlineTest extends OnFakeTime {
 
     @Test
     void taskThatIsForwardedToAnotherPoolExpiresThereOnce() throws Exception {
-        Pool overflow = pool(builder -> builder);
-        Pool pool = pool(builder ->
+        Pool overflow = fixture.pool(builder -> builder);
+        Pool pool = fixture.pool(builder ->
                 builder.queueCapacity(0).deadlines(LIMIT).onReject(rejection -> rejection.forwardTo(overflow)));
         fixture.occupy(pool, 1);
         Gate gate = fixture.occupy(overflow, 1);
@@ -277,7 +294,7 @@ class QueueDeadlineTest extends OnFakeTime {
 
         assertPassed(QUEUE, first);
         assertPassed(QUEUE, second);
-        outwait(THREAD);
+        fixture.advanceUntilExit(THREAD);
         gate.open();
         awaitIdle(overflow);
         assertEquals(
@@ -287,18 +304,18 @@ class QueueDeadlineTest extends OnFakeTime {
 
     @Test
     void rejectedOrDiscardedTaskLeavesNoAlarm() throws Exception {
-        Pool pool = pool(builder -> builder.queueCapacity(0).deadlines(LIMIT.withRun(HOUR)));
+        Pool pool = fixture.pool(builder -> builder.queueCapacity(0).deadlines(LIMIT.withRun(HOUR)));
         pool.pause();
         assertThrows(RejectedExecutionException.class, () -> pool.submit(task));
         pool.reconfigure(settings -> settings.onReject(RejectHandler.discard()));
 
         assertTrue(pool.submit(task).isCancelled());
-        assertEquals(0, alive(THREAD));
+        assertEquals(0, threads.alive(THREAD));
     }
 
     @Test
     void taskThatHasEndedIsNotKeptUntilItsDeadline() throws Exception {
-        Pool pool = pool(builder -> builder.deadlines(LIMIT.withRun(HOUR)));
+        Pool pool = fixture.pool(builder -> builder.deadlines(LIMIT.withRun(HOUR)));
         Gate gate = fixture.occupy(pool, 1);
         WeakReference<Future<?>> cancelled = new WeakReference<>(pool.submit(task));
         WeakReference<Future<?>> completed = new WeakReference<>(pool.submit(task));
@@ -327,7 +344,7 @@ class QueueDeadlineTest extends OnFakeTime {
     void withNoDeadlineThreadAWorkerExpiresTheTask() throws Exception {
         Pool pool = limited();
         Gate gate = fixture.occupy(pool, 1);
-        outOfThreads = true;
+        threads.setOutOfThreads(true);
         Future<?> stale = pool.submit(task);
         clock.advance(MINUTE);
         gate.open();

@@ -1,5 +1,15 @@
 package dev.sluice.deadlines;
 
+import static dev.sluice.support.Fixture.assertPassed;
+import static dev.sluice.support.Fixture.failureOf;
+import static dev.sluice.support.Fixture.resultOf;
+import static dev.sluice.support.Fixture.assertTerminates;
+import static dev.sluice.support.Fixture.HOUR;
+import static dev.sluice.support.Fixture.MINUTE;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import dev.sluice.support.Fixture;
+import dev.sluice.support.RecordingThreads;
+import dev.sluice.support.FakeClock;
 import static dev.sluice.api.DeadlineException.Kind.RUN;
 import static dev.sluice.support.Fixture.NOTHING;
 import static dev.sluice.support.Fixture.assertMentions;
@@ -26,7 +36,6 @@ import dev.sluice.api.RejectHandler;
 import dev.sluice.api.ScheduledPool;
 import dev.sluice.api.TaskGroup;
 import dev.sluice.support.Gate;
-import dev.sluice.support.OnFakeTime;
 import dev.sluice.support.QueueKind;
 import java.time.Duration;
 import java.util.List;
@@ -46,9 +55,16 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** The limit on running time. */
 @SuppressWarnings("FutureReturnValueIgnored")
-class RunDeadlineTest extends OnFakeTime {
+class RunDeadlineTest {
 
     private static final Deadlines LIMIT = Deadlines.running(MINUTE);
+
+
+    @RegisterExtension
+    final Fixture fixture = new Fixture();
+
+    private final FakeClock clock = fixture.clock();
+    private final RecordingThreads threads = fixture.threads();
 
     @SuppressWarnings("ImmutableEnumChecker") // The functions hold no state.
     enum Way {
@@ -82,7 +98,7 @@ class RunDeadlineTest extends OnFakeTime {
     }
 
     private ScheduledPool limited() {
-        return scheduled(builder -> builder.deadlines(LIMIT));
+        return fixture.scheduled(builder -> builder.deadlines(LIMIT));
     }
 
     private void overrunAtGate() throws InterruptedException {
@@ -122,7 +138,7 @@ class RunDeadlineTest extends OnFakeTime {
     @ParameterizedTest
     @EnumSource(QueueKind.class)
     void futureFailsAtOnceAndTheSuccessorIsNotInterrupted(QueueKind kind) throws Exception {
-        Pool pool = pool(builder -> builder.queue(kind.create(1)).onReject(RejectHandler.block()));
+        Pool pool = fixture.pool(builder -> builder.queue(kind.create(1)).onReject(RejectHandler.block()));
         Future<?> overrun = pool.submitWithin(LIMIT, Executors.callable(stubborn));
         overrunStubbornly();
 
@@ -135,11 +151,11 @@ class RunDeadlineTest extends OnFakeTime {
 
     @Test
     void deadlineOfATaskThatFinishedNeverReachesItsSuccessor() throws Exception {
-        Pool pool = pool(builder -> builder);
+        Pool pool = fixture.pool(builder -> builder);
         assertEquals(1, resultOf(pool.supplyWithin(LIMIT, () -> 1)));
         Future<?> successor = pool.submit(gate);
         overrunAtGate();
-        outwait("p-deadlines");
+        fixture.advanceUntilExit("p-deadlines");
         gate.open();
 
         resultOf(successor);
@@ -154,7 +170,7 @@ class RunDeadlineTest extends OnFakeTime {
         clock.advance(HOUR);
         pool.resume();
         gate.awaitArrivals(1);
-        eventually().until(() -> lastSleep("p-deadlines").minusNanos(1).toSeconds() == 59);
+        eventually().until(() -> clock.lastPark("p-deadlines").minusNanos(1).toSeconds() == 59);
 
         assertFalse(future.isDone());
         clock.advance(MINUTE);
@@ -203,7 +219,7 @@ class RunDeadlineTest extends OnFakeTime {
 
     @Test
     void callerThatRunsATaskIsInterruptedOnlyInsideIt() throws Exception {
-        Pool pool = pool(builder -> builder.queueCapacity(0).onReject(RejectHandler.callerRuns()));
+        Pool pool = fixture.pool(builder -> builder.queueCapacity(0).onReject(RejectHandler.callerRuns()));
         fixture.occupy(pool, 1);
         Future<Boolean> flagAfterwards = inBackground(() -> {
             Future<?> future = pool.submitWithin(LIMIT, Executors.callable(() -> {
@@ -222,7 +238,7 @@ class RunDeadlineTest extends OnFakeTime {
 
     @Test
     void keyWaitsUntilItsOverrunTaskHasExited() throws Exception {
-        Pool pool = pool(builder -> builder.threads(2).deadlines(LIMIT));
+        Pool pool = fixture.pool(builder -> builder.threads(2).deadlines(LIMIT));
         KeyedExecutor<String> keys = pool.keyed("keys", settings -> {});
         Future<?> overrun = keys.submit("a", Executors.callable(stubborn));
         Future<Boolean> next = keys.submit("a", Thread::interrupted);
@@ -289,7 +305,7 @@ class RunDeadlineTest extends OnFakeTime {
     @Test
     void callerKeepsAnInterruptThatItHadBeforeItsTaskOverran() throws Exception {
         CompletableFuture<Boolean> overran = new CompletableFuture<>();
-        Pool pool = pool(builder -> builder.queueCapacity(0).onReject(RejectHandler.callerRuns()));
+        Pool pool = fixture.pool(builder -> builder.queueCapacity(0).onReject(RejectHandler.callerRuns()));
         fixture.occupy(pool, 1);
         Future<Boolean> kept = inBackground(() -> {
             Thread.currentThread().interrupt();
@@ -299,8 +315,8 @@ class RunDeadlineTest extends OnFakeTime {
             });
             return Thread.interrupted();
         });
-        eventually().until(() -> alive("p-deadlines") == 1);
-        outwait("p-deadlines"); // It stays until the limit has passed.
+        eventually().until(() -> threads.alive("p-deadlines") == 1);
+        fixture.advanceUntilExit("p-deadlines"); // It stays until the limit has passed.
         overran.complete(true);
 
         assertTrue(resultOf(kept));
@@ -309,7 +325,7 @@ class RunDeadlineTest extends OnFakeTime {
 
     @Test
     void limitHoldsForACallerThatOutlastsThePool() throws Exception {
-        Pool pool = pool(builder -> builder.queueCapacity(0).onReject(RejectHandler.callerRuns()));
+        Pool pool = fixture.pool(builder -> builder.queueCapacity(0).onReject(RejectHandler.callerRuns()));
         Gate worker = fixture.occupy(pool, 1);
         Future<Future<?>> caller =
                 inBackground(() -> pool.submitWithin(Deadlines.running(MINUTE), Executors.callable(gate)));
@@ -326,7 +342,7 @@ class RunDeadlineTest extends OnFakeTime {
     void seriesFailsAtItsLimitThoughTheRunNeverExits() throws Exception {
         CompletableFuture<Boolean> release = new CompletableFuture<>();
         CountDownLatch started = new CountDownLatch(1);
-        ScheduledPool pool = scheduled(builder -> builder.deadlines(Deadlines.running(MINUTE)));
+        ScheduledPool pool = fixture.scheduled(builder -> builder.deadlines(Deadlines.running(MINUTE)));
         Future<?> series = pool.scheduleAtFixedRate(
                 () -> {
                     started.countDown();
@@ -346,7 +362,7 @@ class RunDeadlineTest extends OnFakeTime {
 
     @Test
     void aCallbackMayWaitForAnotherTaskToOverrun() throws Exception {
-        Pool pool = pool(builder -> builder.threads(2).deadlines(Deadlines.running(MINUTE)));
+        Pool pool = fixture.pool(builder -> builder.threads(2).deadlines(Deadlines.running(MINUTE)));
         Supplier<String> hangs = () -> {
             gate.run();
             return "done";
@@ -365,9 +381,9 @@ class RunDeadlineTest extends OnFakeTime {
     void taskFailsUnrunIfNoThreadCanWatchIt() throws Exception {
         Pool pool = limited();
         pool.prestartCoreThread();
-        outOfThreads = true;
+        threads.setOutOfThreads(true);
 
-        assertSame(noThread, failureOf(pool.submit(gate)));
+        assertSame(threads.noThread, failureOf(pool.submit(gate)));
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.sluice.diagnostics;
 
+import static dev.sluice.support.Fixture.MINUTE;
 import static dev.sluice.support.Fixture.NOTHING;
 import static dev.sluice.support.Fixture.PATIENCE;
 import static dev.sluice.support.Fixture.eventually;
@@ -16,7 +17,6 @@ import dev.sluice.api.StopReport;
 import dev.sluice.api.Trouble;
 import dev.sluice.internal.util.Platform;
 import dev.sluice.support.CapturedLog;
-import dev.sluice.support.DumpLog;
 import dev.sluice.support.FakeClock;
 import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
@@ -33,7 +33,6 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** Labels, log handlers and listeners that block, throw or call the pool, and a heap that is full. */
 class FaultyDiagnosticsTest {
 
-    private static final Duration MINUTE = Duration.ofMinutes(1);
 
     private record Asking(Supplier<String> asked) implements Runnable, Labelled {
         @Override
@@ -48,10 +47,8 @@ class FaultyDiagnosticsTest {
     @RegisterExtension
     final Fixture fixture = new Fixture();
 
-    /** A report outlives its pool, so under a shared name one test could read another's from the log. */
-    private final String name = "unruly-" + UUID.randomUUID();
 
-    private final FakeClock clock = new FakeClock();
+    private final FakeClock clock = fixture.clock();
     private final AtomicInteger reports = new AtomicInteger();
 
     private Pool paused() {
@@ -135,9 +132,9 @@ class FaultyDiagnosticsTest {
     }
 
     /** A pool whose one thread is busy, with {@code queued} behind that. */
-    private Pool saturated(Platform platform, Runnable queued, Consumer<Pool> onTrouble) throws InterruptedException {
+    private Pool saturated(Runnable queued, Consumer<Pool> onTrouble) throws InterruptedException {
         Pool pool =
-                fixture.build(Internals.builder(name, platform, 4).threads(1).watchSaturationLongerThan(MINUTE));
+                fixture.build(Internals.builder("p", clock, 4).threads(1).watchSaturationLongerThan(MINUTE));
         pool.addListener(new PoolListener() {
             @Override
             public void troubleFound(Trouble trouble) {
@@ -160,7 +157,7 @@ class FaultyDiagnosticsTest {
     @Test
     void listenerThatBlocksHoldsUpNeitherTheWatchdogNorTheEndOfThePool() throws Exception {
         Gate gate = fixture.gate();
-        Pool pool = saturated(clock, NOTHING, unused -> gate.run());
+        Pool pool = saturated(NOTHING, unused -> gate.run());
 
         passTimeUntil(() -> reports.get() >= 2);
 
@@ -172,11 +169,10 @@ class FaultyDiagnosticsTest {
     void listenerThatNeverReturnsKeepsOnlyAFewThreadsWhileTheLogGoesOn() throws Exception {
         Gate gate = fixture.gate();
         AtomicInteger logged = new AtomicInteger();
-        try (DumpLog log = new DumpLog(name, logged::incrementAndGet)) {
-            saturated(clock, NOTHING, unused -> gate.run());
-            passTimeUntil(() -> logged.get() >= 30 && reports.get() >= 8);
-            assertFalse(log.isEmpty());
-        }
+        CapturedLog log = fixture.captureDumps(logged::incrementAndGet);
+        saturated(NOTHING, unused -> gate.run());
+        passTimeUntil(() -> logged.get() >= 30 && reports.get() >= 8);
+        assertFalse(log.messages().isEmpty());
 
         assertEquals(8, reports.get());
     }
@@ -184,7 +180,7 @@ class FaultyDiagnosticsTest {
     @Test
     void listenerMayStopThePool() throws Exception {
         AtomicInteger stopped = new AtomicInteger();
-        Pool pool = saturated(clock, NOTHING, own -> {
+        Pool pool = saturated(NOTHING, own -> {
             own.shutdownNow();
             own.close();
             stopped.incrementAndGet();
@@ -200,57 +196,29 @@ class FaultyDiagnosticsTest {
         Runnable broken = () -> {
             throw new AssertionError();
         };
-        try (DumpLog log = new DumpLog(name, broken);
-                CapturedLog quiet = new CapturedLog()) {
-            saturated(
-                    clock,
-                    new Asking(() -> {
-                        throw new AssertionError();
-                    }),
-                    unused -> broken.run());
-            passTimeUntil(() -> reports.get() >= 2);
-            assertTrue(log.next().contains("its label() threw"));
-            assertTrue(quiet.messages().contains("Pool \"" + name + "\": could not log a dump"));
-        }
+        CapturedLog log = fixture.captureDumps(broken);
+        CapturedLog quiet = fixture.captureLog();
+        saturated(new Asking(() -> {
+                    throw new AssertionError();
+                }),
+                unused -> broken.run());
+        passTimeUntil(() -> reports.get() >= 2);
+        assertTrue(log.next().contains("its label() threw"));
+        assertTrue(quiet.messages().contains("Pool \"p\": could not log a dump"));
     }
 
     /** The clock is read at each step of a look, and in setting the next, so it stands for an allocation there. */
     @Test
     void watchdogGoesOnAfterTheHeapWasFull() throws Exception {
         AtomicInteger readsUntilFull = new AtomicInteger();
-        Platform failing = new Platform() {
-            @Override
-            public long nanoTime() {
-                boolean inWatchdog = StackWalker.getInstance()
-                        .walk(frames ->
-                                frames.anyMatch(frame -> frame.getClassName().endsWith(".Watchdog")));
-                if (inWatchdog && readsUntilFull.decrementAndGet() == 0) {
-                    throw new OutOfMemoryError("planted");
-                }
-                return clock.nanoTime();
+        clock.beforeRead(() -> {
+            boolean inWatchdog = StackWalker.getInstance()
+                    .walk(frames -> frames.anyMatch(frame -> frame.getClassName().endsWith(".Watchdog")));
+            if (inWatchdog && readsUntilFull.decrementAndGet() == 0) {
+                throw new OutOfMemoryError("injected");
             }
-
-            @Override
-            public void park(Object blocker, long nanos) {
-                clock.park(blocker, nanos);
-            }
-
-            @Override
-            public void unpark(Thread thread) {
-                clock.unpark(thread);
-            }
-
-            @Override
-            public void yieldNow() {
-                clock.yieldNow();
-            }
-
-            @Override
-            public boolean canSpin() {
-                return false;
-            }
-        };
-        saturated(failing, NOTHING, unused -> {});
+        });
+        saturated(NOTHING, unused -> {});
 
         for (int round = 0; round < 40; round++) {
             readsUntilFull.set(1 + round % 8);

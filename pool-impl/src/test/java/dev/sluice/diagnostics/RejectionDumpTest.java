@@ -1,5 +1,6 @@
 package dev.sluice.diagnostics;
 
+import dev.sluice.support.CapturedLog;
 import static dev.sluice.support.Fixture.NOTHING;
 import static dev.sluice.support.Fixture.eventually;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -10,7 +11,6 @@ import dev.sluice.Internals;
 import dev.sluice.api.Lane;
 import dev.sluice.api.Pool;
 import dev.sluice.api.RejectHandler;
-import dev.sluice.support.DumpLog;
 import dev.sluice.support.FakeClock;
 import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
@@ -27,7 +27,7 @@ class RejectionDumpTest {
     @RegisterExtension
     final Fixture fixture = new Fixture();
 
-    private final FakeClock clock = new FakeClock();
+    private final FakeClock clock = fixture.clock();
     private final Pool pool =
             fixture.build(Internals.builder(NAME, clock, 4).threads(1).queueCapacity(0));
 
@@ -36,65 +36,60 @@ class RejectionDumpTest {
     }
 
     /** The thread is started before the submit throws, so once it is gone, all that will be logged has been. */
-    private static void assertNothingMoreIn(DumpLog log) {
+    private void assertNothingMoreIn(CapturedLog log) {
         eventually()
-                .until(() -> Thread.getAllStackTraces().keySet().stream()
-                        .noneMatch(thread -> thread.getName().equals(NAME + "-dump")));
-        assertTrue(log.isEmpty());
+                .until(() -> fixture.threadsNamed(NAME + "-dump").isEmpty());
+        assertTrue(log.messages().isEmpty());
     }
 
     @Test
     void firstRejectionLogsADumpAndTheNextComesTenMinutesLater() throws Exception {
         fixture.occupy(pool, 1);
-        try (DumpLog log = new DumpLog(NAME, NOTHING)) {
-            reject(pool);
-            String message = log.next();
-            assertTrue(message.contains("is full") && message.contains("1 x dev.sluice.support.Gate"), message);
-            clock.advance(Duration.ofSeconds(599));
-            reject(pool);
-            assertNothingMoreIn(log);
-            clock.advance(Duration.ofSeconds(1));
-            reject(pool);
-            assertTrue(log.next().contains("Rejections: 3 full"));
-            assertNothingMoreIn(log);
-        }
+        CapturedLog log = fixture.captureDumps(NOTHING);
+        reject(pool);
+        String message = log.next();
+        assertTrue(message.contains("is full") && message.contains("1 x dev.sluice.support.Gate"), message);
+        clock.advance(Duration.ofSeconds(599));
+        reject(pool);
+        assertNothingMoreIn(log);
+        clock.advance(Duration.ofSeconds(1));
+        reject(pool);
+        assertTrue(log.next().contains("Rejections: 3 full"));
+        assertNothingMoreIn(log);
     }
 
     @Test
     void submitterDoesNotWaitForTheLog() throws Exception {
         fixture.occupy(pool, 1);
         Gate slowDisk = fixture.gate();
-        try (DumpLog log = new DumpLog(NAME, slowDisk)) {
-            reject(pool);
-            slowDisk.awaitArrivals(1);
-            reject(pool);
-            slowDisk.open();
-            assertTrue(log.next().contains("is full"));
-            assertNothingMoreIn(log);
-        }
+        CapturedLog log = fixture.captureDumps(slowDisk);
+        reject(pool);
+        slowDisk.awaitArrivals(1);
+        reject(pool);
+        slowDisk.open();
+        assertTrue(log.next().contains("is full"));
+        assertNothingMoreIn(log);
     }
 
     @Test
     void fullLaneIsNamed() throws Exception {
         Lane lane = pool.lane("lane", settings -> settings.threads(1).queueCapacity(0));
         fixture.occupy(lane, 1);
-        try (DumpLog log = new DumpLog(NAME, NOTHING)) {
-            reject(lane);
-            assertTrue(log.next().startsWith("Pool \"" + NAME + "/lane\" is full"));
-            assertNothingMoreIn(log);
-        }
+        CapturedLog log = fixture.captureDumps(NOTHING);
+        reject(lane);
+        assertTrue(log.next().startsWith("Pool \"" + NAME + "/lane\" is full"));
+        assertNothingMoreIn(log);
     }
 
     @Test
     void refusalThatIsHandledOrIsForShutdownLogsNothing() throws Exception {
         fixture.occupy(pool, 1);
-        try (DumpLog log = new DumpLog(NAME, NOTHING)) {
-            assertFalse(pool.tryExecute(NOTHING));
-            pool.reconfigure(settings -> settings.onReject(RejectHandler.callerRuns()));
-            pool.execute(NOTHING);
-            pool.shutdown();
-            reject(pool);
-            assertNothingMoreIn(log);
-        }
+        CapturedLog log = fixture.captureDumps(NOTHING);
+        assertFalse(pool.tryExecute(NOTHING));
+        pool.reconfigure(settings -> settings.onReject(RejectHandler.callerRuns()));
+        pool.execute(NOTHING);
+        pool.shutdown();
+        reject(pool);
+        assertNothingMoreIn(log);
     }
 }

@@ -1,5 +1,6 @@
 package dev.sluice.diagnostics;
 
+import dev.sluice.support.CapturedLog;
 import static dev.sluice.support.Fixture.NOTHING;
 import static dev.sluice.support.Fixture.awaitIdle;
 import static dev.sluice.support.Fixture.eventually;
@@ -16,7 +17,6 @@ import dev.sluice.api.Pool;
 import dev.sluice.api.PoolListener;
 import dev.sluice.api.Trouble;
 import dev.sluice.internal.time.AlarmScheduler;
-import dev.sluice.support.DumpLog;
 import dev.sluice.support.FakeClock;
 import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
@@ -38,7 +38,7 @@ class WatchdogTest {
     @RegisterExtension
     final Fixture fixture = new Fixture();
 
-    private final FakeClock clock = new FakeClock();
+    private final FakeClock clock = fixture.clock();
     private final List<Trouble> found = new CopyOnWriteArrayList<>();
     private Pool pool;
 
@@ -66,32 +66,30 @@ class WatchdogTest {
         return found.stream().map(Trouble::kind).toList();
     }
 
-    private static boolean hasThread() {
+    private boolean hasWatchdog() {
         return hasThread("watched-watchdog");
     }
 
-    private static boolean hasThread(String name) {
-        return Thread.getAllStackTraces().keySet().stream()
-                .anyMatch(thread -> thread.getName().equals(name));
+    private boolean hasThread(String name) {
+        return !fixture.threadsNamed(name).isEmpty();
     }
 
     @Test
     void longTaskIsReportedOnceToTheLogAndTheListener() throws Exception {
         build(builder -> builder.watchTasksLongerThan(THRESHOLD));
         fixture.occupy(pool, 1);
-        try (DumpLog log = new DumpLog("watched", NOTHING)) {
-            lookAfter(1);
-            lookAfter(3);
-            assertEquals(List.of(), kinds());
-            lookAfter(1);
-            Trouble trouble = Iterables.getOnlyElement(found);
-            assertEquals(Trouble.Kind.LONG_TASK, trouble.kind());
-            assertEquals("dev.sluice.support.Gate on \"watched-1\" has run for over PT4S", trouble.summary());
-            assertEquals(THRESHOLD, trouble.dump().busy().get(0).longestRun());
-            assertEquals("Pool \"watched\": " + trouble.summary() + "\n" + trouble.dump(), log.next());
-            lookAfter(600);
-            assertEquals(1, found.size());
-        }
+        CapturedLog log = fixture.captureDumps(NOTHING);
+        lookAfter(1);
+        lookAfter(3);
+        assertEquals(List.of(), kinds());
+        lookAfter(1);
+        Trouble trouble = Iterables.getOnlyElement(found);
+        assertEquals(Trouble.Kind.LONG_TASK, trouble.kind());
+        assertEquals("dev.sluice.support.Gate on \"watched-1\" has run for over PT4S", trouble.summary());
+        assertEquals(THRESHOLD, trouble.dump().busy().get(0).longestRun());
+        assertEquals("Pool \"watched\": " + trouble.summary() + "\n" + trouble.dump(), log.next());
+        lookAfter(600);
+        assertEquals(1, found.size());
     }
 
     @Test
@@ -192,7 +190,7 @@ class WatchdogTest {
     void watchdogIsTurnedOnAndOffLive() throws Exception {
         build(builder -> builder);
         fixture.occupy(pool, 1);
-        assertFalse(hasThread());
+        assertFalse(hasWatchdog());
         pool.reconfigure(settings -> settings.settings(Map.of("watch-tasks-longer-than", "4s")));
         lookAfter(1);
         lookAfter(4);
@@ -200,7 +198,7 @@ class WatchdogTest {
         pool.reconfigure(settings -> settings.watchTasksLongerThan(null));
         eventually().until(() -> {
             clock.advance(THRESHOLD);
-            return !hasThread();
+            return !hasWatchdog();
         });
     }
 
@@ -208,9 +206,9 @@ class WatchdogTest {
     @ValueSource(booleans = {true, false})
     void poolThatHasEndedHasNoWatchdog(boolean hadOne) {
         build(builder -> builder.watchTasksLongerThan(hadOne ? Duration.ofSeconds(Long.MAX_VALUE) : null));
-        assertEquals(hadOne, hasThread());
+        assertEquals(hadOne, hasWatchdog());
         pool.close();
         pool.reconfigure(settings -> settings.watchTasksLongerThan(THRESHOLD));
-        assertFalse(hasThread());
+        assertFalse(hasWatchdog());
     }
 }

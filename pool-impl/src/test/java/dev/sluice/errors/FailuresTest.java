@@ -157,16 +157,15 @@ class FailuresTest {
                         .threadFactory(broken));
                 AtomicBoolean ran = new AtomicBoolean();
 
-                try (CapturedLog log = new CapturedLog()) {
-                    Throwable thrown =
-                            assertThrows(RejectedExecutionException.class, () -> pool.execute(() -> ran.set(true)));
-                    assertMentions(thrown, "could not start a thread");
-                    assertNotNull(thrown.getCause());
-                    assertFalse(pool.tryExecute(() -> ran.set(true)));
-                    assertEquals(
-                            broken == BrokenFactory.RETURNS_NULL ? 0 : 1,
-                            log.messages().size());
-                }
+                CapturedLog log = fixture.captureLog();
+                Throwable thrown =
+                        assertThrows(RejectedExecutionException.class, () -> pool.execute(() -> ran.set(true)));
+                assertMentions(thrown, "could not start a thread");
+                assertNotNull(thrown.getCause());
+                assertFalse(pool.tryExecute(() -> ran.set(true)));
+                assertEquals(
+                        broken == BrokenFactory.RETURNS_NULL ? 0 : 1,
+                        log.messages().size());
 
                 PoolStats stats = pool.stats();
                 assertEquals(
@@ -186,14 +185,13 @@ class FailuresTest {
         Gate gate = fixture.occupy(pool, 1);
         ((ThreadPoolExecutor) pool).setThreadFactory(broken);
 
-        try (CapturedLog log = new CapturedLog()) {
-            Future<String> queued = pool.submit(() -> "ran");
-            assertNotNull(assertThrows(RejectedExecutionException.class, () -> pool.execute(NOTHING))
-                    .getCause());
-            gate.open();
-            assertEquals("ran", queued.get());
-            assertTrue(log.messages().size() <= 1);
-        }
+        CapturedLog log = fixture.captureLog();
+        Future<String> queued = pool.submit(() -> "ran");
+        assertNotNull(assertThrows(RejectedExecutionException.class, () -> pool.execute(NOTHING))
+                .getCause());
+        gate.open();
+        assertEquals("ran", queued.get());
+        assertTrue(log.messages().size() <= 1);
 
         ((ThreadPoolExecutor) pool).setThreadFactory(factory);
         fixture.occupy(pool, 2);
@@ -204,10 +202,9 @@ class FailuresTest {
     void aPrestartedThreadThatFailsToStartIsNotRoom() throws Exception {
         Pool pool = fixture.build(
                 Sluice.builder("p").threads(1).queueCapacity(0).threadFactory(BrokenFactory.RUNS_OUT_OF_MEMORY));
-        try (CapturedLog log = new CapturedLog()) {
-            assertThrows(OutOfMemoryError.class, pool::prestartCoreThread);
-            assertEquals(1, log.messages().size());
-        }
+        CapturedLog log = fixture.captureLog();
+        assertThrows(OutOfMemoryError.class, pool::prestartCoreThread);
+        assertEquals(1, log.messages().size());
         ((ThreadPoolExecutor) pool).setThreadFactory(factory);
 
         fixture.occupy(pool, 1);
@@ -255,7 +252,7 @@ class FailuresTest {
 
     @Test
     void aBlockedSubmitterSleepsWhileThreadsFailToStart() throws Exception {
-        FakeClock clock = new FakeClock();
+        FakeClock clock = fixture.clock();
         Pool pool = fixture.build(
                 Internals.builder("p", clock, 4).threads(2).queueCapacity(0).onReject(RejectHandler.block()));
         Gate gate = fixture.occupy(pool, 1);
@@ -323,12 +320,11 @@ class FailuresTest {
             });
         }
 
-        try (CapturedLog log = new CapturedLog()) {
-            assertEquals(
-                    name + "-1",
-                    pool.submit(() -> Thread.currentThread().getName()).get());
-            assertTrue(log.messages().get(0).startsWith("Pool \"" + name + "\": listener"));
-        }
+        CapturedLog log = fixture.captureLog();
+        assertEquals(
+                name + "-1",
+                pool.submit(() -> Thread.currentThread().getName()).get());
+        assertTrue(log.messages().get(0).startsWith("Pool \"" + name + "\": listener"));
 
         assertEquals(1, heard.get());
         pool.shutdown();

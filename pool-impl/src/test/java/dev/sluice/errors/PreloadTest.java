@@ -1,5 +1,6 @@
 package dev.sluice.errors;
 
+import dev.sluice.support.ChildJvm;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -30,18 +31,7 @@ class PreloadTest {
 
     @Test
     void buildingAPoolInitializesEveryClassOfTheEngine(@TempDir Path folder) throws Exception {
-        Path output = folder.resolve("output");
-        Process child = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-Xlog:class+init=info",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        Child.class.getName())
-                .redirectErrorStream(true)
-                .redirectOutput(output.toFile())
-                .start();
-        assertEquals(0, child.waitFor());
-        String log = Files.readString(output);
+        String log = String.join("\n", ChildJvm.run(Child.class, folder, "-Xlog:class+init=info"));
 
         List<String> missing = new ArrayList<>();
         int checked = 0;

@@ -1,20 +1,30 @@
 package dev.sluice.futures;
 
+import org.junit.jupiter.api.extension.RegisterExtension;
+import dev.sluice.support.Fixture;
+import dev.sluice.support.CapturedLog;
+import dev.sluice.support.FakeClock;
 import static dev.sluice.support.Fixture.NOTHING;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.sluice.api.Pool;
-import dev.sluice.support.OnFakeTime;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 /** Some callers never read the future that they get, so a task that its decorator kept from running is logged. */
-class FailedDecoratorLogTest extends OnFakeTime {
+class FailedDecoratorLogTest {
+
+
+    @RegisterExtension
+    final Fixture fixture = new Fixture();
+
+    private final FakeClock clock = fixture.clock();
+    private final CapturedLog log = fixture.captureLog();
 
     @Test
     void decoratorThatFailsAFutureIsLoggedOnceAMinute() {
-        Pool pool = pool(builder -> builder.decorator(task -> {
+        Pool pool = fixture.pool(builder -> builder.decorator(task -> {
             throw new IllegalStateException("no request");
         }));
 

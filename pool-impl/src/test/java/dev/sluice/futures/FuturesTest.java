@@ -54,7 +54,7 @@ class FuturesTest {
     @RegisterExtension
     final Fixture fixture = new Fixture();
 
-    private final FakeClock clock = new FakeClock();
+    private final FakeClock clock = fixture.clock();
     private final Pool pool =
             fixture.build(Internals.builder("p", clock, 1024).threads(1).queueCapacity(3));
 
@@ -101,11 +101,10 @@ class FuturesTest {
         });
         future.addListener(() -> calls.add("second"), directExecutor());
 
-        try (CapturedLog log = new CapturedLog()) {
-            gate.open();
-            awaitIdle(pool);
-            assertEquals(1, log.messages().size());
-        }
+        CapturedLog log = fixture.captureLog();
+        gate.open();
+        awaitIdle(pool);
+        assertEquals(1, log.messages().size());
         future.addListener(() -> calls.add("late"), directExecutor());
 
         assertEquals(List.of("first true", "second", "late"), calls);

@@ -70,7 +70,7 @@ class KeyOrderTest {
     @ParameterizedTest
     @ValueSource(ints = {5, Integer.MAX_VALUE})
     void keyHaltsBeforeAnOverrunFailsItsFutureSoItCanBeResumedFromThere(int perKey) throws Exception {
-        FakeClock clock = new FakeClock();
+        FakeClock clock = fixture.clock();
         Pool pool = fixture.build(
                 Internals.builder("p", clock, 32).threads(1).deadlines(Deadlines.running(Duration.ofSeconds(1))));
         KeyedExecutor<String> keyed =
@@ -94,7 +94,7 @@ class KeyOrderTest {
 
     @Test
     void taskThatEndsWakesNoSubmitterOfAnotherKey() throws Exception {
-        FakeClock clock = new FakeClock();
+        FakeClock clock = fixture.clock();
         Pool pool = fixture.build(Internals.builder("p", clock, 32).threads(2));
         KeyedExecutor<String> keyed =
                 pool.keyed("k", keys -> keys.capacityPerKey(1).onReject(RejectHandler.block()));

@@ -140,7 +140,7 @@ class KeysTest {
 
     @Test
     void afterASlowTaskItsKeyGoesBehindOneThatCameLater() throws Exception {
-        FakeClock clock = new FakeClock();
+        FakeClock clock = fixture.clock();
         pool = fixture.build(Internals.builder("p", clock, 32).threads(1));
         KeyedExecutor<String> keyed = pool.keyed("k", keys -> {});
         pool.pause();
@@ -238,7 +238,7 @@ class KeysTest {
 
     @Test
     void afterShutdownAHaltedKeysTasksAreDiscardedBeforeAnotherStarts() throws Exception {
-        pool = fixture.build(Internals.builder("p", new FakeClock(), 32).threads(1));
+        pool = fixture.build(Internals.builder("p", fixture.clock(), 32).threads(1));
         KeyedExecutor<String> keyed = pool.keyed("k", keys -> keys.afterFailure(AfterFailure.HALT));
         pool.pause();
         Future<?> failed = fail(keyed, "a");
@@ -461,7 +461,7 @@ class KeysTest {
 
     @Test
     void aFailureHaltsTasksThatWereQueuedBehindIt() throws Exception {
-        pool = fixture.build(Internals.builder("p", new FakeClock(), 4).threads(1));
+        pool = fixture.build(Internals.builder("p", fixture.clock(), 4).threads(1));
         KeyedExecutor<String> keyed = pool.keyed("k", keys -> keys.afterFailure(AfterFailure.HALT));
         pool.pause();
         List<Future<?>> futures = List.of(note(keyed, "a", "before"), fail(keyed, "a"), note(keyed, "a", "after"));
@@ -479,10 +479,9 @@ class KeysTest {
         KeyedExecutor<String> keyed = withHaltedKey();
         Future<?> stuck = note(keyed, "a", "stuck");
 
-        try (CapturedLog log = new CapturedLog()) {
-            (ofPool ? pool : keyed).close();
-            eventually().until(() -> log.messages().toString().contains("discarded 1 tasks of halted keys"));
-        }
+        CapturedLog log = fixture.captureLog();
+        (ofPool ? pool : keyed).close();
+        eventually().until(() -> log.messages().toString().contains("discarded 1 tasks of halted keys"));
 
         assertTrue(stuck.isCancelled());
         assertTrue(keyed.awaitTermination(0, SECONDS));
@@ -496,11 +495,10 @@ class KeysTest {
         List<Future<?>> futures = List.of(fail(keyed, "a"), note(keyed, "a", "stuck"));
         keyed.shutdown();
 
-        try (CapturedLog log = new CapturedLog()) {
-            gate.open();
-            assertTrue(keyed.awaitTermination(PATIENCE.toSeconds(), SECONDS));
-            eventually().until(() -> !log.messages().isEmpty());
-        }
+        CapturedLog log = fixture.captureLog();
+        gate.open();
+        assertTrue(keyed.awaitTermination(PATIENCE.toSeconds(), SECONDS));
+        eventually().until(() -> !log.messages().isEmpty());
 
         assertTrue(futures.get(1).isCancelled());
     }

@@ -88,7 +88,7 @@ class ChildExecutorContractTest {
     @ParameterizedTest
     @EnumSource
     void listenersOfBothHearOfTheTaskAsItWasSubmitted(ChildKind kind) throws Exception {
-        FakeClock clock = new FakeClock();
+        FakeClock clock = fixture.clock();
         ChildKind.Opened opened =
                 kind.open(fixture, Internals.builder("p", clock, 4).decorator(task -> () -> task.run()));
         Callable<Object> task = () -> {
@@ -154,7 +154,7 @@ class ChildExecutorContractTest {
     @ParameterizedTest
     @EnumSource
     void aPauseHoldsBackTheNextTaskOfAThreadThatIsAtWork(ChildKind kind) throws Exception {
-        FakeClock clock = new FakeClock();
+        FakeClock clock = fixture.clock();
         ChildKind.Opened opened = kind.open(fixture, Internals.builder("p", clock, 4));
         Gate gate = fixture.occupy(opened.executor(), 1);
         Future<?> next = opened.submit(() -> 1);

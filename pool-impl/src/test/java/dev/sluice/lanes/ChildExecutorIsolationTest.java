@@ -1,5 +1,12 @@
 package dev.sluice.lanes;
 
+import static dev.sluice.support.Fixture.resultOf;
+import static dev.sluice.support.Fixture.assertTerminates;
+import static dev.sluice.support.Fixture.HOUR;
+import static dev.sluice.support.Fixture.MINUTE;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import dev.sluice.support.Fixture;
+import dev.sluice.support.FakeClock;
 import static dev.sluice.support.Fixture.NOTHING;
 import static dev.sluice.support.Fixture.awaitIdle;
 import static dev.sluice.support.Fixture.eventually;
@@ -20,7 +27,6 @@ import dev.sluice.api.ScheduledPool;
 import dev.sluice.internal.lane.LaneDispatcher;
 import dev.sluice.internal.worker.WorkerHandle;
 import dev.sluice.support.Gate;
-import dev.sluice.support.OnFakeTime;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -31,7 +37,12 @@ import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
 /** Lanes, keys and timers leave the pool's own rules for growth, capacity and order as they are. */
-class ChildExecutorIsolationTest extends OnFakeTime {
+class ChildExecutorIsolationTest {
+
+    @RegisterExtension
+    final Fixture fixture = new Fixture();
+
+    private final FakeClock clock = fixture.clock();
     private final List<String> order = new CopyOnWriteArrayList<>();
 
     private Runnable noting(String name) {
@@ -40,7 +51,7 @@ class ChildExecutorIsolationTest extends OnFakeTime {
 
     private ScheduledPool backloggedAtCore() throws InterruptedException {
         ScheduledPool pool =
-                scheduled(builder -> builder.coreThreads(4).maxThreads(200).growth(Growth.QUEUE_FIRST));
+                fixture.scheduled(builder -> builder.coreThreads(4).maxThreads(200).growth(Growth.QUEUE_FIRST));
         Gate gate = fixture.occupy(pool, 4);
         for (int i = 0; i < 1_000; i++) {
             pool.execute(gate);
@@ -86,7 +97,7 @@ class ChildExecutorIsolationTest extends OnFakeTime {
 
     @Test
     void waitingLanesTakeNoCapacity() throws Exception {
-        Pool pool = pool(builder -> builder.queueCapacity(10));
+        Pool pool = fixture.pool(builder -> builder.queueCapacity(10));
         fixture.occupy(pool, 1);
         for (int i = 0; i < 10; i++) {
             pool.lane("l" + i, settings -> {}).execute(NOTHING);
@@ -102,7 +113,7 @@ class ChildExecutorIsolationTest extends OnFakeTime {
 
     @Test
     void aSubmitterNeverSleepsBesideRoomThatALaneHad() throws Exception {
-        Pool pool = pool(builder -> builder.queueCapacity(1).onReject(RejectHandler.block()));
+        Pool pool = fixture.pool(builder -> builder.queueCapacity(1).onReject(RejectHandler.block()));
         fixture.occupy(pool, 1);
         pool.pause();
         Future<?> inLane = pool.lane("l", settings -> {}).submit(NOTHING);
@@ -119,7 +130,7 @@ class ChildExecutorIsolationTest extends OnFakeTime {
 
     @Test
     void evictionPassesAWaitingLaneAndLeavesItsPlace() throws Exception {
-        Pool pool = pool(builder -> builder.queueCapacity(2).onReject(RejectHandler.discardOldest()));
+        Pool pool = fixture.pool(builder -> builder.queueCapacity(2).onReject(RejectHandler.discardOldest()));
         Gate gate = fixture.occupy(pool, 1);
         pool.lane("l", settings -> {}).execute(noting("lane"));
         for (int i = 0; i < 50; i++) {
@@ -133,7 +144,7 @@ class ChildExecutorIsolationTest extends OnFakeTime {
 
     @Test
     void overdueTimersStartBeforeALaterTask() throws Exception {
-        ScheduledPool pool = scheduled();
+        ScheduledPool pool = fixture.scheduled();
         Gate gate = fixture.occupy(pool, 1);
         for (int i = 0; i < 5; i++) {
             pool.schedule(
@@ -154,7 +165,7 @@ class ChildExecutorIsolationTest extends OnFakeTime {
 
     @Test
     void aFixedRateTimerKeepsItsRateUnderAStandingBacklog() throws Exception {
-        ScheduledPool pool = scheduled();
+        ScheduledPool pool = fixture.scheduled();
         AtomicInteger runs = new AtomicInteger();
         AtomicInteger left = new AtomicInteger(1_000);
         Runnable slow = new Runnable() {
@@ -188,7 +199,7 @@ class ChildExecutorIsolationTest extends OnFakeTime {
 
     @Test
     void closingTheNormalLevelLeavesThePoolWorking() throws Exception {
-        Pool pool = pool(Sluice.Builder::priorities);
+        Pool pool = fixture.pool(Sluice.Builder::priorities);
         try (Lane normal = pool.priority(Priority.NORMAL)) {
             assertEquals(List.of(), normal.shutdownNow());
         }
@@ -201,7 +212,7 @@ class ChildExecutorIsolationTest extends OnFakeTime {
     /** A signal comes late if a worker that was awake has run the task already, and has retired since. */
     @Test
     void aLateSignalThatFindsNoThreadDoesNotKeepThePoolFromEnding() throws Exception {
-        Pool pool = pool(builder -> builder);
+        Pool pool = fixture.pool(builder -> builder);
         LaneDispatcher relay = new LaneDispatcher(Internals.core(pool), new LaneDispatcher.Tasks() {
             @Override
             public boolean hasTask() {

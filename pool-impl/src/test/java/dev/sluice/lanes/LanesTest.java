@@ -146,7 +146,7 @@ class LanesTest {
     }
 
     private String orderOfTwoLanes(int ofA, int ofB, Duration each) throws InterruptedException {
-        FakeClock clock = new FakeClock();
+        FakeClock clock = fixture.clock();
         Pool pool = fixture.build(Internals.builder("p", clock, 4).threads(1));
         Gate gate = fixture.occupy(pool, 1);
         List<String> order = new CopyOnWriteArrayList<>();

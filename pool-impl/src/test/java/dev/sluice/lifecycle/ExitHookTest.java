@@ -1,5 +1,6 @@
 package dev.sluice.lifecycle;
 
+import dev.sluice.support.ChildJvm;
 import static dev.sluice.support.Fixture.NOTHING;
 import static dev.sluice.support.Fixture.PATIENCE;
 import static dev.sluice.support.Fixture.awaitCollected;
@@ -69,30 +70,10 @@ class ExitHookTest {
         }
     }
 
-    /** What the program printed, once it has exited normally. */
-    private static List<String> run(Class<?> program, Path folder) throws Exception {
-        Path output = folder.resolve("output");
-        Process child = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-XX:TieredStopAtLevel=1",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        program.getName())
-                .redirectErrorStream(true)
-                .redirectOutput(output.toFile())
-                .start();
-        try {
-            assertTrue(child.waitFor(60, SECONDS));
-        } finally {
-            child.destroyForcibly();
-        }
-        assertEquals(0, child.exitValue());
-        return Files.readAllLines(output);
-    }
 
     @Test
     void exitWaitsNeitherForTheTaskThatCalledItNorForACallback(@TempDir Path folder) throws Exception {
-        List<String> lines = run(ExitingTask.class, folder);
+        List<String> lines = ChildJvm.run(ExitingTask.class, folder);
 
         assertTrue(
                 lines.contains("Pool \"blocked\" stopped at exit: a callback or listener did not return"),
@@ -104,7 +85,7 @@ class ExitHookTest {
 
     @Test
     void hookStopsEachLivePoolAndItsReportIsSeen(@TempDir Path folder) throws Exception {
-        List<String> lines = run(Child.class, folder);
+        List<String> lines = ChildJvm.run(Child.class, folder);
 
         assertTrue(lines.contains("the queued task ran"), lines::toString);
         assertEquals(

@@ -121,10 +121,9 @@ class StagedStopTest {
         });
         FutureTask<?> next = new FutureTask<>(NOTHING, 2);
         pool.execute(next);
-        try (CapturedLog log = new CapturedLog()) {
-            assertTrue(pool.stop(Duration.ZERO, PATIENCE).terminated());
-            assertEquals(List.of("Pool \"p\": a future threw as it was cancelled"), log.messages());
-        }
+        CapturedLog log = fixture.captureLog();
+        assertTrue(pool.stop(Duration.ZERO, PATIENCE).terminated());
+        assertEquals(List.of("Pool \"p\": a future threw as it was cancelled"), log.messages());
         assertTrue(next.isCancelled());
     }
 

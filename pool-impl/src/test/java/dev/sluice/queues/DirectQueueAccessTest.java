@@ -66,7 +66,7 @@ class DirectQueueAccessTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 10})
     void aThreadThatWaitsOnTheQueueNeitherTakesNorHoldsUpALanesTask(int capacity) throws Exception {
-        FakeClock clock = new FakeClock();
+        FakeClock clock = fixture.clock();
         Pool pool = fixture.build(Internals.builder("p", clock, 32).threads(1).queueCapacity(capacity));
         pool.prestartAllCoreThreads();
         clock.awaitSleepers(1);

@@ -314,7 +314,7 @@ class RejectionTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 3})
     void everyBlockedSubmitterGetsInThoughTheWorkersStayBusy(int capacity) throws Exception {
-        FakeClock clock = new FakeClock();
+        FakeClock clock = fixture.clock();
         Pool pool = fixture.build(Internals.builder("p", clock, 4)
                 .threads(3)
                 .queueCapacity(capacity)
@@ -415,10 +415,9 @@ class RejectionTest {
         });
         AtomicInteger runs = new AtomicInteger();
 
-        try (CapturedLog log = new CapturedLog()) {
-            pool.execute(runs::incrementAndGet);
-            assertEquals(1, log.messages().size());
-        }
+        CapturedLog log = fixture.captureLog();
+        pool.execute(runs::incrementAndGet);
+        assertEquals(1, log.messages().size());
 
         assertEquals(1, runs.get());
         assertEquals(0, pool.stats().rejected());

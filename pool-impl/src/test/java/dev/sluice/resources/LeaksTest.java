@@ -1,5 +1,6 @@
 package dev.sluice.resources;
 
+import java.time.Duration;
 import static dev.sluice.support.Fixture.NOTHING;
 import static dev.sluice.support.Fixture.awaitCollected;
 import static dev.sluice.support.Fixture.inBackground;
@@ -132,16 +133,8 @@ class LeaksTest {
 
     @Test
     void pollingAFutureWithATimeoutLeavesNoMemory() throws Exception {
-        AtomicLong time = new AtomicLong();
-        Platform hurried = (Platform) Proxy.newProxyInstance(
-                getClass().getClassLoader(),
-                new Class<?>[] {Platform.class},
-                (proxy, method, args) -> switch (method.getName()) {
-                    case "nanoTime" -> time.incrementAndGet();
-                    case "canSpin" -> false;
-                    default -> method.isDefault() ? InvocationHandler.invokeDefault(proxy, method, args) : null;
-                });
-        Pool pool = fixture.build(Internals.builder("p", hurried, 4).threads(1));
+        fixture.clock().beforeRead(() -> fixture.clock().advance(Duration.ofNanos(1)));
+        Pool pool = fixture.pool(builder -> builder);
         Future<?> future = pool.submit(fixture.gate());
         long before = heapInUse();
 

@@ -1,5 +1,6 @@
 package dev.sluice.resources;
 
+import static dev.sluice.support.Fixture.HOUR;
 import static dev.sluice.support.Fixture.NOTHING;
 import static dev.sluice.support.Fixture.awaitCollected;
 import static dev.sluice.support.Fixture.eventually;
@@ -26,7 +27,6 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** A pool does not depend on the thread that built it, and its helper threads do not keep it alive. */
 class PoolIndependenceTest {
 
-    private static final Duration HOUR = Duration.ofHours(1);
 
     @RegisterExtension
     final Fixture fixture = new Fixture();
@@ -41,11 +41,6 @@ class PoolIndependenceTest {
         return task.get();
     }
 
-    private static List<Thread> threadsNamed(String prefix) {
-        return Thread.getAllStackTraces().keySet().stream()
-                .filter(thread -> thread.getName().startsWith(prefix))
-                .toList();
-    }
 
     @Test
     @SuppressWarnings("removal") // On Java 17, a daemon group is destroyed with its last thread.
@@ -77,7 +72,7 @@ class PoolIndependenceTest {
         assertEquals(0, group.activeCount());
         assertEquals(
                 List.of(Thread.NORM_PRIORITY, Thread.NORM_PRIORITY, Thread.NORM_PRIORITY),
-                threadsNamed("humble-").stream().map(Thread::getPriority).toList());
+                fixture.threadsNamed("humble-").stream().map(Thread::getPriority).toList());
         assertFalse(pool.submit(Thread::currentThread).get().isDaemon());
         assertNull(pool.submit(user::get).get());
     }
@@ -103,7 +98,7 @@ class PoolIndependenceTest {
     void droppedPoolWithNoWorkIsCollectedAndItsHelpersLeave() throws Exception {
         awaitCollected(usedAndDropped());
 
-        eventually().until(() -> threadsNamed("dropped-").isEmpty());
+        eventually().until(() -> fixture.threadsNamed("dropped-").isEmpty());
     }
 
     private static WeakReference<Pool> usedAndDropped() throws Exception {

@@ -215,13 +215,12 @@ class ScheduledContractTest {
                 throw failure;
             }
         };
-        try (CapturedLog log = new CapturedLog()) {
-            Future<?> future = pool.scheduleAtFixedRate(task, 0, 1, NANOSECONDS);
+        CapturedLog log = fixture.captureLog();
+        Future<?> future = pool.scheduleAtFixedRate(task, 0, 1, NANOSECONDS);
 
-            assertSame(
-                    failure, assertThrows(ExecutionException.class, future::get).getCause());
-            assertEquals(maker == Maker.JDK ? 0 : 1, log.messages().size());
-        }
+        assertSame(
+                failure, assertThrows(ExecutionException.class, future::get).getCause());
+        assertEquals(maker == Maker.JDK ? 0 : 1, log.messages().size());
         pool.schedule(NOTHING, 1, MILLISECONDS).get();
         assertEquals(3, runs.get());
     }

@@ -1,5 +1,14 @@
 package dev.sluice.scheduling;
 
+import static dev.sluice.support.Fixture.failureOf;
+import static dev.sluice.support.Fixture.resultOf;
+import static dev.sluice.support.Fixture.HOUR;
+import static dev.sluice.support.Fixture.MINUTE;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import dev.sluice.support.Fixture;
+import dev.sluice.support.CapturedLog;
+import dev.sluice.support.RecordingThreads;
+import dev.sluice.support.FakeClock;
 import static dev.sluice.api.AfterFailure.CONTINUE;
 import static dev.sluice.api.AfterFailure.HALT;
 import static dev.sluice.support.Fixture.NOTHING;
@@ -22,7 +31,6 @@ import dev.sluice.api.PoolListener;
 import dev.sluice.api.PoolStats;
 import dev.sluice.api.ScheduledPool;
 import dev.sluice.support.Gate;
-import dev.sluice.support.OnFakeTime;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -38,8 +46,15 @@ import org.junit.jupiter.api.Test;
 
 /** When timers run, and how they are counted. */
 @SuppressWarnings("FutureReturnValueIgnored")
-class SchedulingTest extends OnFakeTime {
+class SchedulingTest {
 
+
+    @RegisterExtension
+    final Fixture fixture = new Fixture();
+
+    private final FakeClock clock = fixture.clock();
+    private final RecordingThreads threads = fixture.threads();
+    private final CapturedLog log = fixture.captureLog();
     private final AtomicInteger runs = new AtomicInteger();
     private final RuntimeException failure = new IllegalStateException("broken");
     private final Runnable counting = runs::incrementAndGet;
@@ -59,7 +74,7 @@ class SchedulingTest extends OnFakeTime {
 
     @Test
     void timerIsExactToTheNanosecond() throws Exception {
-        ScheduledPool pool = scheduled();
+        ScheduledPool pool = fixture.scheduled();
         ScheduledFuture<?> later = pool.schedule(NOTHING, HOUR.plusNanos(1));
         Future<?> sooner = pool.schedule(NOTHING, HOUR);
         clock.advance(HOUR);
@@ -74,7 +89,7 @@ class SchedulingTest extends OnFakeTime {
 
     @Test
     void timersWithOneTimeRunInTheOrderScheduled() throws Exception {
-        ScheduledPool pool = scheduled();
+        ScheduledPool pool = fixture.scheduled();
         List<Future<Integer>> turns = new ArrayList<>();
         for (int i = 0; i < 200; i++) {
             turns.add(pool.schedule(runs::getAndIncrement, HOUR));
@@ -88,7 +103,7 @@ class SchedulingTest extends OnFakeTime {
 
     @Test
     void fixedRateMakesUpForMissedRuns() {
-        ScheduledPool pool = scheduled();
+        ScheduledPool pool = fixture.scheduled();
         ScheduledFuture<?> task = pool.scheduleAtFixedRate(counting, MINUTE, MINUTE);
         clock.advance(Duration.ofSeconds(330));
 
@@ -98,7 +113,7 @@ class SchedulingTest extends OnFakeTime {
 
     @Test
     void fixedDelayCountsFromTheEndOfARun() {
-        ScheduledPool pool = scheduled();
+        ScheduledPool pool = fixture.scheduled();
         Runnable slow = () -> {
             clock.advance(HOUR);
             counting.run();
@@ -111,7 +126,7 @@ class SchedulingTest extends OnFakeTime {
 
     @Test
     void periodicRunsNeverOverlap() throws Exception {
-        ScheduledPool pool = scheduled(builder -> builder.threads(4));
+        ScheduledPool pool = fixture.scheduled(builder -> builder.threads(4));
         Gate gate = fixture.gate();
         Runnable slow = () -> {
             counting.run();
@@ -130,7 +145,7 @@ class SchedulingTest extends OnFakeTime {
 
     @Test
     void periodicFailureIsLoggedCountedAndHalts() {
-        ScheduledPool pool = scheduled();
+        ScheduledPool pool = fixture.scheduled();
         List<Object> heard = new CopyOnWriteArrayList<>();
         pool.addListener(new PoolListener() {
             @Override
@@ -150,7 +165,7 @@ class SchedulingTest extends OnFakeTime {
 
     @Test
     void haltedTaskHasGivenUpItsPlaceWhenItsFutureFails() throws Exception {
-        ScheduledPool pool = scheduled(builder -> builder.maxTimers(1));
+        ScheduledPool pool = fixture.scheduled(builder -> builder.maxTimers(1));
         ListenableFuture<?> task = pool.scheduleAtFixedRate(failing, MINUTE, MINUTE);
         CompletableFuture<Void> failed = new CompletableFuture<>();
         Future<?> again = failed.thenRun(() -> pool.schedule(NOTHING, HOUR));
@@ -163,7 +178,7 @@ class SchedulingTest extends OnFakeTime {
 
     @Test
     void periodicTaskGoesOnAfterFailuresIfToldTo() {
-        ScheduledPool pool = scheduled();
+        ScheduledPool pool = fixture.scheduled();
         ScheduledFuture<?> task = pool.scheduleWithFixedDelay(failing, ZERO, MINUTE, CONTINUE);
         awaitRuns(pool, 1, task);
         clock.advance(MINUTE);
@@ -177,7 +192,7 @@ class SchedulingTest extends OnFakeTime {
 
     @Test
     void cancelledTimerIsFreedAtOnce() {
-        ScheduledPool pool = scheduled();
+        ScheduledPool pool = fixture.scheduled();
         pool.schedule(NOTHING, HOUR);
         WeakReference<Future<?>> future = new WeakReference<>(null);
         for (int i = 0; i < 100; i++) {
@@ -196,7 +211,7 @@ class SchedulingTest extends OnFakeTime {
 
     @Test
     void cancelledFutureDoesNotKeepItsTask() {
-        ScheduledPool pool = scheduled();
+        ScheduledPool pool = fixture.scheduled();
         List<Future<?>> kept = new ArrayList<>();
         awaitCollected(cancelledTask(task -> pool.schedule(task, HOUR), kept));
         awaitCollected(cancelledTask(task -> pool.scheduleAtFixedRate(task, HOUR, HOUR), kept));
@@ -214,7 +229,7 @@ class SchedulingTest extends OnFakeTime {
 
     @Test
     void dueTaskWaitsForAThreadWhenThePoolIsFull() throws Exception {
-        ScheduledPool pool = scheduled(builder -> builder.queueCapacity(1));
+        ScheduledPool pool = fixture.scheduled(builder -> builder.queueCapacity(1));
         Future<Integer> timer = pool.schedule(() -> 1, MINUTE);
         Gate gate = fixture.occupy(pool, 1);
         pool.execute(NOTHING);
@@ -230,7 +245,7 @@ class SchedulingTest extends OnFakeTime {
 
     @Test
     void dueTasksTakeNoPlaceInTheQueue() throws Exception {
-        ScheduledPool pool = scheduled(builder -> builder.queueCapacity(2));
+        ScheduledPool pool = fixture.scheduled(builder -> builder.queueCapacity(2));
         fixture.occupy(pool, 1);
         for (int i = 0; i < 5; i++) {
             pool.schedule(NOTHING, ZERO);
@@ -244,7 +259,7 @@ class SchedulingTest extends OnFakeTime {
 
     @Test
     void dueTaskWaitsWhileThePoolIsPaused() throws Exception {
-        ScheduledPool pool = scheduled();
+        ScheduledPool pool = fixture.scheduled();
         pool.pause();
         Future<Boolean> ranPaused = pool.schedule(pool::isPaused, MINUTE);
         clock.advance(MINUTE);
@@ -258,7 +273,7 @@ class SchedulingTest extends OnFakeTime {
     @Test
     void poolGrowsForDueTasksAndShrinksAgain() throws Exception {
         ScheduledPool pool =
-                scheduled(builder -> builder.coreThreads(0).maxThreads(3).keepAlive(MINUTE));
+                fixture.scheduled(builder -> builder.coreThreads(0).maxThreads(3).keepAlive(MINUTE));
         Gate gate = fixture.gate();
         for (int i = 0; i < 5; i++) {
             pool.schedule(gate, MINUTE);
@@ -279,7 +294,7 @@ class SchedulingTest extends OnFakeTime {
 
     @Test
     void hugeAndNegativeTimesSaturate() throws Exception {
-        ScheduledPool pool = scheduled();
+        ScheduledPool pool = fixture.scheduled();
         Duration forever = ChronoUnit.FOREVER.getDuration();
         clock.advance(HOUR);
         ScheduledFuture<?> once = pool.scheduleAtFixedRate(counting, forever.negated(), forever, HALT);
@@ -299,7 +314,7 @@ class SchedulingTest extends OnFakeTime {
     void decoratorIsAskedOnceAndWrapsEveryRun() {
         AtomicInteger asked = new AtomicInteger();
         AtomicInteger wrapped = new AtomicInteger();
-        ScheduledPool pool = scheduled(builder -> builder.decorator(task -> {
+        ScheduledPool pool = fixture.scheduled(builder -> builder.decorator(task -> {
             asked.incrementAndGet();
             return () -> {
                 wrapped.incrementAndGet();
@@ -322,7 +337,7 @@ class SchedulingTest extends OnFakeTime {
 
     @Test
     void decoratorThatThrowsFailsTheTimerAtOnce() {
-        ScheduledPool pool = scheduled(builder -> builder.decorator(task -> {
+        ScheduledPool pool = fixture.scheduled(builder -> builder.decorator(task -> {
             throw failure;
         }));
 
@@ -333,7 +348,7 @@ class SchedulingTest extends OnFakeTime {
 
     @Test
     void everyTimerAndEveryRunIsCountedOnce() throws Exception {
-        ScheduledPool pool = scheduled();
+        ScheduledPool pool = fixture.scheduled();
         ScheduledFuture<?> periodic = pool.scheduleAtFixedRate(counting, MINUTE, MINUTE);
         clock.advance(MINUTE.multipliedBy(3));
         awaitRuns(pool, 3, periodic);
@@ -355,7 +370,7 @@ class SchedulingTest extends OnFakeTime {
 
     @Test
     void cancelQueuedTakesOnlyDelayedTasksThatAreDue() throws Exception {
-        ScheduledPool pool = scheduled();
+        ScheduledPool pool = fixture.scheduled();
         fixture.occupy(pool, 1);
         Future<?> due = pool.schedule(NOTHING, ZERO);
         pool.schedule(NOTHING, HOUR);
@@ -367,7 +382,7 @@ class SchedulingTest extends OnFakeTime {
 
     @Test
     void badArgumentsAreNamed() {
-        ScheduledPool pool = scheduled();
+        ScheduledPool pool = fixture.scheduled();
 
         assertMentions(
                 assertThrows(IllegalArgumentException.class, () -> pool.scheduleAtFixedRate(NOTHING, 1, 0, MINUTES)),

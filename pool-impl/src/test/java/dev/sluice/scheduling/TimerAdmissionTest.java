@@ -1,5 +1,12 @@
 package dev.sluice.scheduling;
 
+import static dev.sluice.support.Fixture.failureOf;
+import static dev.sluice.support.Fixture.resultOf;
+import static dev.sluice.support.Fixture.HOUR;
+import static dev.sluice.support.Fixture.MINUTE;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import dev.sluice.support.Fixture;
+import dev.sluice.support.FakeClock;
 import static dev.sluice.support.Fixture.NOTHING;
 import static dev.sluice.support.Fixture.assertMentions;
 import static dev.sluice.support.Fixture.eventually;
@@ -15,7 +22,6 @@ import dev.sluice.Sluice;
 import dev.sluice.api.RejectHandler;
 import dev.sluice.api.ScheduledPool;
 import dev.sluice.support.Gate;
-import dev.sluice.support.OnFakeTime;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
@@ -25,12 +31,18 @@ import org.junit.jupiter.api.Test;
 
 /** {@code maxTimers}, with each reject handler. */
 @SuppressWarnings("FutureReturnValueIgnored")
-class TimerAdmissionTest extends OnFakeTime {
+class TimerAdmissionTest {
+
+
+    @RegisterExtension
+    final Fixture fixture = new Fixture();
+
+    private final FakeClock clock = fixture.clock();
 
     private Future<?> holder;
 
     private ScheduledPool full(UnaryOperator<Sluice.Builder> settings) {
-        ScheduledPool pool = scheduled(builder -> settings.apply(builder.maxTimers(1)));
+        ScheduledPool pool = fixture.scheduled(builder -> settings.apply(builder.maxTimers(1)));
         holder = pool.schedule(NOTHING, HOUR);
         return pool;
     }
@@ -65,7 +77,7 @@ class TimerAdmissionTest extends OnFakeTime {
 
     @Test
     void periodicTaskKeepsItsPlaceWhileItRuns() throws Exception {
-        ScheduledPool pool = scheduled(builder -> builder.maxTimers(1));
+        ScheduledPool pool = fixture.scheduled(builder -> builder.maxTimers(1));
         Gate gate = fixture.gate();
         pool.scheduleAtFixedRate(gate, ZERO, MINUTE);
         gate.awaitArrivals(1);

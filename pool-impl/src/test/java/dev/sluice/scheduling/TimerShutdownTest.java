@@ -1,5 +1,13 @@
 package dev.sluice.scheduling;
 
+import static dev.sluice.support.Fixture.resultOf;
+import static dev.sluice.support.Fixture.assertTerminates;
+import static dev.sluice.support.Fixture.HOUR;
+import static dev.sluice.support.Fixture.MINUTE;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import dev.sluice.support.Fixture;
+import dev.sluice.support.RecordingThreads;
+import dev.sluice.support.FakeClock;
 import static dev.sluice.support.Fixture.NOTHING;
 import static dev.sluice.support.Fixture.PATIENCE;
 import static dev.sluice.support.Fixture.eventually;
@@ -17,7 +25,6 @@ import dev.sluice.api.ScheduledPool;
 import dev.sluice.api.StopReport;
 import dev.sluice.internal.util.Platform;
 import dev.sluice.support.Gate;
-import dev.sluice.support.OnFakeTime;
 import dev.sluice.support.Waiting;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,11 +37,18 @@ import org.junit.jupiter.api.Test;
 
 /** What each way of ending a pool does to its timers. */
 @SuppressWarnings("FutureReturnValueIgnored")
-class TimerShutdownTest extends OnFakeTime {
+class TimerShutdownTest {
+
+
+    @RegisterExtension
+    final Fixture fixture = new Fixture();
+
+    private final FakeClock clock = fixture.clock();
+    private final RecordingThreads threads = fixture.threads();
 
     @Test
     void shutdownWaitsForDelayedTasksWithNoWorkerLeft() throws Exception {
-        ScheduledPool pool = scheduled();
+        ScheduledPool pool = fixture.scheduled();
         resultOf(pool.submit(NOTHING));
         Future<Integer> delayed = pool.schedule(() -> 1, HOUR);
         pool.shutdown();
@@ -49,7 +63,7 @@ class TimerShutdownTest extends OnFakeTime {
 
     @Test
     void cancellingTheLastTimerEndsAPoolThatIsShutDown() throws Exception {
-        ScheduledPool pool = scheduled();
+        ScheduledPool pool = fixture.scheduled();
         Future<?> delayed = pool.schedule(NOTHING, HOUR);
         pool.shutdown();
         delayed.cancel(false);
@@ -60,7 +74,7 @@ class TimerShutdownTest extends OnFakeTime {
 
     @Test
     void cancelTimersOnShutdownCancelsAllBeforeAnyCallbackRuns() throws Exception {
-        ScheduledPool pool = scheduled(Sluice.Builder::cancelTimersOnShutdown);
+        ScheduledPool pool = fixture.scheduled(Sluice.Builder::cancelTimersOnShutdown);
         var timers = List.of(pool.schedule(NOTHING, MINUTE), pool.schedule(NOTHING, MINUTE));
         List<Boolean> allCancelled = new ArrayList<>();
         timers.forEach(timer -> timer.addListener(
@@ -73,7 +87,7 @@ class TimerShutdownTest extends OnFakeTime {
 
     @Test
     void cancelTimersOnShutdownSparesOnlyThoseThatAreDue() throws Exception {
-        ScheduledPool pool = scheduled(Sluice.Builder::cancelTimersOnShutdown);
+        ScheduledPool pool = fixture.scheduled(Sluice.Builder::cancelTimersOnShutdown);
         Gate gate = fixture.occupy(pool, 1);
         Future<Integer> due = pool.schedule(() -> 1, MINUTE);
         Future<?> notDue = pool.schedule(NOTHING, HOUR);
@@ -90,7 +104,7 @@ class TimerShutdownTest extends OnFakeTime {
 
     @Test
     void shutdownCancelsPeriodicTasksWhereverTheyAre() throws Exception {
-        ScheduledPool pool = scheduled();
+        ScheduledPool pool = fixture.scheduled();
         Gate gate = fixture.gate();
         Future<?> running = pool.scheduleAtFixedRate(gate, ZERO, MINUTE);
         gate.awaitArrivals(1);
@@ -107,7 +121,7 @@ class TimerShutdownTest extends OnFakeTime {
 
     @Test
     void shutdownNowCancelsTheFuturesAndHandsBackTheWorkInOrderOfTime() throws Exception {
-        ScheduledPool pool = scheduled();
+        ScheduledPool pool = fixture.scheduled();
         fixture.occupy(pool, 1);
         List<String> ran = new ArrayList<>();
         List<Future<?>> futures = List.of(
@@ -125,7 +139,7 @@ class TimerShutdownTest extends OnFakeTime {
 
     @Test
     void stopHandsBackTimersThatOutlastTheGracePeriod() {
-        ScheduledPool pool = scheduled();
+        ScheduledPool pool = fixture.scheduled();
         Future<?> delayed = pool.schedule(NOTHING, HOUR);
         StopReport report = pool.stop(ZERO, PATIENCE);
 
@@ -136,7 +150,7 @@ class TimerShutdownTest extends OnFakeTime {
 
     @Test
     void stopEndsTheFutureOfAPeriodicTaskThatIsStuck() throws Exception {
-        ScheduledPool pool = scheduled();
+        ScheduledPool pool = fixture.scheduled();
         Semaphore release = new Semaphore(0);
         Future<?> stuck = pool.scheduleAtFixedRate(release::acquireUninterruptibly, ZERO, MINUTE);
         eventually().until(release::hasQueuedThreads);
@@ -150,7 +164,7 @@ class TimerShutdownTest extends OnFakeTime {
 
     @Test
     void interruptedCloseCancelsTheTimersThatItWaitedFor() throws Exception {
-        ScheduledPool pool = scheduled();
+        ScheduledPool pool = fixture.scheduled();
         Future<?> delayed = pool.schedule(NOTHING, HOUR);
         Future<Boolean> flagKept = inBackground(() -> {
             Thread.currentThread().interrupt();
@@ -169,37 +183,13 @@ class TimerShutdownTest extends OnFakeTime {
         Set<Thread> getters = ConcurrentHashMap.newKeySet();
         AtomicBoolean firstCancel = new AtomicBoolean(true);
         // The first cancel wakes a thread that waits for that timer. Just then the other timer comes due and starts.
-        Platform hooked = new Platform() {
-            @Override
-            public void unpark(Thread thread) {
-                if (getters.contains(thread) && firstCancel.getAndSet(false)) {
-                    clock.advance(MINUTE);
-                    assertDoesNotThrow(() -> gate.awaitArrivals(1));
-                }
-                clock.unpark(thread);
+        clock.beforeUnpark(thread -> {
+            if (getters.contains(thread) && firstCancel.getAndSet(false)) {
+                clock.advance(MINUTE);
+                assertDoesNotThrow(() -> gate.awaitArrivals(1));
             }
-
-            @Override
-            public long nanoTime() {
-                return clock.nanoTime();
-            }
-
-            @Override
-            public void park(Object blocker, long nanos) {
-                clock.park(blocker, nanos);
-            }
-
-            @Override
-            public void yieldNow() {
-                clock.yieldNow();
-            }
-
-            @Override
-            public boolean canSpin() {
-                return false;
-            }
-        };
-        ScheduledPool pool = scheduled(builder -> Internals.setPlatform(builder.cancelTimersOnShutdown(), hooked, 4));
+        });
+        ScheduledPool pool = fixture.scheduled(builder -> builder.cancelTimersOnShutdown());
         var timers = List.of(pool.schedule(gate, MINUTE), pool.schedule(gate, MINUTE));
         timers.forEach(timer -> getters.add(Waiting.in(timer::get).thread()));
 

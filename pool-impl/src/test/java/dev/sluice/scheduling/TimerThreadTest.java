@@ -1,5 +1,14 @@
 package dev.sluice.scheduling;
 
+import static dev.sluice.support.Fixture.resultOf;
+import static dev.sluice.support.Fixture.assertTerminates;
+import static dev.sluice.support.Fixture.HOUR;
+import static dev.sluice.support.Fixture.MINUTE;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import dev.sluice.support.Fixture;
+import dev.sluice.support.CapturedLog;
+import dev.sluice.support.RecordingThreads;
+import dev.sluice.support.FakeClock;
 import static dev.sluice.support.Fixture.NOTHING;
 import static dev.sluice.support.Fixture.assertMentions;
 import static dev.sluice.support.Fixture.eventually;
@@ -15,7 +24,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.sluice.api.RejectReason;
 import dev.sluice.api.ScheduledPool;
 import dev.sluice.support.Gate;
-import dev.sluice.support.OnFakeTime;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -25,59 +33,67 @@ import org.junit.jupiter.api.Test;
 
 /** The thread that keeps time: when it exists, what it costs, and what happens when threads cannot be had. */
 @SuppressWarnings("FutureReturnValueIgnored")
-class TimerThreadTest extends OnFakeTime {
+class TimerThreadTest {
 
     private static final String TIMER = "p-timer";
 
+
+    @RegisterExtension
+    final Fixture fixture = new Fixture();
+
+    private final FakeClock clock = fixture.clock();
+    private final RecordingThreads threads = fixture.threads();
+    private final CapturedLog log = fixture.captureLog();
+
     @Test
     void taskDueInAnHourCostsNoCpu() {
-        scheduled().schedule(NOTHING, HOUR);
+        fixture.scheduled().schedule(NOTHING, HOUR);
         clock.awaitSleepers(1);
         long reads = clock.reads();
 
         eventually().during(Duration.ofMillis(50)).until(() -> clock.reads() - reads < 10);
-        assertEquals(59, lastSleep(TIMER).minusNanos(1).toMinutes());
+        assertEquals(59, clock.lastPark(TIMER).minusNanos(1).toMinutes());
         assertEquals(1, threads.threads.size());
     }
 
     @Test
     void timerThreadExistsOnlyAroundTimers() throws Exception {
-        ScheduledPool pool = scheduled();
+        ScheduledPool pool = fixture.scheduled();
         resultOf(pool.schedule(NOTHING, ZERO));
-        assertEquals(0, alive(TIMER));
+        assertEquals(0, threads.alive(TIMER));
 
         for (int round = 0; round < 2; round++) {
             Future<?> timer = pool.schedule(NOTHING, MINUTE);
-            assertEquals(1, alive(TIMER));
+            assertEquals(1, threads.alive(TIMER));
             clock.advance(MINUTE);
             resultOf(timer);
-            outwait(TIMER);
+            fixture.advanceUntilExit(TIMER);
         }
     }
 
     @Test
     void timerThreadDoesNotSleepOnForACancelledTimer() {
-        Future<?> timer = scheduled().schedule(NOTHING, HOUR);
+        Future<?> timer = fixture.scheduled().schedule(NOTHING, HOUR);
         clock.awaitSleepers(1);
         timer.cancel(false);
 
-        eventually().until(() -> lastSleep(TIMER).compareTo(Duration.ofSeconds(1)) <= 0);
-        outwait(TIMER);
+        eventually().until(() -> clock.lastPark(TIMER).compareTo(Duration.ofSeconds(1)) <= 0);
+        fixture.advanceUntilExit(TIMER);
     }
 
     @Test
     void soonerTimerShortensTheSleep() {
-        ScheduledPool pool = scheduled();
+        ScheduledPool pool = fixture.scheduled();
         pool.schedule(NOTHING, HOUR);
         clock.awaitSleepers(1);
         pool.schedule(NOTHING, MINUTE);
 
-        eventually().until(() -> lastSleep(TIMER).compareTo(MINUTE) <= 0);
+        eventually().until(() -> clock.lastPark(TIMER).compareTo(MINUTE) <= 0);
     }
 
     @Test
     void interruptNeitherEndsTheTimerThreadNorMakesItSpin() throws Exception {
-        Future<Integer> timer = scheduled().schedule(() -> 1, HOUR);
+        Future<Integer> timer = fixture.scheduled().schedule(() -> 1, HOUR);
         Thread thread = threads.threads.get(0);
         clock.awaitSleepers(1);
         thread.interrupt();
@@ -91,7 +107,7 @@ class TimerThreadTest extends OnFakeTime {
     void terminationWaitsForAnEarlierTimerThreadThatIsSlowToDie() throws Exception {
         Gate dying = fixture.gate();
         AtomicBoolean first = new AtomicBoolean(true);
-        ScheduledPool pool = scheduled(builder -> builder.threadFactory(body -> {
+        ScheduledPool pool = fixture.scheduled(builder -> builder.threadFactory(body -> {
             Runnable epilogue = first.getAndSet(false) ? dying : NOTHING;
             return threads.newThread(() -> {
                 body.run();
@@ -119,7 +135,7 @@ class TimerThreadTest extends OnFakeTime {
     @Test
     void noTimerThreadStartsAfterTermination() throws Exception {
         Gate inFactory = fixture.gate();
-        ScheduledPool pool = scheduled(builder -> builder.threadFactory(body -> {
+        ScheduledPool pool = fixture.scheduled(builder -> builder.threadFactory(body -> {
             inFactory.run();
             return threads.newThread(body);
         }));
@@ -135,15 +151,15 @@ class TimerThreadTest extends OnFakeTime {
 
     @Test
     void timerIsRejectedIfItsThreadCannotStart() throws Exception {
-        ScheduledPool pool = scheduled(builder -> builder.maxTimers(1));
-        outOfThreads = true;
+        ScheduledPool pool = fixture.scheduled(builder -> builder.maxTimers(1));
+        threads.setOutOfThreads(true);
         RejectedExecutionException refusal =
                 assertThrows(RejectedExecutionException.class, () -> pool.schedule(NOTHING, MINUTE));
 
-        assertSame(noThread, refusal.getCause());
+        assertSame(threads.noThread, refusal.getCause());
         assertEquals(1, pool.stats().rejections(RejectReason.NO_THREAD));
         assertEquals(1, pool.stats().submitted());
-        outOfThreads = false;
+        threads.setOutOfThreads(false);
         Future<Integer> next = pool.schedule(() -> 1, MINUTE);
         clock.advance(MINUTE);
         assertEquals(1, resultOf(next));
@@ -151,7 +167,7 @@ class TimerThreadTest extends OnFakeTime {
 
     @Test
     void factoryThatReturnsNullIsNamed() {
-        ScheduledPool pool = scheduled(builder -> builder.threadFactory(body -> null));
+        ScheduledPool pool = fixture.scheduled(builder -> builder.threadFactory(body -> null));
         Throwable cause = assertThrows(RejectedExecutionException.class, () -> pool.schedule(NOTHING, MINUTE))
                 .getCause();
 
@@ -160,11 +176,11 @@ class TimerThreadTest extends OnFakeTime {
 
     @Test
     void handlerCanOfferATimerAgainOnceThreadsAreBack() throws Exception {
-        ScheduledPool pool = scheduled(builder -> builder.onReject(rejection -> {
-            outOfThreads = false;
+        ScheduledPool pool = fixture.scheduled(builder -> builder.onReject(rejection -> {
+            threads.setOutOfThreads(false);
             assertTrue(rejection.awaitRoom(MINUTE));
         }));
-        outOfThreads = true;
+        threads.setOutOfThreads(true);
         Future<Integer> timer = pool.schedule(() -> 1, MINUTE);
         clock.advance(MINUTE);
 
@@ -173,32 +189,32 @@ class TimerThreadTest extends OnFakeTime {
 
     @Test
     void dueTaskIsTriedAgainUntilAWorkerStarts() throws Exception {
-        ScheduledPool pool = scheduled();
+        ScheduledPool pool = fixture.scheduled();
         Future<Integer> timer = pool.schedule(() -> 1, MINUTE);
-        outOfThreads = true;
+        threads.setOutOfThreads(true);
         clock.advance(MINUTE);
-        eventually().until(() -> lastSleep(TIMER).compareTo(Duration.ofMillis(100)) <= 0);
+        eventually().until(() -> clock.lastPark(TIMER).compareTo(Duration.ofMillis(100)) <= 0);
 
         assertEquals(
                 List.of(0, 1), List.of(pool.stats().scheduled(), pool.stats().queued()));
-        outOfThreads = false;
+        threads.setOutOfThreads(false);
         clock.advance(Duration.ofMillis(100));
         assertEquals(1, resultOf(timer));
     }
 
     @Test
     void periodicTaskGoesOnOnceTheTimerThreadCanComeBack() throws Exception {
-        ScheduledPool pool = scheduled();
+        ScheduledPool pool = fixture.scheduled();
         Gate gate = fixture.gate();
         Future<?> task = pool.scheduleAtFixedRate(gate, ZERO, MINUTE);
         gate.awaitArrivals(1);
-        outOfThreads = true;
+        threads.setOutOfThreads(true);
         gate.open();
 
         eventually().until(() -> !log.messages().isEmpty());
         assertTrue(log.messages().get(0).contains("could not start the timer thread"));
         assertEquals("ran", resultOf(pool.submit(() -> "ran")));
-        outOfThreads = false;
+        threads.setOutOfThreads(false);
         clock.advance(MINUTE);
         gate.awaitArrivals(1);
         assertFalse(task.isDone());
@@ -206,8 +222,8 @@ class TimerThreadTest extends OnFakeTime {
 
     @Test
     void shutdownFinishesThoughNoThreadEverStarted() throws Exception {
-        ScheduledPool pool = scheduled();
-        outOfThreads = true;
+        ScheduledPool pool = fixture.scheduled();
+        threads.setOutOfThreads(true);
         assertThrows(RejectedExecutionException.class, () -> pool.schedule(NOTHING, MINUTE));
         assertThrows(RejectedExecutionException.class, () -> pool.schedule(NOTHING, ZERO));
         pool.shutdown();

@@ -84,10 +84,9 @@ class ManyWorkersTest {
                             }
                         }));
         Gate first = fixture.occupy(pool, 256);
-        try (CapturedLog log = new CapturedLog()) {
-            assertFalse(pool.tryExecute(NOTHING));
-            assertFalse(log.messages().isEmpty());
-        }
+        CapturedLog log = fixture.captureLog();
+        assertFalse(pool.tryExecute(NOTHING));
+        assertFalse(log.messages().isEmpty());
         assertEquals(256, pool.stats().threads());
         first.open();
         awaitIdle(pool);

@@ -52,7 +52,7 @@ class SizingTest {
     @RegisterExtension
     final Fixture fixture = new Fixture();
 
-    private final FakeClock clock = new FakeClock();
+    private final FakeClock clock = fixture.clock();
 
     private Sluice.Builder sized(int core, int max) {
         return Internals.builder("p", clock, 4).coreThreads(core).maxThreads(max);
@@ -193,7 +193,9 @@ class SizingTest {
         clock.awaitSleepers(200);
 
         for (int tenth = 0; tenth <= 600; tenth += 20) {
-            pool.submit(NOTHING).get();
+            Thread worker = pool.submit(Thread::currentThread).get();
+            // Until it has parked it is not the most recently idle worker, and the next task would wake another.
+            eventually().until(() -> clock.isParked(worker));
             clock.advance(Duration.ofSeconds(2));
         }
 

@@ -37,7 +37,7 @@ class ObservationTest {
     @RegisterExtension
     final Fixture fixture = new Fixture();
 
-    private final FakeClock clock = new FakeClock();
+    private final FakeClock clock = fixture.clock();
     private final List<String> timings = new CopyOnWriteArrayList<>();
 
     private final PoolListener timer = new PoolListener() {

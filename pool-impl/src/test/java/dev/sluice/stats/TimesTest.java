@@ -32,7 +32,7 @@ class TimesTest {
     @RegisterExtension
     final Fixture fixture = new Fixture();
 
-    private final FakeClock clock = new FakeClock();
+    private final FakeClock clock = fixture.clock();
 
     private Pool timed(Sluice.Builder builder) {
         Pool pool = fixture.build(Internals.setPlatform(builder, clock, 4));

@@ -1,5 +1,6 @@
 package dev.sluice.support;
 
+import java.util.function.Consumer;
 import static dev.sluice.support.Fixture.eventually;
 
 import dev.sluice.internal.util.Platform;
@@ -21,12 +22,25 @@ public final class FakeClock implements Platform {
     private final Map<Thread, Long> sleepers = new ConcurrentHashMap<>();
     private final Set<Thread> readers = ConcurrentHashMap.newKeySet();
 
+    private final Map<String, Duration> lastParks = new ConcurrentHashMap<>();
+    private volatile Runnable beforeRead = () -> {};
+    private volatile Consumer<Thread> beforeUnpark = thread -> {};
     private volatile boolean holding;
     private volatile boolean spinsAllowed;
 
     /** A spin reads the clock, and so shows in {@link #reads}. */
     public void allowSpins() {
         spinsAllowed = true;
+    }
+
+    /** Has each thread that reads the clock run {@code hook} first. */
+    public void beforeRead(Runnable hook) {
+        beforeRead = hook;
+    }
+
+    /** Has each thread that unparks another pass it to {@code hook} first. */
+    public void beforeUnpark(Consumer<Thread> hook) {
+        beforeUnpark = hook;
     }
 
     public void advance(Duration time) {
@@ -52,6 +66,15 @@ public final class FakeClock implements Platform {
         return sleepers.values().stream().filter(nanos -> nanos != FOREVER).count();
     }
 
+    /** The timeout of the named thread's last park; a day if it has not parked. Only here does a wrong one show. */
+    public Duration lastPark(String threadName) {
+        return lastParks.getOrDefault(threadName, Duration.ofDays(1));
+    }
+
+    public boolean isParked(Thread thread) {
+        return sleepers.containsKey(thread);
+    }
+
     public long reads() {
         return reads.get();
     }
@@ -64,12 +87,14 @@ public final class FakeClock implements Platform {
     public long nanoTime() {
         reads.incrementAndGet();
         readers.add(Thread.currentThread());
+        beforeRead.run();
         return now.get();
     }
 
     @Override
     public void park(Object blocker, long nanos) {
         parks.incrementAndGet();
+        lastParks.put(Thread.currentThread().getName(), Duration.ofNanos(nanos));
         sleepers.put(Thread.currentThread(), nanos);
         LockSupport.park(blocker);
         sleepers.remove(Thread.currentThread());
@@ -77,6 +102,7 @@ public final class FakeClock implements Platform {
 
     @Override
     public void unpark(Thread thread) {
+        beforeUnpark.accept(thread);
         if (!holding) {
             sleepers.remove(thread);
             LockSupport.unpark(thread);

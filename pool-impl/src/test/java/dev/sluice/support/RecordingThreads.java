@@ -9,9 +9,25 @@ public final class RecordingThreads implements ThreadFactory {
 
     public final List<Thread> threads = new CopyOnWriteArrayList<>();
     public final List<Throwable> uncaught = new CopyOnWriteArrayList<>();
+    public final Error noThread = new OutOfMemoryError("unable to create native thread");
+
+    private volatile boolean outOfThreads;
+
+    /** While this is true, new threads throw {@link #noThread} when they are started. */
+    public void setOutOfThreads(boolean outOfThreads) {
+        this.outOfThreads = outOfThreads;
+    }
 
     @Override
     public Thread newThread(Runnable worker) {
+        if (outOfThreads) {
+            return new Thread(worker) {
+                @Override
+                public synchronized void start() {
+                    throw noThread;
+                }
+            };
+        }
         Thread thread = new Thread(worker);
         thread.setUncaughtExceptionHandler((ignored, thrown) -> uncaught.add(thrown));
         threads.add(thread);
@@ -20,5 +36,9 @@ public final class RecordingThreads implements ThreadFactory {
 
     public List<Thread> alive() {
         return threads.stream().filter(Thread::isAlive).toList();
+    }
+
+    public long alive(String name) {
+        return alive().stream().filter(thread -> thread.getName().equals(name)).count();
     }
 }
