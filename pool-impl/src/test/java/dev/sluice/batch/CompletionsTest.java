@@ -134,15 +134,15 @@ class CompletionsTest {
     @EnumSource
     void cancelledTaskIsHandledOnlyOnceItHasExited(TargetKind place) throws Exception {
         Completions loop = place.open(fixture, 1).completions(2, wakeUps::release);
-        UninterruptibleTask stubborn = new UninterruptibleTask();
-        Future<?> running = post(loop, Executors.callable(stubborn));
-        stubborn.awaitStart();
+        UninterruptibleTask uninterruptible = new UninterruptibleTask();
+        Future<?> running = post(loop, Executors.callable(uninterruptible));
+        uninterruptible.awaitStart();
         running.cancel(true);
-        stubborn.awaitInterrupt();
+        uninterruptible.awaitInterrupt();
         assertEquals(0, loop.drain());
         post(loop, runs::incrementAndGet).cancel(false);
         assertEquals(1, loop.drain());
-        stubborn.letGo();
+        uninterruptible.release();
         finish(loop);
         assertHandled(CancellationException.class, CancellationException.class);
         assertEquals(0, runs.get());
@@ -153,7 +153,7 @@ class CompletionsTest {
     void rejectedTaskIsNeverHandledAndTakesNoRoom(TargetKind place) throws Exception {
         Completions loop = place.open(fixture, 1, 1, RejectHandler.abort()).completions(3, wakeUps::release);
         Gate gate = fill(loop);
-        assertThrows(RejectedExecutionException.class, () -> post(loop, () -> "refused"));
+        assertThrows(RejectedExecutionException.class, () -> post(loop, () -> "rejected"));
         assertEquals(2, loop.pending());
         gate.open();
         finish(loop);
@@ -162,12 +162,13 @@ class CompletionsTest {
 
     @ParameterizedTest
     @EnumSource
-    void droppedTaskIsHandledAsCancelled(TargetKind place) throws Exception {
-        RejectHandler dropsAndThrows = rejection -> {
+    void discardedTaskIsHandledAsCancelled(TargetKind place) throws Exception {
+        RejectHandler discardsAndThrows = rejection -> {
             rejection.discard();
             throw rejection.toException();
         };
-        for (RejectHandler handler : List.of(RejectHandler.discard(), RejectHandler.discardOldest(), dropsAndThrows)) {
+        for (RejectHandler handler :
+                List.of(RejectHandler.discard(), RejectHandler.discardOldest(), discardsAndThrows)) {
             Completions loop = place.open(fixture, 1, 1, handler).completions(3, wakeUps::release);
             Gate gate = fill(loop);
             post(loop, () -> "last");
@@ -353,7 +354,7 @@ class CompletionsTest {
     }
 
     @Test
-    void badInputIsRefused() throws Exception {
+    void badInputIsRejected() throws Exception {
         Lane pool = TargetKind.POOL.open(fixture, 1);
         assertMentions(
                 assertThrows(IllegalArgumentException.class, () -> pool.completions(0, NOTHING)),

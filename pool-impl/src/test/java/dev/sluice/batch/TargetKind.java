@@ -12,7 +12,7 @@ enum TargetKind {
     LANE,
     PRIORITY;
 
-    /** A place with this many threads, this capacity and this handler, on a pool that {@code fixture} stops. */
+    /** A target with this many threads, this capacity and this handler, on a pool that {@code fixture} stops. */
     Lane open(Fixture fixture, Sluice.Builder builder, int threads, int capacity, RejectHandler handler) {
         if (this == LANE) {
             return fixture.build(builder.threads(threads + 1))

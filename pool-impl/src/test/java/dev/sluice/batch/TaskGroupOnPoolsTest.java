@@ -140,7 +140,7 @@ class TaskGroupOnPoolsTest {
         group.cancel();
         forwarded.awaitInterrupt();
         Waiting joiner = Waiting.in(group::join);
-        forwarded.letGo();
+        forwarded.release();
         assertInstanceOf(CancellationException.class, joiner.thrown());
     }
 
@@ -207,21 +207,21 @@ class TaskGroupOnPoolsTest {
     void taskPastItsRunLimitFailsTheGroupAtOnceButIsAwaited(TargetKind place) throws Exception {
         Sluice.Builder builder = Sluice.builder("batch").deadlines(Deadlines.running(Duration.ofMillis(1)));
         TaskGroup group = place.open(fixture, builder, 1).group(1);
-        UninterruptibleTask stubborn = new UninterruptibleTask();
-        group.fork(stubborn::run);
+        UninterruptibleTask uninterruptible = new UninterruptibleTask();
+        group.fork(uninterruptible::run);
         Throwable cause = assertThrows(ExecutionException.class, () -> group.fork(NOTHING::run))
                 .getCause();
         assertEquals(
                 DeadlineException.Kind.RUN,
                 assertInstanceOf(DeadlineException.class, cause).kind());
         Waiting joiner = Waiting.in(group::join);
-        stubborn.letGo();
+        uninterruptible.release();
         assertSame(cause, joiner.thrown().getCause());
     }
 
     @ParameterizedTest
     @EnumSource
-    void shutdownLetsTheGroupFinishButRefusesMore(TargetKind place) throws Exception {
+    void shutdownLetsTheGroupFinishButRejectsMore(TargetKind place) throws Exception {
         Lane lane = place.open(fixture, 1);
         TaskGroup group = lane.group(3);
         Gate gate = fill(group);
@@ -237,14 +237,14 @@ class TaskGroupOnPoolsTest {
     void shutdownNowFailsTheGroupAndHandsBackAllOfItsQueuedWork(TargetKind place) throws Exception {
         Lane lane = place.open(fixture, 1);
         TaskGroup group = lane.group(5);
-        UninterruptibleTask stubborn = new UninterruptibleTask();
-        group.fork(stubborn::run);
-        stubborn.awaitStart();
+        UninterruptibleTask uninterruptible = new UninterruptibleTask();
+        group.fork(uninterruptible::run);
+        uninterruptible.awaitStart();
         for (int i = 0; i < 3; i++) {
             group.fork(runs::incrementAndGet);
         }
         List<Runnable> unrun = lane.shutdownNow();
-        stubborn.letGo();
+        uninterruptible.release();
         assertInstanceOf(CancellationException.class, causeOfFailure(group));
         assertEquals(0, runs.get());
         unrun.forEach(Runnable::run);

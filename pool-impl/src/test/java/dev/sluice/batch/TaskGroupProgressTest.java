@@ -77,7 +77,7 @@ class TaskGroupProgressTest {
         TaskGroup group = lane.group(2);
         IOException broken = new IOException("broken");
         Gate failing = fixture.gate();
-        UninterruptibleTask stubborn = new UninterruptibleTask();
+        UninterruptibleTask uninterruptible = new UninterruptibleTask();
         group.fork(() -> {
             failing.run();
             assertThrows(
@@ -86,7 +86,7 @@ class TaskGroupProgressTest {
                         throw broken;
                     }));
             Thread.interrupted();
-            stubborn.run();
+            uninterruptible.run();
         });
         failing.awaitArrivals(1);
         lane.execute(NOTHING);
@@ -100,7 +100,7 @@ class TaskGroupProgressTest {
         failing.open();
 
         assertSame(broken, producer.get(20, SECONDS));
-        stubborn.letGo();
+        uninterruptible.release();
         group.close();
         assertEquals(0, runs.get());
     }

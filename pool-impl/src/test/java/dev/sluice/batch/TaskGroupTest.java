@@ -102,16 +102,16 @@ class TaskGroupTest {
     @EnumSource
     void joinOutwaitsAnInterruptedTaskAndThrowsTheFirstFailure(TargetKind place) throws Exception {
         TaskGroup group = place.open(fixture, 2).group(2);
-        UninterruptibleTask stubborn = new UninterruptibleTask();
+        UninterruptibleTask uninterruptible = new UninterruptibleTask();
         group.fork(() -> {
-            stubborn.run();
+            uninterruptible.run();
             throw new IllegalStateException("second");
         });
-        stubborn.awaitStart();
+        uninterruptible.awaitStart();
         group.fork(this::fail);
-        stubborn.awaitInterrupt();
+        uninterruptible.awaitInterrupt();
         Waiting joiner = Waiting.in(group::join);
-        stubborn.letGo();
+        uninterruptible.release();
         assertSame(
                 broken,
                 assertInstanceOf(ExecutionException.class, joiner.thrown()).getCause());
@@ -121,14 +121,14 @@ class TaskGroupTest {
     @EnumSource
     void cancelWakesAProducerAtTheBoundAndDoesNotWait(TargetKind place) throws Exception {
         TaskGroup group = place.open(fixture, 1).group(1);
-        UninterruptibleTask stubborn = new UninterruptibleTask();
-        group.fork(stubborn::run);
-        stubborn.awaitStart();
+        UninterruptibleTask uninterruptible = new UninterruptibleTask();
+        group.fork(uninterruptible::run);
+        uninterruptible.awaitStart();
         Waiting producer = Waiting.in(() -> group.fork(runs::incrementAndGet));
         group.cancel();
         assertInstanceOf(CancellationException.class, producer.thrown());
-        stubborn.awaitInterrupt();
-        stubborn.letGo();
+        uninterruptible.awaitInterrupt();
+        uninterruptible.release();
         assertThrows(CancellationException.class, group::join);
         group.close();
         assertEquals(0, runs.get());
@@ -185,20 +185,20 @@ class TaskGroupTest {
     @EnumSource
     void interruptedCloseCancelsStillWaitsAndKeepsTheFlag(TargetKind place) throws Exception {
         TaskGroup group = place.open(fixture, 1).group(1);
-        UninterruptibleTask stubborn = new UninterruptibleTask();
+        UninterruptibleTask uninterruptible = new UninterruptibleTask();
         group.fork(() -> {
-            stubborn.run();
+            uninterruptible.run();
             runs.incrementAndGet();
         });
-        stubborn.awaitStart();
+        uninterruptible.awaitStart();
         Waiting closer = Waiting.in(() -> {
             assertThrows(CancellationException.class, group::close);
             assertTrue(Thread.interrupted());
             assertEquals(1, runs.get());
         });
         closer.thread().interrupt();
-        stubborn.awaitInterrupt();
-        stubborn.letGo();
+        uninterruptible.awaitInterrupt();
+        uninterruptible.release();
         closer.result().get();
     }
 
@@ -280,7 +280,7 @@ class TaskGroupTest {
     }
 
     @Test
-    void badInputIsRefused() throws Exception {
+    void badInputIsRejected() throws Exception {
         Lane pool = TargetKind.POOL.open(fixture, 1);
         assertMentions(
                 assertThrows(IllegalArgumentException.class, () -> pool.group(0)), "inFlight is 0", "at least 1");

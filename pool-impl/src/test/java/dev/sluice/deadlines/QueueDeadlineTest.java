@@ -1,23 +1,18 @@
 package dev.sluice.deadlines;
 
-import static dev.sluice.support.Fixture.assertPassed;
-import static dev.sluice.support.Fixture.failureOf;
-import static dev.sluice.support.Fixture.resultOf;
-import static dev.sluice.support.Fixture.assertTerminates;
+import static dev.sluice.api.DeadlineException.Kind.QUEUE;
 import static dev.sluice.support.Fixture.HOUR;
 import static dev.sluice.support.Fixture.MINUTE;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import dev.sluice.support.Fixture;
-import dev.sluice.support.CapturedLog;
-import dev.sluice.support.RecordingThreads;
-import dev.sluice.support.FakeClock;
-import static dev.sluice.api.DeadlineException.Kind.QUEUE;
 import static dev.sluice.support.Fixture.NOTHING;
 import static dev.sluice.support.Fixture.assertMentions;
+import static dev.sluice.support.Fixture.assertPassed;
+import static dev.sluice.support.Fixture.assertTerminates;
 import static dev.sluice.support.Fixture.awaitCollected;
 import static dev.sluice.support.Fixture.awaitIdle;
 import static dev.sluice.support.Fixture.eventually;
+import static dev.sluice.support.Fixture.failureOf;
 import static dev.sluice.support.Fixture.inBackground;
+import static dev.sluice.support.Fixture.resultOf;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
@@ -34,8 +29,12 @@ import dev.sluice.api.Priority;
 import dev.sluice.api.RejectHandler;
 import dev.sluice.api.ScheduledPool;
 import dev.sluice.api.TaskGroup;
+import dev.sluice.support.CapturedLog;
+import dev.sluice.support.FakeClock;
+import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
 import dev.sluice.support.QueueKind;
+import dev.sluice.support.RecordingThreads;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -48,6 +47,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -57,7 +57,6 @@ class QueueDeadlineTest {
 
     private static final String THREAD = "p-deadlines";
     private static final Deadlines LIMIT = Deadlines.inQueue(MINUTE);
-
 
     @RegisterExtension
     final Fixture fixture = new Fixture();
@@ -182,16 +181,16 @@ class QueueDeadlineTest {
     }
 
     @Test
-    void tasksExpireInLanesAndLevels() throws Exception {
+    void tasksExpireInLanesAndPriorities() throws Exception {
         Pool pool = fixture.pool(builder -> builder.priorities().deadlines(LIMIT));
         fixture.occupy(pool, 1);
         Lane lane = pool.lane("reports", settings -> {});
         Future<?> inLane = lane.submit(task);
-        Future<?> inLevel = pool.priority(Priority.LOW).submit(task);
+        Future<?> inPriority = pool.priority(Priority.LOW).submit(task);
         clock.advance(MINUTE);
 
         assertMentions(assertPassed(QUEUE, inLane), "p/reports");
-        assertPassed(QUEUE, inLevel);
+        assertPassed(QUEUE, inPriority);
         lane.close();
         assertEquals(1, lane.stats().expired());
         eventually().until(() -> pool.stats().expired() == 2);

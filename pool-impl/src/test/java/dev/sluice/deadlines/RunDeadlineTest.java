@@ -1,21 +1,17 @@
 package dev.sluice.deadlines;
 
-import static dev.sluice.support.Fixture.assertPassed;
-import static dev.sluice.support.Fixture.failureOf;
-import static dev.sluice.support.Fixture.resultOf;
-import static dev.sluice.support.Fixture.assertTerminates;
+import static dev.sluice.api.DeadlineException.Kind.RUN;
 import static dev.sluice.support.Fixture.HOUR;
 import static dev.sluice.support.Fixture.MINUTE;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import dev.sluice.support.Fixture;
-import dev.sluice.support.RecordingThreads;
-import dev.sluice.support.FakeClock;
-import static dev.sluice.api.DeadlineException.Kind.RUN;
 import static dev.sluice.support.Fixture.NOTHING;
 import static dev.sluice.support.Fixture.assertMentions;
+import static dev.sluice.support.Fixture.assertPassed;
+import static dev.sluice.support.Fixture.assertTerminates;
 import static dev.sluice.support.Fixture.awaitIdle;
 import static dev.sluice.support.Fixture.eventually;
+import static dev.sluice.support.Fixture.failureOf;
 import static dev.sluice.support.Fixture.inBackground;
+import static dev.sluice.support.Fixture.resultOf;
 import static java.time.Duration.ZERO;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -35,8 +31,11 @@ import dev.sluice.api.PoolListener;
 import dev.sluice.api.RejectHandler;
 import dev.sluice.api.ScheduledPool;
 import dev.sluice.api.TaskGroup;
+import dev.sluice.support.FakeClock;
+import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
 import dev.sluice.support.QueueKind;
+import dev.sluice.support.RecordingThreads;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -50,6 +49,7 @@ import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -58,7 +58,6 @@ import org.junit.jupiter.params.provider.EnumSource;
 class RunDeadlineTest {
 
     private static final Deadlines LIMIT = Deadlines.running(MINUTE);
-
 
     @RegisterExtension
     final Fixture fixture = new Fixture();
@@ -90,10 +89,10 @@ class RunDeadlineTest {
     private final Semaphore release = new Semaphore(0);
 
     /** Outlasts an interrupt, and leaves the flag set. */
-    private final Runnable stubborn = release::acquireUninterruptibly;
+    private final Runnable uninterruptible = release::acquireUninterruptibly;
 
     @AfterEach
-    void releaseStubbornTasks() {
+    void releaseUninterruptibleTasks() {
         release.release(100);
     }
 
@@ -106,7 +105,7 @@ class RunDeadlineTest {
         clock.advance(MINUTE);
     }
 
-    private void overrunStubbornly() {
+    private void overrunDespiteInterrupt() {
         eventually().until(release::hasQueuedThreads);
         clock.advance(MINUTE);
     }
@@ -139,8 +138,8 @@ class RunDeadlineTest {
     @EnumSource(QueueKind.class)
     void futureFailsAtOnceAndTheSuccessorIsNotInterrupted(QueueKind kind) throws Exception {
         Pool pool = fixture.pool(builder -> builder.queue(kind.create(1)).onReject(RejectHandler.block()));
-        Future<?> overrun = pool.submitWithin(LIMIT, Executors.callable(stubborn));
-        overrunStubbornly();
+        Future<?> overrun = pool.submitWithin(LIMIT, Executors.callable(uninterruptible));
+        overrunDespiteInterrupt();
 
         assertPassed(RUN, overrun);
         assertEquals(1, pool.stats().active());
@@ -240,9 +239,9 @@ class RunDeadlineTest {
     void keyWaitsUntilItsOverrunTaskHasExited() throws Exception {
         Pool pool = fixture.pool(builder -> builder.threads(2).deadlines(LIMIT));
         KeyedExecutor<String> keys = pool.keyed("keys", settings -> {});
-        Future<?> overrun = keys.submit("a", Executors.callable(stubborn));
+        Future<?> overrun = keys.submit("a", Executors.callable(uninterruptible));
         Future<Boolean> next = keys.submit("a", Thread::interrupted);
-        overrunStubbornly();
+        overrunDespiteInterrupt();
         assertPassed(RUN, overrun);
         resultOf(keys.submit("b", () -> 1));
 

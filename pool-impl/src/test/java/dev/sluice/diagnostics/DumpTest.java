@@ -322,7 +322,7 @@ class DumpTest {
     }
 
     @Test
-    void listDoesNotKeepAPoolThatWasDropped() {
-        awaitCollected(new WeakReference<>(Sluice.builder("dropped").build()));
+    void listDoesNotKeepAnUnreferencedPool() {
+        awaitCollected(new WeakReference<>(Sluice.builder("unreferenced").build()));
     }
 }

@@ -15,7 +15,6 @@ import dev.sluice.api.Pool;
 import dev.sluice.api.PoolListener;
 import dev.sluice.api.StopReport;
 import dev.sluice.api.Trouble;
-import dev.sluice.internal.util.Platform;
 import dev.sluice.support.CapturedLog;
 import dev.sluice.support.FakeClock;
 import dev.sluice.support.Fixture;
@@ -23,7 +22,6 @@ import dev.sluice.support.Gate;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -32,7 +30,6 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Labels, log handlers and listeners that block, throw or call the pool, and a heap that is full. */
 class FaultyDiagnosticsTest {
-
 
     private record Asking(Supplier<String> asked) implements Runnable, Labelled {
         @Override
@@ -46,7 +43,6 @@ class FaultyDiagnosticsTest {
 
     @RegisterExtension
     final Fixture fixture = new Fixture();
-
 
     private final FakeClock clock = fixture.clock();
     private final AtomicInteger reports = new AtomicInteger();
@@ -133,8 +129,7 @@ class FaultyDiagnosticsTest {
 
     /** A pool whose one thread is busy, with {@code queued} behind that. */
     private Pool saturated(Runnable queued, Consumer<Pool> onTrouble) throws InterruptedException {
-        Pool pool =
-                fixture.build(Internals.builder("p", clock, 4).threads(1).watchSaturationLongerThan(MINUTE));
+        Pool pool = fixture.build(Internals.builder("p", clock, 4).threads(1).watchSaturationLongerThan(MINUTE));
         pool.addListener(new PoolListener() {
             @Override
             public void troubleFound(Trouble trouble) {
@@ -198,7 +193,8 @@ class FaultyDiagnosticsTest {
         };
         CapturedLog log = fixture.captureDumps(broken);
         CapturedLog quiet = fixture.captureLog();
-        saturated(new Asking(() -> {
+        saturated(
+                new Asking(() -> {
                     throw new AssertionError();
                 }),
                 unused -> broken.run());
@@ -207,13 +203,14 @@ class FaultyDiagnosticsTest {
         assertTrue(quiet.messages().contains("Pool \"p\": could not log a dump"));
     }
 
-    /** The clock is read at each step of a look, and in setting the next, so it stands for an allocation there. */
+    /** The clock is read at each step of a scan, and in scheduling the next, so it stands for an allocation there. */
     @Test
     void watchdogGoesOnAfterTheHeapWasFull() throws Exception {
         AtomicInteger readsUntilFull = new AtomicInteger();
         clock.beforeRead(() -> {
             boolean inWatchdog = StackWalker.getInstance()
-                    .walk(frames -> frames.anyMatch(frame -> frame.getClassName().endsWith(".Watchdog")));
+                    .walk(frames ->
+                            frames.anyMatch(frame -> frame.getClassName().endsWith(".Watchdog")));
             if (inWatchdog && readsUntilFull.decrementAndGet() == 0) {
                 throw new OutOfMemoryError("injected");
             }

@@ -61,7 +61,7 @@ class JmxTest {
     @BeforeAll
     @SuppressWarnings("BanJNDI") // The address holds the stub of the server that is started here. Nothing is looked up.
     static void connect() throws IOException {
-        System.setProperty(ADVERTISED_HOST, LOOPBACK); // Or the client would dial the machine's own name.
+        System.setProperty(ADVERTISED_HOST, LOOPBACK); // Or the client would connect to the machine's own name.
         RMIServerSocketFactory sockets = port -> new ServerSocket(port, 0, InetAddresses.forString(LOOPBACK));
         server = JMXConnectorServerFactory.newJMXConnectorServer(
                 new JMXServiceURL("rmi", LOOPBACK, 0),
@@ -139,7 +139,7 @@ class JmxTest {
 
     @Test
     void badChangeIsExplainedAndChangesNothing() throws Exception {
-        Pool pool = fixture.build(Sluice.builder("refusing").threads(2).jmx());
+        Pool pool = fixture.build(Sluice.builder("rejecting").threads(2).jmx());
         PoolMXBean bean = remote(pool);
         PoolConfig before = pool.config();
         assertMentions(assertThrows(IllegalArgumentException.class, () -> bean.resize(9, 3)), "must not exceed");

@@ -1,6 +1,5 @@
 package dev.sluice.diagnostics;
 
-import dev.sluice.support.CapturedLog;
 import static dev.sluice.support.Fixture.NOTHING;
 import static dev.sluice.support.Fixture.eventually;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -11,6 +10,7 @@ import dev.sluice.Internals;
 import dev.sluice.api.Lane;
 import dev.sluice.api.Pool;
 import dev.sluice.api.RejectHandler;
+import dev.sluice.support.CapturedLog;
 import dev.sluice.support.FakeClock;
 import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
@@ -37,8 +37,7 @@ class RejectionDumpTest {
 
     /** The thread is started before the submit throws, so once it is gone, all that will be logged has been. */
     private void assertNothingMoreIn(CapturedLog log) {
-        eventually()
-                .until(() -> fixture.threadsNamed(NAME + "-dump").isEmpty());
+        eventually().until(() -> fixture.threadsNamed(NAME + "-dump").isEmpty());
         assertTrue(log.messages().isEmpty());
     }
 
@@ -82,7 +81,7 @@ class RejectionDumpTest {
     }
 
     @Test
-    void refusalThatIsHandledOrIsForShutdownLogsNothing() throws Exception {
+    void rejectionThatIsHandledOrIsForShutdownLogsNothing() throws Exception {
         fixture.occupy(pool, 1);
         CapturedLog log = fixture.captureDumps(NOTHING);
         assertFalse(pool.tryExecute(NOTHING));

@@ -1,6 +1,5 @@
 package dev.sluice.diagnostics;
 
-import dev.sluice.support.CapturedLog;
 import static dev.sluice.support.Fixture.NOTHING;
 import static dev.sluice.support.Fixture.awaitIdle;
 import static dev.sluice.support.Fixture.eventually;
@@ -17,6 +16,7 @@ import dev.sluice.api.Pool;
 import dev.sluice.api.PoolListener;
 import dev.sluice.api.Trouble;
 import dev.sluice.internal.time.AlarmScheduler;
+import dev.sluice.support.CapturedLog;
 import dev.sluice.support.FakeClock;
 import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
@@ -53,12 +53,12 @@ class WatchdogTest {
         });
     }
 
-    /** Moves the clock, and waits until the watchdog has looked once, set its next look and made its reports. */
-    private void lookAfter(long seconds) {
-        AlarmScheduler clockwork = Internals.core(pool).alarmScheduler("watchdog");
-        eventually().until(() -> clock.timedSleepers() == 1);
+    /** Moves the clock, and waits until the watchdog has scanned once, scheduled its next scan and made its reports. */
+    private void scanAfter(long seconds) {
+        AlarmScheduler scheduler = Internals.core(pool).alarmScheduler("watchdog");
+        eventually().until(() -> clock.parkedWithTimeout() == 1);
         clock.advance(Duration.ofSeconds(seconds));
-        eventually().until(() -> clockwork.alarms().stream().anyMatch(alarm -> alarm.time() > clockwork.now()));
+        eventually().until(() -> scheduler.alarms().stream().anyMatch(alarm -> alarm.time() > scheduler.now()));
         eventually().until(() -> !hasThread("watched-dump"));
     }
 
@@ -79,16 +79,16 @@ class WatchdogTest {
         build(builder -> builder.watchTasksLongerThan(THRESHOLD));
         fixture.occupy(pool, 1);
         CapturedLog log = fixture.captureDumps(NOTHING);
-        lookAfter(1);
-        lookAfter(3);
+        scanAfter(1);
+        scanAfter(3);
         assertEquals(List.of(), kinds());
-        lookAfter(1);
+        scanAfter(1);
         Trouble trouble = Iterables.getOnlyElement(found);
         assertEquals(Trouble.Kind.LONG_TASK, trouble.kind());
         assertEquals("dev.sluice.support.Gate on \"watched-1\" has run for over PT4S", trouble.summary());
         assertEquals(THRESHOLD, trouble.dump().busy().get(0).longestRun());
         assertEquals("Pool \"watched\": " + trouble.summary() + "\n" + trouble.dump(), log.next());
-        lookAfter(600);
+        scanAfter(600);
         assertEquals(1, found.size());
     }
 
@@ -99,7 +99,7 @@ class WatchdogTest {
         gates.forEach(pool::execute);
         for (Gate gate : gates) {
             gate.awaitArrivals(1);
-            lookAfter(3);
+            scanAfter(3);
             gate.open();
         }
         assertEquals(List.of(), kinds());
@@ -110,12 +110,12 @@ class WatchdogTest {
         build(builder -> builder.threads(2).watchTasksLongerThan(THRESHOLD));
         for (int i = 0; i < 2; i++) {
             fixture.occupy(pool, 1);
-            lookAfter(1);
-            lookAfter(4);
+            scanAfter(1);
+            scanAfter(4);
         }
-        lookAfter(54);
+        scanAfter(54);
         assertEquals(1, found.size());
-        lookAfter(1);
+        scanAfter(1);
         assertTrue(found.get(1).summary().contains("watched-2"));
     }
 
@@ -123,31 +123,31 @@ class WatchdogTest {
     void saturationIsReportedOnceAMinuteWhileItLasts() throws Exception {
         build(builder -> builder.watchSaturationLongerThan(THRESHOLD));
         Gate gate = fixture.occupy(pool, 1);
-        lookAfter(1);
-        lookAfter(10);
+        scanAfter(1);
+        scanAfter(10);
         pool.execute(NOTHING);
-        lookAfter(1);
-        lookAfter(3);
+        scanAfter(1);
+        scanAfter(3);
         assertEquals(List.of(), kinds());
-        lookAfter(1);
-        lookAfter(59);
+        scanAfter(1);
+        scanAfter(59);
         assertEquals(List.of(Trouble.Kind.SATURATION), kinds());
-        lookAfter(1);
+        scanAfter(1);
         assertEquals(2, found.size());
         gate.open();
         awaitIdle(pool);
-        lookAfter(600);
+        scanAfter(600);
         assertEquals(2, found.size());
     }
 
     @Test
-    void refusalsAreSaturationUntilTheyStop() throws Exception {
+    void rejectionsAreSaturationUntilTheyStop() throws Exception {
         build(builder -> builder.queueCapacity(0).watchSaturationLongerThan(THRESHOLD));
         fixture.occupy(pool, 1);
-        for (boolean refusing : List.of(true, false, true, true)) {
+        for (boolean rejecting : List.of(true, false, true, true)) {
             assertEquals(List.of(), kinds());
-            assertFalse(refusing && pool.tryExecute(NOTHING));
-            lookAfter(4);
+            assertFalse(rejecting && pool.tryExecute(NOTHING));
+            scanAfter(4);
         }
         assertEquals(List.of(Trouble.Kind.SATURATION), kinds());
     }
@@ -159,8 +159,8 @@ class WatchdogTest {
         Lane lane = pool.lane("lane", settings -> settings.threads(1));
         fixture.occupy(lane, 1);
         lane.execute(NOTHING);
-        lookAfter(1);
-        lookAfter(4);
+        scanAfter(1);
+        scanAfter(4);
         assertEquals(List.of(Trouble.Kind.SATURATION), kinds());
     }
 
@@ -170,8 +170,8 @@ class WatchdogTest {
         fixture.occupy(pool, 1);
         pool.execute(NOTHING);
         pool.pause();
-        lookAfter(1);
-        lookAfter(600);
+        scanAfter(1);
+        scanAfter(600);
         assertEquals(List.of(), kinds());
     }
 
@@ -180,8 +180,8 @@ class WatchdogTest {
         build(builder -> builder.watchTasksLongerThan(THRESHOLD).watchSaturationLongerThan(THRESHOLD));
         assertNotNull(pool.submit(() -> pool.submit(NOTHING).get()));
         eventually().until(() -> !pool.dump().deadlocks().isEmpty());
-        lookAfter(1);
-        lookAfter(4);
+        scanAfter(1);
+        scanAfter(4);
         assertEquals(List.of(Trouble.Kind.DEADLOCK), kinds());
         assertTrue(found.get(0).summary().contains("queued behind it"));
     }
@@ -192,8 +192,8 @@ class WatchdogTest {
         fixture.occupy(pool, 1);
         assertFalse(hasWatchdog());
         pool.reconfigure(settings -> settings.settings(Map.of("watch-tasks-longer-than", "4s")));
-        lookAfter(1);
-        lookAfter(4);
+        scanAfter(1);
+        scanAfter(4);
         assertEquals(List.of(Trouble.Kind.LONG_TASK), kinds());
         pool.reconfigure(settings -> settings.watchTasksLongerThan(null));
         eventually().until(() -> {

@@ -58,7 +58,7 @@ class BuilderDifferencesTest extends Contract {
     }
 
     @Test
-    void aFutureMadeElsewhereIsRejectedAndNotDropped() throws Exception {
+    void aFutureMadeElsewhereIsRejectedAndNotDiscarded() throws Exception {
         pool.setRejectedExecutionHandler(new DiscardPolicy());
         hold(pool);
         fill(pool);
@@ -81,13 +81,13 @@ class BuilderDifferencesTest extends Contract {
     @Test
     void aQueueThatCameWithTasksIsServedAtOnce() throws Exception {
         Job job = Job.quick();
-        fixture.manage(Face.BUILDER.create(1, 1, new LinkedBlockingQueue<>(List.of(job))));
+        fixture.manage(PoolType.BUILDER.create(1, 1, new LinkedBlockingQueue<>(List.of(job))));
 
         assertEquals(1, job.awaitFinish().runs());
     }
 
     @Test
-    void aMaximumThatCannotBeReachedIsRefused() {
-        assertThrows(IllegalArgumentException.class, () -> Face.BUILDER.create(1, 2, new LinkedBlockingQueue<>()));
+    void aMaximumThatCannotBeReachedIsRejected() {
+        assertThrows(IllegalArgumentException.class, () -> PoolType.BUILDER.create(1, 2, new LinkedBlockingQueue<>()));
     }
 }

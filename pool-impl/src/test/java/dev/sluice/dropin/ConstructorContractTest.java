@@ -71,7 +71,7 @@ class ConstructorContractTest extends Contract {
 
     @ParameterizedTest
     @MethodSource("constructors")
-    void refusesBadNumbers(Constructor<?> constructor) {
+    void rejectsBadNumbers(Constructor<?> constructor) {
         for (List<Object> bad : List.of(
                 arguments(constructor, -1, 1, 1),
                 arguments(constructor, 0, 0, 1),
@@ -84,7 +84,7 @@ class ConstructorContractTest extends Contract {
 
     @ParameterizedTest
     @MethodSource("constructors")
-    void refusesEachNull(Constructor<?> constructor) {
+    void rejectsEachNull(Constructor<?> constructor) {
         for (int i = 3; i < constructor.getParameterCount(); i++) {
             List<Object> bad = arguments(constructor, 1, 1, 1);
             bad.set(i, null);

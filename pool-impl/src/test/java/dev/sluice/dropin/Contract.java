@@ -25,12 +25,12 @@ abstract class Contract {
     final Fixture fixture = new Fixture();
 
     ThreadPoolExecutor pool(Subject subject, int core, int max) {
-        return fixture.manage(subject.face().create(core, max, subject.queues().get()));
+        return fixture.manage(subject.type().create(core, max, subject.queues().get()));
     }
 
     ThreadPoolExecutor subclass(Subject subject, int threads, Overrides overrides) {
         return fixture.manage(
-                subject.face().subclass(threads, threads, subject.queues().get(), overrides));
+                subject.type().subclass(threads, threads, subject.queues().get(), overrides));
     }
 
     /** Takes one thread until the job is released. */

@@ -1,7 +1,7 @@
 package dev.sluice.dropin;
 
-import static dev.sluice.dropin.Face.JDK;
-import static dev.sluice.dropin.Face.SLUICE;
+import static dev.sluice.dropin.PoolType.JDK;
+import static dev.sluice.dropin.PoolType.SLUICE;
 import static dev.sluice.support.Fixture.PATIENCE;
 import static dev.sluice.support.Fixture.eventually;
 import static dev.sluice.support.Fixture.inBackground;
@@ -53,17 +53,17 @@ class DifferencesTest extends Contract {
     @interface OnBoth {}
 
     @OnBoth
-    void aWorkerSurvivesATaskThatThrows(Face face) throws Exception {
-        ThreadPoolExecutor pool = single(face, new Overrides());
+    void aWorkerSurvivesATaskThatThrows(PoolType type) throws Exception {
+        ThreadPoolExecutor pool = single(type, new Overrides());
         pool.execute(Job.throwing(failure));
 
-        assertOnlySluiceKeptItsWorker(face, pool);
+        assertOnlySluiceKeptItsWorker(type, pool);
     }
 
     @OnBoth
-    void aWorkerSurvivesAfterExecuteThrowing(Face face) throws Exception {
+    void aWorkerSurvivesAfterExecuteThrowing(PoolType type) throws Exception {
         Job first = Job.quick();
-        ThreadPoolExecutor pool = single(face, new Overrides() {
+        ThreadPoolExecutor pool = single(type, new Overrides() {
             @Override
             void after(Runnable task, Throwable thrown) {
                 if (task == first) {
@@ -73,12 +73,12 @@ class DifferencesTest extends Contract {
         });
         pool.execute(first);
 
-        assertOnlySluiceKeptItsWorker(face, pool);
+        assertOnlySluiceKeptItsWorker(type, pool);
     }
 
     @OnBoth
-    void aFutureFailsWhenBeforeExecuteThrows(Face face) throws Exception {
-        ThreadPoolExecutor pool = single(face, new Overrides() {
+    void aFutureFailsWhenBeforeExecuteThrows(PoolType type) throws Exception {
+        ThreadPoolExecutor pool = single(type, new Overrides() {
             @Override
             void before(Thread thread, Runnable task) {
                 if (task instanceof Future) {
@@ -87,18 +87,18 @@ class DifferencesTest extends Contract {
             }
         });
         Future<?> future = pool.submit(Job.quick());
-        assertOnlySluiceKeptItsWorker(face, pool);
+        assertOnlySluiceKeptItsWorker(type, pool);
 
-        assertEquals(face == SLUICE, future.isDone());
-        if (face == SLUICE) {
+        assertEquals(type == SLUICE, future.isDone());
+        if (type == SLUICE) {
             assertSame(
                     failure, assertThrows(ExecutionException.class, future::get).getCause());
         }
     }
 
     @OnBoth
-    void whatTerminatedThrowsGoesToTheUncaughtHandlerAndNotOutOfShutdown(Face face) throws Exception {
-        ThreadPoolExecutor pool = single(face, new Overrides() {
+    void whatTerminatedThrowsGoesToTheUncaughtHandlerAndNotOutOfShutdown(PoolType type) throws Exception {
+        ThreadPoolExecutor pool = single(type, new Overrides() {
             @Override
             void ended(ThreadPoolExecutor ended) {
                 throw failure;
@@ -112,26 +112,26 @@ class DifferencesTest extends Contract {
         caller.start();
         caller.join();
 
-        assertEquals(face == SLUICE, returned.get());
+        assertEquals(type == SLUICE, returned.get());
         assertEquals(List.of(failure), threads.uncaught);
         assertTrue(pool.isTerminated());
     }
 
     @OnBoth
-    void aFactoryThatThrowsGivesARejectionOrAQueuedTask(Face face) throws Exception {
+    void aFactoryThatThrowsGivesARejectionOrAQueuedTask(PoolType type) throws Exception {
         ThreadFactory broken = worker -> {
             throw failure;
         };
-        ThreadPoolExecutor pool = fixture.manage(face.create(2, 2, new SluiceQueue<>(1)));
+        ThreadPoolExecutor pool = fixture.manage(type.create(2, 2, new SluiceQueue<>(1)));
         pool.setThreadFactory(broken);
         RuntimeException thrown = assertThrows(RuntimeException.class, () -> pool.execute(Job.quick()));
-        assertEquals(face == SLUICE, thrown instanceof RejectedExecutionException);
-        assertSame(failure, face == SLUICE ? thrown.getCause() : thrown);
+        assertEquals(type == SLUICE, thrown instanceof RejectedExecutionException);
+        assertSame(failure, type == SLUICE ? thrown.getCause() : thrown);
 
         pool.setThreadFactory(threads);
         Job running = hold(pool);
         pool.setThreadFactory(broken);
-        if (face == SLUICE) {
+        if (type == SLUICE) {
             Job queued = execute(pool, Job.quick());
             running.release();
             assertSame(running.thread(), queued.awaitFinish().thread());
@@ -141,8 +141,8 @@ class DifferencesTest extends Contract {
     }
 
     @OnBoth
-    void racingSubmittersMayAskASlowFactoryForAThreadThatIsNeverStarted(Face face) throws Exception {
-        ThreadPoolExecutor pool = single(face, new Overrides());
+    void racingSubmittersMayAskASlowFactoryForAThreadThatIsNeverStarted(PoolType type) throws Exception {
+        ThreadPoolExecutor pool = single(type, new Overrides());
         Job insideFactory = Job.held();
         pool.setThreadFactory(worker -> {
             insideFactory.run();
@@ -152,18 +152,18 @@ class DifferencesTest extends Contract {
         Future<Job> first = inBackground(submitter);
         insideFactory.awaitStart();
         Future<Job> second = inBackground(submitter);
-        eventually().until(() -> face == SLUICE ? insideFactory.runs() == 2 : second.isDone());
+        eventually().until(() -> type == SLUICE ? insideFactory.runs() == 2 : second.isDone());
         insideFactory.release();
         first.get().awaitFinish();
         second.get().awaitFinish();
 
-        assertEquals(face == SLUICE ? 2 : 1, threads.threads.size());
+        assertEquals(type == SLUICE ? 2 : 1, threads.threads.size());
         assertEquals(1, threads.alive().size());
     }
 
     @OnBoth
-    void stockPoliciesCancelTheFuturesThatTheyDrop(Face face) throws Exception {
-        ThreadPoolExecutor pool = single(face, new Overrides());
+    void stockPoliciesCancelTheFuturesThatTheyDiscard(PoolType type) throws Exception {
+        ThreadPoolExecutor pool = single(type, new Overrides());
         hold(pool);
         Future<?> evicted = pool.submit(Job.quick());
         pool.setRejectedExecutionHandler(new DiscardOldestPolicy());
@@ -174,15 +174,15 @@ class DifferencesTest extends Contract {
         pool.shutdown();
         Future<?> late = pool.submit(Job.quick());
 
-        for (Future<?> dropped : List.of(evicted, discarded, late)) {
-            assertEquals(face == SLUICE, dropped.isCancelled());
+        for (Future<?> future : List.of(evicted, discarded, late)) {
+            assertEquals(type == SLUICE, future.isCancelled());
         }
     }
 
     @OnBoth
-    void discardOldestDoesNotCallExecuteAgain(Face face) throws Exception {
+    void discardOldestDoesNotCallExecuteAgain(PoolType type) throws Exception {
         AtomicInteger calls = new AtomicInteger();
-        ThreadPoolExecutor pool = single(face, new Overrides() {
+        ThreadPoolExecutor pool = single(type, new Overrides() {
             @Override
             void aroundExecute(Runnable task, Executor inherited) {
                 calls.incrementAndGet();
@@ -193,16 +193,16 @@ class DifferencesTest extends Contract {
         hold(pool);
         enqueue(pool, 2);
 
-        assertEquals(face == SLUICE ? 3 : 4, calls.get());
+        assertEquals(type == SLUICE ? 3 : 4, calls.get());
     }
 
     @OnBoth
-    void discardOldestDropsTheNewTaskWhenThereIsNoOldest(Face face) throws Exception {
-        ThreadPoolExecutor pool = fixture.manage(face.create(1, 1, new SynchronousQueue<>()));
+    void discardOldestDiscardsTheNewTaskWhenThereIsNoOldest(PoolType type) throws Exception {
+        ThreadPoolExecutor pool = fixture.manage(type.create(1, 1, new SynchronousQueue<>()));
         pool.setRejectedExecutionHandler(new DiscardOldestPolicy());
         hold(pool);
 
-        if (face == SLUICE) {
+        if (type == SLUICE) {
             assertTrue(pool.submit(Job.quick()).isCancelled());
         } else {
             assertThrows(StackOverflowError.class, () -> pool.execute(Job.quick()));
@@ -210,11 +210,11 @@ class DifferencesTest extends Contract {
     }
 
     @OnBoth
-    void aWorkerBetweenTasksCountsAsRoom(Face face) throws Exception {
-        ThreadPoolExecutor pool = heldInAfterExecute(face);
+    void aWorkerBetweenTasksCountsAsRoom(PoolType type) throws Exception {
+        ThreadPoolExecutor pool = heldInAfterExecute(type);
         pool.execute(Job.quick());
 
-        if (face == SLUICE) {
+        if (type == SLUICE) {
             pool.execute(Job.quick());
             assertEquals(2, pool.getQueue().size());
         }
@@ -222,13 +222,13 @@ class DifferencesTest extends Contract {
     }
 
     @OnBoth
-    void aTaskCountsAsCompletedBeforeAfterExecute(Face face) throws Exception {
-        assertEquals(face == SLUICE ? 1 : 0, heldInAfterExecute(face).getCompletedTaskCount());
+    void aTaskCountsAsCompletedBeforeAfterExecute(PoolType type) throws Exception {
+        assertEquals(type == SLUICE ? 1 : 0, heldInAfterExecute(type).getCompletedTaskCount());
     }
 
     @OnBoth
-    void terminationWaitsForTheThreadsToDie(Face face) throws Exception {
-        ThreadPoolExecutor pool = single(face, new Overrides());
+    void terminationWaitsForTheThreadsToDie(PoolType type) throws Exception {
+        ThreadPoolExecutor pool = single(type, new Overrides());
         Gate lingering = fixture.gate();
         pool.setThreadFactory(worker -> new Thread(() -> {
             worker.run();
@@ -239,26 +239,26 @@ class DifferencesTest extends Contract {
         pool.shutdown();
         lingering.awaitArrivals(1);
 
-        assertEquals(face == JDK, pool.awaitTermination(face == JDK ? PATIENCE.toMillis() : 5, MILLISECONDS));
-        assertEquals(face == JDK, pool.isTerminated());
+        assertEquals(type == JDK, pool.awaitTermination(type == JDK ? PATIENCE.toMillis() : 5, MILLISECONDS));
+        assertEquals(type == JDK, pool.isTerminated());
     }
 
     @OnBoth
-    void shutdownStartsAWorkerForTasksPutStraightInTheQueue(Face face) throws Exception {
-        ThreadPoolExecutor pool = single(face, new Overrides());
+    void shutdownStartsAWorkerForTasksPutStraightInTheQueue(PoolType type) throws Exception {
+        ThreadPoolExecutor pool = single(type, new Overrides());
         pool.getQueue().add(Job.held());
         pool.shutdown();
 
-        assertEquals(face == SLUICE ? 1 : 0, pool.getPoolSize());
+        assertEquals(type == SLUICE ? 1 : 0, pool.getPoolSize());
     }
 
     @OnBoth
-    void aSetterStartsAWorkerForTasksPutStraightInTheQueue(Face face) throws Exception {
-        ThreadPoolExecutor pool = single(face, new Overrides());
+    void aSetterStartsAWorkerForTasksPutStraightInTheQueue(PoolType type) throws Exception {
+        ThreadPoolExecutor pool = single(type, new Overrides());
         pool.getQueue().add(Job.held());
         pool.setKeepAliveTime(2, HOURS);
 
-        assertEquals(face == SLUICE ? 1 : 0, pool.getPoolSize());
+        assertEquals(type == SLUICE ? 1 : 0, pool.getPoolSize());
     }
 
     @Test
@@ -270,9 +270,9 @@ class DifferencesTest extends Contract {
     }
 
     @OnBoth
-    void anInterruptedCloseCancelsQueuedFutures(Face face) throws Exception {
-        ThreadPoolExecutor pool = single(face, new Overrides());
-        assertEquals(face == SLUICE || Runtime.version().feature() >= 19, pool instanceof AutoCloseable);
+    void anInterruptedCloseCancelsQueuedFutures(PoolType type) throws Exception {
+        ThreadPoolExecutor pool = single(type, new Overrides());
+        assertEquals(type == SLUICE || Runtime.version().feature() >= 19, pool instanceof AutoCloseable);
         assumeTrue(pool instanceof AutoCloseable);
         hold(pool);
         Future<?> queued = pool.submit(Job.quick());
@@ -280,7 +280,7 @@ class DifferencesTest extends Contract {
         ((AutoCloseable) pool).close();
 
         assertTrue(Thread.interrupted());
-        assertEquals(face == SLUICE, queued.isCancelled());
+        assertEquals(type == SLUICE, queued.isCancelled());
     }
 
     @Test
@@ -298,15 +298,15 @@ class DifferencesTest extends Contract {
         assertFalse(future.toString().contains(queued.toString()), future::toString);
     }
 
-    private ThreadPoolExecutor single(Face face, Overrides overrides) {
-        ThreadPoolExecutor pool = fixture.manage(face.subclass(1, 1, new SluiceQueue<>(1), overrides));
+    private ThreadPoolExecutor single(PoolType type, Overrides overrides) {
+        ThreadPoolExecutor pool = fixture.manage(type.subclass(1, 1, new SluiceQueue<>(1), overrides));
         pool.setThreadFactory(threads);
         return pool;
     }
 
-    private ThreadPoolExecutor heldInAfterExecute(Face face) throws InterruptedException {
+    private ThreadPoolExecutor heldInAfterExecute(PoolType type) throws InterruptedException {
         Gate gate = fixture.gate();
-        ThreadPoolExecutor pool = single(face, new Overrides() {
+        ThreadPoolExecutor pool = single(type, new Overrides() {
             @Override
             void after(Runnable task, Throwable thrown) {
                 gate.run();
@@ -317,8 +317,8 @@ class DifferencesTest extends Contract {
         return pool;
     }
 
-    private void assertOnlySluiceKeptItsWorker(Face face, ThreadPoolExecutor pool) throws InterruptedException {
+    private void assertOnlySluiceKeptItsWorker(PoolType type, ThreadPoolExecutor pool) throws InterruptedException {
         eventually().until(() -> threads.uncaught.equals(List.of(failure)));
-        assertEquals(face == SLUICE, hold(pool).thread() == threads.threads.get(0));
+        assertEquals(type == SLUICE, hold(pool).thread() == threads.threads.get(0));
     }
 }

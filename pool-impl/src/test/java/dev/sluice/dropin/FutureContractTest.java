@@ -50,7 +50,7 @@ class FutureContractTest extends Contract {
     }
 
     @On
-    void nullAndEmptyArgumentsAreRefused(Subject subject) throws Exception {
+    void nullAndEmptyArgumentsAreRejected(Subject subject) throws Exception {
         ThreadPoolExecutor pool = pool(subject, 1, 1);
         List<Callable<String>> holdsNull = Collections.singletonList(null);
         for (Executable call : List.<Executable>of(

@@ -96,9 +96,9 @@ class IdiomContractTest extends Contract {
 
     @ParameterizedTest
     @EnumSource(names = {"JDK", "SLUICE"})
-    void newTaskForCanGiveFuturesAnOrder(Face face) throws Exception {
+    void newTaskForCanGiveFuturesAnOrder(PoolType type) throws Exception {
         for (BlockingQueue<Runnable> queue : List.of(new PriorityBlockingQueue<Runnable>(), Subject.delayQueue())) {
-            ThreadPoolExecutor pool = fixture.manage(face.subclass(1, 1, queue, new Overrides() {
+            ThreadPoolExecutor pool = fixture.manage(type.subclass(1, 1, queue, new Overrides() {
                 @Override
                 <T> RunnableFuture<T> futureFor(Object task, RunnableFuture<T> inherited) {
                     return new RankedFuture<>((Job) task);
@@ -153,7 +153,7 @@ class IdiomContractTest extends Contract {
 
     @ParameterizedTest
     @EnumSource(names = {"JDK", "SLUICE"})
-    void aQueueWhoseOfferLiesMakesThePoolGrowFirst(Face face) throws Exception {
+    void aQueueWhoseOfferLiesMakesThePoolGrowFirst(PoolType type) throws Exception {
         @SuppressWarnings("serial")
         BlockingQueue<Runnable> queue = new LinkedTransferQueue<>() {
             @Override
@@ -161,7 +161,7 @@ class IdiomContractTest extends Contract {
                 return tryTransfer(task);
             }
         };
-        ThreadPoolExecutor pool = fixture.manage(face.create(1, 3, queue));
+        ThreadPoolExecutor pool = fixture.manage(type.create(1, 3, queue));
         pool.setRejectedExecutionHandler((task, executor) -> queue.add(task));
         List<Job> running = List.of(hold(pool), hold(pool), hold(pool));
         List<Job> queued = enqueue(pool, 5);
@@ -175,7 +175,7 @@ class IdiomContractTest extends Contract {
 
     @ParameterizedTest
     @EnumSource
-    void aQueueThatWasMadeLargerStillFillsBeforeThePoolGrows(Face face) throws Exception {
+    void aQueueThatWasMadeLargerStillFillsBeforeThePoolGrows(PoolType type) throws Exception {
         AtomicInteger capacity = new AtomicInteger(1);
         @SuppressWarnings("serial")
         BlockingQueue<Runnable> queue = new LinkedBlockingQueue<>() {
@@ -189,7 +189,7 @@ class IdiomContractTest extends Contract {
                 return capacity.get() - size();
             }
         };
-        ThreadPoolExecutor pool = fixture.manage(face.create(1, 4, queue));
+        ThreadPoolExecutor pool = fixture.manage(type.create(1, 4, queue));
         Job running = hold(pool);
         capacity.set(10);
         List<Job> queued = enqueue(pool, 5);
@@ -203,7 +203,7 @@ class IdiomContractTest extends Contract {
 
     @ParameterizedTest
     @EnumSource
-    void aDequeThatAddsAtTheFrontRunsTheNewestFirst(Face face) throws Exception {
+    void aDequeThatAddsAtTheFrontRunsTheNewestFirst(PoolType type) throws Exception {
         @SuppressWarnings("serial")
         BlockingQueue<Runnable> stack = new LinkedBlockingDeque<>() {
             @Override
@@ -211,7 +211,7 @@ class IdiomContractTest extends Contract {
                 return offerFirst(task);
             }
         };
-        ThreadPoolExecutor pool = fixture.manage(face.create(1, 1, stack));
+        ThreadPoolExecutor pool = fixture.manage(type.create(1, 1, stack));
         Job running = hold(pool);
         List<Integer> order = new CopyOnWriteArrayList<>();
         List.of(1, 2, 3).forEach(i -> pool.submit(() -> order.add(i)));

@@ -26,7 +26,7 @@ class QueueContractTest extends Contract {
     void getQueueIsTheQueueThatWasGiven(Subject subject) {
         BlockingQueue<Runnable> queue = subject.queues().get();
 
-        assertSame(queue, fixture.manage(subject.face().create(1, 1, queue)).getQueue());
+        assertSame(queue, fixture.manage(subject.type().create(1, 1, queue)).getQueue());
     }
 
     @On({BOUNDED, UNBOUNDED, DELAY})
@@ -147,7 +147,7 @@ class QueueContractTest extends Contract {
         BlockingQueue<Runnable> queue = subject.queues().get();
         Job job = Job.quick();
         queue.add(job);
-        ThreadPoolExecutor pool = fixture.manage(subject.face().create(1, 1, queue));
+        ThreadPoolExecutor pool = fixture.manage(subject.type().create(1, 1, queue));
         assertEquals(0, pool.getPoolSize());
 
         assertEquals(1, pool.prestartAllCoreThreads());
@@ -198,6 +198,6 @@ class QueueContractTest extends Contract {
 
     /** A builder's pool shows a priority queue the user's own task, where the JDK's shows it the future. */
     private static boolean ordersByTask(Subject subject) {
-        return subject.face() == Face.BUILDER && subject.queues().get() instanceof PriorityBlockingQueue;
+        return subject.type() == PoolType.BUILDER && subject.queues().get() instanceof PriorityBlockingQueue;
     }
 }

@@ -37,8 +37,8 @@ class RandomCallsTest {
             @ForAll @IntRange(min = 2, max = 3) int max,
             @ForAll("calls") List<Call> calls)
             throws InterruptedException {
-        Player jdk = new Player(Face.JDK, core, max, kind.create(capacity));
-        Player sluice = new Player(Face.SLUICE, core, max, kind.create(capacity));
+        CallRunner jdk = new CallRunner(PoolType.JDK, core, max, kind.create(capacity));
+        CallRunner sluice = new CallRunner(PoolType.SLUICE, core, max, kind.create(capacity));
         try {
             for (Call call : calls) {
                 assertEquals(jdk.play(call), sluice.play(call), call::toString);

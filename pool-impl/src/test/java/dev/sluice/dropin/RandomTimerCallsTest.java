@@ -37,8 +37,9 @@ class RandomTimerCallsTest {
 
     private static void compare(List<TimerCall> calls) throws InterruptedException {
         assertEquals(
-                TimerPlayer.transcript(() -> new ScheduledThreadPoolExecutor(1), calls),
-                TimerPlayer.transcript(() -> Sluice.builder("timers").threads(1).buildScheduled(), calls),
+                TimerCallRunner.transcript(() -> new ScheduledThreadPoolExecutor(1), calls),
+                TimerCallRunner.transcript(
+                        () -> Sluice.builder("timers").threads(1).buildScheduled(), calls),
                 calls::toString);
     }
 

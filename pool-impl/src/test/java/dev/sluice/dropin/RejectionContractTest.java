@@ -51,7 +51,7 @@ class RejectionContractTest extends Contract {
     }
 
     @On({BOUNDED, HAND_OFF})
-    void discardDropsTheNewTask(Subject subject) throws Exception {
+    void discardCancelsTheNewTask(Subject subject) throws Exception {
         ThreadPoolExecutor pool = saturated(subject, new DiscardPolicy());
         pool.execute(extra);
         drain(pool);
@@ -61,7 +61,7 @@ class RejectionContractTest extends Contract {
     }
 
     @On(BOUNDED)
-    void discardOldestDropsTheHeadOfTheQueue(Subject subject) throws Exception {
+    void discardOldestEvictsTheHeadOfTheQueue(Subject subject) throws Exception {
         ThreadPoolExecutor pool = saturated(subject, new DiscardOldestPolicy());
         Job oldest = queued.remove(0);
         queued.add(execute(pool, extra));
@@ -88,7 +88,7 @@ class RejectionContractTest extends Contract {
     }
 
     @On
-    void afterShutdownAbortThrowsAndTheOthersDrop(Subject subject) throws Exception {
+    void afterShutdownAbortThrowsAndTheOthersDiscard(Subject subject) throws Exception {
         ThreadPoolExecutor pool = pool(subject, 1, 1);
         running = hold(pool);
         queued = enqueue(pool, Math.min(1, pool.getQueue().remainingCapacity()));

@@ -8,19 +8,19 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** A pool class and a kind of queue: one cell of the grid that the contract is run on. */
-record Subject(Face face, String queueName, Supplier<BlockingQueue<Runnable>> queues) {
+record Subject(PoolType type, String queueName, Supplier<BlockingQueue<Runnable>> queues) {
 
     /** The capacity of every bounded queue. */
     static final int CAPACITY = 3;
 
     static Stream<Subject> on(QueueKind... kinds) {
-        return Arrays.stream(Face.values())
-                .flatMap(face ->
-                        Arrays.stream(kinds).map(kind -> new Subject(face, kind.name(), () -> kind.create(CAPACITY))));
+        return Arrays.stream(PoolType.values())
+                .flatMap(type ->
+                        Arrays.stream(kinds).map(kind -> new Subject(type, kind.name(), () -> kind.create(CAPACITY))));
     }
 
     static Stream<Subject> onDelayQueue() {
-        return Arrays.stream(Face.values()).map(face -> new Subject(face, "DELAY", Subject::delayQueue));
+        return Arrays.stream(PoolType.values()).map(type -> new Subject(type, "DELAY", Subject::delayQueue));
     }
 
     @SuppressWarnings({"unchecked", "rawtypes"}) // The cast that every user of a DelayQueue in a pool makes.
@@ -29,11 +29,11 @@ record Subject(Face face, String queueName, Supplier<BlockingQueue<Runnable>> qu
     }
 
     boolean canBeSubclassed() {
-        return face != Face.BUILDER;
+        return type != PoolType.BUILDER;
     }
 
     @Override
     public String toString() {
-        return face + " on " + queueName;
+        return type + " on " + queueName;
     }
 }

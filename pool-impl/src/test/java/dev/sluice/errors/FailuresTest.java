@@ -88,7 +88,7 @@ class FailuresTest {
     }
 
     @Test
-    void theJdkFaceCountsAFailedFutureToo() {
+    void aSluiceExecutorCountsAFailedFutureToo() {
         SluiceExecutor executor = fixture.manage(new SluiceExecutor(1, 1, 0, SECONDS, new LinkedBlockingQueue<>()));
 
         assertThrows(ExecutionException.class, executor.submit(FailuresTest::fail)::get);
@@ -105,10 +105,10 @@ class FailuresTest {
             }
         });
 
-        for (ExecutorService face : List.of(executor, executor.asPool())) {
+        for (ExecutorService service : List.of(executor, executor.asPool())) {
             assertSame(
                     FAILURE,
-                    assertThrows(ExecutionException.class, face.submit(NOTHING)::get)
+                    assertThrows(ExecutionException.class, service.submit(NOTHING)::get)
                             .getCause());
         }
 
@@ -251,7 +251,7 @@ class FailuresTest {
     }
 
     @Test
-    void aBlockedSubmitterSleepsWhileThreadsFailToStart() throws Exception {
+    void aBlockedSubmitterParksWhileThreadsFailToStart() throws Exception {
         FakeClock clock = fixture.clock();
         Pool pool = fixture.build(
                 Internals.builder("p", clock, 4).threads(2).queueCapacity(0).onReject(RejectHandler.block()));
@@ -259,7 +259,7 @@ class FailuresTest {
         ((ThreadPoolExecutor) pool).setThreadFactory(BrokenFactory.RETURNS_NULL);
 
         Future<Future<String>> submitter = inBackground(() -> pool.submit(() -> "ran"));
-        clock.awaitSleepers(1);
+        clock.awaitParked(1);
         gate.open();
 
         assertEquals("ran", submitter.get().get());
@@ -322,8 +322,7 @@ class FailuresTest {
 
         CapturedLog log = fixture.captureLog();
         assertEquals(
-                name + "-1",
-                pool.submit(() -> Thread.currentThread().getName()).get());
+                name + "-1", pool.submit(() -> Thread.currentThread().getName()).get());
         assertTrue(log.messages().get(0).startsWith("Pool \"" + name + "\": listener"));
 
         assertEquals(1, heard.get());

@@ -193,7 +193,7 @@ class DecoratorTest {
     }
 
     @Test
-    void aPromisesStagesRunInsideItsDecorator() throws Exception {
+    void aCompletableFuturesStagesRunInsideItsDecorator() throws Exception {
         ThreadLocal<String> user = new ThreadLocal<>();
         Pool pool = fixture.build(Sluice.builder("p").threads(1).decorator(task -> {
             String captured = user.get();

@@ -1,20 +1,19 @@
 package dev.sluice.futures;
 
-import org.junit.jupiter.api.extension.RegisterExtension;
-import dev.sluice.support.Fixture;
-import dev.sluice.support.CapturedLog;
-import dev.sluice.support.FakeClock;
 import static dev.sluice.support.Fixture.NOTHING;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.sluice.api.Pool;
+import dev.sluice.support.CapturedLog;
+import dev.sluice.support.FakeClock;
+import dev.sluice.support.Fixture;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Some callers never read the future that they get, so a task that its decorator kept from running is logged. */
 class FailedDecoratorLogTest {
-
 
     @RegisterExtension
     final Fixture fixture = new Fixture();

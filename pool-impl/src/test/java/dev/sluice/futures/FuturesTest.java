@@ -115,15 +115,15 @@ class FuturesTest {
         Gate gate = fixture.occupy(pool, 1);
         Future<String> future = pool.submit(() -> "done");
         Future<String> patient = inBackground(future::get);
-        clock.awaitSleepers(1);
+        clock.awaitParked(1);
         Future<String> timed = inBackground(() -> future.get(1, SECONDS));
-        clock.awaitSleepers(2);
+        clock.awaitParked(2);
         clock.advance(Duration.ofSeconds(1));
         assertInstanceOf(
                 TimeoutException.class,
                 assertThrows(ExecutionException.class, timed::get).getCause());
         Future<String> late = inBackground(() -> future.get(Long.MAX_VALUE, DAYS));
-        clock.awaitSleepers(2);
+        clock.awaitParked(2);
 
         gate.open();
 
@@ -216,7 +216,7 @@ class FuturesTest {
     }
 
     @Test
-    void aPromiseThatItsHolderCompletesKeepsThatValueAndItsTaskNeverStarts() throws Exception {
+    void aFutureThatItsHolderCompletesKeepsThatValueAndItsTaskNeverStarts() throws Exception {
         fixture.occupy(pool, 1);
         CompletableFuture<String> completed = pool.supplyAsync(() -> "task's");
         CompletableFuture<String> timedOut = pool.supplyAsync(() -> "task's").orTimeout(1, NANOSECONDS);
@@ -256,7 +256,7 @@ class FuturesTest {
         Callable<Object> stuck = Executors.callable(gate);
         Future<List<Future<Object>>> timed = inBackground(() -> pool.invokeAll(List.of(stuck, stuck), 1, SECONDS));
         gate.awaitArrivals(1);
-        clock.awaitSleepers(1);
+        clock.awaitParked(1);
         clock.advance(Duration.ofSeconds(1));
         assertTrue(timed.get().stream().allMatch(Future::isCancelled));
         awaitIdle(pool);

@@ -104,7 +104,7 @@ class FaultyKeysTest {
     }
 
     @Test
-    void aKeyThatThrowsOnceItHasAMailboxDoesNotBreakShutdown() throws Exception {
+    void aKeyThatThrowsOnceItHasAQueueDoesNotBreakShutdown() throws Exception {
         Pool pool = fixture.build(Sluice.builder("p").threads(1));
         KeyedExecutor<Reused> keyed = pool.keyed("k", keys -> keys.capacityPerKey(5));
         pool.pause();

@@ -75,10 +75,10 @@ class KeyOrderTest {
                 Internals.builder("p", clock, 32).threads(1).deadlines(Deadlines.running(Duration.ofSeconds(1))));
         KeyedExecutor<String> keyed =
                 pool.keyed("k", keys -> keys.afterFailure(AfterFailure.HALT).capacityPerKey(perKey));
-        UninterruptibleTask stubborn = new UninterruptibleTask();
-        Future<?> overruns = keyed.submit("a", Executors.callable(stubborn));
+        UninterruptibleTask uninterruptible = new UninterruptibleTask();
+        Future<?> overruns = keyed.submit("a", Executors.callable(uninterruptible));
         Future<Integer> next = keyed.submit("a", () -> 1);
-        stubborn.awaitStart();
+        uninterruptible.awaitStart();
 
         clock.advance(Duration.ofSeconds(2));
 
@@ -87,7 +87,7 @@ class KeyOrderTest {
                 assertThrows(ExecutionException.class, overruns::get).getCause());
         assertEquals(Set.of("a"), keyed.haltedKeys());
         assertTrue(keyed.resume("a"));
-        stubborn.letGo();
+        uninterruptible.release();
         assertEquals(1, next.get());
         assertEquals(Set.of(), keyed.haltedKeys());
     }
@@ -107,10 +107,10 @@ class KeyOrderTest {
 
         for (int i = 0; i < 10; i++) {
             keyed.submit("other", () -> 1).get();
-            clock.awaitSleepers(blocked.size() + 1);
+            clock.awaitParked(blocked.size() + 1);
         }
 
-        // The worker and this thread sleep a few times for each task. Waking everybody would add 200.
+        // The worker and this thread park a few times for each task. Waking everybody would add 200.
         assertTrue(clock.parks() - parksBefore < 100);
         full.open();
         for (Waiting submitter : blocked) {
@@ -142,9 +142,9 @@ class KeyOrderTest {
         Pool pool = fixture.build(Sluice.builder("p").threads(1));
         KeyedExecutor<String> keyed =
                 pool.keyed("k", keys -> keys.capacityPerKey(1).onReject(RejectHandler.block()));
-        UninterruptibleTask stubborn = new UninterruptibleTask();
-        keyed.execute("a", stubborn);
-        stubborn.awaitStart();
+        UninterruptibleTask uninterruptible = new UninterruptibleTask();
+        keyed.execute("a", uninterruptible);
+        uninterruptible.awaitStart();
         List<Waiting> blocked =
                 List.of(Waiting.in(() -> keyed.execute("a", NOTHING)), Waiting.in(() -> keyed.execute("a", NOTHING)));
 
@@ -157,6 +157,6 @@ class KeyOrderTest {
 
         blocked.forEach(submitter -> assertInstanceOf(RejectedExecutionException.class, submitter.thrown()));
         assertEquals(1, keyed.pending());
-        stubborn.letGo();
+        uninterruptible.release();
     }
 }

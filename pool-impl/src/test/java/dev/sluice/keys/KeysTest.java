@@ -284,10 +284,10 @@ class KeysTest {
         eventually().until(() -> pool.stats().threads() == 0);
         broken.set(true);
 
-        Exception refusal = assertThrows(RejectedExecutionException.class, () -> keyed.resume("a"));
+        Exception rejection = assertThrows(RejectedExecutionException.class, () -> keyed.resume("a"));
 
-        assertMentions(refusal, "k", "stays halted");
-        assertMentions(refusal.getCause(), "returned null");
+        assertMentions(rejection, "k", "stays halted");
+        assertMentions(rejection.getCause(), "returned null");
         assertEquals(Set.of("a"), keyed.haltedKeys());
         awaitIdle(pool);
 
@@ -512,7 +512,7 @@ class KeysTest {
     }
 
     @Test
-    void arrayAndNullKeysAreRefused() {
+    void arrayAndNullKeysAreRejected() {
         KeyedExecutor<Object> keyed = keyed(1, keys -> {});
 
         assertMentions(
@@ -526,7 +526,7 @@ class KeysTest {
     }
 
     @Test
-    void whatCannotWorkIsRefusedWhenItIsOpened() {
+    void whatCannotWorkIsRejectedWhenItIsOpened() {
         Map<String, Consumer<KeyedSettings>> mistakes = Map.of(
                 "threads is 0", keys -> keys.threads(0),
                 "capacity is 0", keys -> keys.capacity(0),

@@ -44,7 +44,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** What lanes, levels and keys all promise: their endings, their books, and the pool's features on top of them. */
+/** What lanes, priority lanes and keys all promise: their endings, their counts, and the pool's features on top of them. */
 class ChildExecutorContractTest {
 
     @RegisterExtension
@@ -55,12 +55,12 @@ class ChildExecutorContractTest {
     }
 
     private static void awaitEnd(ChildKind.Opened opened) {
-        eventually().until(() -> opened.layer().state() == PoolState.TERMINATED);
+        eventually().until(() -> opened.child().state() == PoolState.TERMINATED);
     }
 
     @ParameterizedTest
     @EnumSource
-    void theLayerAndItsPoolBothCountEveryTask(ChildKind kind) throws Exception {
+    void theChildExecutorAndItsPoolBothCountEveryTask(ChildKind kind) throws Exception {
         ChildKind.Opened opened = open(kind);
         Gate gate = fixture.occupy(opened.executor(), 1);
         opened.submit(() -> 1).cancel(false);
@@ -69,7 +69,7 @@ class ChildExecutorContractTest {
         });
         opened.executor().execute(NOTHING);
 
-        for (PoolStats stats : List.of(opened.layer().stats(), opened.pool().stats())) {
+        for (PoolStats stats : List.of(opened.child().stats(), opened.pool().stats())) {
             assertEquals(List.of(1, 2, 4L), List.of(stats.active(), stats.queued(), stats.submitted()));
         }
         assertEquals(2, opened.pool().stats().queuedInLanes());
@@ -77,7 +77,7 @@ class ChildExecutorContractTest {
         gate.open();
         assertThrows(ExecutionException.class, fails::get);
         awaitIdle(opened.pool());
-        for (PoolStats stats : List.of(opened.layer().stats(), opened.pool().stats())) {
+        for (PoolStats stats : List.of(opened.child().stats(), opened.pool().stats())) {
             assertEquals(
                     List.of(2L, 1L, 1L, 4L),
                     List.of(stats.completed(), stats.failed(), stats.cancelled(), stats.submitted()));
@@ -117,12 +117,12 @@ class ChildExecutorContractTest {
                 heard.add("failed " + (failed == task));
             }
         };
-        opened.layer().addListener(listener);
+        opened.child().addListener(listener);
         opened.pool().addListener(listener);
         opened.pool().pause();
         Future<?> future = opened.submit(task);
         clock.advance(Duration.ofNanos(200));
-        assertEquals(Duration.ofNanos(200), opened.layer().stats().oldestWait());
+        assertEquals(Duration.ofNanos(200), opened.child().stats().oldestWait());
         opened.pool().resume();
 
         assertThrows(ExecutionException.class, future::get);
@@ -161,9 +161,9 @@ class ChildExecutorContractTest {
 
         opened.pool().pause();
         gate.open();
-        clock.awaitSleepers(1);
+        clock.awaitParked(1);
 
-        assertEquals(1, opened.layer().stats().queued());
+        assertEquals(1, opened.child().stats().queued());
         opened.pool().resume();
         assertEquals(1, next.get());
     }
@@ -199,10 +199,10 @@ class ChildExecutorContractTest {
 
     @ParameterizedTest
     @EnumSource
-    void shutdownDrainsTheLayerAndLeavesThePoolRunning(ChildKind kind) throws Exception {
+    void shutdownDrainsTheChildExecutorAndLeavesThePoolRunning(ChildKind kind) throws Exception {
         ChildKind.Opened opened = open(kind);
         List<PoolState> heard = new CopyOnWriteArrayList<>();
-        opened.layer().addListener(new PoolListener() {
+        opened.child().addListener(new PoolListener() {
             @Override
             public void stateChanged(PoolState state) {
                 heard.add(state);
@@ -213,7 +213,7 @@ class ChildExecutorContractTest {
 
         opened.shutdown().run();
         assertFalse(opened.offer().test(NOTHING));
-        assertEquals(PoolState.SHUTDOWN, opened.layer().state());
+        assertEquals(PoolState.SHUTDOWN, opened.child().state());
         gate.open();
         opened.closeable().close();
 
@@ -225,7 +225,7 @@ class ChildExecutorContractTest {
 
     @ParameterizedTest
     @EnumSource
-    void thePoolsShutdownDrainsItsLayers(ChildKind kind) throws Exception {
+    void thePoolsShutdownDrainsItsChildExecutors(ChildKind kind) throws Exception {
         ChildKind.Opened opened = open(kind);
         Gate gate = fixture.occupy(opened.executor(), 1);
         Future<?> queued = opened.submit(() -> 1);
@@ -236,7 +236,7 @@ class ChildExecutorContractTest {
         opened.pool().close();
 
         assertEquals(1, queued.get());
-        assertEquals(PoolState.TERMINATED, opened.layer().state());
+        assertEquals(PoolState.TERMINATED, opened.child().state());
     }
 
     @ParameterizedTest
@@ -249,7 +249,7 @@ class ChildExecutorContractTest {
 
     @ParameterizedTest
     @EnumSource
-    void thePoolsShutdownNowReachesItsLayers(ChildKind kind) throws Exception {
+    void thePoolsShutdownNowReachesItsChildExecutors(ChildKind kind) throws Exception {
         ChildKind.Opened opened = open(kind);
         assertStoppedBy(opened, opened.pool()::shutdownNow);
     }
@@ -268,7 +268,7 @@ class ChildExecutorContractTest {
         assertEquals(List.of(), ran);
         unrun.forEach(Runnable::run);
         assertEquals(List.of("a", "b"), ran);
-        assertEquals(2, opened.layer().stats().handedBack());
+        assertEquals(2, opened.child().stats().handedBack());
         assertEquals(2, opened.pool().stats().handedBack());
     }
 
@@ -293,13 +293,13 @@ class ChildExecutorContractTest {
 
     @ParameterizedTest
     @EnumSource
-    void aTaskMayStopAndCloseItsOwnLayer(ChildKind kind) throws Exception {
+    void aTaskMayStopAndCloseItsOwnChildExecutor(ChildKind kind) throws Exception {
         ChildKind.Opened opened = open(kind);
 
         Future<?> task = opened.submit(() -> {
             opened.shutdownNow().get();
             opened.closeable().close();
-            return opened.layer().state();
+            return opened.child().state();
         });
 
         assertEquals(PoolState.STOP, task.get(PATIENCE.toSeconds(), SECONDS));
@@ -317,7 +317,7 @@ class ChildExecutorContractTest {
                         () -> opened.executor().execute(NOTHING)),
                 "could not start a thread");
 
-        assertEquals(1, opened.layer().stats().submitted());
+        assertEquals(1, opened.child().stats().submitted());
         assertTrue(opened.pool().awaitIdle(Duration.ZERO));
         opened.pool().shutdown();
         assertTrue(opened.pool().isTerminated());
@@ -325,7 +325,7 @@ class ChildExecutorContractTest {
 
     @ParameterizedTest
     @EnumSource
-    void aLayerWorksAgainOnceThreadsCanBeStarted(ChildKind kind) throws Exception {
+    void aChildExecutorWorksAgainOnceThreadsCanBeStarted(ChildKind kind) throws Exception {
         ChildKind.Opened opened = kind.open(fixture, Sluice.builder("p").threadFactory(worker -> null));
         assertFalse(opened.offer().test(NOTHING));
 
@@ -336,7 +336,7 @@ class ChildExecutorContractTest {
 
     @ParameterizedTest
     @EnumSource
-    void getQueueShowsNoCallAndClearingItStrandsNothing(ChildKind kind) throws Exception {
+    void getQueueShowsNoTokenAndClearingItStrandsNothing(ChildKind kind) throws Exception {
         ChildKind.Opened opened = open(kind);
         BlockingQueue<Runnable> queue = ((ThreadPoolExecutor) opened.pool()).getQueue();
         opened.pool().pause();
@@ -356,14 +356,14 @@ class ChildExecutorContractTest {
 
     @ParameterizedTest
     @EnumSource
-    void thePoolsRemoveAndPurgeReachItsLayers(ChildKind kind) throws Exception {
+    void thePoolsRemoveAndPurgeReachItsChildExecutors(ChildKind kind) throws Exception {
         ChildKind.Opened opened = open(kind);
         ThreadPoolExecutor pool = (ThreadPoolExecutor) opened.pool();
         Gate gate = fixture.occupy(opened.executor(), 1);
         opened.executor().execute(NOTHING);
         opened.executor().execute(NOTHING);
         assertTrue(pool.remove(NOTHING));
-        assertEquals(1, opened.layer().stats().queued());
+        assertEquals(1, opened.child().stats().queued());
         assertTrue(pool.remove(NOTHING));
         assertFalse(pool.remove(gate));
 
@@ -372,16 +372,16 @@ class ChildExecutorContractTest {
         opened.executor().execute(foreign);
         foreign.cancel(false);
         pool.purge();
-        assertEquals(1, opened.layer().stats().queued());
+        assertEquals(1, opened.child().stats().queued());
         assertTrue(pool.remove((Runnable) own));
 
         assertTrue(own.isCancelled());
-        assertEquals(4, opened.layer().stats().cancelled());
+        assertEquals(4, opened.child().stats().cancelled());
     }
 
     @ParameterizedTest
     @EnumSource
-    void thePoolsCancelQueuedReachesItsLayers(ChildKind kind) throws Exception {
+    void thePoolsCancelQueuedReachesItsChildExecutors(ChildKind kind) throws Exception {
         ChildKind.Opened opened = open(kind);
         Gate gate = fixture.occupy(opened.executor(), 1);
         Callable<Object> unwanted = () -> 1;
@@ -397,7 +397,7 @@ class ChildExecutorContractTest {
 
     @ParameterizedTest
     @EnumSource
-    void anIdleLayerKeepsNoFinishedTask(ChildKind kind) throws Exception {
+    void anIdleChildExecutorKeepsNoFinishedTask(ChildKind kind) throws Exception {
         ChildKind.Opened opened = open(kind);
         Runnable task = new AtomicInteger()::incrementAndGet;
         Reference<Runnable> reference = new WeakReference<>(task);

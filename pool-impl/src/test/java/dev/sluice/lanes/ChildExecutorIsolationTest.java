@@ -1,16 +1,13 @@
 package dev.sluice.lanes;
 
-import static dev.sluice.support.Fixture.resultOf;
-import static dev.sluice.support.Fixture.assertTerminates;
 import static dev.sluice.support.Fixture.HOUR;
 import static dev.sluice.support.Fixture.MINUTE;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import dev.sluice.support.Fixture;
-import dev.sluice.support.FakeClock;
 import static dev.sluice.support.Fixture.NOTHING;
+import static dev.sluice.support.Fixture.assertTerminates;
 import static dev.sluice.support.Fixture.awaitIdle;
 import static dev.sluice.support.Fixture.eventually;
 import static dev.sluice.support.Fixture.inBackground;
+import static dev.sluice.support.Fixture.resultOf;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -26,6 +23,8 @@ import dev.sluice.api.RejectHandler;
 import dev.sluice.api.ScheduledPool;
 import dev.sluice.internal.lane.LaneDispatcher;
 import dev.sluice.internal.worker.WorkerHandle;
+import dev.sluice.support.FakeClock;
+import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
 import java.time.Duration;
 import java.util.List;
@@ -35,6 +34,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Lanes, keys and timers leave the pool's own rules for growth, capacity and order as they are. */
 class ChildExecutorIsolationTest {
@@ -50,8 +50,8 @@ class ChildExecutorIsolationTest {
     }
 
     private ScheduledPool backloggedAtCore() throws InterruptedException {
-        ScheduledPool pool =
-                fixture.scheduled(builder -> builder.coreThreads(4).maxThreads(200).growth(Growth.QUEUE_FIRST));
+        ScheduledPool pool = fixture.scheduled(
+                builder -> builder.coreThreads(4).maxThreads(200).growth(Growth.QUEUE_FIRST));
         Gate gate = fixture.occupy(pool, 4);
         for (int i = 0; i < 1_000; i++) {
             pool.execute(gate);
@@ -60,7 +60,7 @@ class ChildExecutorIsolationTest {
     }
 
     @Test
-    void aLayersTaskBehindABacklogGetsOneThreadAndGivesItBack() throws Exception {
+    void aChildExecutorsTaskBehindABacklogGetsOneThreadAndReleasesIt() throws Exception {
         ScheduledPool pool = backloggedAtCore();
         Lane lane = pool.lane("l", settings -> {});
         KeyedExecutor<String> keys = pool.keyed("k", settings -> {});
@@ -112,7 +112,7 @@ class ChildExecutorIsolationTest {
     }
 
     @Test
-    void aSubmitterNeverSleepsBesideRoomThatALaneHad() throws Exception {
+    void aSubmitterNeverParksBesideRoomThatALaneHad() throws Exception {
         Pool pool = fixture.pool(builder -> builder.queueCapacity(1).onReject(RejectHandler.block()));
         fixture.occupy(pool, 1);
         pool.pause();
@@ -198,7 +198,7 @@ class ChildExecutorIsolationTest {
     }
 
     @Test
-    void closingTheNormalLevelLeavesThePoolWorking() throws Exception {
+    void closingTheNormalPriorityLeavesThePoolWorking() throws Exception {
         Pool pool = fixture.pool(Sluice.Builder::priorities);
         try (Lane normal = pool.priority(Priority.NORMAL)) {
             assertEquals(List.of(), normal.shutdownNow());
@@ -213,7 +213,7 @@ class ChildExecutorIsolationTest {
     @Test
     void aLateSignalThatFindsNoThreadDoesNotKeepThePoolFromEnding() throws Exception {
         Pool pool = fixture.pool(builder -> builder);
-        LaneDispatcher relay = new LaneDispatcher(Internals.core(pool), new LaneDispatcher.Tasks() {
+        LaneDispatcher dispatcher = new LaneDispatcher(Internals.core(pool), new LaneDispatcher.Tasks() {
             @Override
             public boolean hasTask() {
                 return false;
@@ -231,7 +231,7 @@ class ChildExecutorIsolationTest {
         });
         ((ThreadPoolExecutor) pool).setThreadFactory(body -> null);
 
-        relay.signal();
+        dispatcher.signal();
         pool.shutdown();
 
         assertTerminates(pool);

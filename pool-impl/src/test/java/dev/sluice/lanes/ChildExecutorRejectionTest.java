@@ -34,7 +34,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Each reject handler, on a full lane, level and key. */
+/** Each reject handler, on a full lane, priority lane and key. */
 class ChildExecutorRejectionTest {
 
     @RegisterExtension
@@ -68,17 +68,17 @@ class ChildExecutorRejectionTest {
     private FutureTask<Future<Object>> blockedSubmit() {
         FutureTask<Future<Object>> submitter = inBackground(() -> submit("c"));
         eventually()
-                .until(() -> full.layer().stats().blockedSubmitters() == 1
+                .until(() -> full.child().stats().blockedSubmitters() == 1
                         && full.pool().stats().blockedSubmitters() == 1);
         return submitter;
     }
 
-    /** Drains, and checks that both sets of books have four tasks, the odd one with this ending. */
+    /** Drains, and checks that both sets of counts have four tasks, the odd one with this ending. */
     private void assertOutcome(Ending ending, String... order) throws InterruptedException {
         gate.open();
         awaitIdle(full.pool());
         assertEquals(List.of(order), ran);
-        for (PoolStats stats : List.of(full.layer().stats(), full.pool().stats())) {
+        for (PoolStats stats : List.of(full.child().stats(), full.pool().stats())) {
             assertEquals(4, stats.submitted());
             assertEquals(ending == Ending.COMPLETED ? 4 : 1, stats.ended(ending));
             assertEquals(1, stats.rejections(RejectReason.FULL));
@@ -88,12 +88,12 @@ class ChildExecutorRejectionTest {
 
     @ParameterizedTest
     @EnumSource
-    void abortNamesTheLayerAndTheBoundThatWasMet(ChildKind kind) throws Exception {
+    void abortNamesTheChildExecutorAndTheBoundThatWasMet(ChildKind kind) throws Exception {
         fill(kind, RejectHandler.abort());
 
         assertMentions(
                 assertThrows(RejectedExecutionException.class, () -> submit("c")),
-                '"' + full.layer().name() + '"',
+                '"' + full.child().name() + '"',
                 "it is full",
                 kind == ChildKind.KEY ? "capacity 3" : "1 threads + 2 queueCapacity");
         assertOutcome(Ending.REJECTED, "a", "b");
@@ -129,7 +129,7 @@ class ChildExecutorRejectionTest {
 
     @ParameterizedTest
     @EnumSource
-    void aFutureMadeElsewhereIsRejectedAndNotDropped(ChildKind kind) throws Exception {
+    void aFutureMadeElsewhereIsRejectedAndNotDiscarded(ChildKind kind) throws Exception {
         fill(kind, RejectHandler.discard());
 
         assertThrows(RejectedExecutionException.class, () -> CompletableFuture.runAsync(NOTHING, full.executor()));
@@ -137,12 +137,12 @@ class ChildExecutorRejectionTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"LANE", "LEVEL"})
+    @EnumSource(names = {"LANE", "PRIORITY"})
     void callerRunsRunsTheTaskAtOnce(ChildKind kind) throws Exception {
         fill(kind, RejectHandler.callerRuns());
 
         assertTrue(submit("c").isDone());
-        assertEquals(1, full.layer().stats().ranInCaller());
+        assertEquals(1, full.child().stats().ranInCaller());
         assertOutcome(Ending.COMPLETED, "c", "a", "b");
     }
 
@@ -192,7 +192,7 @@ class ChildExecutorRejectionTest {
 
     @ParameterizedTest
     @EnumSource
-    void blockEndsWhenTheLayerShutsDown(ChildKind kind) throws Exception {
+    void blockEndsWhenTheChildExecutorShutsDown(ChildKind kind) throws Exception {
         fill(kind, RejectHandler.block());
         assertReleasedBy(full.shutdown());
     }
@@ -232,7 +232,7 @@ class ChildExecutorRejectionTest {
 
     @ParameterizedTest
     @EnumSource
-    void theJdksDiscardOldestPolicyEvictsFromThisLayer(ChildKind kind) throws Exception {
+    void theJdksDiscardOldestPolicyEvictsFromThisChildExecutor(ChildKind kind) throws Exception {
         fillUnderJdk(kind, new DiscardOldestPolicy());
 
         assertFalse(submit("c").isDone());

@@ -17,16 +17,16 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** The ways into a pool that have a wait list of their own. */
+/** The kinds of child executor. */
 enum ChildKind {
     LANE,
-    LEVEL,
+    PRIORITY,
     KEY;
 
-    /** A lane, a level or one key, behind the methods that they share. */
+    /** A lane, a priority lane or one key, behind the methods that they share. */
     record Opened(
             Pool pool,
-            Monitored layer,
+            Monitored child,
             Executor executor,
             Predicate<Runnable> offer,
             Function<Callable<Object>, Future<Object>> submitter,
@@ -42,7 +42,7 @@ enum ChildKind {
     /** On a pool of one thread, with that pool's reject handler and room for two tasks to wait. */
     Opened open(Fixture fixture, Sluice.Builder builder) {
         builder.threads(1).queueCapacity(2);
-        Pool pool = fixture.build(this == LEVEL ? builder.priorities() : builder);
+        Pool pool = fixture.build(this == PRIORITY ? builder.priorities() : builder);
         RejectHandler handler = pool.config().rejectHandler();
         if (this == KEY) {
             KeyedExecutor<String> keyed =
@@ -57,7 +57,7 @@ enum ChildKind {
                     keyed::shutdownNow,
                     keyed);
         }
-        Lane lane = this == LEVEL
+        Lane lane = this == PRIORITY
                 ? pool.priority(LOW)
                 : pool.lane("l", settings -> settings.queueCapacity(2).onReject(handler));
         return new Opened(pool, lane, lane, lane::tryExecute, lane::submit, lane::shutdown, lane::shutdownNow, lane);

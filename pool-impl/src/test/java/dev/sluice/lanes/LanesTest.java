@@ -44,7 +44,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Named executors on one pool's threads. {@link ChildExecutorContractTest} has what they share with levels and keys. */
+/** Named executors on one pool's threads. {@link ChildExecutorContractTest} has what they share with priority lanes and keys. */
 class LanesTest {
 
     @RegisterExtension
@@ -82,7 +82,7 @@ class LanesTest {
     }
 
     @Test
-    void limitsHoldAndBooksAddUpUnderLoad() throws Exception {
+    void limitsHoldAndCountsAddUpUnderLoad() throws Exception {
         Pool pool =
                 fixture.build(Sluice.builder("p").coreThreads(0).maxThreads(5).keepAlive(Duration.ofNanos(1)));
         List<Future<Integer>> excesses = new ArrayList<>();
@@ -136,12 +136,12 @@ class LanesTest {
     }
 
     @Test
-    void busyLanesTakeTurnsTaskByTask() throws Exception {
+    void busyLanesAlternateTaskByTask() throws Exception {
         assertEquals("abababaaa", orderOfTwoLanes(6, 3, Duration.ofNanos(20_000)));
     }
 
     @Test
-    void tinyTasksShareATurnOfAtMost64() throws Exception {
+    void tinyTasksShareATimeSliceOfAtMost64() throws Exception {
         assertEquals("a".repeat(64) + "bb" + "a".repeat(6), orderOfTwoLanes(70, 2, Duration.ZERO));
     }
 
@@ -259,9 +259,9 @@ class LanesTest {
 
     @Test
     void lanesWorkOnAPoolWithNoQueueAndOnASluiceExecutor() throws Exception {
-        Pool jdkFace = fixture.manage(new SluiceExecutor(1, 1, 0, SECONDS, new SluiceQueue<>(1)))
+        Pool constructed = fixture.manage(new SluiceExecutor(1, 1, 0, SECONDS, new SluiceQueue<>(1)))
                 .asPool();
-        for (Pool pool : List.of(fixture.manage(Sluice.cached("p")), jdkFace)) {
+        for (Pool pool : List.of(fixture.manage(Sluice.cached("p")), constructed)) {
             Lane lane = pool.lane("l", settings -> settings.threads(1));
             Gate gate = fixture.occupy(lane, 1);
             Future<Integer> queued = lane.submit(() -> 1);
@@ -291,7 +291,7 @@ class LanesTest {
     }
 
     @Test
-    void whatCannotWorkIsRefusedWhenTheLaneIsOpened() {
+    void whatCannotWorkIsRejectedWhenTheLaneIsOpened() {
         Pool pool = pool(1);
         Map<String, Consumer<LaneSettings>> mistakes = Map.of(
                 "threads is 0", lane -> lane.threads(0),

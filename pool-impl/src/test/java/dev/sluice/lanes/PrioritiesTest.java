@@ -41,7 +41,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The levels of a pool that was built with {@code priorities()}. */
+/** The priority lanes of a pool that was built with {@code priorities()}. */
 class PrioritiesTest {
 
     @RegisterExtension
@@ -69,7 +69,7 @@ class PrioritiesTest {
     }
 
     @Test
-    void waitingLevelsShare21StartsAs16And4And1AndEachKeepsItsOrder() throws Exception {
+    void waitingPrioritiesShare21StartsAs16And4And1AndEachKeepsItsOrder() throws Exception {
         Pool pool = fixture.build(oneThread());
         Gate gate = fixture.occupy(pool, 1);
         for (Priority level : Priority.values()) {
@@ -79,15 +79,17 @@ class PrioritiesTest {
         awaitIdle(pool);
 
         Map.of(HIGH, 16, NORMAL, 4, LOW, 1).forEach((level, share) -> {
-            Predicate<String> ofLevel = name -> name.startsWith(level.name());
+            Predicate<String> ofPriority = name -> name.startsWith(level.name());
             for (int from = 0; from <= 21; from++) {
                 assertEquals(
                         (long) share,
-                        order.subList(from, from + 21).stream().filter(ofLevel).count());
+                        order.subList(from, from + 21).stream()
+                                .filter(ofPriority)
+                                .count());
             }
             assertEquals(
                     IntStream.range(0, 50).mapToObj(i -> level.name() + i).toList(),
-                    order.stream().filter(ofLevel).toList());
+                    order.stream().filter(ofPriority).toList());
         });
     }
 
@@ -103,7 +105,7 @@ class PrioritiesTest {
     }
 
     @Test
-    void eachLevelHasThePoolsCapacityToItselfAndFollowsAChange() throws Exception {
+    void eachPriorityHasThePoolsCapacityToItselfAndFollowsAChange() throws Exception {
         Pool pool = fixture.build(oneThread().queueCapacity(1).onReject(RejectHandler.block()));
         Lane low = pool.priority(LOW);
         fixture.occupy(low, 1);
@@ -120,7 +122,7 @@ class PrioritiesTest {
     }
 
     @Test
-    void tasksOfDifferentLevelsThatNeedEachOtherAllGetThreads() throws Exception {
+    void tasksOfDifferentPrioritiesThatNeedEachOtherAllGetThreads() throws Exception {
         Pool pool = fixture.build(Sluice.builder("p")
                 .coreThreads(0)
                 .maxThreads(3)
@@ -134,7 +136,7 @@ class PrioritiesTest {
     }
 
     @Test
-    void stoppingOneLevelDoesNotInterruptTheNextTaskOfThatThread() throws Exception {
+    void stoppingOnePriorityDoesNotInterruptTheNextTaskOfThatThread() throws Exception {
         Pool pool = fixture.build(oneThread());
         CountDownLatch started = new CountDownLatch(1);
         CountDownLatch stopped = new CountDownLatch(1);
@@ -161,7 +163,7 @@ class PrioritiesTest {
     }
 
     @Test
-    void whatCannotWorkIsRefused() {
+    void whatCannotWorkIsRejected() {
         Sluice.Builder queueFirst =
                 Sluice.builder("p").coreThreads(1).maxThreads(2).priorities();
         assertMentions(assertThrows(IllegalArgumentException.class, queueFirst::build), "THREADS_FIRST");

@@ -1,19 +1,17 @@
 package dev.sluice.lifecycle;
 
-import dev.sluice.support.ChildJvm;
 import static dev.sluice.support.Fixture.NOTHING;
 import static dev.sluice.support.Fixture.PATIENCE;
 import static dev.sluice.support.Fixture.awaitCollected;
-import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.sluice.Sluice;
 import dev.sluice.api.Labelled;
 import dev.sluice.api.Pool;
+import dev.sluice.support.ChildJvm;
 import dev.sluice.support.Gate;
 import java.lang.ref.WeakReference;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -69,7 +67,6 @@ class ExitHookTest {
             Sluice.builder("exiting").stopOnExit(Duration.ofHours(1)).build().execute(() -> System.exit(0));
         }
     }
-
 
     @Test
     void exitWaitsNeitherForTheTaskThatCalledItNorForACallback(@TempDir Path folder) throws Exception {

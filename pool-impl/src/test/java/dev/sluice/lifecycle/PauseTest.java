@@ -56,7 +56,7 @@ class PauseTest {
     }
 
     @Test
-    void pauseHoldsLanesLevelsKeysAndTimers() throws Exception {
+    void pauseHoldsLanesPrioritiesKeysAndTimers() throws Exception {
         ScheduledPool pool =
                 fixture.manage(Sluice.builder("p").threads(2).priorities().buildScheduled());
         Lane lane = pool.lane("lane", settings -> settings.threads(1));
@@ -85,7 +85,7 @@ class PauseTest {
         assertEquals(2, lane.submit(runs::incrementAndGet).get());
     }
 
-    /** {@code submit} returns how many copies of its task were accepted. Each pause meets workers that are mid-stride. */
+    /** {@code submit} returns how many copies of its task were accepted. Each pause meets workers that are between or inside tasks. */
     private void assertHeldByEachPause(Pool pool, Function<Runnable, Integer> submit) throws Exception {
         AtomicInteger resumes = new AtomicInteger();
         AtomicInteger early = new AtomicInteger();

@@ -104,7 +104,7 @@ class ShutdownTest {
         Pool pool = single(kind);
         Gate gate = fixture.occupy(pool, 1);
         Future<String> submitted = pool.submit(() -> "submitted");
-        Future<String> promised = pool.supplyAsync(() -> "promised");
+        Future<String> supplied = pool.supplyAsync(() -> "supplied");
         FutureTask<String> foreign = new FutureTask<>(() -> "foreign");
         pool.execute(foreign);
         Future<String> waiter = inBackground(submitted::get);
@@ -114,14 +114,14 @@ class ShutdownTest {
         assertInstanceOf(
                 CancellationException.class,
                 assertThrows(ExecutionException.class, waiter::get).getCause());
-        assertTrue(promised.isCancelled());
+        assertTrue(supplied.isCancelled());
         assertSame(foreign, unrun.get(2));
         List<Object> results = new ArrayList<>();
         for (Runnable task : unrun) {
             task.run();
             results.add(((RunnableFuture<?>) task).get());
         }
-        assertEquals(List.of("submitted", "promised", "foreign"), results);
+        assertEquals(List.of("submitted", "supplied", "foreign"), results);
         pool.close();
         assertEquals(1, gate.interrupts());
         PoolStats stats = pool.stats();
@@ -146,7 +146,7 @@ class ShutdownTest {
     }
 
     @Test
-    void anInterruptedCloseStopsThePoolAndEndsItsFuturesOnEitherFace() throws Exception {
+    void anInterruptedCloseStopsThePoolAndEndsItsFuturesOnEitherKindOfPool() throws Exception {
         for (ThreadPoolExecutor executor : List.of(
                 (ThreadPoolExecutor) single(QueueKind.SLUICE),
                 fixture.manage(new SluiceExecutor(1, 1, 0, SECONDS, new LinkedBlockingQueue<>())))) {
@@ -176,7 +176,7 @@ class ShutdownTest {
     @ParameterizedTest
     @EnumSource
     @Tag("slow")
-    void aTaskThatRacesWithShutdownRunsIsRefusedOrIsHandedBack(QueueKind kind) throws Exception {
+    void aTaskThatRacesWithShutdownRunsIsRejectedOrIsHandedBack(QueueKind kind) throws Exception {
         for (int round = 0; round < 100; round++) {
             RecordingThreads factory = new RecordingThreads();
             Pool pool = fixture.build(

@@ -41,13 +41,13 @@ class StagedStopTest {
     private final CountDownLatch release = new CountDownLatch(1);
 
     /** Ignores interrupts. */
-    private final Runnable stubborn = Labelled.runnable("stubborn", () -> {
+    private final Runnable uninterruptible = Labelled.runnable("uninterruptible", () -> {
         started.release();
         Uninterruptibles.awaitUninterruptibly(release, PATIENCE);
     });
 
     @AfterEach
-    void letGo() {
+    void release() {
         release.countDown();
     }
 
@@ -89,20 +89,20 @@ class StagedStopTest {
 
     @Test
     void stuckTaskIsNamedAndItsFutureEnded() throws Exception {
-        Future<?> future = pool.submit(stubborn);
+        Future<?> future = pool.submit(uninterruptible);
         started.acquire();
-        CompletableFuture<?> promise = pool.lane("lane", settings -> {}).runAsync(stubborn);
+        CompletableFuture<?> completable = pool.lane("lane", settings -> {}).runAsync(uninterruptible);
         started.acquire();
         StopReport report = pool.stop(Duration.ZERO, Duration.ofMillis(1));
         assertFalse(report.terminated());
-        assertEquals(Set.of("stubborn on \"p-1\"", "stubborn on \"p-2\""), Set.copyOf(report.stuck()));
-        assertTrue(future.isCancelled() && promise.isCancelled());
+        assertEquals(Set.of("uninterruptible on \"p-1\"", "uninterruptible on \"p-2\""), Set.copyOf(report.stuck()));
+        assertTrue(future.isCancelled() && completable.isCancelled());
     }
 
     @Test
     void futuresOfASluiceExecutorEndToo() throws Exception {
         SluiceExecutor executor = fixture.manage(new SluiceExecutor(1, 1, 0, SECONDS, new LinkedBlockingQueue<>()));
-        Future<?> running = executor.submit(stubborn);
+        Future<?> running = executor.submit(uninterruptible);
         started.acquire();
         Future<?> queued = executor.submit(NOTHING);
         assertEquals(
@@ -143,17 +143,17 @@ class StagedStopTest {
 
     @Test
     void interruptSkipsTheWaitsButNoStage() throws Exception {
-        Future<?> future = pool.submit(stubborn);
+        Future<?> future = pool.submit(uninterruptible);
         started.acquire();
         Thread.currentThread().interrupt();
         StopReport report = pool.stop(Duration.ofDays(1), Duration.ofDays(1));
         assertTrue(Thread.interrupted());
-        assertEquals(List.of("stubborn"), report.interrupted());
+        assertEquals(List.of("uninterruptible"), report.interrupted());
         assertTrue(future.isCancelled());
     }
 
     @Test
-    void badCallIsRefusedBeforeAnythingStops() throws Exception {
+    void badCallIsRejectedBeforeAnythingStops() throws Exception {
         assertMentions(
                 assertThrows(IllegalArgumentException.class, () -> pool.stop(Duration.ofSeconds(-1))),
                 "grace",

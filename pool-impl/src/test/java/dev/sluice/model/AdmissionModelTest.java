@@ -18,7 +18,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** A running pool refuses no task that it has room for, and leaves none without a thread that it is owed. */
+/** A running pool rejects no task that it has room for, and leaves none without a thread that it is owed. */
 @Timeout(ModelChecker.TIMEOUT_SECONDS)
 class AdmissionModelTest {
 
@@ -26,19 +26,19 @@ class AdmissionModelTest {
 
     @Test
     void callerThatHasItsResultMaySubmitTheNext() throws Exception {
-        explore(300, stage -> {
-            Pool pool = stage.pool(builder -> builder.threads(1).queueCapacity(0));
-            assertEquals(1, stage.quietly(() -> pool.submit(() -> 1)).get());
+        explore(300, model -> {
+            Pool pool = model.pool(builder -> builder.threads(1).queueCapacity(0));
+            assertEquals(1, model.withoutPreemption(() -> pool.submit(() -> 1)).get());
             assertEquals(2, pool.submit(() -> 2).get());
         });
     }
 
     @Test
     void queueIsNotFullWhileItsWorkerIsStillWaking() throws Exception {
-        explore(100, stage -> {
-            Pool pool = stage.pool(builder -> builder.threads(1).queueCapacity(1));
-            Flag release = stage.flag();
-            stage.startIdleWorker();
+        explore(100, model -> {
+            Pool pool = model.pool(builder -> builder.threads(1).queueCapacity(1));
+            Flag release = model.flag();
+            model.startIdleWorker();
             assertTrue(pool.tryExecute(release::await));
             assertTrue(pool.tryExecute(() -> {}));
             boolean tookAThird = pool.tryExecute(() -> {});
@@ -49,11 +49,11 @@ class AdmissionModelTest {
 
     @Test
     void blockedSubmitterWakesWhenTheWorkerIsFree() throws Exception {
-        explore(300, stage -> {
+        explore(300, model -> {
             Pool pool =
-                    stage.pool(builder -> builder.threads(1).queueCapacity(0).onReject(RejectHandler.block()));
-            Flag release = stage.flag();
-            stage.untilAsleep(() -> pool.submit(release::await));
+                    model.pool(builder -> builder.threads(1).queueCapacity(0).onReject(RejectHandler.block()));
+            Flag release = model.flag();
+            model.untilParked(() -> pool.submit(release::await));
             release.raise();
             pool.submit(() -> {}).get();
         });
@@ -61,21 +61,21 @@ class AdmissionModelTest {
 
     @Test
     void taskThatArrivesAsTheLastWorkerRetiresIsRun() throws Exception {
-        explore(300, stage -> poolWhoseWorkerExpires(stage, 1).submit(() -> {}).get());
+        explore(300, model -> poolWhoseWorkerExpires(model, 1).submit(() -> {}).get());
     }
 
     @Test
     void handOffThatArrivesAsTheLastWorkerRetiresIsRun() throws Exception {
-        explore(300, stage -> poolWhoseWorkerExpires(stage, 0).submit(() -> {}).get());
+        explore(300, model -> poolWhoseWorkerExpires(model, 0).submit(() -> {}).get());
     }
 
     @Test
     void tasksThatNeedEachOtherGetTheCoreThreads() throws Exception {
-        explore(300, stage -> {
-            Pool pool = stage.pool(builder -> builder.threads(2).queueCapacity(2));
-            stage.startIdleWorker();
-            stage.startIdleWorker();
-            Flag met = stage.flag();
+        explore(300, model -> {
+            Pool pool = model.pool(builder -> builder.threads(2).queueCapacity(2));
+            model.startIdleWorker();
+            model.startIdleWorker();
+            Flag met = model.flag();
             Future<?> first = pool.submit(met::await);
             pool.execute(met::raise);
             first.get();
@@ -84,26 +84,26 @@ class AdmissionModelTest {
 
     @Test
     void tasksThatNeedEachOtherGetNewThreadsFirst() throws Exception {
-        explore(300, stage -> {
-            Pool pool = stage.pool(builder ->
+        explore(300, model -> {
+            Pool pool = model.pool(builder ->
                     builder.coreThreads(1).maxThreads(2).queueCapacity(2).growth(Growth.THREADS_FIRST));
-            stage.startIdleWorker();
-            Flag firstStarted = stage.flag();
-            Flag secondStarted = stage.flag();
-            stage.fork(() -> pool.execute(() -> meet(firstStarted, secondStarted)));
+            model.startIdleWorker();
+            Flag firstStarted = model.flag();
+            Flag secondStarted = model.flag();
+            model.fork(() -> pool.execute(() -> meet(firstStarted, secondStarted)));
             pool.submit(() -> meet(secondStarted, firstStarted)).get();
         });
     }
 
     @Test
     void workerThatRetiresIsNotCountedAsRoom() throws Exception {
-        explore(400, stage -> {
-            Pool pool = poolWhoseWorkerExpires(stage, 0);
-            Flag release = stage.flag();
+        explore(400, model -> {
+            Pool pool = poolWhoseWorkerExpires(model, 0);
+            Flag release = model.flag();
             AtomicBoolean tookOne = new AtomicBoolean();
-            stage.fork(() -> tookOne.set(pool.tryExecute(release::await)));
+            model.fork(() -> tookOne.set(pool.tryExecute(release::await)));
             boolean tookOther = pool.tryExecute(release::await);
-            stage.joinForks();
+            model.joinForks();
             release.raise();
             assertNotEquals(tookOne.get(), tookOther);
         });
@@ -111,12 +111,12 @@ class AdmissionModelTest {
 
     @Test
     void workerThatRunsACallbackIsNotCountedAsFree() throws Exception {
-        explore(300, stage -> {
-            Pool pool = stage.pool(builder ->
+        explore(300, model -> {
+            Pool pool = model.pool(builder ->
                     builder.coreThreads(0).maxThreads(2).queueCapacity(0).growth(Growth.THREADS_FIRST));
-            Flag listening = stage.flag();
-            Flag secondRan = stage.flag();
-            ListenableFuture<?> first = stage.untilAsleep(() -> pool.submit(listening::await));
+            Flag listening = model.flag();
+            Flag secondRan = model.flag();
+            ListenableFuture<?> first = model.untilParked(() -> pool.submit(listening::await));
             first.addListener(secondRan::await, directExecutor());
             listening.raise();
             first.get();
@@ -124,11 +124,11 @@ class AdmissionModelTest {
         });
     }
 
-    private static Pool poolWhoseWorkerExpires(ModelRun stage, int capacity) throws Exception {
-        Pool pool = stage.pool(builder ->
+    private static Pool poolWhoseWorkerExpires(ModelRun model, int capacity) throws Exception {
+        Pool pool = model.pool(builder ->
                 builder.coreThreads(0).maxThreads(1).keepAlive(KEEP_ALIVE).queueCapacity(capacity));
-        stage.startIdleWorker();
-        stage.elapse(KEEP_ALIVE);
+        model.startIdleWorker();
+        model.elapse(KEEP_ALIVE);
         return pool;
     }
 

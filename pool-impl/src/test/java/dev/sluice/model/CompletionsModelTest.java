@@ -19,18 +19,18 @@ class CompletionsModelTest {
 
     @Test
     void resultThatRacesADrainIsInItOrHasItsOwnWakeUp() throws Exception {
-        explore(200, stage -> {
+        explore(200, model -> {
             List<Runnable> tasks = new ArrayList<>();
-            Pool pool = stage.forwardingTo(tasks::add);
+            Pool pool = model.forwardingTo(tasks::add);
             AtomicInteger wakeUps = new AtomicInteger();
             AtomicInteger handled = new AtomicInteger();
-            Completions loop = stage.quietly(() -> pool.completions(2, wakeUps::incrementAndGet));
-            stage.quietly(() -> loop.post(() -> 1, (result, failure) -> handled.addAndGet(result)));
-            stage.quietly(() -> loop.post(() -> 10, (result, failure) -> handled.addAndGet(result)));
-            stage.quietly(Executors.callable(tasks.get(0)));
-            stage.fork(tasks.get(1)::run);
+            Completions loop = model.withoutPreemption(() -> pool.completions(2, wakeUps::incrementAndGet));
+            model.withoutPreemption(() -> loop.post(() -> 1, (result, failure) -> handled.addAndGet(result)));
+            model.withoutPreemption(() -> loop.post(() -> 10, (result, failure) -> handled.addAndGet(result)));
+            model.withoutPreemption(Executors.callable(tasks.get(0)));
+            model.fork(tasks.get(1)::run);
             int drained = loop.drain();
-            stage.joinForks();
+            model.joinForks();
             assertEquals(drained == 2 ? 1 : 2, wakeUps.get());
             assertEquals(2 - drained, loop.drain());
             assertEquals(11, handled.get());
@@ -39,17 +39,17 @@ class CompletionsModelTest {
 
     @Test
     void taskThatRacesItsCancelIsHandledOnce() throws Exception {
-        explore(200, stage -> {
+        explore(200, model -> {
             List<Runnable> tasks = new ArrayList<>();
-            Pool pool = stage.forwardingTo(tasks::add);
+            Pool pool = model.forwardingTo(tasks::add);
             AtomicInteger wakeUps = new AtomicInteger();
             AtomicInteger failures = new AtomicInteger();
-            Completions loop = stage.quietly(() -> pool.completions(1, wakeUps::incrementAndGet));
-            Future<?> future = stage.quietly(
+            Completions loop = model.withoutPreemption(() -> pool.completions(1, wakeUps::incrementAndGet));
+            Future<?> future = model.withoutPreemption(
                     () -> loop.post(() -> 1, (result, failure) -> failures.addAndGet(failure == null ? 0 : 1)));
-            stage.fork(tasks.get(0)::run);
+            model.fork(tasks.get(0)::run);
             boolean cancelled = future.cancel(false);
-            stage.joinForks();
+            model.joinForks();
             assertEquals(1, wakeUps.get());
             assertEquals(1, loop.drain());
             assertEquals(cancelled ? 1 : 0, failures.get());

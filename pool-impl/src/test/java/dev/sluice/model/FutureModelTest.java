@@ -24,12 +24,12 @@ class FutureModelTest {
 
     @Test
     void getAgreesWithACancelThatRacesTheRun() throws Exception {
-        explore(400, stage -> {
-            Future<Integer> future = futureAboutToRun(stage);
+        explore(400, model -> {
+            Future<Integer> future = futureAboutToRun(model);
             AtomicBoolean cancelled = new AtomicBoolean();
-            stage.fork(() -> cancelled.set(future.cancel(false)));
+            model.fork(() -> cancelled.set(future.cancel(false)));
             boolean gotResult = yieldsResult(future);
-            stage.joinForks();
+            model.joinForks();
             assertEquals(!gotResult, cancelled.get());
             assertEquals(!gotResult, future.isCancelled());
         });
@@ -37,28 +37,28 @@ class FutureModelTest {
 
     @Test
     void listenerThatRacesTheEndRunsOnce() throws Exception {
-        explore(200, stage -> {
-            ListenableFuture<Integer> future = futureAboutToRun(stage);
+        explore(200, model -> {
+            ListenableFuture<Integer> future = futureAboutToRun(model);
             AtomicInteger calls = new AtomicInteger();
             future.addListener(calls::incrementAndGet, directExecutor());
             future.addListener(calls::incrementAndGet, directExecutor());
-            stage.joinForks();
+            model.joinForks();
             assertEquals(2, calls.get());
         });
     }
 
     @Test
     void cancelNeverInterruptsAThreadThatHasLeftTheTask() throws Exception {
-        explore(300, stage -> {
-            Flag cancelReturned = stage.flag();
-            Pool pool = stage.forwardingTo(task -> stage.fork(() -> {
+        explore(300, model -> {
+            Flag cancelReturned = model.flag();
+            Pool pool = model.forwardingTo(task -> model.fork(() -> {
                 task.run();
                 Thread.interrupted();
                 cancelReturned.await();
                 assertFalse(Thread.interrupted());
             }));
-            Flag release = stage.flag();
-            Future<?> future = stage.untilAsleep(() -> pool.submit(release::await));
+            Flag release = model.flag();
+            Future<?> future = model.untilParked(() -> pool.submit(release::await));
             release.raise();
             future.cancel(true);
             cancelReturned.raise();
@@ -67,24 +67,24 @@ class FutureModelTest {
 
     @Test
     void cancelThatRacesTheWorkerIsCountedOnce() throws Exception {
-        explore(200, stage -> {
-            Pool pool = stage.pool(builder -> builder.threads(1).queueCapacity(1));
-            stage.startIdleWorker();
-            Future<Integer> future = stage.quietly(() -> pool.submit(() -> 1));
-            stage.fork(() -> future.cancel(false));
-            stage.joinForks();
+        explore(200, model -> {
+            Pool pool = model.pool(builder -> builder.threads(1).queueCapacity(1));
+            model.startIdleWorker();
+            Future<Integer> future = model.withoutPreemption(() -> pool.submit(() -> 1));
+            model.fork(() -> future.cancel(false));
+            model.joinForks();
             boolean cancelled = future.isCancelled();
             assertTrue(future.isDone());
             pool.shutdown();
-            PoolStats stats = stage.awaitEnd();
+            PoolStats stats = model.awaitEnd();
             assertEquals(cancelled ? 1 : 0, stats.cancelled());
             assertEquals(cancelled ? 1 : 2, stats.completed());
         });
     }
 
-    private static ListenableFuture<Integer> futureAboutToRun(ModelRun stage) throws Exception {
-        Pool pool = stage.forwardingTo(task -> stage.fork(task::run));
-        return stage.quietly(() -> pool.submit(() -> 1));
+    private static ListenableFuture<Integer> futureAboutToRun(ModelRun model) throws Exception {
+        Pool pool = model.forwardingTo(task -> model.fork(task::run));
+        return model.withoutPreemption(() -> pool.submit(() -> 1));
     }
 
     private static boolean yieldsResult(Future<Integer> future) throws InterruptedException, ExecutionException {

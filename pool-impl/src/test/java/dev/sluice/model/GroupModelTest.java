@@ -13,18 +13,18 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** A group's fate reaches every member, wherever that is, and {@code join} waits for the last exit. */
+/** A group's failure or cancellation reaches every member, wherever that is, and {@code join} waits for the last exit. */
 @Timeout(ModelChecker.TIMEOUT_SECONDS)
 class GroupModelTest {
 
     @Test
     void cancelReachesATaskThatIsJustStarting() throws Exception {
-        explore(150, stage -> {
-            Pool pool = stage.pool(builder -> builder.threads(1).queueCapacity(1));
-            stage.startIdleWorker();
-            TaskGroup group = stage.quietly(() -> pool.group(1));
-            stage.quietly(() -> {
-                group.fork(stage::awaitInterrupt);
+        explore(150, model -> {
+            Pool pool = model.pool(builder -> builder.threads(1).queueCapacity(1));
+            model.startIdleWorker();
+            TaskGroup group = model.withoutPreemption(() -> pool.group(1));
+            model.withoutPreemption(() -> {
+                group.fork(model::awaitInterrupt);
                 return null;
             });
             group.cancel();
@@ -35,16 +35,16 @@ class GroupModelTest {
     /** The only worker is held, so a task that is left in the queue hangs the close. */
     @Test
     void failureReachesATaskThatIsBeingForked() throws Exception {
-        explore(150, stage -> {
-            Pool pool = stage.pool(builder -> builder.threads(1).queueCapacity(2));
-            ModelRun.Flag release = stage.flag();
-            stage.untilAsleep(() -> pool.submit(release::await));
-            TaskGroup group = stage.quietly(() -> pool.group(2));
-            Runnable queued = stage.quietly(() -> {
+        explore(150, model -> {
+            Pool pool = model.pool(builder -> builder.threads(1).queueCapacity(2));
+            ModelRun.Flag release = model.flag();
+            model.untilParked(() -> pool.submit(release::await));
+            TaskGroup group = model.withoutPreemption(() -> pool.group(2));
+            Runnable queued = model.withoutPreemption(() -> {
                 group.fork(() -> {});
                 return ((ThreadPoolExecutor) pool).getQueue().peek();
             });
-            stage.fork(() -> ((Future<?>) queued).cancel(false));
+            model.fork(() -> ((Future<?>) queued).cancel(false));
             try {
                 group.fork(() -> {});
                 group.join();
@@ -58,18 +58,18 @@ class GroupModelTest {
 
     @Test
     void joinReturnsOnlyOnceAnInterruptedTaskHasExited() throws Exception {
-        explore(150, stage -> {
-            Pool pool = stage.pool(builder -> builder.threads(1).queueCapacity(1));
-            TaskGroup group = stage.quietly(() -> pool.group(1));
+        explore(150, model -> {
+            Pool pool = model.pool(builder -> builder.threads(1).queueCapacity(1));
+            TaskGroup group = model.withoutPreemption(() -> pool.group(1));
             AtomicBoolean exited = new AtomicBoolean();
-            stage.untilAsleep(() -> {
+            model.untilParked(() -> {
                 group.fork(() -> {
-                    stage.awaitInterrupt();
+                    model.awaitInterrupt();
                     exited.set(true);
                 });
                 return null;
             });
-            stage.fork(group::cancel);
+            model.fork(group::cancel);
             try {
                 group.join();
                 throw new AssertionError("join hid the cancellation");

@@ -19,24 +19,24 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** The hand-over from one task of a key to the next. A stranded task shows as a hang. */
+/** The hand-off from one task of a key to the next. A stranded task shows as a hang. */
 @Timeout(ModelChecker.TIMEOUT_SECONDS)
 class KeysModelTest {
 
     /** One key, whose first task is running until it is released. Each later task appends its digit to the order. */
     private static final class Scene {
         final AtomicInteger order = new AtomicInteger();
-        final ModelRun stage;
+        final ModelRun model;
         final KeyedExecutor<String> keyed;
         final Flag release;
         final ListenableFuture<?> running;
 
-        Scene(ModelRun stage, int threads, AfterFailure afterFailure) throws Exception {
-            this.stage = stage;
-            Pool pool = stage.pool(builder -> builder.threads(threads));
-            keyed = stage.quietly(() -> pool.keyed("k", keys -> keys.afterFailure(afterFailure)));
-            release = stage.flag();
-            running = stage.untilAsleep(() -> keyed.submit("key", Executors.callable(release::await)));
+        Scene(ModelRun model, int threads, AfterFailure afterFailure) throws Exception {
+            this.model = model;
+            Pool pool = model.pool(builder -> builder.threads(threads));
+            keyed = model.withoutPreemption(() -> pool.keyed("k", keys -> keys.afterFailure(afterFailure)));
+            release = model.flag();
+            running = model.untilParked(() -> keyed.submit("key", Executors.callable(release::await)));
         }
 
         Future<Integer> submit(int digit) {
@@ -44,29 +44,29 @@ class KeysModelTest {
         }
 
         Future<Integer> queue(int digit) throws Exception {
-            return stage.quietly(() -> submit(digit));
+            return model.withoutPreemption(() -> submit(digit));
         }
     }
 
     @Test
-    void taskThatArrivesAsATurnEndsIsRun() throws Exception {
-        explore(120, stage -> {
-            Scene scene = new Scene(stage, 1, AfterFailure.CONTINUE);
-            Flag ended = stage.flag();
-            stage.forkSleeper(() -> {
+    void taskThatArrivesAsATimeSliceEndsIsRun() throws Exception {
+        explore(120, model -> {
+            Scene scene = new Scene(model, 1, AfterFailure.CONTINUE);
+            Flag ended = model.flag();
+            model.forkParked(() -> {
                 ended.await();
                 assertEquals(1, scene.queue(1).get());
             });
-            stage.quietly(
+            model.withoutPreemption(
                     Executors.callable(() -> scene.running.addListener(ended::raise, MoreExecutors.directExecutor())));
-            stage.quietly(Executors.callable(scene.release::raise));
+            model.withoutPreemption(Executors.callable(scene.release::raise));
         });
     }
 
     @Test
     void cancelThatRacesTheStartOfAnUnsortedTaskStrandsNothing() throws Exception {
-        explore(40, stage -> {
-            Scene scene = new Scene(stage, 1, AfterFailure.CONTINUE);
+        explore(40, model -> {
+            Scene scene = new Scene(model, 1, AfterFailure.CONTINUE);
             Future<Integer> first = scene.queue(1);
             Future<Integer> second = scene.queue(2);
 
@@ -74,32 +74,32 @@ class KeysModelTest {
             boolean cancelled = first.cancel(false);
             int order = second.get();
             assertTrue(order == 12 || (cancelled && order == 2));
-            assertEndsWith(stage, 3);
+            assertEndsWith(model, 3);
         });
     }
 
     @Test
-    void cancelThatRacesTheWalkOfATurnKeepsTheOrder() throws Exception {
-        explore(40, stage -> {
-            Scene scene = new Scene(stage, 1, AfterFailure.CONTINUE);
+    void cancelThatRacesADrainKeepsTheOrder() throws Exception {
+        explore(40, model -> {
+            Scene scene = new Scene(model, 1, AfterFailure.CONTINUE);
             Future<Integer> first = scene.queue(1);
             Future<Integer> second = scene.queue(2);
             Future<Integer> third = scene.queue(3);
-            assertEquals(4, stage.quietly(() -> scene.keyed.pending("key")));
+            assertEquals(4, model.withoutPreemption(() -> scene.keyed.pending("key")));
             scene.release.raise();
             boolean cancelled = second.cancel(false);
             int order = third.get();
             assertTrue(order == 123 || (cancelled && order == 13));
             assertEquals(1, first.get());
-            assertEndsWith(stage, 4);
+            assertEndsWith(model, 4);
         });
     }
 
     @Test
     void workerThatJoinsAsATaskEndsKeepsTheOrder() throws Exception {
-        explore(60, stage -> {
-            Scene scene = new Scene(stage, 2, AfterFailure.CONTINUE);
-            stage.startIdleWorker();
+        explore(60, model -> {
+            Scene scene = new Scene(model, 2, AfterFailure.CONTINUE);
+            model.startIdleWorker();
             scene.release.raise();
             Future<Integer> first = scene.submit(1);
             assertEquals(12, scene.submit(2).get());
@@ -109,9 +109,9 @@ class KeysModelTest {
 
     @Test
     void taskThatIsSortedByAnOnlookerStillGetsAThread() throws Exception {
-        explore(60, stage -> {
-            Scene scene = new Scene(stage, 2, AfterFailure.CONTINUE);
-            stage.startIdleWorker();
+        explore(60, model -> {
+            Scene scene = new Scene(model, 2, AfterFailure.CONTINUE);
+            model.startIdleWorker();
             Future<Integer> other = scene.keyed.submit("other", () -> 1);
             assertEquals(1, scene.keyed.pending("key"));
             assertEquals(1, other.get());
@@ -119,16 +119,16 @@ class KeysModelTest {
         });
     }
 
-    private static void assertEndsWith(ModelRun stage, int tasks) throws InterruptedException {
-        stage.finish();
-        assertEquals(tasks, stage.stats().submitted());
+    private static void assertEndsWith(ModelRun model, int tasks) throws InterruptedException {
+        model.finish();
+        assertEquals(tasks, model.stats().submitted());
     }
 
     @Test
-    void resumeThatRacesTheEndOfTheFailedTurnRunsTheNextTask() throws Exception {
-        explore(30, stage -> {
-            Scene scene = new Scene(stage, 2, AfterFailure.HALT);
-            Future<?> fails = stage.quietly(() -> scene.keyed.submit("key", () -> {
+    void resumeThatRacesTheEndOfTheFailedTimeSliceRunsTheNextTask() throws Exception {
+        explore(30, model -> {
+            Scene scene = new Scene(model, 2, AfterFailure.HALT);
+            Future<?> fails = model.withoutPreemption(() -> scene.keyed.submit("key", () -> {
                 throw new IllegalStateException();
             }));
             Future<Integer> first = scene.queue(1);

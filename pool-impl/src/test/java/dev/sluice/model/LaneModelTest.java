@@ -24,21 +24,21 @@ import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** The hand-overs of a lane: its relay's call for a thread, and its quota. A stranded task shows as a hang. */
+/** The hand-offs of a lane: its token in the pool's queue, and its permits. A stranded task shows as a hang. */
 @Timeout(ModelChecker.TIMEOUT_SECONDS)
 class LaneModelTest {
 
-    private static Lane lane(ModelRun stage, Pool pool, Consumer<LaneSettings> settings) throws Exception {
-        return stage.quietly(() -> pool.lane("l", settings));
+    private static Lane lane(ModelRun model, Pool pool, Consumer<LaneSettings> settings) throws Exception {
+        return model.withoutPreemption(() -> pool.lane("l", settings));
     }
 
     @Test
-    void taskThatArrivesAsAShiftEndsIsRun() throws Exception {
-        explore(100, stage -> {
-            Lane lane = lane(stage, stage.pool(builder -> builder.threads(1)), settings -> {});
-            Flag release = stage.flag();
-            Flag ran = stage.flag();
-            stage.untilAsleep(() -> lane.tryExecute(release::await));
+    void taskThatArrivesAsADrainEndsIsRun() throws Exception {
+        explore(100, model -> {
+            Lane lane = lane(model, model.pool(builder -> builder.threads(1)), settings -> {});
+            Flag release = model.flag();
+            Flag ran = model.flag();
+            model.untilParked(() -> lane.tryExecute(release::await));
             release.raise();
             lane.execute(ran::raise);
             ran.await();
@@ -47,13 +47,13 @@ class LaneModelTest {
 
     @Test
     void tasksThatNeedEachOtherGetAThreadEach() throws Exception {
-        explore(30, stage -> {
-            Pool pool = stage.pool(builder -> builder.threads(2));
-            Lane lane = lane(stage, pool, settings -> {});
-            Flag met = stage.flag();
-            Flag done = stage.flag();
-            stage.startIdleWorker();
-            stage.quietly(() -> lane.tryExecute(() -> {
+        explore(30, model -> {
+            Pool pool = model.pool(builder -> builder.threads(2));
+            Lane lane = lane(model, pool, settings -> {});
+            Flag met = model.flag();
+            Flag done = model.flag();
+            model.startIdleWorker();
+            model.withoutPreemption(() -> lane.tryExecute(() -> {
                 met.await();
                 done.raise();
             }));
@@ -64,15 +64,15 @@ class LaneModelTest {
 
     @Test
     void threadThatWaitsOnThePoolsQueueDoesNotSwallowALanesWakeUp() throws Exception {
-        explore(30, stage -> {
-            Pool pool = stage.pool(builder -> builder.threads(2));
-            Lane first = lane(stage, pool, settings -> {});
-            Lane second = stage.quietly(() -> pool.lane("other", settings -> {}));
-            Flag met = stage.flag();
+        explore(30, model -> {
+            Pool pool = model.pool(builder -> builder.threads(2));
+            Lane first = lane(model, pool, settings -> {});
+            Lane second = model.withoutPreemption(() -> pool.lane("other", settings -> {}));
+            Flag met = model.flag();
             Thread outsider = Thread.currentThread();
-            stage.startIdleWorker();
-            stage.startIdleWorker();
-            stage.quietly(() -> first.tryExecute(() -> {
+            model.startIdleWorker();
+            model.startIdleWorker();
+            model.withoutPreemption(() -> first.tryExecute(() -> {
                         met.await();
                         outsider.interrupt();
                     })
@@ -83,12 +83,12 @@ class LaneModelTest {
 
     @Test
     void limitHoldsThoughThePoolHasAThreadToSpare() throws Exception {
-        explore(40, stage -> {
-            Pool pool = stage.pool(builder -> builder.threads(2));
-            Lane lane = lane(stage, pool, settings -> settings.threads(1));
-            Flag release = stage.flag();
-            Future<?> first = stage.untilAsleep(() -> lane.submit(release::await));
-            stage.startIdleWorker();
+        explore(40, model -> {
+            Pool pool = model.pool(builder -> builder.threads(2));
+            Lane lane = lane(model, pool, settings -> settings.threads(1));
+            Flag release = model.flag();
+            Future<?> first = model.untilParked(() -> lane.submit(release::await));
+            model.startIdleWorker();
             Future<Boolean> second = lane.submit(first::isDone);
             release.raise();
             assertTrue(second.get());
@@ -96,10 +96,10 @@ class LaneModelTest {
     }
 
     @Test
-    void taskThatRacesThePoolsShutdownIsRunOrRefused() throws Exception {
+    void taskThatRacesThePoolsShutdownIsRunOrRejected() throws Exception {
         explore(
                 80,
-                stage -> submitAgainst(stage, (pool, lane) -> {
+                model -> submitAgainst(model, (pool, lane) -> {
                     pool.shutdown();
                     return List.of();
                 }));
@@ -107,39 +107,39 @@ class LaneModelTest {
 
     @Test
     void taskThatRacesThePoolsShutdownNowHasOneEnding() throws Exception {
-        explore(80, stage -> submitAgainst(stage, (pool, lane) -> pool.shutdownNow()));
+        explore(80, model -> submitAgainst(model, (pool, lane) -> pool.shutdownNow()));
     }
 
     @Test
     void taskThatRacesTheLanesShutdownNowHasOneEnding() throws Exception {
-        explore(80, stage -> submitAgainst(stage, (pool, lane) -> lane.shutdownNow()));
+        explore(80, model -> submitAgainst(model, (pool, lane) -> lane.shutdownNow()));
     }
 
-    private static void submitAgainst(ModelRun stage, BiFunction<Pool, Lane, List<Runnable>> stop) throws Exception {
-        Pool pool = stage.pool(builder -> builder.threads(1));
-        Lane lane = lane(stage, pool, settings -> {});
-        stage.startIdleWorker();
+    private static void submitAgainst(ModelRun model, BiFunction<Pool, Lane, List<Runnable>> stop) throws Exception {
+        Pool pool = model.pool(builder -> builder.threads(1));
+        Lane lane = lane(model, pool, settings -> {});
+        model.startIdleWorker();
         AtomicInteger endings = new AtomicInteger();
-        stage.fork(() -> endings.addAndGet(stop.apply(pool, lane).size()));
+        model.fork(() -> endings.addAndGet(stop.apply(pool, lane).size()));
         boolean accepted = lane.tryExecute(endings::incrementAndGet);
-        stage.joinForks();
+        model.joinForks();
         if (!pool.isShutdown()) {
-            stage.quietly(() -> Executors.callable(pool::shutdown).call());
+            model.withoutPreemption(() -> Executors.callable(pool::shutdown).call());
         }
-        assertEquals(2, stage.awaitEnd().submitted());
+        assertEquals(2, model.awaitEnd().submitted());
         assertEquals(accepted ? 1 : 0, endings.get());
         assertEquals(PoolState.TERMINATED, lane.state());
     }
 
     @Test
-    void shutdownNowOfOneLevelNeverInterruptsTheNextLevelsTask() throws Exception {
-        explore(80, stage -> {
-            Pool pool = stage.pool(builder -> builder.threads(1).priorities());
+    void shutdownNowOfOnePriorityNeverInterruptsTheNextPrioritiesTask() throws Exception {
+        explore(80, model -> {
+            Pool pool = model.pool(builder -> builder.threads(1).priorities());
             Lane low = pool.priority(LOW);
-            Flag release = stage.flag();
-            Flag stopped = stage.flag();
-            stage.untilAsleep(() -> low.tryExecute(release::await));
-            Future<Boolean> next = stage.quietly(() -> pool.submit(() -> {
+            Flag release = model.flag();
+            Flag stopped = model.flag();
+            model.untilParked(() -> low.tryExecute(release::await));
+            Future<Boolean> next = model.withoutPreemption(() -> pool.submit(() -> {
                 stopped.await();
                 return Thread.interrupted();
             }));
@@ -152,15 +152,15 @@ class LaneModelTest {
 
     @Test
     void twoSubmittersNeverShareTheLastPlace() throws Exception {
-        explore(40, stage -> {
-            Lane lane = lane(stage, stage.pool(builder -> builder.threads(1)), settings -> settings.queueCapacity(1));
-            Flag release = stage.flag();
-            stage.untilAsleep(() -> lane.tryExecute(release::await));
+        explore(40, model -> {
+            Lane lane = lane(model, model.pool(builder -> builder.threads(1)), settings -> settings.queueCapacity(1));
+            Flag release = model.flag();
+            model.untilParked(() -> lane.tryExecute(release::await));
             AtomicInteger accepted = new AtomicInteger();
-            ModelRun.Part submit = () -> accepted.addAndGet(lane.tryExecute(NOTHING) ? 1 : 0);
-            stage.fork(submit);
-            submit.play();
-            stage.joinForks();
+            ModelRun.Body submit = () -> accepted.addAndGet(lane.tryExecute(NOTHING) ? 1 : 0);
+            model.fork(submit);
+            submit.run();
+            model.joinForks();
             release.raise();
             assertEquals(1, accepted.get());
         });
@@ -168,13 +168,13 @@ class LaneModelTest {
 
     @Test
     void blockedSubmitterGetsThePlaceOfATaskThatEnds() throws Exception {
-        explore(60, stage -> {
-            Pool pool = stage.pool(builder -> builder.threads(1));
-            Lane lane = lane(stage, pool, settings -> settings.queueCapacity(0).onReject(RejectHandler.block()));
-            Flag release = stage.flag();
-            Flag ran = stage.flag();
-            stage.untilAsleep(() -> lane.tryExecute(release::await));
-            stage.forkSleeper(() -> lane.execute(ran::raise));
+        explore(60, model -> {
+            Pool pool = model.pool(builder -> builder.threads(1));
+            Lane lane = lane(model, pool, settings -> settings.queueCapacity(0).onReject(RejectHandler.block()));
+            Flag release = model.flag();
+            Flag ran = model.flag();
+            model.untilParked(() -> lane.tryExecute(release::await));
+            model.forkParked(() -> lane.execute(ran::raise));
             release.raise();
             ran.await();
         });

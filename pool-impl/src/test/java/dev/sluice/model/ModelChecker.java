@@ -36,17 +36,17 @@ import org.jetbrains.lincheck.jvm.agent.LincheckInstrumentation;
 import org.jetbrains.lincheck.util.AnalysisSectionType;
 
 /**
- * Plays a script under many interleavings of its threads, those with the fewest switches first. A hang or a throw
+ * Runs a script under many interleavings of its threads, those with the fewest switches first. A hang or a throw
  * fails the test with the steps that led to it. The search is seeded, so it does not depend on the machine's load.
  *
- * <p>The search deepens one switch at a time, and a thread that blocks uses up a switch too. So a script sets its scene
- * inside calls of the {@link ModelRun}, where nothing is preempted, or the search would never get past the scene.
+ * <p>The search deepens one switch at a time, and a thread that blocks uses up a switch too. So a script does its set-up
+ * inside calls of the {@link ModelRun}, where nothing is preempted, or the search would never get past the set-up.
  *
  * <p>A throw that leaves another thread parked is reported as a hang. The exception is at the end of the trace.
  */
 public final class ModelChecker {
 
-    /** A check takes seconds. This leaves room for a crowded machine, and for a deeper search. */
+    /** A check takes seconds. This leaves room for a loaded machine, and for a deeper search. */
     static final long TIMEOUT_SECONDS = 1_800;
 
     /** Multiplies every number of interleavings, for a deeper search: {@code -DmodelEffort=20}. */
@@ -59,16 +59,16 @@ public final class ModelChecker {
     private static final String LEFT_ALONE = "(java\\.util\\.(concurrent\\.ConcurrentHashMap|[A-Z])|kotlin\\.).*";
 
     interface Script {
-        void play(ModelRun stage) throws Exception;
+        void run(ModelRun model) throws Exception;
     }
 
     /** Lincheck makes one of these for each interleaving. */
-    public static final class Player {
-        private final ModelRun stage = new ModelRun();
+    public static final class ScriptRunner {
+        private final ModelRun model = new ModelRun();
 
-        public void play(Object script) throws Exception {
-            ((Script) script).play(stage);
-            stage.finish();
+        public void run(Object script) throws Exception {
+            ((Script) script).run(model);
+            model.finish();
         }
     }
 
@@ -100,7 +100,7 @@ public final class ModelChecker {
                 .map(Class::getName)
                 .filter(name -> name.matches(LEFT_ALONE))
                 .forEach(agent.getInstrumentedClasses()::add); // Marks them as done.
-        // A thread that blocked in a lock unseen would never give up its turn.
+        // A thread that blocked in a lock unseen would never let another run.
         Stream.of(ReentrantLock.class, StampedLock.class, AbstractQueuedSynchronizer.class, LockSupport.class)
                 .flatMap(type -> Arrays.stream(type.getNestMembers()))
                 .forEach(agent::ensureClassHierarchyIsTransformed);
@@ -131,7 +131,7 @@ public final class ModelChecker {
     }
 
     static void explore(int interleavings, Script script) throws ReflectiveOperationException {
-        Actor actor = new Actor(Player.class.getMethod("play", Object.class), List.of(script));
+        Actor actor = new Actor(ScriptRunner.class.getMethod("run", Object.class), List.of(script));
         Set<String> preemptible = declared(SegmentedQueue.class, "offer", "fill");
         options(script.getClass(), interleavings)
                 .addCustomScenario(new ExecutionScenario(List.of(), List.of(List.of(actor)), List.of(), null))
@@ -166,7 +166,7 @@ public final class ModelChecker {
                                 "dev.sluice.internal.queue.Holes")
                         .methods(name -> !preemptible.contains(name))
                         .treatAsAtomic())
-                .check(Player.class);
+                .check(ScriptRunner.class);
     }
 
     static ManagedStrategyGuarantee.GuaranteeBuilder methods(Class<?> type, String... names) {

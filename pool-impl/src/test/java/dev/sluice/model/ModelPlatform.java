@@ -16,17 +16,17 @@ final class ModelPlatform implements Platform {
     static final int ROUNDS_BEFORE_SWITCH = 20;
 
     /** The methods that have no lock of their own, and that the checker must run in one step. */
-    static final String[] ATOMIC_METHODS = {"bedOf", "lieDown", "advance", "sleepers", "stripe"};
+    static final String[] ATOMIC_METHODS = {"stateOf", "markParked", "advance", "parkedThreads", "stripe"};
 
     /** Each thread waits on a monitor of its own, so that waking one gives the checker no choices about the rest. */
-    private static final class Bed {
+    private static final class ParkState {
         final Thread thread;
         boolean permit;
-        boolean occupied;
-        long alarm = FOREVER;
+        boolean parked;
+        long deadline = FOREVER;
         int stripe;
 
-        Bed(Thread thread) {
+        ParkState(Thread thread) {
             this.thread = thread;
         }
 
@@ -39,7 +39,7 @@ final class ModelPlatform implements Platform {
             } catch (InterruptedException e) {
                 thread.interrupt();
             }
-            occupied = false;
+            parked = false;
         }
 
         synchronized void grantPermit() {
@@ -48,23 +48,23 @@ final class ModelPlatform implements Platform {
         }
     }
 
-    private final List<Bed> beds = new ArrayList<>();
+    private final List<ParkState> states = new ArrayList<>();
     private volatile long now;
     private volatile Thread observer;
 
     /** Waits until {@code count} other threads are parked with no permit. */
-    void awaitSleepers(long count) {
+    void awaitParked(long count) {
         observer = Thread.currentThread();
-        while (sleepers() < count) {
-            bedOf(Thread.currentThread()).awaitPermit();
+        while (parkedThreads() < count) {
+            stateOf(Thread.currentThread()).awaitPermit();
         }
         observer = null;
     }
 
     /** Lets time pass, and wakes the threads whose time is up. */
     void elapse(Duration time) {
-        for (Bed bed : advance(time.toNanos())) {
-            bed.grantPermit();
+        for (ParkState state : advance(time.toNanos())) {
+            state.grantPermit();
         }
     }
 
@@ -84,17 +84,17 @@ final class ModelPlatform implements Platform {
 
     @Override
     public void park(Object blocker, long nanos) {
-        Bed bed = lieDown(nanos);
+        ParkState state = markParked(nanos);
         Thread observing = observer;
         if (observing != null) {
             unpark(observing);
         }
-        bed.awaitPermit();
+        state.awaitPermit();
     }
 
     @Override
     public void unpark(Thread thread) {
-        bedOf(thread).grantPermit();
+        stateOf(thread).grantPermit();
     }
 
     /** Forces a switch. Lincheck 3.7 misses some spin loops by itself, and would go round them for ever. */
@@ -119,38 +119,40 @@ final class ModelPlatform implements Platform {
     /** The first, until the thread moves: thread ids differ from one interleaving to the next. */
     @Override
     public int stripe() {
-        return bedOf(Thread.currentThread()).stripe;
+        return stateOf(Thread.currentThread()).stripe;
     }
 
     void moveToStripe(int stripe) {
-        bedOf(Thread.currentThread()).stripe = stripe;
+        stateOf(Thread.currentThread()).stripe = stripe;
     }
 
-    long sleepers() {
-        return beds.stream().filter(bed -> bed.occupied && !bed.permit).count();
+    long parkedThreads() {
+        return states.stream().filter(state -> state.parked && !state.permit).count();
     }
 
-    private Bed lieDown(long nanos) {
-        Bed bed = bedOf(Thread.currentThread());
-        bed.occupied = true;
-        bed.alarm = nanos == FOREVER ? FOREVER : now + nanos;
-        return bed;
+    private ParkState markParked(long nanos) {
+        ParkState state = stateOf(Thread.currentThread());
+        state.parked = true;
+        state.deadline = nanos == FOREVER ? FOREVER : now + nanos;
+        return state;
     }
 
     @SuppressWarnings("NonAtomicVolatileUpdate") // One of the atomic methods.
-    private Bed[] advance(long nanos) {
+    private ParkState[] advance(long nanos) {
         now += nanos;
-        return beds.stream().filter(bed -> bed.occupied && bed.alarm <= now).toArray(Bed[]::new);
+        return states.stream()
+                .filter(state -> state.parked && state.deadline <= now)
+                .toArray(ParkState[]::new);
     }
 
-    private Bed bedOf(Thread thread) {
-        for (Bed bed : beds) {
-            if (bed.thread == thread) {
-                return bed;
+    private ParkState stateOf(Thread thread) {
+        for (ParkState state : states) {
+            if (state.thread == thread) {
+                return state;
             }
         }
-        Bed bed = new Bed(thread);
-        beds.add(bed);
-        return bed;
+        ParkState state = new ParkState(thread);
+        states.add(state);
+        return state;
     }
 }

@@ -26,13 +26,13 @@ final class ModelRun {
      * object being published, which it cannot through a lambda, before it switched threads at that object's fields.
      */
     static final String[] UNCHECKED_METHODS = {
-        "pool", "scheduledPool", "forwardingTo", "queue", "flag", "stats", "enlist", "threadAt", "assertEnded"
+        "pool", "scheduledPool", "forwardingTo", "queue", "flag", "stats", "register", "threadAt", "assertEnded"
     };
 
     private static final int SEGMENT = 4;
 
-    interface Part {
-        void play() throws Exception;
+    interface Body {
+        void run() throws Exception;
     }
 
     /** A one-way switch for one waiting thread. */
@@ -63,17 +63,17 @@ final class ModelRun {
     }
 
     /** A thread whose failure fails the test. */
-    private final class PartThread extends Thread {
-        private final Part part;
+    private final class BodyThread extends Thread {
+        private final Body body;
 
-        PartThread(Part part) {
-            this.part = part;
+        BodyThread(Body body) {
+            this.body = body;
         }
 
         @Override
         public void run() {
             try {
-                part.play();
+                body.run();
             } catch (Exception | AssertionError thrown) { // Other errors are the checker's way to end a thread.
                 failure = thrown;
             }
@@ -113,7 +113,7 @@ final class ModelRun {
 
     private Sluice.Builder builder(UnaryOperator<Sluice.Builder> settings) {
         return Internals.setPlatform(settings.apply(Sluice.builder("model")), platform, SEGMENT)
-                .threadFactory(worker -> enlist(workers, new PartThread(worker::run)));
+                .threadFactory(worker -> register(workers, new BodyThread(worker::run)));
     }
 
     /** A pool that only makes futures: it has been shut down, and passes each task on to {@code executor}. */
@@ -127,9 +127,9 @@ final class ModelRun {
         return pool;
     }
 
-    /** Has the pool run one task, and waits until its worker sleeps. */
+    /** Has the pool run one task, and waits until its worker parks. */
     void startIdleWorker() throws Exception {
-        untilAsleep(() -> pool.tryExecute(() -> {}));
+        untilParked(() -> pool.tryExecute(() -> {}));
     }
 
     void awaitInterrupt() {
@@ -147,32 +147,32 @@ final class ModelRun {
     }
 
     /** Does {@code step} without being preempted. */
-    <T> T quietly(Callable<T> step) throws Exception {
+    <T> T withoutPreemption(Callable<T> step) throws Exception {
         return step.call();
     }
 
-    /** Does {@code step} without being preempted, and waits until one more thread is asleep. */
-    <T> T untilAsleep(Callable<T> step) throws Exception {
-        long before = platform.sleepers();
+    /** Does {@code step} without being preempted, and waits until one more thread is parked. */
+    <T> T untilParked(Callable<T> step) throws Exception {
+        long before = platform.parkedThreads();
         T result = step.call();
-        platform.awaitSleepers(before + 1);
+        platform.awaitParked(before + 1);
         return result;
     }
 
-    void awaitSleepers(int count) {
-        platform.awaitSleepers(count);
+    void awaitParked(int count) {
+        platform.awaitParked(count);
     }
 
-    void forkSleeper(Part part) throws Exception {
-        untilAsleep(() -> fork(part));
+    void forkParked(Body body) throws Exception {
+        untilParked(() -> fork(body));
     }
 
     void elapse(Duration time) {
         platform.elapse(time);
     }
 
-    Thread fork(Part part) {
-        Thread thread = enlist(forks, new PartThread(part));
+    Thread fork(Body body) {
+        Thread thread = register(forks, new BodyThread(body));
         thread.start();
         return thread;
     }
@@ -226,7 +226,7 @@ threadAt(threads, i).join();
         return index < threads.size() ? threads.get(index) : null;
     }
 
-    private Thread enlist(List<Thread> threads, Thread thread) {
+    private Thread register(List<Thread> threads, Thread thread) {
         threads.add(thread);
         return thread;
     }

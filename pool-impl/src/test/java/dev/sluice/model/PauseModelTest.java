@@ -15,13 +15,13 @@ class PauseModelTest {
 
     @Test
     void workerThatIsAboutToPollStartsNoLaterTask() throws Exception {
-        explore(200, stage -> {
-            Pool pool = stage.pool(builder -> builder.threads(1).queueCapacity(2));
-            ModelRun.Flag firstEnds = stage.flag();
-            ModelRun.Flag laterRan = stage.flag();
+        explore(200, model -> {
+            Pool pool = model.pool(builder -> builder.threads(1).queueCapacity(2));
+            ModelRun.Flag firstEnds = model.flag();
+            ModelRun.Flag laterRan = model.flag();
             AtomicBoolean started = new AtomicBoolean();
             // Only the worker is preempted, at each step from the end of its first task on.
-            boolean startedInPause = stage.quietly(() -> {
+            boolean startedInPause = model.withoutPreemption(() -> {
                 pool.execute(firstEnds::raise);
                 firstEnds.await();
                 pool.pause();
@@ -29,29 +29,29 @@ class PauseModelTest {
                     started.set(true);
                     laterRan.raise();
                 });
-                stage.untilAsleep(() -> null);
+                model.untilParked(() -> null);
                 boolean early = started.get();
                 pool.resume();
                 laterRan.await();
                 pool.shutdown();
                 return early;
             });
-            stage.awaitEnd();
+            model.awaitEnd();
             assertFalse(startedInPause);
         });
     }
 
     @Test
     void taskThatRacesResumeRuns() throws Exception {
-        explore(150, stage -> {
-            Pool pool = stage.pool(builder -> builder.threads(1).queueCapacity(1));
-            ModelRun.Flag ran = stage.flag();
-            stage.quietly(() -> {
+        explore(150, model -> {
+            Pool pool = model.pool(builder -> builder.threads(1).queueCapacity(1));
+            ModelRun.Flag ran = model.flag();
+            model.withoutPreemption(() -> {
                 pool.pause();
                 return null;
             });
-            stage.untilAsleep(pool::prestartCoreThread);
-            stage.fork(pool::resume);
+            model.untilParked(pool::prestartCoreThread);
+            model.fork(pool::resume);
             pool.execute(ran::raise);
             ran.await();
         });
@@ -59,13 +59,13 @@ class PauseModelTest {
 
     @Test
     void shutdownThatRacesAPauseStillDrains() throws Exception {
-        explore(150, stage -> {
-            Pool pool = stage.pool(builder -> builder.threads(1).queueCapacity(1));
-            stage.startIdleWorker();
-            stage.quietly(() -> pool.tryExecute(() -> {}));
-            stage.fork(pool::pause);
+        explore(150, model -> {
+            Pool pool = model.pool(builder -> builder.threads(1).queueCapacity(1));
+            model.startIdleWorker();
+            model.withoutPreemption(() -> pool.tryExecute(() -> {}));
+            model.fork(pool::pause);
             pool.shutdown();
-            assertEquals(2, stage.awaitEnd().completed());
+            assertEquals(2, model.awaitEnd().completed());
         });
     }
 }

@@ -28,7 +28,7 @@ public class SegmentedQueueModelTest {
     /** Shows what is queued, and whether the slots that were freed are accounted for. Size is exact only at rest. */
     private static final String AUDIT = "size, offer 14, poll, poll, poll, offer 15, size";
 
-    /** The real queue, in segments of two slots. A ticket is offered at most once, as a future is. */
+    /** The real queue, in segments of two slots. An indexed element is offered at most once, as a future is. */
     public static final class Actual {
 
         private static final class Item extends IndexedElement {
@@ -116,11 +116,11 @@ public class SegmentedQueueModelTest {
     }
 
     @Test
-    void offerIsNotRefusedByAnOldSizeAndANewCapacity() {
+    void offerIsNotRejectedByAnOldSizeAndANewCapacity() {
         check(200, scenario("offer 0, offer 1, poll", "offer 2", "poll, resize 1"));
     }
 
-    /** The resize spoils the first slot, so the segments hold: a hole and 0; 1 and 2; 3 and 4; 5 and 6. */
+    /** The resize makes a hole of the first slot, so the segments hold: a hole and 0; 1 and 2; 3 and 4; 5 and 6. */
     @Test
     void consumersCrossTheGapThatRemovalsLeave() {
         String filled = "resize 7, offer 0, offer 1, offer 2, offer 3, offer 4, offer 5, offer 6, ";

@@ -18,28 +18,28 @@ import org.junit.jupiter.api.Timeout;
 class ShutdownModelTest {
 
     @Test
-    void taskThatRacesShutdownIsRunOrRefused() throws Exception {
+    void taskThatRacesShutdownIsRunOrRejected() throws Exception {
         explore(
                 300,
-                stage -> submitAgainst(stage, pool -> {
+                model -> submitAgainst(model, pool -> {
                     pool.shutdown();
                     return 0;
                 }));
     }
 
     @Test
-    void taskThatRacesShutdownNowIsRunRefusedOrHandedBack() throws Exception {
-        explore(300, stage -> submitAgainst(stage, pool -> pool.shutdownNow().size()));
+    void taskThatRacesShutdownNowIsRunRejectedOrHandedBack() throws Exception {
+        explore(300, model -> submitAgainst(model, pool -> pool.shutdownNow().size()));
     }
 
     @Test
     void blockedSubmitterIsReleasedByShutdown() throws Exception {
-        explore(200, stage -> {
+        explore(200, model -> {
             Pool pool =
-                    stage.pool(builder -> builder.threads(1).queueCapacity(0).onReject(RejectHandler.block()));
-            Flag release = stage.flag();
-            stage.untilAsleep(() -> pool.submit(release::await));
-            stage.fork(pool::shutdown);
+                    model.pool(builder -> builder.threads(1).queueCapacity(0).onReject(RejectHandler.block()));
+            Flag release = model.flag();
+            model.untilParked(() -> pool.submit(release::await));
+            model.fork(pool::shutdown);
             try {
                 pool.execute(() -> {});
                 throw new AssertionError("accepted a task with no room for it");
@@ -51,23 +51,23 @@ class ShutdownModelTest {
 
     @Test
     void shutdownNowInterruptsATaskThatIsJustStarting() throws Exception {
-        explore(200, stage -> {
-            Pool pool = stage.pool(builder -> builder.threads(1).queueCapacity(1));
-            stage.startIdleWorker();
-            stage.quietly(() -> pool.tryExecute(stage::awaitInterrupt));
-            stage.fork(pool::shutdownNow);
+        explore(200, model -> {
+            Pool pool = model.pool(builder -> builder.threads(1).queueCapacity(1));
+            model.startIdleWorker();
+            model.withoutPreemption(() -> pool.tryExecute(model::awaitInterrupt));
+            model.fork(pool::shutdownNow);
         });
     }
 
     /** {@code stop} returns how many tasks it was handed back. */
-    private static void submitAgainst(ModelRun stage, ToIntFunction<Pool> stop) throws Exception {
-        Pool pool = stage.pool(builder -> builder.threads(1).queueCapacity(1));
-        stage.startIdleWorker();
+    private static void submitAgainst(ModelRun model, ToIntFunction<Pool> stop) throws Exception {
+        Pool pool = model.pool(builder -> builder.threads(1).queueCapacity(1));
+        model.startIdleWorker();
         AtomicInteger runs = new AtomicInteger();
         AtomicInteger handedBack = new AtomicInteger();
-        stage.fork(() -> handedBack.set(stop.applyAsInt(pool)));
+        model.fork(() -> handedBack.set(stop.applyAsInt(pool)));
         boolean accepted = pool.tryExecute(runs::incrementAndGet);
-        PoolStats stats = stage.awaitEnd();
+        PoolStats stats = model.awaitEnd();
         assertEquals(accepted ? 1 : 0, runs.get() + handedBack.get());
         assertEquals(accepted ? 0 : 1, stats.rejected());
         assertEquals(handedBack.get(), stats.handedBack());

@@ -21,120 +21,120 @@ import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** The hand-overs between the threads that keep time, workers and callers. A timer that is left behind is a hang. */
+/** The hand-offs between the threads that keep time, workers and callers. A timer that is left behind is a hang. */
 @Timeout(ModelChecker.TIMEOUT_SECONDS)
 @SuppressWarnings("FutureReturnValueIgnored")
 class TimeModelTest {
 
-    /** Shorter than a clock's thread lingers, so that a cancel leaves it asleep. */
+    /** Shorter than an idle timer thread stays, so that a cancel leaves it parked. */
     private static final Duration TICK = Duration.ofMillis(1);
 
     private static final Duration LINGER = Duration.ofSeconds(1);
     private static final Duration NEVER = Duration.ofHours(1);
 
     @Test
-    void timerThatRacesShutdownIsRefusedOrCancelled() throws Exception {
-        explore(80, stage -> scheduleAgainst(stage, Pool::shutdown));
+    void timerThatRacesShutdownIsRejectedOrCancelled() throws Exception {
+        explore(80, model -> scheduleAgainst(model, Pool::shutdown));
     }
 
     @Test
-    void timerThatRacesShutdownNowIsRefusedOrHandedBack() throws Exception {
-        explore(80, stage -> scheduleAgainst(stage, Pool::shutdownNow));
+    void timerThatRacesShutdownNowIsRejectedOrHandedBack() throws Exception {
+        explore(80, model -> scheduleAgainst(model, Pool::shutdownNow));
     }
 
-    private static void scheduleAgainst(ModelRun stage, Consumer<Pool> stop) throws Exception {
+    private static void scheduleAgainst(ModelRun model, Consumer<Pool> stop) throws Exception {
         ScheduledPool pool = scheduled(
-                stage, builder -> builder.cancelTimersOnShutdown().onReject(rejection -> rejection.discard()));
-        stage.fork(() -> stop.accept(pool));
+                model, builder -> builder.cancelTimersOnShutdown().onReject(rejection -> rejection.discard()));
+        model.fork(() -> stop.accept(pool));
         Future<?> timer = pool.schedule(() -> {}, NEVER);
-        PoolStats stats = stage.awaitEnd();
+        PoolStats stats = model.awaitEnd();
         assertTrue(timer.isCancelled());
         assertEquals(2, stats.submitted());
         assertEquals(2, stats.cancelled() + stats.discarded() + stats.handedBack());
     }
 
     @Test
-    void timerOnANewDialIsSeenByAThreadThatIsLeaving() throws Exception {
-        explore(200, stage -> {
-            ScheduledPool pool = scheduled(stage, builder -> builder);
-            stage.elapse(TICK);
-            stage.awaitSleepers(1);
-            stage.moveToStripe(1);
+    void timerOnANewStripeIsSeenByAThreadThatIsExiting() throws Exception {
+        explore(200, model -> {
+            ScheduledPool pool = scheduled(model, builder -> builder);
+            model.elapse(TICK);
+            model.awaitParked(1);
+            model.moveToStripe(1);
 
-            stage.elapse(LINGER);
+            model.elapse(LINGER);
             Future<?> timer = pool.schedule(() -> {}, TICK);
 
-            stage.quietly(() -> {
-                stage.awaitSleepers(1);
-                stage.elapse(TICK);
+            model.withoutPreemption(() -> {
+                model.awaitParked(1);
+                model.elapse(TICK);
                 return timer.get();
             });
         });
     }
 
     @Test
-    void timerIsNotRefusedWhileThePlacesMoveBetweenStripes() throws Exception {
-        explore(200, stage -> {
-            ScheduledPool pool = stage.scheduledPool(
+    void timerIsNotRejectedWhileThePermitsMoveBetweenStripes() throws Exception {
+        explore(200, model -> {
+            ScheduledPool pool = model.scheduledPool(
                     builder -> builder.threads(1).maxTimers(2).cancelTimersOnShutdown());
-            Future<?> held = stage.untilAsleep(() -> pool.schedule(() -> {}, NEVER));
-            stage.quietly(() -> {
+            Future<?> held = model.untilParked(() -> pool.schedule(() -> {}, NEVER));
+            model.withoutPreemption(() -> {
                 Future<?> freed = pool.schedule(() -> {}, NEVER);
-                stage.moveToStripe(1);
+                model.moveToStripe(1);
                 freed.cancel(false);
-                stage.moveToStripe(0);
+                model.moveToStripe(0);
                 return null;
             });
-            // The free place moves from the second stripe to the first, and at no time is there none.
-            stage.fork(() -> stage.quietly(() -> {
+            // The free permit moves from the second stripe to the first, and at no time is there none.
+            model.fork(() -> model.withoutPreemption(() -> {
                 held.cancel(false);
-                stage.moveToStripe(1);
+                model.moveToStripe(1);
                 return pool.schedule(() -> {}, NEVER);
             }));
             pool.schedule(() -> {}, NEVER);
-            stage.joinForks();
+            model.joinForks();
         });
     }
 
     @Test
     void cancelThatRacesTheFiringFreesThePlaceAtOnce() throws Exception {
-        explore(80, stage -> {
-            ScheduledPool pool = scheduled(stage, builder -> builder);
-            Flag release = stage.flag();
-            stage.untilAsleep(() -> pool.submit(release::await));
-            Future<?> timer = stage.quietly(() -> pool.schedule(() -> {}, TICK));
-            stage.elapse(TICK);
+        explore(80, model -> {
+            ScheduledPool pool = scheduled(model, builder -> builder);
+            Flag release = model.flag();
+            model.untilParked(() -> pool.submit(release::await));
+            Future<?> timer = model.withoutPreemption(() -> pool.schedule(() -> {}, TICK));
+            model.elapse(TICK);
             assertTrue(timer.cancel(false));
-            stage.quietly(() -> {
-                assertEquals(2, stage.stats().cancelled());
+            model.withoutPreemption(() -> {
+                assertEquals(2, model.stats().cancelled());
                 release.raise();
                 pool.shutdown();
                 return null;
             });
-            assertEquals(3, stage.awaitEnd().submitted());
+            assertEquals(3, model.awaitEnd().submitted());
         });
     }
 
     @Test
     void periodicTaskIsNotSetAgainBehindAShutdown() throws Exception {
-        explore(150, stage -> endPeriodicTaskAfterARun(stage, false));
+        explore(150, model -> endPeriodicTaskAfterARun(model, false));
     }
 
     @Test
     void periodicTaskIsNotSetAgainBehindACancel() throws Exception {
-        explore(150, stage -> endPeriodicTaskAfterARun(stage, true));
+        explore(150, model -> endPeriodicTaskAfterARun(model, true));
     }
 
-    /** The ending is one step, which the search puts at each point of the worker's way back to the clock. */
-    private static void endPeriodicTaskAfterARun(ModelRun stage, boolean cancel) throws Exception {
-        ScheduledPool pool = scheduled(stage, builder -> builder);
-        Flag ran = stage.flag();
-        stage.quietly(() -> {
+    /** The ending is one step, which the search puts at each point of the worker's rescheduling. */
+    private static void endPeriodicTaskAfterARun(ModelRun model, boolean cancel) throws Exception {
+        ScheduledPool pool = scheduled(model, builder -> builder);
+        Flag ran = model.flag();
+        model.withoutPreemption(() -> {
             Future<?> task = pool.scheduleAtFixedRate(ran::raise, Duration.ZERO, NEVER);
             ran.await();
             assertTrue(!cancel || task.cancel(false));
             pool.shutdown();
-            stage.awaitEnd();
+            model.awaitEnd();
             assertTrue(task.isCancelled());
             return null;
         });
@@ -142,25 +142,25 @@ class TimeModelTest {
 
     @Test
     void taskThatRacesItsQueueDeadlineRunsOrExpires() throws Exception {
-        explore(200, stage -> {
-            Pool pool = stage.pool(builder -> builder.threads(1).queueCapacity(1));
-            Flag release = stage.flag();
-            Flag released = stage.flag();
+        explore(200, model -> {
+            Pool pool = model.pool(builder -> builder.threads(1).queueCapacity(1));
+            Flag release = model.flag();
+            Flag released = model.flag();
             AtomicInteger runs = new AtomicInteger();
-            stage.untilAsleep(() -> pool.submit(() -> {
+            model.untilParked(() -> pool.submit(() -> {
                 release.await();
                 released.raise();
             }));
             Future<?> future =
-                    stage.untilAsleep(() -> pool.submitWithin(Deadlines.inQueue(TICK), runs::incrementAndGet));
-            stage.quietly(() -> {
+                    model.untilParked(() -> pool.submitWithin(Deadlines.inQueue(TICK), runs::incrementAndGet));
+            model.withoutPreemption(() -> {
                 pool.shutdown();
                 release.raise();
                 released.await();
-                stage.elapse(TICK);
+                model.elapse(TICK);
                 return null;
             });
-            PoolStats stats = stage.awaitEnd();
+            PoolStats stats = model.awaitEnd();
             assertEquals(succeeds(future) ? 1 : 0, runs.get());
             assertEquals(1 - runs.get(), stats.expired());
             assertEquals(1 + runs.get(), stats.completed());
@@ -169,29 +169,29 @@ class TimeModelTest {
 
     @Test
     void runDeadlineNeverInterruptsAThreadThatHasLeftTheTask() throws Exception {
-        explore(150, stage -> {
-            Pool pool = stage.pool(builder -> builder.threads(1).queueCapacity(1));
-            Flag release = stage.flag();
-            stage.untilAsleep(() -> pool.submit(release::await));
-            Flag finish = stage.flag();
-            Flag ended = stage.flag();
+        explore(150, model -> {
+            Pool pool = model.pool(builder -> builder.threads(1).queueCapacity(1));
+            Flag release = model.flag();
+            model.untilParked(() -> pool.submit(release::await));
+            Flag finish = model.flag();
+            Flag ended = model.flag();
             // The queue limit only starts the deadline thread. A fork runs the task, so as to look at its flag after.
-            Future<?> future = stage.untilAsleep(
+            Future<?> future = model.untilParked(
                     () -> pool.submitWithin(Deadlines.inQueue(TICK).withRun(TICK), Executors.callable(finish::await)));
-            stage.forkSleeper(() -> {
+            model.forkParked(() -> {
                 ((Runnable) future).run();
                 ended.await();
                 assertFalse(Thread.interrupted());
             });
-            stage.quietly(() -> {
-                stage.elapse(TICK);
+            model.withoutPreemption(() -> {
+                model.elapse(TICK);
                 finish.raise();
                 return null;
             });
             succeeds(future);
-            stage.quietly(() -> {
+            model.withoutPreemption(() -> {
                 ended.raise();
-                stage.joinForks();
+                model.joinForks();
                 release.raise();
                 return null;
             });
@@ -207,11 +207,11 @@ class TimeModelTest {
         }
     }
 
-    /** A pool of one thread, which has had one timer cancelled, and whose timer thread is asleep for a tick. */
-    private static ScheduledPool scheduled(ModelRun stage, UnaryOperator<Sluice.Builder> settings) throws Exception {
-        ScheduledPool pool = stage.scheduledPool(builder -> settings.apply(builder.threads(1)));
-        Future<?> first = stage.untilAsleep(() -> pool.schedule(() -> {}, TICK));
-        stage.quietly(() -> first.cancel(false));
+    /** A pool of one thread, which has had one timer cancelled, and whose timer thread is parked for a tick. */
+    private static ScheduledPool scheduled(ModelRun model, UnaryOperator<Sluice.Builder> settings) throws Exception {
+        ScheduledPool pool = model.scheduledPool(builder -> settings.apply(builder.threads(1)));
+        Future<?> first = model.untilParked(() -> pool.schedule(() -> {}, TICK));
+        model.withoutPreemption(() -> first.cancel(false));
         return pool;
     }
 }

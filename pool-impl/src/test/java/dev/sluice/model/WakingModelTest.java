@@ -11,26 +11,26 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** Nobody sleeps on a {@link SluiceQueue} beside what it waits for. A lost wake-up shows as a hang. */
+/** Nobody parks on a {@link SluiceQueue} beside what it waits for. A lost wake-up shows as a hang. */
 @Timeout(ModelChecker.TIMEOUT_SECONDS)
 class WakingModelTest {
 
     @Test
     void producerAndConsumerWakeEachOther() throws Exception {
-        explore(400, stage -> passTwoElements(stage, 1));
+        explore(400, model -> passTwoElements(model, 1));
     }
 
     @Test
     void handOffWakesBothSides() throws Exception {
-        explore(400, stage -> passTwoElements(stage, 0));
+        explore(400, model -> passTwoElements(model, 0));
     }
 
     @Test
     void wokenConsumerPassesOnTheSignalsThatItHeldBack() throws Exception {
-        explore(300, stage -> {
-            SluiceQueue<Integer> queue = stage.queue(2);
-            stage.forkSleeper(queue::take);
-            stage.forkSleeper(queue::take);
+        explore(300, model -> {
+            SluiceQueue<Integer> queue = model.queue(2);
+            model.forkParked(queue::take);
+            model.forkParked(queue::take);
 
             queue.add(1);
             queue.add(2);
@@ -39,12 +39,12 @@ class WakingModelTest {
 
     @Test
     void wokenProducerPassesOnTheSignalsThatItHeldBack() throws Exception {
-        explore(300, stage -> {
-            SluiceQueue<Integer> queue = stage.queue(2);
+        explore(300, model -> {
+            SluiceQueue<Integer> queue = model.queue(2);
             queue.add(1);
             queue.add(2);
-            stage.forkSleeper(() -> queue.put(3));
-            stage.forkSleeper(() -> queue.put(4));
+            model.forkParked(() -> queue.put(3));
+            model.forkParked(() -> queue.put(4));
 
             queue.remove(2);
             queue.remove();
@@ -53,39 +53,39 @@ class WakingModelTest {
 
     @Test
     void consumerThatTimesOutPassesOnItsSignal() throws Exception {
-        explore(300, stage -> {
-            SluiceQueue<Integer> queue = stage.queue(2);
-            stage.forkSleeper(queue::take);
+        explore(300, model -> {
+            SluiceQueue<Integer> queue = model.queue(2);
+            model.forkParked(queue::take);
 
-            stage.forkSleeper(() -> {
+            model.forkParked(() -> {
                 if (queue.poll(1, SECONDS) != null) {
                     queue.add(2);
                 }
             });
 
-            stage.elapse(Duration.ofSeconds(1));
+            model.elapse(Duration.ofSeconds(1));
             queue.add(1);
         });
     }
 
     @Test
-    void handOffAtTheMomentOfTimeoutIsTakenOrRefused() throws Exception {
-        explore(300, stage -> {
-            SluiceQueue<Integer> queue = stage.queue(0);
+    void handOffAtTheMomentOfTimeoutIsTakenOrRejected() throws Exception {
+        explore(300, model -> {
+            SluiceQueue<Integer> queue = model.queue(0);
             AtomicReference<Integer> taken = new AtomicReference<>();
-            stage.forkSleeper(() -> taken.set(queue.poll(1, SECONDS)));
+            model.forkParked(() -> taken.set(queue.poll(1, SECONDS)));
 
-            stage.elapse(Duration.ofSeconds(1));
+            model.elapse(Duration.ofSeconds(1));
             boolean accepted = queue.offer(1);
-            stage.joinForks();
+            model.joinForks();
             assertEquals(accepted ? Integer.valueOf(1) : null, taken.get());
             assertNull(queue.peek());
         });
     }
 
-    private static void passTwoElements(ModelRun stage, int capacity) throws InterruptedException {
-        SluiceQueue<Integer> queue = stage.queue(capacity);
-        stage.fork(() -> {
+    private static void passTwoElements(ModelRun model, int capacity) throws InterruptedException {
+        SluiceQueue<Integer> queue = model.queue(capacity);
+        model.fork(() -> {
             queue.put(1);
             queue.put(2);
         });

@@ -55,9 +55,9 @@ class CancelQueuedTest {
         pool.execute(new Query("sick", ran));
         pool.execute(new Query("well", ran));
         Future<?> future = pool.submit(new Query("sick", ran));
-        Future<?> promise = pool.runAsync(new Query("sick", ran));
+        Future<?> completable = pool.runAsync(new Query("sick", ran));
         assertEquals(3, pool.cancelQueued(CancelQueuedTest::isSick));
-        assertTrue(future.isCancelled() && promise.isCancelled());
+        assertTrue(future.isCancelled() && completable.isCancelled());
         gate.open();
         awaitIdle(pool);
         assertEquals(List.of("well"), List.copyOf(ran));

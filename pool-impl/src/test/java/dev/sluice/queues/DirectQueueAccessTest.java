@@ -69,9 +69,9 @@ class DirectQueueAccessTest {
         FakeClock clock = fixture.clock();
         Pool pool = fixture.build(Internals.builder("p", clock, 32).threads(1).queueCapacity(capacity));
         pool.prestartAllCoreThreads();
-        clock.awaitSleepers(1);
+        clock.awaitParked(1);
         FutureTask<Runnable> outsider = inBackground(queueOf(pool)::take);
-        clock.awaitSleepers(2);
+        clock.awaitParked(2);
 
         Future<Integer> answer = pool.lane("l", lane -> {}).submit(() -> 42);
 

@@ -138,7 +138,7 @@ class QueueKindsTest {
     }
 
     @Test
-    void aTaskThatIsNotDueKeepsOneSleepingWorkerAndIsHandedBack() throws Exception {
+    void aTaskThatIsNotDueKeepsOneParkedWorkerAndIsHandedBack() throws Exception {
         List<Thread> threads = new CopyOnWriteArrayList<>();
         Pool pool = fixture.build(Sluice.builder("p")
                 .coreThreads(0)

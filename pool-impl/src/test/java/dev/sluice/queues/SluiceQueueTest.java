@@ -87,13 +87,13 @@ class SluiceQueueTest {
     void takeWaitsForAnElementAndPutForRoom() throws Exception {
         SluiceQueue<String> queue = queue(1);
         Future<String> taker = inBackground(queue::take);
-        clock.awaitSleepers(1);
+        clock.awaitParked(1);
         queue.put("a");
         assertEquals("a", taker.get());
 
         queue.put("b");
         Future<Boolean> putter = inBackground(() -> queue.offer("c", 1, DAYS));
-        clock.awaitSleepers(1);
+        clock.awaitParked(1);
         assertTrue(queue.remove("b"));
         assertTrue(putter.get());
         assertEquals(List.of("c"), List.copyOf(queue));
@@ -106,7 +106,7 @@ class SluiceQueueTest {
         List<FutureTask<Boolean>> producers = IntStream.range(0, 5)
                 .mapToObj(i -> inBackground(() -> queue.offer(i, 1, DAYS)))
                 .toList();
-        clock.awaitSleepers(5);
+        clock.awaitParked(5);
 
         assertEquals(5, queue.drainTo(new ArrayList<>(), 5));
 
@@ -120,13 +120,13 @@ class SluiceQueueTest {
     void timedCallsEndWhenTheTimeIsUp(int capacity) throws Exception {
         SluiceQueue<String> queue = queue(capacity);
         Future<String> poll = inBackground(() -> queue.poll(5, SECONDS));
-        clock.awaitSleepers(1);
+        clock.awaitParked(1);
         clock.advance(Duration.ofSeconds(5));
         assertNull(poll.get());
 
         assertEquals(capacity == 1, queue.offer("a"));
         Future<Boolean> offer = inBackground(() -> queue.offer("b", 5, SECONDS));
-        clock.awaitSleepers(1);
+        clock.awaitParked(1);
         clock.advance(Duration.ofSeconds(5));
         assertFalse(offer.get());
     }
@@ -135,9 +135,9 @@ class SluiceQueueTest {
     void aWaiterWhoseTimeIsUpStillTakesWhatIsThere() throws Exception {
         SluiceQueue<String> queue = queue(5);
         Future<String> timed = inBackground(() -> queue.poll(1, SECONDS));
-        clock.awaitSleepers(1);
+        clock.awaitParked(1);
         Future<String> newer = inBackground(queue::take);
-        clock.awaitSleepers(2);
+        clock.awaitParked(2);
         clock.holdWakeUps();
         queue.add("a");
 
@@ -166,7 +166,7 @@ class SluiceQueueTest {
             assertThrows(InterruptedException.class, queue::take);
             return flagAfterwards.complete(Thread.interrupted());
         });
-        clock.awaitSleepers(1);
+        clock.awaitParked(1);
 
         taker.cancel(true);
 
@@ -182,13 +182,13 @@ class SluiceQueueTest {
         assertFalse(queue.offer("nobody waits"));
 
         Future<String> taker = inBackground(queue::take);
-        clock.awaitSleepers(1);
+        clock.awaitParked(1);
         assertTrue(queue.offer("a"));
         assertFalse(queue.offer("one consumer takes one element"));
         assertEquals("a", taker.get());
 
         Future<Boolean> putter = inBackground(() -> queue.offer("b", 1, DAYS));
-        clock.awaitSleepers(1);
+        clock.awaitParked(1);
         assertTrue(queue.isEmpty());
         assertEquals("b", queue.take());
         assertTrue(putter.get());
@@ -227,7 +227,7 @@ class SluiceQueueTest {
     }
 
     @Test
-    void badArgumentsAreRefused() {
+    void badArgumentsAreRejected() {
         SluiceQueue<String> queue = SluiceQueue.unbounded();
         assertMentions(assertThrows(IllegalArgumentException.class, () -> new SluiceQueue<>(-1)), "capacity is -1");
         assertThrows(NullPointerException.class, () -> queue.put(null));

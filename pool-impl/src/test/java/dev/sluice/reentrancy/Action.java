@@ -63,7 +63,7 @@ record Action(String name, Kind kind, Consumer<Trial> body) {
             "(get|is|allows)[A-Z].*|name|state|config|stats|pending|haltedKeys|asPool|priority|toString");
 
     /** These wait for the caller's own work, or need something that the pool may not have. */
-    private static final Set<String> MAY_REFUSE = Set.of("stop", "awaitIdle", "lane", "keyed", "priority");
+    private static final Set<String> MAY_REJECT = Set.of("stop", "awaitIdle", "lane", "keyed", "priority");
 
     /** Every time is a millisecond, so a timed wait for the caller's own work soon gives up. */
     private static final ImmutableMap<Class<?>, Object> ARGUMENTS = ImmutableMap.<Class<?>, Object>builder()
@@ -180,11 +180,11 @@ record Action(String name, Kind kind, Consumer<Trial> body) {
     }
 
     private static boolean mayThrow(Place place, Method method, Throwable thrown) {
-        boolean mayRefuse = MAY_REFUSE.contains(method.getName())
+        boolean mayReject = MAY_REJECT.contains(method.getName())
                 || (place.is(Place.Trait.MAKES_THREAD) && method.getName().startsWith("prestart"));
         return thrown instanceof RejectedExecutionException
                 || thrown instanceof TimeoutException
                 || thrown instanceof InterruptedException
-                || (thrown instanceof IllegalStateException && mayRefuse);
+                || (thrown instanceof IllegalStateException && mayReject);
     }
 }

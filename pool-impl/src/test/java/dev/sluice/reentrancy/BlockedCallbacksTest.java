@@ -36,12 +36,12 @@ class BlockedCallbacksTest {
     private final CompletableFuture<Boolean> release = new CompletableFuture<>();
 
     @AfterEach
-    void letGo() {
+    void release() {
         release.complete(true);
     }
 
     @Test
-    void theOtherPromisesEndAndThePoolTerminatesUnasked() throws Exception {
+    void theOtherFuturesEndAndThePoolTerminatesUnasked() throws Exception {
         Pool pool = fixture.build(Sluice.builder("p").threads(1));
         fixture.occupy(pool, 1);
         pool.runAsync(NOTHING).whenComplete((none, cancelled) -> release.join());

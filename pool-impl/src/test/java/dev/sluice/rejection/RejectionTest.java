@@ -91,7 +91,7 @@ class RejectionTest {
         }
     }
 
-    static List<Object[]> droppers() {
+    static List<Object[]> discarders() {
         return Stream.of(QueueKind.bounded())
                 .flatMap(kind -> Stream.of(
                         new Object[] {kind, RejectHandler.discard(), false},
@@ -102,8 +102,8 @@ class RejectionTest {
     }
 
     @ParameterizedTest
-    @MethodSource("droppers")
-    void aDroppedFutureIsCancelledAndCountedBeforeSubmitReturns(QueueKind kind, RejectHandler handler, boolean oldest)
+    @MethodSource("discarders")
+    void aDiscardedFutureIsCancelledAndCountedBeforeSubmitReturns(QueueKind kind, RejectHandler handler, boolean oldest)
             throws Exception {
         Pool pool = busy(kind, handler);
 
@@ -118,8 +118,8 @@ class RejectionTest {
     }
 
     @ParameterizedTest
-    @MethodSource("droppers")
-    void invokeAllAndInvokeAnyEndWhenTasksAreDropped(QueueKind kind, RejectHandler handler, boolean oldest)
+    @MethodSource("discarders")
+    void invokeAllAndInvokeAnyEndWhenTasksAreDiscarded(QueueKind kind, RejectHandler handler, boolean oldest)
             throws Exception {
         List<Callable<Integer>> tasks = List.of(() -> 1, () -> 2, () -> 3);
         Pool forAll = busy(kind, handler);
@@ -136,20 +136,21 @@ class RejectionTest {
     }
 
     @Test
-    void invokeAnyFailsWhenEveryTaskIsDroppedOnEitherFace() throws Exception {
+    void invokeAnyFailsWhenEveryTaskIsDiscardedOnEitherKindOfPool() throws Exception {
         SluiceExecutor executor =
                 fixture.manage(new SluiceExecutor(1, 1, 0, SECONDS, new SluiceQueue<>(0), new DiscardPolicy()));
         fixture.occupy(executor, 1);
 
-        for (ExecutorService face : List.of(executor, executor.asPool())) {
-            assertThrows(ExecutionException.class, () -> face.invokeAny(List.<Callable<Integer>>of(() -> 1, () -> 2)));
-            assertTrue(face.submit(NOTHING).isCancelled());
+        for (ExecutorService service : List.of(executor, executor.asPool())) {
+            assertThrows(
+                    ExecutionException.class, () -> service.invokeAny(List.<Callable<Integer>>of(() -> 1, () -> 2)));
+            assertTrue(service.submit(NOTHING).isCancelled());
         }
     }
 
     @ParameterizedTest
-    @MethodSource("droppers")
-    void aFutureThatThePoolDidNotMakeIsNeverDropped(QueueKind kind, RejectHandler handler, boolean oldest)
+    @MethodSource("discarders")
+    void aFutureThatThePoolDidNotMakeIsNeverDiscarded(QueueKind kind, RejectHandler handler, boolean oldest)
             throws Exception {
         Pool pool = busy(kind, handler);
         CompletableFuture<String> queued = CompletableFuture.supplyAsync(() -> "kept", pool);
@@ -327,7 +328,7 @@ class RejectionTest {
         List<? extends Future<?>> submitters = IntStream.range(0, 3)
                 .mapToObj(i -> inBackground(() -> pool.submit(stuck)))
                 .toList();
-        clock.awaitSleepers(3);
+        clock.awaitParked(3);
 
         first.open();
 

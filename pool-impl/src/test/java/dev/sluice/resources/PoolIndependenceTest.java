@@ -27,7 +27,6 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** A pool does not depend on the thread that built it, and its helper threads do not keep it alive. */
 class PoolIndependenceTest {
 
-
     @RegisterExtension
     final Fixture fixture = new Fixture();
 
@@ -40,7 +39,6 @@ class PoolIndependenceTest {
         thread.join();
         return task.get();
     }
-
 
     @Test
     @SuppressWarnings("removal") // On Java 17, a daemon group is destroyed with its last thread.
@@ -72,7 +70,9 @@ class PoolIndependenceTest {
         assertEquals(0, group.activeCount());
         assertEquals(
                 List.of(Thread.NORM_PRIORITY, Thread.NORM_PRIORITY, Thread.NORM_PRIORITY),
-                fixture.threadsNamed("humble-").stream().map(Thread::getPriority).toList());
+                fixture.threadsNamed("humble-").stream()
+                        .map(Thread::getPriority)
+                        .toList());
         assertFalse(pool.submit(Thread::currentThread).get().isDaemon());
         assertNull(pool.submit(user::get).get());
     }
@@ -95,22 +95,22 @@ class PoolIndependenceTest {
     }
 
     @Test
-    void droppedPoolWithNoWorkIsCollectedAndItsHelpersLeave() throws Exception {
-        awaitCollected(usedAndDropped());
+    void unreferencedPoolWithNoWorkIsCollectedAndItsThreadsExit() throws Exception {
+        awaitCollected(usedAndUnreferenced());
 
-        eventually().until(() -> fixture.threadsNamed("dropped-").isEmpty());
+        eventually().until(() -> fixture.threadsNamed("unreferenced-").isEmpty());
     }
 
-    private static WeakReference<Pool> usedAndDropped() throws Exception {
+    private static WeakReference<Pool> usedAndUnreferenced() throws Exception {
         List<Pool> owner = new CopyOnWriteArrayList<>();
-        ScheduledPool pool = Sluice.builder("dropped")
+        ScheduledPool pool = Sluice.builder("unreferenced")
                 .coreThreads(0)
                 .maxThreads(1)
                 .keepAlive(Duration.ofMillis(1))
                 .watchTasksLongerThan(Duration.ofSeconds(1))
                 .watchSaturationLongerThan(HOUR)
                 .stopOnExit(HOUR)
-                .threadFactory(body -> new Thread(body, "dropped-" + owner.size()))
+                .threadFactory(body -> new Thread(body, "unreferenced-" + owner.size()))
                 .buildScheduled();
         owner.add(pool);
         pool.submitWithin(Deadlines.running(HOUR), () -> "ran").get();

@@ -118,14 +118,14 @@ class ScheduledContractTest {
     @Test
     void delayedTasksRunInOrderOfTheirTimes() throws Exception {
         Gate gate = fixture.occupy(pool, 1);
-        AtomicInteger turn = new AtomicInteger();
+        AtomicInteger position = new AtomicInteger();
         List<ScheduledFuture<Integer>> futures = new ArrayList<>();
         // Again, with longer ticks, if this thread was so slow that one came due before all were scheduled.
         for (long tick = TICK; futures.isEmpty() || futures.get(0).getDelay(NANOSECONDS) <= 0; tick *= 2) {
             futures.forEach(future -> future.cancel(false));
             futures.clear();
             for (int ticks : List.of(5, 1, 4, 2, 3)) {
-                futures.add(pool.schedule(turn::getAndIncrement, ticks * tick, NANOSECONDS));
+                futures.add(pool.schedule(position::getAndIncrement, ticks * tick, NANOSECONDS));
             }
             futures.sort(null);
         }
@@ -218,8 +218,7 @@ class ScheduledContractTest {
         CapturedLog log = fixture.captureLog();
         Future<?> future = pool.scheduleAtFixedRate(task, 0, 1, NANOSECONDS);
 
-        assertSame(
-                failure, assertThrows(ExecutionException.class, future::get).getCause());
+        assertSame(failure, assertThrows(ExecutionException.class, future::get).getCause());
         assertEquals(maker == Maker.JDK ? 0 : 1, log.messages().size());
         pool.schedule(NOTHING, 1, MILLISECONDS).get();
         assertEquals(3, runs.get());
@@ -307,7 +306,7 @@ class ScheduledContractTest {
     }
 
     @Test
-    void badArgumentsAreRefused() {
+    void badArgumentsAreRejected() {
         assertThrows(NullPointerException.class, () -> pool.schedule((Runnable) null, 1, HOURS));
         assertThrows(NullPointerException.class, () -> pool.schedule((Callable<?>) null, 1, HOURS));
         assertThrows(NullPointerException.class, () -> pool.schedule(NOTHING, 1, null));

@@ -1,21 +1,16 @@
 package dev.sluice.scheduling;
 
-import static dev.sluice.support.Fixture.failureOf;
-import static dev.sluice.support.Fixture.resultOf;
-import static dev.sluice.support.Fixture.HOUR;
-import static dev.sluice.support.Fixture.MINUTE;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import dev.sluice.support.Fixture;
-import dev.sluice.support.CapturedLog;
-import dev.sluice.support.RecordingThreads;
-import dev.sluice.support.FakeClock;
 import static dev.sluice.api.AfterFailure.CONTINUE;
 import static dev.sluice.api.AfterFailure.HALT;
+import static dev.sluice.support.Fixture.HOUR;
+import static dev.sluice.support.Fixture.MINUTE;
 import static dev.sluice.support.Fixture.NOTHING;
 import static dev.sluice.support.Fixture.assertMentions;
 import static dev.sluice.support.Fixture.awaitCollected;
 import static dev.sluice.support.Fixture.awaitIdle;
 import static dev.sluice.support.Fixture.eventually;
+import static dev.sluice.support.Fixture.failureOf;
+import static dev.sluice.support.Fixture.resultOf;
 import static java.time.Duration.ZERO;
 import static java.util.concurrent.TimeUnit.DAYS;
 import static java.util.concurrent.TimeUnit.MINUTES;
@@ -30,7 +25,11 @@ import com.google.common.util.concurrent.ListenableFuture;
 import dev.sluice.api.PoolListener;
 import dev.sluice.api.PoolStats;
 import dev.sluice.api.ScheduledPool;
+import dev.sluice.support.CapturedLog;
+import dev.sluice.support.FakeClock;
+import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
+import dev.sluice.support.RecordingThreads;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -43,11 +42,11 @@ import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** When timers run, and how they are counted. */
 @SuppressWarnings("FutureReturnValueIgnored")
 class SchedulingTest {
-
 
     @RegisterExtension
     final Fixture fixture = new Fixture();
@@ -63,7 +62,7 @@ class SchedulingTest {
         throw failure;
     };
 
-    /** Waits until a periodic task has run this often, and is back on the clock. */
+    /** Waits until a periodic task has run this often, and is scheduled again. */
     private void awaitRuns(ScheduledPool pool, int expected, ScheduledFuture<?> task) {
         eventually()
                 .until(() -> runs.get() >= expected
@@ -90,14 +89,14 @@ class SchedulingTest {
     @Test
     void timersWithOneTimeRunInTheOrderScheduled() throws Exception {
         ScheduledPool pool = fixture.scheduled();
-        List<Future<Integer>> turns = new ArrayList<>();
+        List<Future<Integer>> positions = new ArrayList<>();
         for (int i = 0; i < 200; i++) {
-            turns.add(pool.schedule(runs::getAndIncrement, HOUR));
+            positions.add(pool.schedule(runs::getAndIncrement, HOUR));
         }
         clock.advance(HOUR);
 
-        for (int i = 0; i < turns.size(); i++) {
-            assertEquals(i, resultOf(turns.get(i)));
+        for (int i = 0; i < positions.size(); i++) {
+            assertEquals(i, resultOf(positions.get(i)));
         }
     }
 
@@ -164,7 +163,7 @@ class SchedulingTest {
     }
 
     @Test
-    void haltedTaskHasGivenUpItsPlaceWhenItsFutureFails() throws Exception {
+    void haltedTaskHasReleasedItsPermitWhenItsFutureFails() throws Exception {
         ScheduledPool pool = fixture.scheduled(builder -> builder.maxTimers(1));
         ListenableFuture<?> task = pool.scheduleAtFixedRate(failing, MINUTE, MINUTE);
         CompletableFuture<Void> failed = new CompletableFuture<>();
@@ -272,8 +271,8 @@ class SchedulingTest {
 
     @Test
     void poolGrowsForDueTasksAndShrinksAgain() throws Exception {
-        ScheduledPool pool =
-                fixture.scheduled(builder -> builder.coreThreads(0).maxThreads(3).keepAlive(MINUTE));
+        ScheduledPool pool = fixture.scheduled(
+                builder -> builder.coreThreads(0).maxThreads(3).keepAlive(MINUTE));
         Gate gate = fixture.gate();
         for (int i = 0; i < 5; i++) {
             pool.schedule(gate, MINUTE);

@@ -1,16 +1,13 @@
 package dev.sluice.scheduling;
 
-import static dev.sluice.support.Fixture.failureOf;
-import static dev.sluice.support.Fixture.resultOf;
 import static dev.sluice.support.Fixture.HOUR;
 import static dev.sluice.support.Fixture.MINUTE;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import dev.sluice.support.Fixture;
-import dev.sluice.support.FakeClock;
 import static dev.sluice.support.Fixture.NOTHING;
 import static dev.sluice.support.Fixture.assertMentions;
 import static dev.sluice.support.Fixture.eventually;
+import static dev.sluice.support.Fixture.failureOf;
 import static dev.sluice.support.Fixture.inBackground;
+import static dev.sluice.support.Fixture.resultOf;
 import static java.time.Duration.ZERO;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -21,6 +18,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.sluice.Sluice;
 import dev.sluice.api.RejectHandler;
 import dev.sluice.api.ScheduledPool;
+import dev.sluice.support.FakeClock;
+import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -28,11 +27,11 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** {@code maxTimers}, with each reject handler. */
 @SuppressWarnings("FutureReturnValueIgnored")
 class TimerAdmissionTest {
-
 
     @RegisterExtension
     final Fixture fixture = new Fixture();
@@ -47,25 +46,25 @@ class TimerAdmissionTest {
         return pool;
     }
 
-    private RejectedExecutionException assertRefuses(ScheduledPool pool) {
-        RejectedExecutionException refusal =
+    private RejectedExecutionException assertRejects(ScheduledPool pool) {
+        RejectedExecutionException rejection =
                 assertThrows(RejectedExecutionException.class, () -> pool.schedule(NOTHING, MINUTE));
         assertFalse(holder.isDone());
         assertEquals(1, pool.stats().rejected());
         assertEquals(2, pool.stats().submitted());
-        return refusal;
+        return rejection;
     }
 
     @Test
     void abortGivesTheNumbersAndPlainTasksStillGetIn() throws Exception {
         ScheduledPool pool = full(builder -> builder);
 
-        assertMentions(assertRefuses(pool), "Pool \"p\"", "it is full", "1 of maxTimers 1 pending");
+        assertMentions(assertRejects(pool), "Pool \"p\"", "it is full", "1 of maxTimers 1 pending");
         assertEquals(1, resultOf(pool.submit(() -> 1)));
     }
 
     @Test
-    void placeIsFreeOnceATimerIsCancelledOrHasItsResult() throws Exception {
+    void permitIsFreeOnceATimerIsCancelledOrHasItsResult() throws Exception {
         ScheduledPool pool = full(builder -> builder);
         holder.cancel(false);
         for (int i = 0; i < 200; i++) {
@@ -76,7 +75,7 @@ class TimerAdmissionTest {
     }
 
     @Test
-    void periodicTaskKeepsItsPlaceWhileItRuns() throws Exception {
+    void periodicTaskKeepsItsPermitWhileItRuns() throws Exception {
         ScheduledPool pool = fixture.scheduled(builder -> builder.maxTimers(1));
         Gate gate = fixture.gate();
         pool.scheduleAtFixedRate(gate, ZERO, MINUTE);
@@ -93,13 +92,13 @@ class TimerAdmissionTest {
                 builder -> builder.onReject(new ThreadPoolExecutor.CallerRunsPolicy()),
                 builder -> builder.onReject((task, executor) -> task.run()));
 
-        handlers.forEach(handler -> assertMentions(assertRefuses(full(handler)), "would run it early"));
+        handlers.forEach(handler -> assertMentions(assertRejects(full(handler)), "would run it early"));
     }
 
     @Test
     void discardOldestEvictsNoTimer() {
-        assertRefuses(full(builder -> builder.onReject(RejectHandler.discardOldest())));
-        assertRefuses(full(builder -> builder.onReject(new ThreadPoolExecutor.DiscardOldestPolicy())));
+        assertRejects(full(builder -> builder.onReject(RejectHandler.discardOldest())));
+        assertRejects(full(builder -> builder.onReject(new ThreadPoolExecutor.DiscardOldestPolicy())));
     }
 
     @Test
@@ -113,7 +112,7 @@ class TimerAdmissionTest {
     }
 
     @Test
-    void blockWaitsForAPlaceAndTheDelayCountsFromTheCall() throws Exception {
+    void blockWaitsForAPermitAndTheDelayCountsFromTheCall() throws Exception {
         ScheduledPool pool = full(builder -> builder.onReject(RejectHandler.block()));
         Future<Future<Integer>> blocked = inBackground(() -> pool.schedule(() -> 1, MINUTE));
         eventually().until(() -> pool.stats().blockedSubmitters() == 1);
@@ -128,7 +127,7 @@ class TimerAdmissionTest {
         ScheduledPool untimed = full(builder -> builder.onReject(RejectHandler.block()));
         Future<?> late = inBackground(() -> timed.schedule(NOTHING, MINUTE));
         Future<?> shutOut = inBackground(() -> untimed.schedule(NOTHING, MINUTE));
-        clock.awaitSleepers(4); // The two submitters and the two timer threads.
+        clock.awaitParked(4); // The two submitters and the two timer threads.
         clock.advance(MINUTE);
         untimed.shutdown();
 

@@ -1,17 +1,13 @@
 package dev.sluice.scheduling;
 
-import static dev.sluice.support.Fixture.resultOf;
-import static dev.sluice.support.Fixture.assertTerminates;
 import static dev.sluice.support.Fixture.HOUR;
 import static dev.sluice.support.Fixture.MINUTE;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import dev.sluice.support.Fixture;
-import dev.sluice.support.RecordingThreads;
-import dev.sluice.support.FakeClock;
 import static dev.sluice.support.Fixture.NOTHING;
 import static dev.sluice.support.Fixture.PATIENCE;
+import static dev.sluice.support.Fixture.assertTerminates;
 import static dev.sluice.support.Fixture.eventually;
 import static dev.sluice.support.Fixture.inBackground;
+import static dev.sluice.support.Fixture.resultOf;
 import static java.time.Duration.ZERO;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -19,12 +15,13 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.google.common.util.concurrent.MoreExecutors;
-import dev.sluice.Internals;
 import dev.sluice.Sluice;
 import dev.sluice.api.ScheduledPool;
 import dev.sluice.api.StopReport;
-import dev.sluice.internal.util.Platform;
+import dev.sluice.support.FakeClock;
+import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
+import dev.sluice.support.RecordingThreads;
 import dev.sluice.support.Waiting;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,11 +31,11 @@ import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** What each way of ending a pool does to its timers. */
 @SuppressWarnings("FutureReturnValueIgnored")
 class TimerShutdownTest {
-
 
     @RegisterExtension
     final Fixture fixture = new Fixture();

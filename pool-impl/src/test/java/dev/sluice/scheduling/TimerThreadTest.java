@@ -1,18 +1,13 @@
 package dev.sluice.scheduling;
 
-import static dev.sluice.support.Fixture.resultOf;
-import static dev.sluice.support.Fixture.assertTerminates;
 import static dev.sluice.support.Fixture.HOUR;
 import static dev.sluice.support.Fixture.MINUTE;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import dev.sluice.support.Fixture;
-import dev.sluice.support.CapturedLog;
-import dev.sluice.support.RecordingThreads;
-import dev.sluice.support.FakeClock;
 import static dev.sluice.support.Fixture.NOTHING;
 import static dev.sluice.support.Fixture.assertMentions;
+import static dev.sluice.support.Fixture.assertTerminates;
 import static dev.sluice.support.Fixture.eventually;
 import static dev.sluice.support.Fixture.inBackground;
+import static dev.sluice.support.Fixture.resultOf;
 import static java.time.Duration.ZERO;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -23,20 +18,24 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.sluice.api.RejectReason;
 import dev.sluice.api.ScheduledPool;
+import dev.sluice.support.CapturedLog;
+import dev.sluice.support.FakeClock;
+import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
+import dev.sluice.support.RecordingThreads;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The thread that keeps time: when it exists, what it costs, and what happens when threads cannot be had. */
 @SuppressWarnings("FutureReturnValueIgnored")
 class TimerThreadTest {
 
     private static final String TIMER = "p-timer";
-
 
     @RegisterExtension
     final Fixture fixture = new Fixture();
@@ -48,7 +47,7 @@ class TimerThreadTest {
     @Test
     void taskDueInAnHourCostsNoCpu() {
         fixture.scheduled().schedule(NOTHING, HOUR);
-        clock.awaitSleepers(1);
+        clock.awaitParked(1);
         long reads = clock.reads();
 
         eventually().during(Duration.ofMillis(50)).until(() -> clock.reads() - reads < 10);
@@ -72,9 +71,9 @@ class TimerThreadTest {
     }
 
     @Test
-    void timerThreadDoesNotSleepOnForACancelledTimer() {
+    void timerThreadDoesNotStayParkedForACancelledTimer() {
         Future<?> timer = fixture.scheduled().schedule(NOTHING, HOUR);
-        clock.awaitSleepers(1);
+        clock.awaitParked(1);
         timer.cancel(false);
 
         eventually().until(() -> clock.lastPark(TIMER).compareTo(Duration.ofSeconds(1)) <= 0);
@@ -82,10 +81,10 @@ class TimerThreadTest {
     }
 
     @Test
-    void soonerTimerShortensTheSleep() {
+    void soonerTimerShortensThePark() {
         ScheduledPool pool = fixture.scheduled();
         pool.schedule(NOTHING, HOUR);
-        clock.awaitSleepers(1);
+        clock.awaitParked(1);
         pool.schedule(NOTHING, MINUTE);
 
         eventually().until(() -> clock.lastPark(TIMER).compareTo(MINUTE) <= 0);
@@ -95,7 +94,7 @@ class TimerThreadTest {
     void interruptNeitherEndsTheTimerThreadNorMakesItSpin() throws Exception {
         Future<Integer> timer = fixture.scheduled().schedule(() -> 1, HOUR);
         Thread thread = threads.threads.get(0);
-        clock.awaitSleepers(1);
+        clock.awaitParked(1);
         thread.interrupt();
         eventually().until(() -> !thread.isInterrupted());
         clock.advance(HOUR);
@@ -115,13 +114,13 @@ class TimerThreadTest {
             });
         }));
         pool.schedule(NOTHING, HOUR).cancel(false);
-        Future<?> offDuty = inBackground(() -> {
+        Future<?> exited = inBackground(() -> {
             dying.awaitArrivals(1);
             return null;
         });
         eventually().until(() -> {
             clock.advance(MINUTE);
-            return offDuty.isDone();
+            return exited.isDone();
         });
         pool.schedule(NOTHING, HOUR);
         pool.shutdownNow();
@@ -153,10 +152,10 @@ class TimerThreadTest {
     void timerIsRejectedIfItsThreadCannotStart() throws Exception {
         ScheduledPool pool = fixture.scheduled(builder -> builder.maxTimers(1));
         threads.setOutOfThreads(true);
-        RejectedExecutionException refusal =
+        RejectedExecutionException rejection =
                 assertThrows(RejectedExecutionException.class, () -> pool.schedule(NOTHING, MINUTE));
 
-        assertSame(threads.noThread, refusal.getCause());
+        assertSame(threads.noThread, rejection.getCause());
         assertEquals(1, pool.stats().rejections(RejectReason.NO_THREAD));
         assertEquals(1, pool.stats().submitted());
         threads.setOutOfThreads(false);

@@ -79,25 +79,25 @@ class BuilderTest {
 
     @Test
     void aBadSettingGivesItsNameValueRuleAndRemedy() {
-        assertRefused(b -> b.threads(0), "threads is 0", "at least 1", "Sizing");
-        assertRefused(b -> b.coreThreads(-1), "coreThreads is -1", "negative", "Use 0");
-        assertRefused(b -> b.maxThreads(0), "maxThreads is 0", "at least 1", "Use Integer.MAX_VALUE");
-        assertRefused(b -> b.queueCapacity(-5), "queueCapacity is -5", "negative", "unboundedQueue()");
-        assertRefused(b -> b.keepAlive(Duration.ofSeconds(-1)), "keepAlive is PT-1S", "negative", "coreThreads");
-        assertRefused(b -> b.onReject(RejectHandler.block(Duration.ofNanos(-1))), "block timeout is", "block()");
+        assertRejected(b -> b.threads(0), "threads is 0", "at least 1", "Sizing");
+        assertRejected(b -> b.coreThreads(-1), "coreThreads is -1", "negative", "Use 0");
+        assertRejected(b -> b.maxThreads(0), "maxThreads is 0", "at least 1", "Use Integer.MAX_VALUE");
+        assertRejected(b -> b.queueCapacity(-5), "queueCapacity is -5", "negative", "unboundedQueue()");
+        assertRejected(b -> b.keepAlive(Duration.ofSeconds(-1)), "keepAlive is PT-1S", "negative", "coreThreads");
+        assertRejected(b -> b.onReject(RejectHandler.block(Duration.ofNanos(-1))), "block timeout is", "block()");
     }
 
     @Test
-    void contradictorySettingsAreRefused() {
-        assertRefused(b -> b.coreThreads(9).maxThreads(3), "coreThreads is 9", "which is 3", "Raise maxThreads");
-        assertRefused(b -> b.coreThreadsTimeOut(true).keepAlive(Duration.ZERO), "keepAlive is zero", "Raise");
-        assertRefused(b -> b.queueCapacity(5).queue(new SynchronousQueue<>()), "queueCapacity is 5", "Drop one");
+    void contradictorySettingsAreRejected() {
+        assertRejected(b -> b.coreThreads(9).maxThreads(3), "coreThreads is 9", "which is 3", "Raise maxThreads");
+        assertRejected(b -> b.coreThreadsTimeOut(true).keepAlive(Duration.ZERO), "keepAlive is zero", "Raise");
+        assertRejected(b -> b.queueCapacity(5).queue(new SynchronousQueue<>()), "queueCapacity is 5", "Drop one");
     }
 
     @Test
-    void aMaxThatCanNeverBeReachedIsRefusedButTheJdkConstructorsAcceptIt() {
-        assertRefused(b -> b.coreThreads(1).maxThreads(8).unboundedQueue(), "maxThreads is 8", "THREADS_FIRST");
-        assertRefused(b -> b.coreThreads(1).maxThreads(8).queue(new LinkedBlockingQueue<>()), "never be reached");
+    void aMaxThatCanNeverBeReachedIsRejectedButTheJdkConstructorsAcceptIt() {
+        assertRejected(b -> b.coreThreads(1).maxThreads(8).unboundedQueue(), "maxThreads is 8", "THREADS_FIRST");
+        assertRejected(b -> b.coreThreads(1).maxThreads(8).queue(new LinkedBlockingQueue<>()), "never be reached");
 
         assertEquals(
                 8,
@@ -107,13 +107,13 @@ class BuilderTest {
 
     @Test
     void discardOldestNeedsAQueue() {
-        assertRefused(b -> b.queueCapacity(0).onReject(RejectHandler.discardOldest()), "discardOldest()", "is 0");
-        assertRefused(
+        assertRejected(b -> b.queueCapacity(0).onReject(RejectHandler.discardOldest()), "discardOldest()", "is 0");
+        assertRejected(
                 b -> b.queue(new SynchronousQueue<>()).onReject(new ThreadPoolExecutor.DiscardOldestPolicy()),
                 "DiscardOldestPolicy");
     }
 
-    private static void assertRefused(Function<Sluice.Builder, Sluice.Builder> settings, String... message) {
+    private static void assertRejected(Function<Sluice.Builder, Sluice.Builder> settings, String... message) {
         assertMentions(
                 assertThrows(
                         IllegalArgumentException.class,

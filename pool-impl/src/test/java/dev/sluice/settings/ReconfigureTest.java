@@ -105,7 +105,7 @@ class ReconfigureTest {
     }
 
     @Test
-    void aSmallerCapacityDropsNothingAndRefusesUntilFewerWait() throws Exception {
+    void aSmallerCapacityDiscardsNothingAndRejectsUntilFewerWait() throws Exception {
         Pool pool = fixture.build(Sluice.builder("p").threads(1).queueCapacity(10));
         BlockingQueue<Runnable> queue = ((ThreadPoolExecutor) pool).getQueue();
         fixture.occupy(pool, 1);

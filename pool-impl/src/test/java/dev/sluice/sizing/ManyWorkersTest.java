@@ -50,10 +50,10 @@ class ManyWorkersTest {
     }
 
     @Test
-    void countsAndRoomStayExactThroughHiringReuseAndRetiring() throws Exception {
+    void countsAndRoomStayExactAsWorkersStartAreReusedAndRetire() throws Exception {
         Pool pool = fixture.build(noQueue());
         int rounds = 0;
-        for (int hirings = 1; hirings <= 2; hirings++) {
+        for (int growths = 1; growths <= 2; growths++) {
             pool.reconfigure(settings -> settings.keepAlive(Duration.ofHours(1)));
             for (int uses = 0; uses < 2; uses++) {
                 fill(pool).open();
@@ -65,8 +65,8 @@ class ManyWorkersTest {
 
             PoolStats stats = pool.stats();
             assertEquals((long) rounds * (THREADS + 1), stats.submitted());
-            assertEquals((long) hirings * THREADS, stats.threadsStarted());
-            assertEquals((long) hirings * THREADS, stats.threadsRetired());
+            assertEquals((long) growths * THREADS, stats.threadsStarted());
+            assertEquals((long) growths * THREADS, stats.threadsRetired());
             assertEquals(THREADS, stats.largestThreads());
         }
     }
@@ -99,7 +99,7 @@ class ManyWorkersTest {
     }
 
     @Test
-    void aLaneCanUseAndStopThreadsOfTheCrowd() throws Exception {
+    void aLaneCanUseAndStopWorkersThatShareCounters() throws Exception {
         Pool pool = fixture.build(noQueue());
         Lane lane = pool.lane("l", settings -> {});
         Gate gate = fixture.occupy(lane, THREADS);

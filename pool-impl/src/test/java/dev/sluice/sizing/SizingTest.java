@@ -114,7 +114,7 @@ class SizingTest {
     }
 
     @Test
-    void theJdkFaceDoesNotRejectACallerThatHasItsResultEither() throws Exception {
+    void aSluiceExecutorDoesNotRejectACallerThatHasItsResultEither() throws Exception {
         SluiceExecutor executor = fixture.manage(new SluiceExecutor(1, 1, 0, SECONDS, new SluiceQueue<>(0)));
         for (int i = 0; i < 5_000; i++) {
             executor.submit(NOTHING).get();
@@ -190,7 +190,7 @@ class SizingTest {
     void aTrickleAfterASpikeLetsTheSurplusExpire() throws Exception {
         Pool pool = fixture.build(sized(2, 200).growth(Growth.THREADS_FIRST));
         fixture.occupy(pool, 200).open();
-        clock.awaitSleepers(200);
+        clock.awaitParked(200);
 
         for (int tenth = 0; tenth <= 600; tenth += 20) {
             Thread worker = pool.submit(Thread::currentThread).get();
@@ -207,15 +207,15 @@ class SizingTest {
     void whenAllTimeOutAtOnceExactlyTheCoreStays() throws Exception {
         Pool pool = fixture.build(sized(3, 6).queueCapacity(0));
         fixture.occupy(pool, 6).open();
-        clock.awaitSleepers(6);
+        clock.awaitParked(6);
 
         clock.advance(KEEP_ALIVE.minusNanos(1));
-        clock.awaitSleepers(6);
+        clock.awaitParked(6);
         assertEquals(6, pool.stats().threads());
         clock.advance(Duration.ofNanos(1));
 
-        eventually().until(() -> pool.stats().threads() <= 3 && clock.timedSleepers() == 0);
-        clock.awaitSleepers(3);
+        eventually().until(() -> pool.stats().threads() <= 3 && clock.parkedWithTimeout() == 0);
+        clock.awaitParked(3);
         assertEquals(3, pool.stats().threadsRetired());
     }
 
@@ -223,7 +223,7 @@ class SizingTest {
     void aWorkerThatHasRetiredIsNotRoom() throws Exception {
         Pool pool = fixture.build(sized(0, 1).queueCapacity(0));
         pool.submit(NOTHING).get();
-        clock.awaitSleepers(1);
+        clock.awaitParked(1);
         clock.advance(KEEP_ALIVE);
         eventually().until(() -> pool.stats().threads() == 0);
 
@@ -272,7 +272,7 @@ class SizingTest {
         assertTrue(pool.prestartCoreThread());
         assertEquals(1, pool.prestartAllCoreThreads());
         assertFalse(pool.prestartCoreThread());
-        clock.awaitSleepers(2);
+        clock.awaitParked(2);
 
         clock.advance(KEEP_ALIVE);
 
@@ -298,7 +298,7 @@ class SizingTest {
 
     @Test
     @Tag("slow")
-    void aTaskThatArrivesAsTheWorkerGoesToSleepRuns() throws Exception {
+    void aTaskThatArrivesAsTheWorkerParksRuns() throws Exception {
         Pool pool = fixture.build(Sluice.builder("p").threads(1).spinning(false));
         for (int i = 0; i < 10_000; i++) {
             pool.submit(NOTHING).get(PATIENCE.toSeconds(), SECONDS);
@@ -307,7 +307,7 @@ class SizingTest {
     }
 
     @Test
-    void anIdlePoolSleepsWithNoTimerAndAPlainTaskReadsNoClock() throws Exception {
+    void anIdlePoolParksWithNoTimerAndAPlainTaskReadsNoClock() throws Exception {
         Pool pool = fixture.build(sized(2, 2).keepAlive(Duration.ZERO));
         fixture.occupy(pool, 2).open();
         for (int i = 0; i < 1_000; i++) {
@@ -315,8 +315,8 @@ class SizingTest {
         }
 
         eventually().until(() -> pool.stats().completed() == 1_002);
-        clock.awaitSleepers(2);
-        assertEquals(0, clock.timedSleepers());
+        clock.awaitParked(2);
+        assertEquals(0, clock.parkedWithTimeout());
         assertEquals(0, clock.reads());
     }
 
@@ -336,7 +336,7 @@ class SizingTest {
     void aHugeKeepAliveDoesNotOverflow() throws Exception {
         Pool pool = fixture.build(sized(0, 1).keepAlive(ChronoUnit.FOREVER.getDuration()));
         pool.submit(NOTHING).get();
-        clock.awaitSleepers(1);
+        clock.awaitParked(1);
 
         clock.advance(Duration.ofDays(36_500));
 

@@ -40,7 +40,7 @@ class TimesTest {
         return pool;
     }
 
-    /** A stamp may give up its last bit, so this rounds. */
+    /** An enqueue time may lose its last bit, so this rounds. */
     private static void assertSeconds(long expected, Duration actual) {
         assertEquals(expected * 1_000, actual.plusNanos(1_000).toMillis());
     }

@@ -1,6 +1,5 @@
 package dev.sluice.support;
 
-import java.util.function.Consumer;
 import static dev.sluice.support.Fixture.eventually;
 
 import dev.sluice.internal.util.Platform;
@@ -10,6 +9,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 
 /** A platform whose time moves only when a test says so. Threads really park. */
 public final class FakeClock implements Platform {
@@ -19,7 +19,7 @@ public final class FakeClock implements Platform {
 
     private final AtomicLong reads = new AtomicLong();
     private final AtomicLong parks = new AtomicLong();
-    private final Map<Thread, Long> sleepers = new ConcurrentHashMap<>();
+    private final Map<Thread, Long> parkedThreads = new ConcurrentHashMap<>();
     private final Set<Thread> readers = ConcurrentHashMap.newKeySet();
 
     private final Map<String, Duration> lastParks = new ConcurrentHashMap<>();
@@ -49,21 +49,21 @@ public final class FakeClock implements Platform {
         readers.forEach(LockSupport::unpark);
     }
 
-    /** From now on a signalled thread stays asleep, as if it could not get a processor. */
+    /** From now on a signalled thread stays parked, as if it could not get a processor. */
     public void holdWakeUps() {
         holding = true;
     }
 
-    public void awaitSleepers(int threads) {
+    public void awaitParked(int threads) {
         eventually()
-                .until(() -> sleepers.keySet().stream()
+                .until(() -> parkedThreads.keySet().stream()
                                 .filter(thread -> thread.getState() == Thread.State.WAITING)
                                 .count()
                         == threads);
     }
 
-    public long timedSleepers() {
-        return sleepers.values().stream().filter(nanos -> nanos != FOREVER).count();
+    public long parkedWithTimeout() {
+        return parkedThreads.values().stream().filter(nanos -> nanos != FOREVER).count();
     }
 
     /** The timeout of the named thread's last park; a day if it has not parked. Only here does a wrong one show. */
@@ -72,7 +72,7 @@ public final class FakeClock implements Platform {
     }
 
     public boolean isParked(Thread thread) {
-        return sleepers.containsKey(thread);
+        return parkedThreads.containsKey(thread);
     }
 
     public long reads() {
@@ -95,16 +95,16 @@ public final class FakeClock implements Platform {
     public void park(Object blocker, long nanos) {
         parks.incrementAndGet();
         lastParks.put(Thread.currentThread().getName(), Duration.ofNanos(nanos));
-        sleepers.put(Thread.currentThread(), nanos);
+        parkedThreads.put(Thread.currentThread(), nanos);
         LockSupport.park(blocker);
-        sleepers.remove(Thread.currentThread());
+        parkedThreads.remove(Thread.currentThread());
     }
 
     @Override
     public void unpark(Thread thread) {
         beforeUnpark.accept(thread);
         if (!holding) {
-            sleepers.remove(thread);
+            parkedThreads.remove(thread);
             LockSupport.unpark(thread);
         }
     }

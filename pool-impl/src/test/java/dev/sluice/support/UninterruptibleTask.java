@@ -7,7 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.util.concurrent.CountDownLatch;
 
-/** A task that notes an interrupt, and exits only once it is let go. */
+/** A task that records an interrupt, and exits only once it is released. */
 public final class UninterruptibleTask implements Runnable {
     private final CountDownLatch started = new CountDownLatch(1);
     private final CountDownLatch interrupted = new CountDownLatch(1);
@@ -32,7 +32,7 @@ public final class UninterruptibleTask implements Runnable {
         assertTrue(interrupted.await(PATIENCE.toSeconds(), SECONDS), "the task was not interrupted");
     }
 
-    public void letGo() {
+    public void release() {
         released.countDown();
     }
 }

@@ -12,7 +12,7 @@ import java.util.concurrent.FutureTask;
 /** A call that is blocked, on a thread of its own. */
 public record Waiting(Thread thread, Future<?> result) {
 
-    /** Starts {@code call}, and returns once it has gone to sleep. */
+    /** Starts {@code call}, and returns once it has parked. */
     public static Waiting in(TaskGroup.Task call) {
         FutureTask<Boolean> result = new FutureTask<>(() -> {
             call.run();

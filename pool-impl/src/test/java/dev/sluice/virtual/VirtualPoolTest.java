@@ -109,7 +109,7 @@ class VirtualPoolTest {
 
     @Test
     @EnabledForJreRange(minVersion = 21)
-    void lanesKeysLevelsAndTimersRunOnThem() throws Exception {
+    void lanesKeysPrioritiesAndTimersRunOnThem() throws Exception {
         ScheduledPool pool = fixture.manage(virtual().priorities().buildScheduled());
         Lane lane = pool.lane("l", settings -> settings.threads(2).queueCapacity(0));
         Callable<Boolean> probe = VirtualPoolTest::onVirtualThread;
@@ -147,7 +147,7 @@ class VirtualPoolTest {
 
     @Test
     @EnabledForJreRange(minVersion = 21)
-    void aThreadFactoryIsRefused() {
+    void aThreadFactoryIsRejected() {
         Sluice.Builder builder = virtual().threadFactory(Thread::new);
 
         assertMentions(

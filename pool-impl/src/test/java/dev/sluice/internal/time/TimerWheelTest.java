@@ -36,29 +36,30 @@ class TimerWheelTest {
 
     private static void play(Random random, int bits, String run) {
         TimerWheel wheel = new TimerWheel();
-        TreeSet<Mark> model = new TreeSet<>(Comparator.comparingLong(Mark::time).thenComparingInt(mark -> mark.serial));
-        List<Mark> made = new ArrayList<>();
+        TreeSet<FakeAlarm> model =
+                new TreeSet<>(Comparator.comparingLong(FakeAlarm::time).thenComparingInt(alarm -> alarm.serial));
+        List<FakeAlarm> made = new ArrayList<>();
         long now = 0;
         for (int step = 0; step < 1_500; step++) {
             int choice = random.nextInt(10);
             if (choice < 5 || made.isEmpty()) {
-                Mark mark = new Mark(LongMath.saturatedAdd(now, span(random, bits)), step);
-                made.add(mark);
-                model.add(mark);
-                wheel.add(mark);
+                FakeAlarm alarm = new FakeAlarm(LongMath.saturatedAdd(now, span(random, bits)), step);
+                made.add(alarm);
+                model.add(alarm);
+                wheel.add(alarm);
             } else if (choice < 7) {
-                Mark mark = made.get(random.nextInt(made.size()));
-                assertEquals(model.remove(mark), wheel.remove(mark), run);
+                FakeAlarm alarm = made.get(random.nextInt(made.size()));
+                assertEquals(model.remove(alarm), wheel.remove(alarm), run);
             } else {
                 now = LongMath.saturatedAdd(now, span(random, bits) / 64 + random.nextInt(2));
-                Mark due = !model.isEmpty() && model.first().time <= now ? model.pollFirst() : null;
+                FakeAlarm due = !model.isEmpty() && model.first().time <= now ? model.pollFirst() : null;
                 assertSame(due, wheel.pollDue(now), run);
                 assertTrue(due != null || now == Long.MAX_VALUE || wheel.nextTime() > now, "would spin: " + run);
             }
             assertTrue(model.isEmpty() || wheel.nextTime() <= model.first().time, "would oversleep: " + run);
         }
         assertEquals(new HashSet<>(model), new HashSet<>(wheel.toList()), run);
-        model.forEach(mark -> assertSame(mark, wheel.pollDue(Long.MAX_VALUE), run));
+        model.forEach(alarm -> assertSame(alarm, wheel.pollDue(Long.MAX_VALUE), run));
         assertNull(wheel.pollDue(Long.MAX_VALUE), run);
         assertEquals(Long.MAX_VALUE, wheel.nextTime(), run);
     }
@@ -69,11 +70,11 @@ class TimerWheelTest {
 
     @Test
     void alarmForATimeThatHasPassedIsDueAtOnce() {
-        Mark later = new Mark(5_001, 1);
-        wheel.add(new Mark(5_000, 0));
+        FakeAlarm later = new FakeAlarm(5_001, 1);
+        wheel.add(new FakeAlarm(5_000, 0));
         wheel.add(later);
         wheel.pollDue(5_000);
-        Mark late = new Mark(7, 2);
+        FakeAlarm late = new FakeAlarm(7, 2);
         wheel.add(late);
 
         assertSame(late, wheel.pollDue(5_000));
@@ -84,16 +85,17 @@ class TimerWheelTest {
 
     @Test
     void placesAreLetGoAsTheirAlarmsAreRemoved() {
-        List<Mark> marks =
-                IntStream.range(0, 10_000).mapToObj(i -> new Mark(1L << 40, i)).toList();
-        marks.forEach(wheel::add);
-        WeakReference<Object> middle = new WeakReference<>(marks.get(5_000).place);
-        marks.subList(1, marks.size() - 1).forEach(wheel::remove);
+        List<FakeAlarm> alarms = IntStream.range(0, 10_000)
+                .mapToObj(i -> new FakeAlarm(1L << 40, i))
+                .toList();
+        alarms.forEach(wheel::add);
+        WeakReference<Object> middle = new WeakReference<>(alarms.get(5_000).bucket);
+        alarms.subList(1, alarms.size() - 1).forEach(wheel::remove);
 
         await().until(() -> {
             System.gc();
             return middle.refersTo(null);
         });
-        assertEquals(List.of(marks.get(0), marks.get(marks.size() - 1)), wheel.toList());
+        assertEquals(List.of(alarms.get(0), alarms.get(alarms.size() - 1)), wheel.toList());
     }
 }

@@ -25,17 +25,17 @@ class WheelStripesTest {
     @ValueSource(longs = {200, 100_000, 1L << 40})
     void alarmsComeDueInOrderOfTimeWhicheverStripeHasThem(long span) {
         Random random = new Random(span);
-        TreeMap<Long, Mark> expected = new TreeMap<>();
+        TreeMap<Long, FakeAlarm> expected = new TreeMap<>();
         long now = 0;
         int fired = 0;
         for (int step = 0; step < 20_000; step++) {
-            Mark mark = new Mark(now + 1 + random.nextLong(span), step);
-            mark.stripe = random.nextInt(Platform.system().stripes());
-            if (expected.putIfAbsent(mark.time, mark) == null) {
-                wheels.of(mark.stripe()).add(mark);
+            FakeAlarm alarm = new FakeAlarm(now + 1 + random.nextLong(span), step);
+            alarm.stripe = random.nextInt(Platform.system().stripes());
+            if (expected.putIfAbsent(alarm.time, alarm) == null) {
+                wheels.of(alarm.stripe()).add(alarm);
             }
             if (random.nextInt(3) == 0) { // This leaves its wheel with a time that is too early.
-                Mark gone = List.copyOf(expected.values()).get(random.nextInt(expected.size()));
+                FakeAlarm gone = List.copyOf(expected.values()).get(random.nextInt(expected.size()));
                 assertTrue(wheels.of(gone.stripe()).remove(expected.remove(gone.time)));
             }
             if (random.nextInt(30) == 0) {
@@ -58,28 +58,28 @@ class WheelStripesTest {
     @ValueSource(booleans = {false, true})
     void aStripeThatKeepsEmptyingWakesTheThreadOnceAndThenKeepsItAlive(boolean setAgainBeforeTheScan) {
         long now = SECONDS.toNanos(5);
-        Mark mark = new Mark(HOURS.toNanos(2), 0);
-        WheelStripe wheel = wheels.of(mark.stripe());
+        FakeAlarm alarm = new FakeAlarm(HOURS.toNanos(2), 0);
+        WheelStripe wheel = wheels.of(alarm.stripe());
         assertEquals(OptionalLong.empty(), wheel.onScan(now));
         wheel.setNextScan(HOURS.toNanos(1));
-        assertFalse(wheel.add(mark));
-        assertTrue(wakesOnCancel(wheel, mark));
+        assertFalse(wheel.add(alarm));
+        assertTrue(wakesOnCancel(wheel, alarm));
 
         if (setAgainBeforeTheScan) {
-            wheel.add(mark);
+            wheel.add(alarm);
         }
         wheel.setNextScan(wheel.onScan(now).orElseThrow());
         if (!setAgainBeforeTheScan) {
-            assertFalse(wheel.add(mark));
+            assertFalse(wheel.add(alarm));
         }
 
-        assertFalse(wakesOnCancel(wheel, mark));
+        assertFalse(wakesOnCancel(wheel, alarm));
         assertEquals(OptionalLong.of(now + SECONDS.toNanos(2)), wheel.onScan(now + SECONDS.toNanos(1)));
         assertEquals(OptionalLong.empty(), wheel.onScan(now + SECONDS.toNanos(2)));
     }
 
-    private static boolean wakesOnCancel(WheelStripe wheel, Mark mark) {
-        assertTrue(wheel.remove(mark));
+    private static boolean wakesOnCancel(WheelStripe wheel, FakeAlarm alarm) {
+        assertTrue(wheel.remove(alarm));
         return wheel.requestScanIfEmptied();
     }
 }

@@ -33,7 +33,7 @@ final class Cases {
         return cases;
     }
 
-    /** Each call of each script, from outside and from a task. A JVM is dear, so each sort of step is cold once. */
+    /** Each call of each script, from outside and from a task. A JVM is costly, so each sort of step is cold once. */
     static List<Case> stack(List<Script> scripts, Random random) {
         List<Case> cases = new ArrayList<>();
         Set<Step> seen = EnumSet.noneOf(Step.class);

@@ -34,7 +34,7 @@ final class Episode {
     private final @Nullable Throwable[] thrown;
     private final Fault fault;
     private final Progress progress = new Progress();
-    private volatile @Nullable Rig built;
+    private volatile @Nullable Fixture built;
     private volatile @Nullable Throwable failure;
     private volatile boolean scriptEnded;
     private volatile boolean passed;
@@ -54,7 +54,7 @@ final class Episode {
         Thread driver = new Thread(() -> drive(watcher), "script");
         // Once before the fault, since the first call of a method may allocate to link it.
         isGoingOn(patienceNanos);
-        isExpected(Rig.PLANNED);
+        isExpected(Fixture.PLANNED);
         driver.start();
         while (isGoingOn(patienceNanos)) {
             fault.tick();
@@ -70,18 +70,18 @@ final class Episode {
 
     private void drive(Thread watcher) {
         try {
-            Rig rig = new Rig(script.shape(), fault);
-            built = rig;
+            Fixture fixture = new Fixture(script.shape(), fault);
+            built = fixture;
             if (fault.scriptRunsInTask()) {
-                takeStepsInTask(rig);
+                takeStepsInTask(fixture);
             } else {
-                takeSteps(rig);
+                takeSteps(fixture);
             }
             fault.end();
             Thread.interrupted();
-            rig.gate.open();
-            repeatWhatThrew(rig);
-            new Recovery(rig, progress).check();
+            fixture.gate.open();
+            repeatWhatThrew(fixture);
+            new Recovery(fixture, progress).check();
             passed = true;
         } catch (Throwable e) {
             failure = e;
@@ -90,23 +90,23 @@ final class Episode {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The script may cancel its own task, and goes on all the same.
-    private void takeStepsInTask(Rig rig) {
+    private void takeStepsInTask(Fixture fixture) {
         Duration ample = Duration.ofHours(1);
-        rig.pool.submitWithin(Deadlines.inQueue(ample).withRun(ample), rig.probe(() -> takeSteps(rig)));
+        fixture.pool.submitWithin(Deadlines.inQueue(ample).withRun(ample), fixture.probe(() -> takeSteps(fixture)));
         while (!scriptEnded) {
             Gate.nap();
         }
     }
 
-    private void takeSteps(Rig rig) {
-        rig.gate = new Gate();
+    private void takeSteps(Fixture fixture) {
+        fixture.gate = new Gate();
         progress.expect("the fault begins");
-        fault.begin(rig);
+        fault.begin(fixture);
         for (int i = 0; i < steps.length; i++) {
             try {
-                rig.step = steps[i].name();
-                progress.expect(rig.step);
-                fault.take(i, steps[i], rig);
+                fixture.step = steps[i].name();
+                progress.expect(fixture.step);
+                fault.take(i, steps[i], fixture);
             } catch (Throwable e) {
                 thrown[i] = e;
             }
@@ -114,14 +114,14 @@ final class Episode {
         scriptEnded = true;
     }
 
-    private void repeatWhatThrew(Rig rig) throws Exception {
+    private void repeatWhatThrew(Fixture fixture) throws Exception {
         for (int i = 0; i < steps.length; i++) {
             Throwable e = thrown[i];
             if (e != null) {
                 noteUnlessExpected(e);
                 if (steps[i].role == Step.Role.REPEATED) {
                     progress.expect(steps[i] + ", called again after the fault");
-                    steps[i].take(rig);
+                    steps[i].take(fixture);
                 }
             }
         }
@@ -145,7 +145,7 @@ final class Episode {
                 return true;
             }
         }
-        return e.equals(Rig.PLANNED);
+        return e.equals(Fixture.PLANNED);
     }
 
     private String report() {
@@ -178,10 +178,10 @@ final class Episode {
 
     /** On a thread of its own, since whatever has hung the pool may hang this too. */
     private String stats() {
-        Rig rig = built;
-        return rig == null
+        Fixture fixture = built;
+        return fixture == null
                 ? "The pool was not built."
-                : CompletableFuture.supplyAsync(() -> rig.pool.stats().toString())
+                : CompletableFuture.supplyAsync(() -> fixture.pool.stats().toString())
                         .completeOnTimeout("stats() hangs.", 1, TimeUnit.SECONDS)
                         .exceptionally(e -> "stats() threw " + e)
                         .join();

@@ -17,11 +17,11 @@ interface Fault {
     }
 
     /** Called once the pool is built. */
-    default void begin(Rig rig) {}
+    default void begin(Fixture fixture) {}
 
     /** Takes the step at this index of the script. */
-    default void take(int index, Step step, Rig rig) throws Exception {
-        step.take(rig);
+    default void take(int index, Step step, Fixture fixture) throws Exception {
+        step.take(fixture);
     }
 
     /** Called about once a millisecond, on a thread that the pool cannot hold up. */

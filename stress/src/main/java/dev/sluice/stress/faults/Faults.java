@@ -81,9 +81,9 @@ public final class Faults {
     /** The last visit of each script to each site that it reaches when nothing goes wrong. */
     private List<Case> survey() throws IOException {
         List<Case> visits = new ArrayList<>();
-        try (Child child = new Child(Kind.ALLOCATIONS, Jvm.WARM, patience)) {
+        try (ChildJvm child = new ChildJvm(Kind.ALLOCATIONS, Jvm.WARM, patience)) {
             for (Script script : scripts) {
-                Child.Reply reply = child.ask(script.name());
+                ChildJvm.Reply reply = child.ask(script.name());
                 if (reply.outcome() == Outcome.FAILED) {
                     Reports.publish("faults", "FAILED: " + String.join("\n", reply.lines()));
                     failures.add(script.name() + "  " + reply.lines().get(0));

@@ -55,18 +55,18 @@ final class FullHeap implements Fault {
     }
 
     @Override
-    public void take(int index, Step step, Rig rig) throws Exception {
+    public void take(int index, Step step, Fixture fixture) throws Exception {
         if (index == stepIndex) {
-            if (filler == Filler.CALLER || !fillFromTask(rig)) {
+            if (filler == Filler.CALLER || !fillFromTask(fixture)) {
                 fill();
             }
         }
-        step.take(rig);
+        step.take(fixture);
     }
 
     /** Returns false if the pool is in no state to start a task now. */
-    private boolean fillFromTask(Rig rig) {
-        if (!rig.pool.tryExecute(rig.probe(fillingTask))) {
+    private boolean fillFromTask(Fixture fixture) {
+        if (!fixture.pool.tryExecute(fixture.probe(fillingTask))) {
             return false;
         }
         long start = System.nanoTime();
@@ -76,15 +76,15 @@ final class FullHeap implements Fault {
         while (filling || ballast != null) {
             LockSupport.parkNanos(MILLISECOND);
             if (filler == Filler.TASK) {
-                executeOne(rig);
+                executeOne(fixture);
             }
         }
         return filled;
     }
 
-    private void executeOne(Rig rig) {
+    private void executeOne(Fixture fixture) {
         try {
-            rig.pool.tryExecute(repeatedTask);
+            fixture.pool.tryExecute(repeatedTask);
         } catch (OutOfMemoryError | RejectedExecutionException expected) {
             // The next millisecond brings another.
         }
@@ -100,7 +100,7 @@ final class FullHeap implements Fault {
         }
     }
 
-    /** Returns the last error, or null if the heap has had its turn. */
+    /** Returns the last error, or null if the heap has been filled already. */
     private synchronized @Nullable OutOfMemoryError fill() {
         if (filled || ended) {
             return null;

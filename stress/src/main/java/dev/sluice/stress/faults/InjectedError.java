@@ -22,7 +22,7 @@ final class InjectedError implements Fault {
     }
 
     @Override
-    public void begin(Rig rig) {
+    public void begin(Fixture fixture) {
         Sites.listen(this::reach);
     }
 

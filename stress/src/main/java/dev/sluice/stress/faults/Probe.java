@@ -33,12 +33,12 @@ final class Probe
 
     String origin = "the harness";
     Timing timing = Timing.SOON;
-    Runnable body = Rig.QUICK;
+    Runnable body = Fixture.QUICK;
 
     /** Null if the task has no future, or its submit threw. */
     volatile @Nullable Future<?> future;
 
-    /** Whether an error struck in the task itself, not in the pool around it. */
+    /** Whether an error was thrown in the task itself, not in the pool around it. */
     volatile boolean metError;
 
     volatile boolean cancelCalled;

@@ -64,15 +64,15 @@ final class Run {
     }
 
     private void work() {
-        Map<Jvm, Child> children = new EnumMap<>(Jvm.class);
+        Map<Jvm, ChildJvm> children = new EnumMap<>(Jvm.class);
         try {
             for (Case next = next(); next != null; next = next()) {
-                Child child = children.get(next.jvm());
+                ChildJvm child = children.get(next.jvm());
                 if (child == null) {
-                    child = new Child(kind, next.jvm(), patience);
+                    child = new ChildJvm(kind, next.jvm(), patience);
                     children.put(next.jvm(), child);
                 }
-                Child.Reply reply = child.ask(next.toString());
+                ChildJvm.Reply reply = child.ask(next.toString());
                 if (reply.outcome() == Outcome.FAILED || next.jvm() == Jvm.COLD) {
                     children.remove(next.jvm());
                     child.close();
@@ -82,7 +82,7 @@ final class Run {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } finally {
-            children.values().forEach(Child::close);
+            children.values().forEach(ChildJvm::close);
         }
     }
 
@@ -98,7 +98,7 @@ final class Run {
         return null;
     }
 
-    private synchronized void record(Case played, Child.Reply reply) {
+    private synchronized void record(Case played, ChildJvm.Reply reply) {
         outcomes.add(reply.outcome());
         if (reply.outcome() == Outcome.FAILED) {
             if (kind == Kind.ALLOCATIONS) {

@@ -5,12 +5,12 @@ import static dev.sluice.stress.faults.Shape.Trait.BLOCKING;
 import static dev.sluice.stress.faults.Shape.Trait.BOUND_PER_KEY;
 import static dev.sluice.stress.faults.Shape.Trait.CALLER_RUNS;
 import static dev.sluice.stress.faults.Shape.Trait.CANCELS_TIMERS;
+import static dev.sluice.stress.faults.Shape.Trait.CONSTRUCTED;
 import static dev.sluice.stress.faults.Shape.Trait.DEADLINES;
 import static dev.sluice.stress.faults.Shape.Trait.DECORATED;
 import static dev.sluice.stress.faults.Shape.Trait.EVICTING;
 import static dev.sluice.stress.faults.Shape.Trait.EXPIRING_THREADS;
 import static dev.sluice.stress.faults.Shape.Trait.HALTING_KEYS;
-import static dev.sluice.stress.faults.Shape.Trait.JDK_FACE;
 import static dev.sluice.stress.faults.Shape.Trait.ONE_THREAD;
 import static dev.sluice.stress.faults.Shape.Trait.ON_LANE;
 import static dev.sluice.stress.faults.Shape.Trait.PRIORITIES;
@@ -156,7 +156,7 @@ record Script(String name, Shape shape, List<Step> steps) {
         add("expiry", Shape.of(EXPIRING_THREADS), SUBMIT, SUBMIT_SLOW, SETTLE, REST, SUBMIT, KEY_SUBMIT, SETTLE, REST);
         add(
                 "expiry-jdk",
-                Shape.of(QueueKind.LINKED, JDK_FACE, EXPIRING_THREADS),
+                Shape.of(QueueKind.LINKED, CONSTRUCTED, EXPIRING_THREADS),
                 SUBMIT,
                 SETTLE,
                 REST,
@@ -235,7 +235,7 @@ record Script(String name, Shape shape, List<Step> steps) {
                 RELEASE,
                 SETTLE);
         add(
-                "evicting-layers",
+                "evicting-children",
                 Shape.of(EVICTING, ON_LANE, BOUND_PER_KEY),
                 SUBMIT_HELD,
                 SUBMIT_HELD,
@@ -439,7 +439,7 @@ record Script(String name, Shape shape, List<Step> steps) {
                 AWAIT_TERMINATION);
         add(
                 "shutdown-now-jdk",
-                Shape.of(QueueKind.LINKED, JDK_FACE),
+                Shape.of(QueueKind.LINKED, CONSTRUCTED),
                 SUBMIT_HELD,
                 SUBMIT_HELD,
                 HELD,
@@ -466,9 +466,28 @@ record Script(String name, Shape shape, List<Step> steps) {
         for (QueueKind queue : QueueKind.values()) {
             String name = queue.name().toLowerCase(Locale.ROOT);
             add("queue-" + name, Shape.of(queue, ONE_THREAD), onAnyQueue);
-            if (queue != QueueKind.DELAY) { // The JDK's face queues futures, which are not Delayed.
-                add("jdk-" + name, Shape.of(queue, JDK_FACE), onAnyQueue);
+            if (queue != QueueKind.DELAY) { // A SluiceExecutor queues futures, which are not Delayed.
+                add("jdk-" + name, Shape.of(queue, CONSTRUCTED), onAnyQueue);
             }
+        }
+
+        // A pool on virtual threads starts a thread for each task, so each of these takes other paths there.
+        for (String name : List.of(
+                "plain",
+                "cancel",
+                "resize",
+                "blocking",
+                "lane",
+                "keys",
+                "deadlines",
+                "queue-linked",
+                "shutdown",
+                "shutdown-now")) {
+            Script script = named(name);
+            add(
+                    "virtual-" + name,
+                    script.shape().with(VIRTUAL_THREADS),
+                    script.steps().toArray(Step[]::new));
         }
     }
 

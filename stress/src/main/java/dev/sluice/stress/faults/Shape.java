@@ -1,5 +1,6 @@
 package dev.sluice.stress.faults;
 
+import com.google.common.collect.Sets;
 import dev.sluice.Sluice;
 import dev.sluice.SluiceExecutor;
 import dev.sluice.api.Deadlines;
@@ -22,7 +23,7 @@ record Shape(QueueKind queue, Set<Trait> traits) {
 
     /** A way in which a pool differs from one of two threads that aborts when it is full. */
     enum Trait {
-        JDK_FACE,
+        CONSTRUCTED,
         ONE_THREAD,
         EXPIRING_THREADS,
         VIRTUAL_THREADS,
@@ -50,7 +51,11 @@ record Shape(QueueKind queue, Set<Trait> traits) {
     }
 
     static Pool poolOf(ExecutorService executor) {
-        return executor instanceof SluiceExecutor jdkFace ? jdkFace.asPool() : (Pool) executor;
+        return executor instanceof SluiceExecutor constructed ? constructed.asPool() : (Pool) executor;
+    }
+
+    Shape with(Trait trait) {
+        return new Shape(queue, Sets.immutableEnumSet(Sets.union(traits, Set.of(trait))));
     }
 
     boolean has(Trait trait) {
@@ -72,7 +77,7 @@ record Shape(QueueKind queue, Set<Trait> traits) {
     }
 
     ExecutorService build(int threads) {
-        ExecutorService executor = has(Trait.JDK_FACE) ? jdkFace(threads) : builderFace(threads);
+        ExecutorService executor = has(Trait.CONSTRUCTED) ? constructed(threads) : built(threads);
         if (has(Trait.TIMED)) {
             poolOf(executor).addListener(new PoolListener() {
                 @Override
@@ -84,7 +89,7 @@ record Shape(QueueKind queue, Set<Trait> traits) {
         return executor;
     }
 
-    private SluiceExecutor jdkFace(int threads) {
+    private SluiceExecutor constructed(int threads) {
         Duration keepAlive = has(Trait.EXPIRING_THREADS) ? BRIEF : Duration.ofHours(1);
         SluiceExecutor executor = new SluiceExecutor(
                 "faults", threads, threads, keepAlive.toNanos(), TimeUnit.NANOSECONDS, queue.create(CAPACITY));
@@ -92,7 +97,7 @@ record Shape(QueueKind queue, Set<Trait> traits) {
         return executor;
     }
 
-    private Pool builderFace(int threads) {
+    private Pool built(int threads) {
         Sluice.Builder builder = Sluice.builder("faults").threads(threads).onReject(handler());
         if (queue == QueueKind.SLUICE) {
             builder.queueCapacity(CAPACITY);

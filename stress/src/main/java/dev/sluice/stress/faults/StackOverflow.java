@@ -21,25 +21,25 @@ final class StackOverflow implements Fault {
     }
 
     @Override
-    public void take(int index, Step step, Rig rig) throws Exception {
+    public void take(int index, Step step, Fixture fixture) throws Exception {
         if (index != stepIndex) {
-            step.take(rig);
+            step.take(fixture);
             return;
         }
-        descend(step, rig);
+        descend(step, fixture);
         if (outcome != null) {
             throw outcome;
         }
     }
 
     @SuppressWarnings("InfiniteRecursion") // The overflow is the point.
-    private void descend(Step step, Rig rig) {
+    private void descend(Step step, Fixture fixture) {
         try {
-            descend(step, rig);
+            descend(step, fixture);
         } catch (StackOverflowError | InternalError | BootstrapMethodError deeper) { // The JDK wraps some as it links.
             latest = deeper;
             try {
-                step.take(rig);
+                step.take(fixture);
             } catch (Exception e) {
                 outcome = e;
             }

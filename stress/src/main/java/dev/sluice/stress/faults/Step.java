@@ -18,134 +18,137 @@ import java.util.function.Predicate;
 /** What a script can do. A step may throw at any point, and may then be taken again. */
 @SuppressWarnings("ImmutableEnumChecker") // The actions are lambdas that capture nothing.
 enum Step {
-    EXECUTE(rig -> rig.service().execute(rig.probe(Rig.QUICK))),
-    EXECUTE_FAILING(rig -> rig.service().execute(rig.probe(Rig.FAILING))),
-    TRY_EXECUTE(rig -> rig.target.tryExecute(rig.probe(Rig.QUICK))),
-    SUBMIT(rig -> {
-        Probe task = rig.probe(Rig.QUICK);
-        task.future = rig.service().submit((Callable<Probe>) task);
+    EXECUTE(fixture -> fixture.service().execute(fixture.probe(Fixture.QUICK))),
+    EXECUTE_FAILING(fixture -> fixture.service().execute(fixture.probe(Fixture.FAILING))),
+    TRY_EXECUTE(fixture -> fixture.target.tryExecute(fixture.probe(Fixture.QUICK))),
+    SUBMIT(fixture -> {
+        Probe task = fixture.probe(Fixture.QUICK);
+        task.future = fixture.service().submit((Callable<Probe>) task);
     }),
-    SUBMIT_SLOW(rig -> {
-        Probe task = rig.probe(Rig.SLOW);
-        task.future = rig.service().submit((Runnable) task);
+    SUBMIT_SLOW(fixture -> {
+        Probe task = fixture.probe(Fixture.SLOW);
+        task.future = fixture.service().submit((Runnable) task);
     }),
-    SUBMIT_HELD(rig -> {
-        Probe task = rig.probe(rig.gate);
-        task.future = rig.service().submit((Runnable) task);
+    SUBMIT_HELD(fixture -> {
+        Probe task = fixture.probe(fixture.gate);
+        task.future = fixture.service().submit((Runnable) task);
     }),
-    SUBMIT_FAILING(rig -> {
-        Probe task = rig.probe(Rig.FAILING);
-        task.future = rig.service().submit((Runnable) task);
+    SUBMIT_FAILING(fixture -> {
+        Probe task = fixture.probe(Fixture.FAILING);
+        task.future = fixture.service().submit((Runnable) task);
     }),
-    SUBMIT_HIGH(rig -> {
-        Probe task = rig.probe(Rig.QUICK);
-        task.future = rig.pool.priority(Priority.HIGH).submit((Runnable) task);
+    SUBMIT_HIGH(fixture -> {
+        Probe task = fixture.probe(Fixture.QUICK);
+        task.future = fixture.pool.priority(Priority.HIGH).submit((Runnable) task);
     }),
-    SUBMIT_TO_POOL(rig -> {
-        Probe task = rig.probe(Rig.QUICK);
-        task.future = rig.pool.submit((Runnable) task);
+    SUBMIT_TO_POOL(fixture -> {
+        Probe task = fixture.probe(Fixture.QUICK);
+        task.future = fixture.pool.submit((Runnable) task);
     }),
-    SUPPLY(rig -> {
-        Probe task = rig.probe(Rig.QUICK);
-        task.future = rig.target.supplyAsync(task);
+    SUPPLY(fixture -> {
+        Probe task = fixture.probe(Fixture.QUICK);
+        task.future = fixture.target.supplyAsync(task);
     }),
-    SUPPLY_FAILING(rig -> {
-        Probe task = rig.probe(Rig.FAILING);
-        task.future = rig.target.supplyAsync(task);
+    SUPPLY_FAILING(fixture -> {
+        Probe task = fixture.probe(Fixture.FAILING);
+        task.future = fixture.target.supplyAsync(task);
     }),
-    RUN_ASYNC(rig -> {
-        Probe task = rig.probe(Rig.QUICK);
-        task.future = rig.target.runAsync(task);
+    RUN_ASYNC(fixture -> {
+        Probe task = fixture.probe(Fixture.QUICK);
+        task.future = fixture.target.runAsync(task);
     }),
-    SUBMIT_WITHIN(rig -> {
-        Probe task = rig.probe(Rig.QUICK);
-        task.future = rig.target.submitWithin(Deadlines.inQueue(millis(1)), task);
+    SUBMIT_WITHIN(fixture -> {
+        Probe task = fixture.probe(Fixture.QUICK);
+        task.future = fixture.target.submitWithin(Deadlines.inQueue(millis(1)), task);
     }),
-    SUPPLY_OVERRUNNING(rig -> {
-        Probe task = rig.probe(rig.gate);
-        task.future = rig.target.supplyWithin(Deadlines.running(millis(1)), task);
+    SUPPLY_OVERRUNNING(fixture -> {
+        Probe task = fixture.probe(fixture.gate);
+        task.future = fixture.target.supplyWithin(Deadlines.running(millis(1)), task);
     }),
-    INVOKE_ALL(rig -> rig.service().invokeAll(List.of(rig.probe(Rig.QUICK), rig.probe(Rig.SLOW)))),
-    INVOKE_ANY(rig -> rig.service().invokeAny(List.of(rig.probe(Rig.FAILING), rig.probe(Rig.SLOW)))),
+    INVOKE_ALL(
+            fixture -> fixture.service().invokeAll(List.of(fixture.probe(Fixture.QUICK), fixture.probe(Fixture.SLOW)))),
+    INVOKE_ANY(fixture ->
+            fixture.service().invokeAny(List.of(fixture.probe(Fixture.FAILING), fixture.probe(Fixture.SLOW)))),
     GET(Step::getNewest),
-    CANCEL(rig -> cancelNewest(rig, false)),
-    INTERRUPT(rig -> cancelNewest(rig, true)),
-    CANCEL_QUEUED(rig -> rig.pool.cancelQueued(task -> true)),
-    PURGE(rig -> ((ThreadPoolExecutor) rig.executor).purge()),
-    REMOVE(rig -> {
-        Probe task = rig.probe(Rig.QUICK);
-        rig.executor.execute(task);
-        ((ThreadPoolExecutor) rig.executor).remove(task);
+    CANCEL(fixture -> cancelNewest(fixture, false)),
+    INTERRUPT(fixture -> cancelNewest(fixture, true)),
+    CANCEL_QUEUED(fixture -> fixture.pool.cancelQueued(task -> true)),
+    PURGE(fixture -> ((ThreadPoolExecutor) fixture.executor).purge()),
+    REMOVE(fixture -> {
+        Probe task = fixture.probe(Fixture.QUICK);
+        fixture.executor.execute(task);
+        ((ThreadPoolExecutor) fixture.executor).remove(task);
     }),
-    KEY_EXECUTE(rig -> rig.keys().execute("a", rig.probe(Rig.QUICK))),
-    KEY_SUBMIT(rig -> {
-        Probe task = rig.probe(Rig.SLOW);
-        task.future = rig.keys().submit("a", task);
+    KEY_EXECUTE(fixture -> fixture.keys().execute("a", fixture.probe(Fixture.QUICK))),
+    KEY_SUBMIT(fixture -> {
+        Probe task = fixture.probe(Fixture.SLOW);
+        task.future = fixture.keys().submit("a", task);
     }),
-    KEY_HELD(rig -> {
-        Probe task = rig.probe(rig.gate);
-        task.future = rig.keys().submit("a", task);
+    KEY_HELD(fixture -> {
+        Probe task = fixture.probe(fixture.gate);
+        task.future = fixture.keys().submit("a", task);
     }),
-    KEY_FAILING(rig -> {
-        Probe task = rig.probe(Rig.FAILING);
-        task.future = rig.keys().submit("a", task);
+    KEY_FAILING(fixture -> {
+        Probe task = fixture.probe(Fixture.FAILING);
+        task.future = fixture.keys().submit("a", task);
     }),
-    OTHER_KEY_SUPPLY(rig -> {
-        Probe task = rig.probe(Rig.QUICK);
-        task.future = rig.keys().supplyAsync("b", task);
+    OTHER_KEY_SUPPLY(fixture -> {
+        Probe task = fixture.probe(Fixture.QUICK);
+        task.future = fixture.keys().supplyAsync("b", task);
     }),
-    KEY_PENDING(rig -> rig.keys().pending("a")),
-    KEY_RESUME(rig -> rig.keys().resume("a")),
-    SCHEDULE(rig -> {
-        Probe task = rig.probe(Rig.QUICK);
-        task.future = rig.timers().schedule((Callable<Probe>) task, 1, MILLISECONDS);
+    KEY_PENDING(fixture -> fixture.keys().pending("a")),
+    KEY_RESUME(fixture -> fixture.keys().resume("a")),
+    SCHEDULE(fixture -> {
+        Probe task = fixture.probe(Fixture.QUICK);
+        task.future = fixture.timers().schedule((Callable<Probe>) task, 1, MILLISECONDS);
     }),
-    SCHEDULE_DISTANT(rig -> {
-        Probe task = rig.probe(Timing.DISTANT, Rig.QUICK);
-        task.future = rig.timers().schedule((Runnable) task, 1, HOURS);
+    SCHEDULE_DISTANT(fixture -> {
+        Probe task = fixture.probe(Timing.DISTANT, Fixture.QUICK);
+        task.future = fixture.timers().schedule((Runnable) task, 1, HOURS);
     }),
-    FIXED_RATE(rig -> {
-        Probe task = rig.probe(Timing.PERIODIC, Rig.QUICK);
-        task.future = rig.timers().scheduleAtFixedRate(task, 0, 2, MILLISECONDS);
+    FIXED_RATE(fixture -> {
+        Probe task = fixture.probe(Timing.PERIODIC, Fixture.QUICK);
+        task.future = fixture.timers().scheduleAtFixedRate(task, 0, 2, MILLISECONDS);
     }),
-    FIXED_DELAY_FAILING(rig -> {
-        Probe task = rig.probe(Timing.PERIODIC, Rig.FAILING);
-        task.future = rig.timers().scheduleWithFixedDelay(task, millis(1), millis(2), AfterFailure.CONTINUE);
+    FIXED_DELAY_FAILING(fixture -> {
+        Probe task = fixture.probe(Timing.PERIODIC, Fixture.FAILING);
+        task.future = fixture.timers().scheduleWithFixedDelay(task, millis(1), millis(2), AfterFailure.CONTINUE);
     }),
-    FORK(rig -> rig.group.fork(rig.probe(Rig.SLOW))),
-    FORK_FAILING(rig -> rig.group.fork(rig.probe(Rig.FAILING))),
-    JOIN(rig -> rig.group.join()),
-    CANCEL_GROUP(Role.REPEATED, rig -> rig.group.cancel()),
-    POST(rig -> {
-        Probe task = rig.probe(Rig.QUICK);
-        task.future = rig.completions.post(task, task);
+    FORK(fixture -> fixture.group.fork(fixture.probe(Fixture.SLOW))),
+    FORK_FAILING(fixture -> fixture.group.fork(fixture.probe(Fixture.FAILING))),
+    JOIN(fixture -> fixture.group.join()),
+    CANCEL_GROUP(Role.REPEATED, fixture -> fixture.group.cancel()),
+    POST(fixture -> {
+        Probe task = fixture.probe(Fixture.QUICK);
+        task.future = fixture.completions.post(task, task);
     }),
-    DRAIN(rig -> rig.completions.drain()),
-    PRESTART(rig -> rig.pool.prestartAllCoreThreads()),
-    GROW(Role.REPEATED, rig -> rig.pool.reconfigure(settings -> settings.threads(rig.threads + 1))),
-    SHRINK(Role.REPEATED, rig -> rig.pool.reconfigure(settings -> settings.threads(rig.threads))),
-    ADD_CAPACITY(Role.REPEATED, rig -> rig.pool.reconfigure(settings -> settings.queueCapacity(Shape.CAPACITY + 1))),
-    SET_KEEP_ALIVE(Role.REPEATED, rig -> ((ThreadPoolExecutor) rig.executor).setKeepAliveTime(3, MILLISECONDS)),
-    PAUSE(rig -> rig.pool.pause()),
-    RESUME(Role.REPEATED, rig -> rig.pool.resume()),
-    STATS(rig -> rig.pool.stats()),
-    DUMP(rig -> rig.pool.dump()),
-    AWAIT_IDLE(rig -> rig.pool.awaitIdle(millis(2))),
-    OPEN_LANE(rig -> rig.pool.lane("opened-" + System.nanoTime(), lane -> {})),
-    CLOSE_LANE(Role.REPEATED, rig -> rig.lanes.get(0).close()),
-    SHUTDOWN_LANE_NOW(Role.REPEATED, rig -> rig.lanes.get(0).shutdownNow()),
-    SHUTDOWN_KEYS(Role.REPEATED, rig -> rig.keys().shutdown()),
-    SHUTDOWN_KEYS_NOW(Role.REPEATED, rig -> rig.keys().shutdownNow()),
-    SHUTDOWN(Role.REPEATED, rig -> rig.executor.shutdown()),
-    SHUTDOWN_NOW(Role.REPEATED, rig -> rig.handedBack = rig.executor.shutdownNow()),
-    STOP(Role.REPEATED, rig -> rig.pool.stop(millis(1), millis(1))),
-    CLOSE(Role.REPEATED, rig -> rig.pool.close()),
-    AWAIT_TERMINATION(rig -> rig.executor.awaitTermination(5, MILLISECONDS)),
-    HELD(Role.OWN, rig -> await(rig, Step::allHeldHaveStarted)),
-    RELEASE(Role.OWN, rig -> rig.gate.open()),
-    SETTLE(Role.OWN, rig -> await(rig, Step::allFuturesHaveEnded)),
-    REST(Role.OWN, rig -> LockSupport.parkNanos(5_000_000)),
-    RUN_HERE(Role.OWN, rig -> rig.probe(Rig.QUICK).run());
+    DRAIN(fixture -> fixture.completions.drain()),
+    PRESTART(fixture -> fixture.pool.prestartAllCoreThreads()),
+    GROW(Role.REPEATED, fixture -> fixture.pool.reconfigure(settings -> settings.threads(fixture.threads + 1))),
+    SHRINK(Role.REPEATED, fixture -> fixture.pool.reconfigure(settings -> settings.threads(fixture.threads))),
+    ADD_CAPACITY(
+            Role.REPEATED, fixture -> fixture.pool.reconfigure(settings -> settings.queueCapacity(Shape.CAPACITY + 1))),
+    SET_KEEP_ALIVE(Role.REPEATED, fixture -> ((ThreadPoolExecutor) fixture.executor).setKeepAliveTime(3, MILLISECONDS)),
+    PAUSE(fixture -> fixture.pool.pause()),
+    RESUME(Role.REPEATED, fixture -> fixture.pool.resume()),
+    STATS(fixture -> fixture.pool.stats()),
+    DUMP(fixture -> fixture.pool.dump()),
+    AWAIT_IDLE(fixture -> fixture.pool.awaitIdle(millis(2))),
+    OPEN_LANE(fixture -> fixture.pool.lane("opened-" + System.nanoTime(), lane -> {})),
+    CLOSE_LANE(Role.REPEATED, fixture -> fixture.lanes.get(0).close()),
+    SHUTDOWN_LANE_NOW(Role.REPEATED, fixture -> fixture.lanes.get(0).shutdownNow()),
+    SHUTDOWN_KEYS(Role.REPEATED, fixture -> fixture.keys().shutdown()),
+    SHUTDOWN_KEYS_NOW(Role.REPEATED, fixture -> fixture.keys().shutdownNow()),
+    SHUTDOWN(Role.REPEATED, fixture -> fixture.executor.shutdown()),
+    SHUTDOWN_NOW(Role.REPEATED, fixture -> fixture.handedBack = fixture.executor.shutdownNow()),
+    STOP(Role.REPEATED, fixture -> fixture.pool.stop(millis(1), millis(1))),
+    CLOSE(Role.REPEATED, fixture -> fixture.pool.close()),
+    AWAIT_TERMINATION(fixture -> fixture.executor.awaitTermination(5, MILLISECONDS)),
+    HELD(Role.OWN, fixture -> await(fixture, Step::allHeldHaveStarted)),
+    RELEASE(Role.OWN, fixture -> fixture.gate.open()),
+    SETTLE(Role.OWN, fixture -> await(fixture, Step::allFuturesHaveEnded)),
+    REST(Role.OWN, fixture -> LockSupport.parkNanos(5_000_000)),
+    RUN_HERE(Role.OWN, fixture -> fixture.probe(Fixture.QUICK).run());
 
     /** These waits only steer the pool down a path. Nothing fails if one runs out. */
     private static final long PATIENCE_NANOS = 30_000_000;
@@ -161,7 +164,7 @@ enum Step {
     }
 
     private interface Action {
-        void apply(Rig rig) throws Exception;
+        void apply(Fixture fixture) throws Exception;
     }
 
     final Role role;
@@ -176,30 +179,30 @@ enum Step {
         this.action = action;
     }
 
-    void take(Rig rig) throws Exception {
-        action.apply(rig);
+    void take(Fixture fixture) throws Exception {
+        action.apply(fixture);
     }
 
     private static Duration millis(long millis) {
         return Duration.ofMillis(millis);
     }
 
-    private static void getNewest(Rig rig) throws Exception {
-        Probe task = rig.newestPending(true);
+    private static void getNewest(Fixture fixture) throws Exception {
+        Probe task = fixture.newestPending(true);
         if (task != null) {
             requireNonNull(task.future).get(3, MILLISECONDS);
         }
     }
 
-    private static void cancelNewest(Rig rig, boolean interrupt) {
-        Probe task = rig.newestPending(false);
+    private static void cancelNewest(Fixture fixture, boolean interrupt) {
+        Probe task = fixture.newestPending(false);
         if (task != null) {
             task.cancel(interrupt);
         }
     }
 
-    private static boolean allHeldHaveStarted(Rig rig) {
-        for (Probe task = rig.newest; task != null; task = task.previous) {
+    private static boolean allHeldHaveStarted(Fixture fixture) {
+        for (Probe task = fixture.newest; task != null; task = task.previous) {
             if (task.isPending() && task.timing == Timing.SOON && task.runs.get() == 0) {
                 return false;
             }
@@ -207,13 +210,13 @@ enum Step {
         return true;
     }
 
-    private static boolean allFuturesHaveEnded(Rig rig) {
-        return rig.newestPending(true) == null;
+    private static boolean allFuturesHaveEnded(Fixture fixture) {
+        return fixture.newestPending(true) == null;
     }
 
-    private static void await(Rig rig, Predicate<Rig> condition) {
+    private static void await(Fixture fixture, Predicate<Fixture> condition) {
         long start = System.nanoTime();
-        while (!condition.test(rig) && System.nanoTime() - start < PATIENCE_NANOS) {
+        while (!condition.test(fixture) && System.nanoTime() - start < PATIENCE_NANOS) {
             Gate.nap();
         }
     }

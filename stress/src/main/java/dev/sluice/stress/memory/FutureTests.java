@@ -21,16 +21,16 @@ import org.openjdk.jcstress.infra.results.Z_Result;
 public final class FutureTests {
     private FutureTests() {}
 
-    /** What a task did happens before {@code get} returns, whether that slept or not. A lost wake-up is a timeout. */
+    /** What a task did happens before {@code get} returns, whether that parked or not. A lost wake-up is a timeout. */
     @JCStressTest
     @Outcome(id = "1, 1", expect = Expect.ACCEPTABLE, desc = "The result and the side effect")
     @State
     public static class GetSeesTask {
-        private final LentPool lent = new LentPool(0, 1);
-        private final StartLine line = new StartLine();
+        private final ThreadlessPool lent = new ThreadlessPool(0, 1);
+        private final SpinBarrier barrier = new SpinBarrier();
         private int data;
         private final Future<Integer> future = lent.pool.submit(() -> {
-            line.cross();
+            barrier.cross();
             data = 1;
             return 1;
         });
@@ -42,7 +42,7 @@ public final class FutureTests {
 
         @Actor
         public void caller(II_Result result) {
-            line.cross();
+            barrier.cross();
             result.r1 = Objects.requireNonNullElse(Futures.getUnchecked(future), 0);
             result.r2 = data;
         }
@@ -53,9 +53,9 @@ public final class FutureTests {
     @Outcome(id = "true, 1", expect = Expect.ACCEPTABLE, desc = "There is room, and the task is counted")
     @State
     public static class ResultFreesWorker {
-        private final LentPool lent = new LentPool(0, 0);
-        private final StartLine line = new StartLine();
-        private final Future<?> future = lent.pool.submit(line::cross);
+        private final ThreadlessPool lent = new ThreadlessPool(0, 0);
+        private final SpinBarrier barrier = new SpinBarrier();
+        private final Future<?> future = lent.pool.submit(barrier::cross);
 
         @Actor
         public void worker() {
@@ -64,8 +64,8 @@ public final class FutureTests {
 
         @Actor
         public void caller(ZI_Result result) {
-            line.cross();
-            StartLine.spinUntil(future::isDone);
+            barrier.cross();
+            SpinBarrier.spinUntil(future::isDone);
             Futures.getUnchecked(future);
             result.r2 = (int) lent.executor.getCompletedTaskCount();
             result.r1 = lent.pool.tryExecute(() -> {});
@@ -77,9 +77,9 @@ public final class FutureTests {
     @Outcome(id = "true", expect = Expect.ACCEPTABLE, desc = "There is room")
     @State
     public static class FullIsForgotten {
-        private final LentPool lent = new LentPool(0, 0);
-        private final StartLine line = new StartLine();
-        private final Future<?> future = lent.pool.submit(line::cross);
+        private final ThreadlessPool lent = new ThreadlessPool(0, 0);
+        private final SpinBarrier barrier = new SpinBarrier();
+        private final Future<?> future = lent.pool.submit(barrier::cross);
 
         @Actor
         public void worker() {
@@ -88,7 +88,7 @@ public final class FutureTests {
 
         @Actor
         public void caller(Z_Result result) {
-            line.cross();
+            barrier.cross();
             for (int i = 0; i < 32 && !result.r1; i++) {
                 result.r1 = lent.pool.tryExecute(() -> {});
             }
@@ -102,21 +102,21 @@ public final class FutureTests {
     @Outcome(id = "0, 1", expect = Expect.ACCEPTABLE, desc = "Out of the queue, and counted")
     @State
     public static class CancelFindsSlot {
-        private final LentPool lent = new LentPool(1, 1);
-        private final StartLine line = new StartLine();
+        private final ThreadlessPool lent = new ThreadlessPool(1, 1);
+        private final SpinBarrier barrier = new SpinBarrier();
 
         @Actor
         public void submitter() {
             lent.pool.prestartCoreThread();
-            line.cross();
+            barrier.cross();
             var unused = lent.pool.submit(() -> {}); // The other actor finds it in the queue.
         }
 
         @Actor
         public void canceller() {
             BlockingQueue<Runnable> queue = lent.executor.getQueue();
-            line.cross();
-            StartLine.spinUntil(() -> queue.peek() instanceof Future<?> queued && queued.cancel(false));
+            barrier.cross();
+            SpinBarrier.spinUntil(() -> queue.peek() instanceof Future<?> queued && queued.cancel(false));
         }
 
         @Arbiter
@@ -181,13 +181,13 @@ public final class FutureTests {
 
     /** A queued future that a worker is about to take. */
     private static final class Contest {
-        private final LentPool lent = new LentPool(0, 2);
-        private final StartLine line = new StartLine();
+        private final ThreadlessPool lent = new ThreadlessPool(0, 2);
+        private final SpinBarrier barrier = new SpinBarrier();
         private final AtomicInteger runs = new AtomicInteger();
         private final Future<?> future;
 
         Contest() {
-            lent.pool.execute(line::cross);
+            lent.pool.execute(barrier::cross);
             future = lent.pool.submit(runs::incrementAndGet);
         }
 
@@ -196,13 +196,13 @@ public final class FutureTests {
         }
 
         Future<?> enter() {
-            line.cross();
+            barrier.cross();
             return future;
         }
 
         void count(IIII_Result result) {
             PoolStats stats = lent.pool.stats();
-            result.r2 = (int) stats.completed() - 1; // Less the task that held the worker at the line.
+            result.r2 = (int) stats.completed() - 1; // Less the task that held the worker at the barrier.
             result.r3 = (int) stats.cancelled();
             result.r4 = runs.get();
         }

@@ -19,24 +19,24 @@ public final class GroupTests {
     @Outcome(id = "1", expect = Expect.ACCEPTABLE, desc = "It ran, and was interrupted")
     @State
     public static class CancelBesideStart {
-        private final LentPool lent = new LentPool(0, 1);
-        private final StartLine line = new StartLine();
+        private final ThreadlessPool lent = new ThreadlessPool(0, 1);
+        private final SpinBarrier barrier = new SpinBarrier();
         private final TaskGroup group = lent.pool.group(1);
         private volatile boolean cancelled;
 
         @Actor
         public void canceller() {
-            line.cross();
+            barrier.cross();
             group.cancel();
             cancelled = true;
         }
 
         @Actor
         public void worker(I_Result result) {
-            lent.pool.execute(line::cross);
+            lent.pool.execute(barrier::cross);
             try {
                 group.fork(() -> {
-                    StartLine.spinUntil(() -> cancelled);
+                    SpinBarrier.spinUntil(() -> cancelled);
                     result.r1 = Thread.interrupted() ? 1 : 2;
                 });
             } catch (InterruptedException | ExecutionException e) {

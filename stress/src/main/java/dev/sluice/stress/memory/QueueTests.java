@@ -64,7 +64,7 @@ public final class QueueTests {
         }
     }
 
-    /** Each side waits for the other, spinning on a racy account or asleep. A lost wake-up is a timeout. */
+    /** Each side waits for the other, spinning on a racy budget or parked. A lost wake-up is a timeout. */
     @JCStressTest
     @Outcome(id = "1, 1", expect = Expect.ACCEPTABLE, desc = "Both were handed over with their data")
     @State
@@ -97,18 +97,18 @@ public final class QueueTests {
     @State
     public static class TailHint {
         private final SluiceQueue<Integer> queue = used(FIRST - 2, FIRST - 2);
-        private final StartLine line = new StartLine();
+        private final SpinBarrier barrier = new SpinBarrier();
 
         @Actor
         public void one() {
-            line.cross();
+            barrier.cross();
             queue.add(1);
             queue.add(2);
         }
 
         @Actor
         public void other() {
-            line.cross();
+            barrier.cross();
             queue.add(3);
         }
 
@@ -130,7 +130,7 @@ public final class QueueTests {
     @State
     public static class HeadHint {
         private final SluiceQueue<Integer> queue = used(FIRST + 1, FIRST - 3);
-        private final StartLine line = new StartLine();
+        private final SpinBarrier barrier = new SpinBarrier();
 
         public HeadHint() {
             queue.remove(FIRST - 2);
@@ -138,14 +138,14 @@ public final class QueueTests {
 
         @Actor
         public void one(IIII_Result result) {
-            line.cross();
+            barrier.cross();
             result.r1 = next(queue);
             result.r2 = next(queue);
         }
 
         @Actor
         public void other(IIII_Result result) {
-            line.cross();
+            barrier.cross();
             result.r3 = next(queue);
         }
 
@@ -161,18 +161,18 @@ public final class QueueTests {
     @State
     public static class HintFollowsSlot {
         private final SluiceQueue<Integer> queue = new SluiceQueue<>(1);
-        private final StartLine line = new StartLine();
+        private final SpinBarrier barrier = new SpinBarrier();
 
         @Actor
         public void producer() {
-            line.cross();
+            barrier.cross();
             queue.add(7);
         }
 
         @Actor
         public void consumer(I_Result result) {
-            line.cross();
-            StartLine.spinUntil(() -> queue.size() == 1);
+            barrier.cross();
+            SpinBarrier.spinUntil(() -> queue.size() == 1);
             result.r1 = next(queue);
         }
     }
@@ -186,7 +186,7 @@ public final class QueueTests {
     @State
     public static class FreedHint {
         private final SluiceQueue<Integer> queue = new SluiceQueue<>(1);
-        private final StartLine line = new StartLine();
+        private final SpinBarrier barrier = new SpinBarrier();
 
         public FreedHint() {
             queue.add(0);
@@ -194,14 +194,14 @@ public final class QueueTests {
 
         @Actor
         public void freesAndOffers(ZZ_Result result) {
-            line.cross();
+            barrier.cross();
             queue.remove();
             result.r1 = queue.offer(1);
         }
 
         @Actor
         public void offers(ZZ_Result result) {
-            line.cross();
+            barrier.cross();
             result.r2 = queue.offer(2);
         }
     }
@@ -214,7 +214,7 @@ public final class QueueTests {
         private static final int END = FIRST + SECOND;
 
         private final SluiceQueue<Integer> queue = used(END + 2, FIRST - 1);
-        private final StartLine line = new StartLine();
+        private final SpinBarrier barrier = new SpinBarrier();
         private final Iterator<Integer> atLastOfSegment;
 
         public UnlinkBesideConsumer() {
@@ -225,13 +225,13 @@ public final class QueueTests {
 
         @Actor
         public void remover() {
-            line.cross();
+            barrier.cross();
             atLastOfSegment.remove();
         }
 
         @Actor
         public void consumer(III_Result result) {
-            line.cross();
+            barrier.cross();
             int first = next(queue);
             result.r1 = first == END - 1 ? next(queue) : first;
         }

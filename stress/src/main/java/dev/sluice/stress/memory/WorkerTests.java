@@ -11,26 +11,26 @@ import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.II_Result;
 import org.openjdk.jcstress.infra.results.I_Result;
 
-/** A submitter against a worker: the wake-up and retirement handshakes, time stamps, and the worker's own counts. */
+/** A submitter against a worker: the wake-up and retirement handshakes, enqueue times, and the worker's own counts. */
 public final class WorkerTests {
     private WorkerTests() {}
 
     /**
-     * A task comes just as the worker goes to sleep. It must wake the worker, or the test times out; and it must see
-     * what its submitter wrote, and its time of arrival, which is a plain write beside its slot.
+     * A task comes just as the worker parks. It must wake the worker, or the test times out; and it must see
+     * what its submitter wrote, and its enqueue time, which is a plain write beside its slot.
      */
     @JCStressTest
     @Outcome(id = "1, 1", expect = Expect.ACCEPTABLE, desc = "It ran, and saw the data and its stamp")
     @State
     public static class SubmitWakesAndPublishes implements PoolListener {
-        private final LentPool lent = new LentPool(1, 1);
-        private final StartLine line = new StartLine();
+        private final ThreadlessPool lent = new ThreadlessPool(1, 1);
+        private final SpinBarrier barrier = new SpinBarrier();
         private int data;
         private long lastWait;
 
         @Actor
         public void submitter(II_Result result) {
-            line.cross();
+            barrier.cross();
             data = 1;
             lent.pool.execute(() -> {
                 result.r1 = data;
@@ -42,7 +42,7 @@ public final class WorkerTests {
         @Actor
         public void worker() {
             lent.pool.addListener(this);
-            lent.pool.execute(line::cross);
+            lent.pool.execute(barrier::cross);
             lent.work();
         }
 
@@ -57,7 +57,7 @@ public final class WorkerTests {
         }
     }
 
-    /** A task comes just as the only worker retires. The worker stays for it, or the submitter hires another. */
+    /** A task comes just as the only worker retires. The worker stays for it, or the submitter starts another. */
     @JCStressTest
     @Outcome(
             id = {"1, 1", "1, 2"},
@@ -65,19 +65,19 @@ public final class WorkerTests {
             desc = "It ran once, on the first or a second worker")
     @State
     public static class SubmitBesideRetirement {
-        private final LentPool lent = new LentPool(0, 1);
-        private final StartLine line = new StartLine();
+        private final ThreadlessPool lent = new ThreadlessPool(0, 1);
+        private final SpinBarrier barrier = new SpinBarrier();
         private int runs;
 
         @Actor
         public void submitter() {
-            line.cross();
+            barrier.cross();
             lent.pool.execute(() -> runs++);
         }
 
         @Actor
         public void worker() {
-            lent.pool.execute(line::cross);
+            lent.pool.execute(barrier::cross);
             lent.work();
         }
 
@@ -94,14 +94,14 @@ public final class WorkerTests {
     @Outcome(id = "1", expect = Expect.ACCEPTABLE, desc = "The count came with the data")
     @State
     public static class CountPublishes {
-        private final LentPool lent = new LentPool(0, 1);
-        private final StartLine line = new StartLine();
+        private final ThreadlessPool lent = new ThreadlessPool(0, 1);
+        private final SpinBarrier barrier = new SpinBarrier();
         private int data;
 
         @Actor
         public void worker() {
             lent.pool.execute(() -> {
-                line.cross();
+                barrier.cross();
                 data = 1;
             });
             lent.work();
@@ -109,8 +109,8 @@ public final class WorkerTests {
 
         @Actor
         public void observer(I_Result result) {
-            line.cross();
-            StartLine.spinUntil(() -> lent.executor.getCompletedTaskCount() == 1);
+            barrier.cross();
+            SpinBarrier.spinUntil(() -> lent.executor.getCompletedTaskCount() == 1);
             result.r1 = data;
         }
     }
@@ -120,21 +120,21 @@ public final class WorkerTests {
     @Outcome(id = "1", expect = Expect.ACCEPTABLE, desc = "Idle only after the task, and with its data")
     @State
     public static class IdleFollowsTask {
-        private final LentPool lent = new LentPool(0, 1);
-        private final StartLine line = new StartLine();
+        private final ThreadlessPool lent = new ThreadlessPool(0, 1);
+        private final SpinBarrier barrier = new SpinBarrier();
         private int data;
 
         @Actor
         public void worker() {
             lent.pool.execute(() -> data = 1);
-            line.cross();
+            barrier.cross();
             lent.work();
         }
 
         @Actor
         public void observer(I_Result result) {
-            line.cross();
-            StartLine.spinUntil(this::isIdle);
+            barrier.cross();
+            SpinBarrier.spinUntil(this::isIdle);
             result.r1 = data;
         }
 

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks a ledger, and then the pool's counts against it.
+ * Checks the task records, and then the pool's counts against it.
  *
  * <p>The facts of most tasks allow exactly one ending. A few allow several, since a caller cannot see who won a race
  * between, say, its cancel and an eviction. The counts pass only if each task can be given one of its endings so that
@@ -25,11 +25,11 @@ final class Audit {
     private static final int UNSUBMITTED = 1 << Ending.values().length;
 
     private final Map<Integer, Long> histories = new HashMap<>();
-    private final Stage stage;
+    private final Fixture fixture;
 
-    Audit(Stage stage, Iterable<Page> pages) {
-        this.stage = stage;
-        pages.forEach(page -> page.countInto(histories));
+    Audit(Fixture fixture, Iterable<RecordTable> tables) {
+        this.fixture = fixture;
+        tables.forEach(table -> table.countInto(histories));
     }
 
     /** Call this at rest, with the size of the list that {@code shutdownNow} returned. */
@@ -37,7 +37,7 @@ final class Audit {
         long[] tasksByEndings = new long[2 * UNSUBMITTED];
         long total = 0;
         long inCaller = 0;
-        long stillborn = 0;
+        long endedAtStart = 0;
         for (Map.Entry<Integer, Long> history : histories.entrySet()) {
             Set<Fact> facts = Fact.decode(history.getKey());
             String fault = faultIn(history.getKey(), facts);
@@ -45,13 +45,13 @@ final class Audit {
             tasksByEndings[endingsOf(facts)] += history.getValue();
             total += history.getValue();
             inCaller += facts.contains(Fact.IN_CALLER) ? history.getValue() : 0;
-            stillborn += (history.getKey() & Fact.FATES) == 0 && mayEndAsItStarts(facts) ? history.getValue() : 0;
+            endedAtStart += (history.getKey() & Fact.ENDINGS) == 0 && mayEndAsItStarts(facts) ? history.getValue() : 0;
         }
         verify(
                 stats.active() == 0 && stats.queued() == 0 && stats.scheduled() == 0 && stats.blockedSubmitters() == 0,
                 "not at rest");
         verify(
-                stats.ranInCaller() >= inCaller && stats.ranInCaller() <= inCaller + stillborn,
+                stats.ranInCaller() >= inCaller && stats.ranInCaller() <= inCaller + endedAtStart,
                 "%s tasks ran in their caller, but stats() disagrees",
                 inCaller);
         verify(stats.handedBack() == handedBack, "%s tasks were handed back, but stats() disagrees", handedBack);
@@ -73,7 +73,7 @@ final class Audit {
                 + ((set & UNSUBMITTED) == 0 ? 0 : total - stats.submitted());
         verify(
                 confined <= counted,
-                "the ledger has %s tasks that ended %s, but stats() has %s",
+                "the records have %s tasks that ended %s, but stats() has %s",
                 confined,
                 endings,
                 counted);
@@ -89,7 +89,7 @@ final class Audit {
         boolean overrun = facts.contains(Fact.GAVE_OVERRUN);
         boolean batch = facts.contains(Fact.IN_BATCH);
         boolean mayCancel =
-                batch || facts.contains(Fact.CANCEL_ASKED) || stage.plan().finale() == Plan.Finale.STOP;
+                batch || facts.contains(Fact.CANCEL_ASKED) || fixture.plan().stopMode() == Plan.StopMode.STOP;
         // A pool's own future is cancelled when its work is handed back. Any other ends when the list is run.
         boolean hasOutcome = ran
                 || facts.contains(Fact.FORWARDED)
@@ -97,11 +97,11 @@ final class Audit {
                 || (facts.contains(Fact.HANDED_BACK) && !facts.contains(Fact.POOL_FUTURE));
         if (facts.contains(Fact.TWICE)) {
             return "ran, were handed back or told a listener twice";
-        } else if (Integer.bitCount(bits & Fact.FATES) > 1) {
+        } else if (Integer.bitCount(bits & Fact.ENDINGS) > 1) {
             return "had two endings";
         } else if (endingsOf(facts) == 0) {
             return "were lost";
-        } else if (ran && facts.contains(Fact.UNRUN_WHEN_IDLE) && !facts.contains(Fact.DORMANT)) {
+        } else if (ran && facts.contains(Fact.UNRUN_WHEN_IDLE) && !facts.contains(Fact.MAY_WAIT)) {
             return "started after awaitIdle had returned true";
         } else if (facts.contains(Fact.INTERRUPTED)
                 && !facts.contains(Fact.INTERRUPT_ASKED)
@@ -126,7 +126,7 @@ final class Audit {
     private int endingsOf(Set<Fact> facts) {
         if (facts.contains(Fact.RAN)) {
             return endingsOfRun(facts);
-        } else if (facts.contains(Fact.REFUSED)) {
+        } else if (facts.contains(Fact.REJECTED)) {
             return bit(Ending.REJECTED);
         } else if (facts.contains(Fact.REMOVED)) {
             return bit(Ending.CANCELLED);
@@ -141,19 +141,19 @@ final class Audit {
         boolean cancelled = batch
                 || facts.contains(Fact.CANCEL_WON)
                 || facts.contains(Fact.SWEPT)
-                || (facts.contains(Fact.DORMANT)
+                || (facts.contains(Fact.MAY_WAIT)
                         && facts.contains(Fact.GAVE_CANCELLATION)
-                        && stage.pool().isShutdown())
-                || (stage.plan().finale() == Plan.Finale.STOP && facts.contains(Fact.GAVE_CANCELLATION));
+                        && fixture.pool().isShutdown())
+                || (fixture.plan().stopMode() == Plan.StopMode.STOP && facts.contains(Fact.GAVE_CANCELLATION));
         boolean expired = facts.contains(Fact.GAVE_EXPIRY) || (batch && mayExpire(facts));
         boolean forwarded =
-                mayEndAsItStarts(facts) && stage.plan().handlers().stream().anyMatch(Handler::forwards);
-        boolean keyHalted = facts.contains(Fact.DORMANT) && stage.plan().has(Plan.Feature.HALTING_KEYS);
+                mayEndAsItStarts(facts) && fixture.plan().handlers().stream().anyMatch(Handler::forwards);
+        boolean keyHalted = facts.contains(Fact.MAY_WAIT) && fixture.plan().has(Plan.Feature.HALTING_KEYS);
         boolean noClock =
-                facts.contains(Fact.PERIODIC) && !stage.plan().factoryFaults().isEmpty();
+                facts.contains(Fact.PERIODIC) && !fixture.plan().factoryFaults().isEmpty();
         // A cancelled FutureTask stays queued, and when it is handed back its job cannot say so.
-        boolean unseenInList = cancelled && facts.contains(Fact.JDK_FUTURE) && stage.isStopping();
-        return ((stage.plan().mayDrop() || keyHalted) && !facts.contains(Fact.FOREIGN_FUTURE)
+        boolean unseenInList = cancelled && facts.contains(Fact.JDK_FUTURE) && fixture.isStopping();
+        return ((fixture.plan().mayDiscard() || keyHalted) && !facts.contains(Fact.FOREIGN_FUTURE)
                         ? bit(Ending.DISCARDED)
                         : 0)
                 | (expired ? bit(Ending.EXPIRED) : 0)
@@ -161,19 +161,19 @@ final class Audit {
                 | (noClock ? bit(Ending.FAILED) : 0)
                 | (cancelled ? bit(Ending.CANCELLED) : 0)
                 | (unseenInList ? bit(Ending.HANDED_BACK) : 0)
-                | (facts.contains(Fact.BATCH_REFUSED) ? bit(Ending.REJECTED) : 0)
+                | (facts.contains(Fact.BATCH_REJECTED) ? bit(Ending.REJECTED) : 0)
                 | (batch ? UNSUBMITTED : 0);
     }
 
     private boolean mayExpire(Set<Fact> facts) {
         return facts.contains(Fact.QUEUE_LIMITED)
-                || (stage.plan().has(Plan.Feature.QUEUE_DEADLINE)
+                || (fixture.plan().has(Plan.Feature.QUEUE_DEADLINE)
                         && facts.contains(Fact.POOL_FUTURE)
-                        && !facts.contains(Fact.DORMANT));
+                        && !facts.contains(Fact.MAY_WAIT));
     }
 
     private boolean mayOverrun(Set<Fact> facts) {
-        return facts.contains(Fact.RUN_LIMITED) || stage.plan().has(Plan.Feature.RUN_DEADLINE);
+        return facts.contains(Fact.RUN_LIMITED) || fixture.plan().has(Plan.Feature.RUN_DEADLINE);
     }
 
     /** Whether a reject handler may have run or forwarded it, only for it to be found stale or its group failed. */

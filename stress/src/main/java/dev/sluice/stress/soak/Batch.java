@@ -16,32 +16,32 @@ import java.util.concurrent.locks.LockSupport;
 /** The life of one task group. */
 final class Batch {
     private final List<Job> accepted = new ArrayList<>();
-    private final Stage stage;
-    private final Dice dice;
+    private final Fixture fixture;
+    private final SeededRandom random;
     private final TaskGroup group;
     private final Occupancy use;
 
-    Batch(Stage stage, Lane lane, Dice dice) {
-        this.stage = stage;
-        this.dice = dice;
-        int bound = 1 << dice.below(4);
+    Batch(Fixture fixture, Lane lane, SeededRandom random) {
+        this.fixture = fixture;
+        this.random = random;
+        int bound = 1 << random.below(4);
         group = lane.group(bound);
         use = new Occupancy("a group", bound);
     }
 
     void play(List<Job> jobs) {
-        jobs.forEach(this::enrol);
-        boolean forksAgain = stage.plan().handlers().stream().allMatch(Handler::suitsWorkers);
+        jobs.forEach(this::register);
+        boolean forksAgain = fixture.plan().handlers().stream().allMatch(Handler::suitsWorkers);
         try (group) {
             for (Job job : jobs) {
                 Caller.current().announce(job);
-                if (fork(job, forksAgain && dice.oneIn(4) ? () -> runAndFork(job) : job::run)) {
+                if (fork(job, forksAgain && random.oneIn(4) ? () -> runAndFork(job) : job::run)) {
                     accepted.add(job);
                 }
             }
             Caller.current().announce(null);
-            if (dice.oneIn(4)) {
-                cancelBesideSleeper();
+            if (random.oneIn(4)) {
+                cancelBesideStart();
             }
             group.join();
             use.close();
@@ -53,12 +53,12 @@ final class Batch {
             Throwable cause = requireNonNull(e.getCause());
             verify(Planned.explains(cause) || cause instanceof CancellationException, "a group failed with %s", cause);
         } catch (InterruptedException | CancellationException e) {
-            // The group was given up. Its jobs still answer to the ledger.
+            // The group was given up. Its jobs are still audited.
         }
         use.close();
     }
 
-    private Job enrol(Job job) {
+    private Job register(Job job) {
         job.note(Fact.IN_BATCH);
         job.note(Fact.FORKED);
         job.note(Fact.POOL_FUTURE);
@@ -71,7 +71,7 @@ final class Batch {
             group.fork(task);
             return true;
         } catch (RejectedExecutionException e) {
-            job.note(Fact.REFUSED);
+            job.note(Fact.REJECTED);
             return false;
         }
     }
@@ -82,7 +82,7 @@ final class Batch {
         if (parent instanceof Caller) {
             return; // It was handed back, and its group is over.
         }
-        Job child = enrol(stage.looseJob(Job.Act.RETURN));
+        Job child = register(fixture.looseJob(Job.Act.RETURN));
         AtomicBoolean forking = new AtomicBoolean(true);
         try {
             fork(child, () -> {
@@ -92,23 +92,23 @@ final class Batch {
                 }
             });
         } catch (ExecutionException | CancellationException e) {
-            // The group is over. To pass that on would be a failure that the ledger does not have.
+            // The group is over. To pass that on would be a failure that the records do not have.
         } finally {
             forking.set(false);
         }
     }
 
     /** Hangs the round if a cancel can miss a task that is just starting. */
-    private void cancelBesideSleeper() throws InterruptedException, ExecutionException {
-        Job sleeper = enrol(stage.looseJob(Job.Act.RETURN));
-        fork(sleeper, () -> {
-            sleeper.run();
+    private void cancelBesideStart() throws InterruptedException, ExecutionException {
+        Job blocker = register(fixture.looseJob(Job.Act.RETURN));
+        fork(blocker, () -> {
+            blocker.run();
             while (!(Thread.currentThread() instanceof Caller) && !Thread.interrupted()) {
                 LockSupport.park();
             }
         });
-        if (dice.oneIn(2)) {
-            LockSupport.parkNanos(dice.below(50_000));
+        if (random.oneIn(2)) {
+            LockSupport.parkNanos(random.below(50_000));
         }
         group.cancel();
     }

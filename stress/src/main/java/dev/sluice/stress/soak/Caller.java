@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 final class Caller extends Thread {
     private final UncaughtExceptionHandler onFailure;
     private @Nullable Runnable body;
-    private Fact fate = Fact.RAN;
+    private Fact ending = Fact.RAN;
     private @Nullable Job submitting;
 
     Caller(String name, Runnable body, UncaughtExceptionHandler onFailure) {
@@ -25,7 +25,7 @@ final class Caller extends Thread {
         } catch (RuntimeException thrown) {
             onFailure.uncaughtException(this, thrown); // Even a planned failure must not get this far.
         } finally {
-            body = null; // The JVM holds a thread for a moment after join returns, and this leads to the whole ledger.
+            body = null; // The JVM holds a thread for a moment after join returns, and this leads to all the records.
         }
     }
 
@@ -34,13 +34,13 @@ final class Caller extends Thread {
     }
 
     /** What it means that a task is running on this thread now. */
-    Fact fate() {
-        return fate;
+    Fact ending() {
+        return ending;
     }
 
-    /** Runs what the pool gave away. Whatever it is wrapped in, the job inside notes {@code given} as its fate. */
+    /** Runs what the pool gave away. Whatever it is wrapped in, the job inside notes {@code given} as its ending. */
     void runAs(Fact given, Runnable task) {
-        fate = given;
+        ending = given;
         try {
             task.run();
         } catch (RuntimeException thrown) {
@@ -48,7 +48,7 @@ final class Caller extends Thread {
                 throw thrown;
             }
         } finally {
-            fate = Fact.RAN;
+            ending = Fact.RAN;
         }
     }
 

@@ -65,7 +65,7 @@ final class Events implements PoolListener {
         }
     }
 
-    /** Checks what was heard against the final counts of a pool that started {@code threads} sound threads. */
+    /** Checks what was heard against the final counts of a pool that started {@code threads} working threads. */
     void check(PoolStats stats, long threads) {
         expect("tasks that a listener heard start but not finish", tasksUnfinished.sum(), 0);
         expect("negative times", negativeTimes.sum(), 0);

@@ -5,17 +5,17 @@ import java.util.Set;
 
 /** Something that was seen to happen to one task, by the task itself or by its caller, and never by asking the pool. */
 enum Fact {
-    // Fates. A task has at most one; with none, it was dropped or cancelled before it started.
+    // Endings. A task has at most one; with none, it was discarded or cancelled before it started.
     /** The pool ran it, or got as far as the decorator or hook that stopped it. */
     RAN,
     FORWARDED,
     HANDED_BACK,
-    REFUSED,
+    REJECTED,
     REMOVED,
     /** Its decorator threw on the submitting thread. */
     UNDECORATED,
 
-    /** A fate, or {@link #HEARD}, was noted a second time. */
+    /** An ending, or {@link #HEARD}, was noted a second time. */
     TWICE,
     IN_CALLER,
     THREW,
@@ -32,13 +32,13 @@ enum Fact {
     FOREIGN_FUTURE,
     /** It went to {@code invokeAll} or {@code invokeAny}, which may cancel it or never submit it. */
     IN_BATCH,
-    BATCH_REFUSED,
+    BATCH_REJECTED,
 
     /** It was forked in a group, or is a periodic task or one of its runs. These are {@link #IN_BATCH} too. */
     FORKED,
     PERIODIC,
     /** It is a timer, or its key may halt, so it may wait in a pool that is idle. */
-    DORMANT,
+    MAY_WAIT,
     QUEUE_LIMITED,
     RUN_LIMITED,
     /** The filter of {@code cancelQueued} chose it. */
@@ -55,7 +55,7 @@ enum Fact {
     GAVE_OVERRUN,
     GAVE_CANCELLATION;
 
-    static final int FATES = TWICE.bit() - 1;
+    static final int ENDINGS = TWICE.bit() - 1;
 
     int bit() {
         return 1 << ordinal();

@@ -8,24 +8,24 @@ import org.jspecify.annotations.Nullable;
 /** A thread factory that fails now and then, and remembers its threads. */
 final class FaultyThreads implements ThreadFactory {
     private final List<Thread> workers = new ArrayList<>();
-    private final Dice dice;
+    private final SeededRandom random;
     private final Thread.UncaughtExceptionHandler onFailure;
     private List<Plan.FactoryFault> faults;
 
-    FaultyThreads(List<Plan.FactoryFault> faults, Dice dice, Thread.UncaughtExceptionHandler onFailure) {
+    FaultyThreads(List<Plan.FactoryFault> faults, SeededRandom random, Thread.UncaughtExceptionHandler onFailure) {
         this.faults = faults;
-        this.dice = dice;
+        this.random = random;
         this.onFailure = onFailure;
     }
 
     @Override
     public synchronized @Nullable Thread newThread(Runnable worker) {
-        if (faults.isEmpty() || !dice.oneIn(3)) {
+        if (faults.isEmpty() || !random.oneIn(3)) {
             Thread thread = Planned.expectOn(new Thread(worker, "worker-" + workers.size()), onFailure);
             workers.add(thread);
             return thread;
         }
-        return switch (dice.pick(faults)) {
+        return switch (random.pick(faults)) {
             case RETURN_NULL -> null;
             case THROW -> throw new Planned();
             case RETURN_STARTED -> {
@@ -43,11 +43,11 @@ final class FaultyThreads implements ThreadFactory {
         };
     }
 
-    synchronized void heal() {
+    synchronized void stopFailing() {
         faults = List.of();
     }
 
-    /** The sound threads that the pool has started. It may drop one that it turns out not to need. */
+    /** The working threads that the pool has started. It may never start one that it turns out not to need. */
     synchronized List<Thread> workers() {
         return workers.stream()
                 .filter(worker -> worker.getState() != Thread.State.NEW && !isClock(worker))
@@ -55,7 +55,7 @@ final class FaultyThreads implements ThreadFactory {
     }
 
     /** The threads that keep time. */
-    synchronized List<Thread> clocks() {
+    synchronized List<Thread> timerThreads() {
         return workers.stream().filter(FaultyThreads::isClock).toList();
     }
 

@@ -43,7 +43,7 @@ enum Handler {
         }
     }
 
-    boolean drops() {
+    boolean discards() {
         return this == DISCARD || this == DISCARD_OLDEST || isSilentJdkPolicy();
     }
 
@@ -56,7 +56,7 @@ enum Handler {
         return this != BLOCK && this != CALLER_RUNS && this != WAIT_THEN_RUN && this != JDK_CALLER_RUNS && !forwards();
     }
 
-    /** On a {@code SluiceExecutor} these drop any future, as the JDK's do. Caller-runs drops after a shutdown. */
+    /** On a {@code SluiceExecutor} these discard any future, as the JDK's do. Caller-runs discards after a shutdown. */
     boolean isSilentJdkPolicy() {
         return this == JDK_DISCARD || this == JDK_DISCARD_OLDEST || this == JDK_CALLER_RUNS;
     }

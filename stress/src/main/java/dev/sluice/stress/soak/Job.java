@@ -8,7 +8,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A task that writes its own line in the ledger. */
+/** A task that keeps its own record. */
 class Job implements Runnable {
     enum Act {
         RETURN,
@@ -22,8 +22,8 @@ class Job implements Runnable {
         BE_SKIPPED
     }
 
-    /** Checks the rules of a layer as a job starts and ends. It is not told of one that was handed back. */
-    interface Witness {
+    /** Checks the rules of a child executor as a job starts and ends. It is not told of one that was handed back. */
+    interface JobObserver {
         void starts();
 
         default void ends() {}
@@ -43,48 +43,48 @@ class Job implements Runnable {
         }
     }
 
-    private final Stage stage;
-    private final Page page;
+    private final Fixture fixture;
+    private final RecordTable table;
     private final int index;
     private final Act act;
-    private @Nullable Witness witness;
+    private @Nullable JobObserver observer;
 
-    private Job(Stage stage, Page page, int index, Act act) {
-        this.stage = stage;
-        this.page = page;
+    private Job(Fixture fixture, RecordTable table, int index, Act act) {
+        this.fixture = fixture;
+        this.table = table;
         this.index = index;
         this.act = act;
     }
 
-    /** Returns null if the page is full. */
-    static @Nullable Job issue(Stage stage, Page page, Act act) {
-        int index = page.issue(1);
-        return index < page.capacity() ? at(stage, page, index, act) : null;
+    /** Returns null if the table is full. */
+    static @Nullable Job issue(Fixture fixture, RecordTable table, Act act) {
+        int index = table.issue(1);
+        return index < table.capacity() ? at(fixture, table, index, act) : null;
     }
 
     /** The job of an entry that has been issued. */
-    static Job at(Stage stage, Page page, int index, Act act) {
-        return stage.plan().queue() == QueueKind.DELAY
-                ? new DelayedJob(stage, page, index, act)
-                : new Job(stage, page, index, act);
+    static Job at(Fixture fixture, RecordTable table, int index, Act act) {
+        return fixture.plan().queue() == QueueKind.DELAY
+                ? new DelayedJob(fixture, table, index, act)
+                : new Job(fixture, table, index, act);
     }
 
     @Override
     public final void run() {
-        Fact fate = noteFate();
-        if (witness == null || fate == Fact.HANDED_BACK) {
-            perform(fate);
+        Fact ending = noteEnding();
+        if (observer == null || ending == Fact.HANDED_BACK) {
+            perform(ending);
             return;
         }
-        stage.insist(witness::starts);
+        fixture.checkOrFail(observer::starts);
         try {
-            perform(fate);
+            perform(ending);
         } finally {
-            witness.ends();
+            observer.ends();
         }
     }
 
-    private void perform(Fact fate) {
+    private void perform(Fact ending) {
         checkInterrupt();
         switch (act) {
             case THROW -> {
@@ -98,9 +98,9 @@ class Job implements Runnable {
             }
             case SPAWN -> {
                 // Never through the reject handler: a worker that blocks on its own pool may deadlock it.
-                Job child = fate == Fact.RAN ? issue(stage, page, Act.RETURN) : null;
-                if (child != null && !stage.pool().tryExecute(child)) {
-                    child.note(Fact.REFUSED);
+                Job child = ending == Fact.RAN ? issue(fixture, table, Act.RETURN) : null;
+                if (child != null && !fixture.pool().tryExecute(child)) {
+                    child.note(Fact.REJECTED);
                 }
             }
             default -> {}
@@ -112,13 +112,13 @@ class Job implements Runnable {
     }
 
     /** Call this before the job is submitted. */
-    final void watchedBy(Witness watching) {
-        witness = watching;
+    final void watchedBy(JobObserver watching) {
+        observer = watching;
     }
 
     /** Notes that a decorator or a hook has stopped this job just as it was to run. */
     final void veto() {
-        noteFate();
+        noteEnding();
         note(Fact.THREW);
     }
 
@@ -127,28 +127,28 @@ class Job implements Runnable {
     }
 
     final void note(Fact fact) {
-        page.note(index, fact);
+        table.note(index, fact);
     }
 
     final boolean has(Fact fact) {
-        return page.has(index, fact);
+        return table.has(index, fact);
     }
 
-    private Fact noteFate() {
-        Fact fate = Fact.RAN;
+    private Fact noteEnding() {
+        Fact ending = Fact.RAN;
         if (Thread.currentThread() instanceof Caller caller) {
-            fate = caller.fate();
-            if (fate == Fact.RAN) {
+            ending = caller.ending();
+            if (ending == Fact.RAN) {
                 note(Fact.IN_CALLER);
             }
         }
-        note(fate);
-        return fate;
+        note(ending);
+        return ending;
     }
 
     private void checkInterrupt() {
         Thread thread = Thread.currentThread();
-        if (thread.isInterrupted() && !(thread instanceof Caller) && !stage.isStopping()) {
+        if (thread.isInterrupted() && !(thread instanceof Caller) && !fixture.isStopping()) {
             note(Fact.INTERRUPTED);
         }
     }
@@ -156,8 +156,8 @@ class Job implements Runnable {
     private static final class DelayedJob extends Job implements Delayed {
         private final long due;
 
-        DelayedJob(Stage stage, Page page, int index, Act act) {
-            super(stage, page, index, act);
+        DelayedJob(Fixture fixture, RecordTable table, int index, Act act) {
+            super(fixture, table, index, act);
             due = System.nanoTime() + index % 8 * 50_000L;
         }
 

@@ -14,11 +14,11 @@ final class KeyOrder {
     /** Not thread-safe, since each task of a key must see all that the one before it did. */
     private final Map<Thread, Long> lastRun = new HashMap<>();
 
-    /** The witness of the job that this thread submits next. */
-    Job.Witness next() {
+    /** The observer of the job that this thread submits next. */
+    Job.JobObserver next() {
         Thread submitter = Thread.currentThread();
         long number = issued.incrementAndGet();
-        return new Job.Witness() {
+        return new Job.JobObserver() {
             @Override
             public void starts() {
                 use.starts();

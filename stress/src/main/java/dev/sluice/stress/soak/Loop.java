@@ -12,14 +12,14 @@ import org.jspecify.annotations.Nullable;
 /** A submitter as an event loop. It drains only when woken, so a lost wake-up hangs the round. */
 final class Loop {
     private final Semaphore wakeUps = new Semaphore(0);
-    private final Stage stage;
+    private final Fixture fixture;
     private final Completions completions;
     private int unhandled;
 
-    Loop(Stage stage, Dice dice) {
-        this.stage = stage;
-        Lane lane = stage.layers().pickLasting(dice);
-        completions = lane.completions(1 << dice.below(8), wakeUps::release);
+    Loop(Fixture fixture, SeededRandom random) {
+        this.fixture = fixture;
+        Lane lane = fixture.children().pickLasting(random);
+        completions = lane.completions(1 << random.below(8), wakeUps::release);
     }
 
     Future<Job> post(Job job) {
@@ -32,7 +32,7 @@ final class Loop {
         Thread self = Thread.currentThread();
         Future<Job> future = completions.post(
                 job.asCall(),
-                (result, failure) -> stage.insist(() -> {
+                (result, failure) -> fixture.checkOrFail(() -> {
                     verify(Thread.currentThread().equals(self), "a handler ran away from its loop");
                     use.close();
                     noteOutcome(job, result, failure);
@@ -50,7 +50,7 @@ final class Loop {
         } else if (failure instanceof CancellationException) {
             job.note(Fact.GAVE_CANCELLATION);
         } else {
-            Receipt.noteFailure(job, failure);
+            Submission.noteFailure(job, failure);
         }
     }
 

@@ -5,7 +5,7 @@ import static com.google.common.base.Verify.verify;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Checks how many jobs run at once in one place. */
-final class Occupancy implements Job.Witness {
+final class Occupancy implements Job.JobObserver {
     private final AtomicInteger running = new AtomicInteger();
     private final String place;
     private final int limit;
@@ -35,8 +35,8 @@ final class Occupancy implements Job.Witness {
     }
 
     /** Leaves out the jobs that a reject handler runs on their caller. */
-    Job.Witness onWorkers() {
-        return new Job.Witness() {
+    Job.JobObserver onWorkers() {
+        return new Job.JobObserver() {
             @Override
             public void starts() {
                 if (!(Thread.currentThread() instanceof Caller)) {

@@ -8,29 +8,29 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * What one round does, all drawn from its seed. Each round leaves most kinds of trouble out, because one kind can hide
+ * What one round does, all drawn from its seed. Each round leaves most kinds of interference out, because one kind can hide
  * another: a resize, say, wakes the worker whose wake-up was lost.
  *
  * @param flood whether this is a long run of mostly plain tasks, as it is for every odd seed
- * @param jdkFace whether the pool is a {@code SluiceExecutor}
- * @param chaosUntil the share of the tasks that are submitted before the chaos stops and the finale begins
+ * @param constructed whether the pool is a {@code SluiceExecutor}
+ * @param chaosUntil the share of the tasks that are submitted before the chaos stops and the stop begins
  */
 record Plan(
         long seed,
         boolean flood,
-        boolean jdkFace,
+        boolean constructed,
         QueueKind queue,
         int submitters,
         int tasksEach,
         List<Handler> handlers,
         List<Way> ways,
         List<Job.Act> acts,
-        List<Trouble> troubles,
+        List<Interference> interferences,
         List<FactoryFault> factoryFaults,
         boolean decorated,
         boolean timed,
         double chaosUntil,
-        Finale finale,
+        StopMode stopMode,
         Set<Feature> features) {
 
     /** The ways to submit. */
@@ -50,7 +50,7 @@ record Plan(
         COMPLETION_SERVICE,
         SUBMIT_WITHIN,
         SUPPLY_WITHIN,
-        // The rest take no lane, or bring a witness of their own.
+        // The rest take no lane, or bring an observer of their own.
         BY_KEY,
         SCHEDULE,
         REPEAT,
@@ -74,7 +74,7 @@ record Plan(
     }
 
     /** What is done to a pool while it works. */
-    enum Trouble {
+    enum Interference {
         RESIZE,
         USE_JDK_SETTERS,
         CHANGE_HANDLER,
@@ -90,7 +90,7 @@ record Plan(
         READ_STATS,
         PAUSE,
         CANCEL_QUEUED,
-        END_LAYER,
+        END_CHILD,
         DUMP
     }
 
@@ -101,7 +101,7 @@ record Plan(
         FAIL_TO_START
     }
 
-    enum Finale {
+    enum StopMode {
         /** Waits for every accepted task without touching the pool, so that a stranded one shows as a hang. */
         WATCH,
         AWAIT_IDLE,
@@ -125,63 +125,63 @@ record Plan(
             Set.of(Feature.TASK_DEADLINES, Feature.QUEUE_DEADLINE, Feature.RUN_DEADLINE, Feature.VIRTUAL_THREADS);
 
     static Plan draw(long seed) {
-        Dice dice = new Dice(seed);
+        SeededRandom random = new SeededRandom(seed);
         boolean flood = (seed & 1) == 1;
-        boolean jdkFace = dice.oneIn(3);
-        QueueKind queue = dice.oneIn(flood ? 12 : 3) ? dice.pick(List.of(QueueKind.values())) : QueueKind.SLUICE;
-        int submitters = 1 + dice.below(flood ? 4 : 8);
+        boolean constructed = random.oneIn(3);
+        QueueKind queue = random.oneIn(flood ? 12 : 3) ? random.pick(List.of(QueueKind.values())) : QueueKind.SLUICE;
+        int submitters = 1 + random.below(flood ? 4 : 8);
         // An unbounded queue may come to hold a whole flood, which has to fit a small heap.
         int floodTasks = queue == QueueKind.SLUICE ? FLOOD_TASKS : FLOOD_TASKS / 20;
-        List<Handler> handlers = dice.some(flood ? FLOOD_HANDLERS : List.of(Handler.values()), 1, 3);
+        List<Handler> handlers = random.some(flood ? FLOOD_HANDLERS : List.of(Handler.values()), 1, 3);
 
-        Set<Feature> features = drawFeatures(dice, flood, jdkFace, queue);
-        Finale finale = dice.oneIn(3) ? Finale.WATCH : dice.pick(List.of(Finale.values()));
+        Set<Feature> features = drawFeatures(random, flood, constructed, queue);
+        StopMode stopMode = random.oneIn(3) ? StopMode.WATCH : random.pick(List.of(StopMode.values()));
         // A deadline whose thread cannot start fails its task before the task can note anything.
         boolean soundThreads = features.stream().anyMatch(NEED_SOUND_THREADS::contains);
 
         List<Way> ways = new ArrayList<>(EnumSet.range(Way.EXECUTE, Way.COMPLETION_SERVICE));
-        if (finale == Finale.STOP) {
+        if (stopMode == StopMode.STOP) {
             ways.remove(Way.COMPLETION_SERVICE); // No pool can end the future inside a wrapper that it cancels.
         }
         if (queue == QueueKind.DELAY) {
             ways.retainAll(List.of(Way.EXECUTE, Way.TRY_EXECUTE));
-        } else if (jdkFace && handlers.stream().anyMatch(Handler::isSilentJdkPolicy)) {
+        } else if (constructed && handlers.stream().anyMatch(Handler::isSilentJdkPolicy)) {
             ways.removeAll(List.of(Way.COMPLETABLE_FUTURE, Way.COMPLETION_SERVICE));
         }
-        List<Way> chosen = new ArrayList<>(dice.some(ways, 1, 5));
+        List<Way> chosen = new ArrayList<>(random.some(ways, 1, 5));
         features.forEach(feature -> chosen.addAll(waysOf(feature)));
         return new Plan(
                 seed,
                 flood,
-                jdkFace,
+                constructed,
                 queue,
                 submitters,
-                flood ? floodTasks / submitters : 2 << dice.below(10),
+                flood ? floodTasks / submitters : 2 << random.below(10),
                 handlers,
                 chosen,
-                dice.some(List.of(Job.Act.values()), 1, 4),
-                dice.some(List.of(Trouble.values()), flood ? 3 : 0, 8),
-                !soundThreads && dice.oneIn(3) ? dice.some(List.of(FactoryFault.values()), 1, 4) : List.of(),
-                !jdkFace && queue != QueueKind.DELAY && dice.oneIn(flood ? 12 : 3),
-                dice.oneIn(flood ? 12 : 3),
-                (flood ? 80 + dice.below(20) : dice.below(100)) / 100.0,
-                finale,
+                random.some(List.of(Job.Act.values()), 1, 4),
+                random.some(List.of(Interference.values()), flood ? 3 : 0, 8),
+                !soundThreads && random.oneIn(3) ? random.some(List.of(FactoryFault.values()), 1, 4) : List.of(),
+                !constructed && queue != QueueKind.DELAY && random.oneIn(flood ? 12 : 3),
+                random.oneIn(flood ? 12 : 3),
+                (flood ? 80 + random.below(20) : random.below(100)) / 100.0,
+                stopMode,
                 features);
     }
 
-    private static Set<Feature> drawFeatures(Dice dice, boolean flood, boolean jdkFace, QueueKind queue) {
+    private static Set<Feature> drawFeatures(SeededRandom random, boolean flood, boolean constructed, QueueKind queue) {
         Set<Feature> features = EnumSet.noneOf(Feature.class);
-        if (queue == QueueKind.DELAY || dice.oneIn(flood ? 2 : 4)) {
+        if (queue == QueueKind.DELAY || random.oneIn(flood ? 2 : 4)) {
             return features;
         }
-        features.addAll(dice.some(List.of(Feature.values()), 1, 8));
+        features.addAll(random.some(List.of(Feature.values()), 1, 8));
         if (queue != QueueKind.SLUICE) {
             features.removeAll(EnumSet.range(Feature.LANES, Feature.TIMERS));
         }
-        if (jdkFace) {
+        if (constructed) {
             features.removeAll(Set.of(Feature.PRIORITIES, Feature.TIMERS, Feature.VIRTUAL_THREADS));
         }
-        if (jdkFace || flood) {
+        if (constructed || flood) {
             features.removeAll(Set.of(Feature.QUEUE_DEADLINE, Feature.RUN_DEADLINE));
         }
         if (Runtime.version().feature() < 21) {
@@ -214,12 +214,12 @@ record Plan(
         return Duration.ofMillis(flood && queue == QueueKind.SLUICE && !decorated && !timed ? 600 : 100);
     }
 
-    boolean mayDrop() {
-        return handlers.stream().anyMatch(Handler::drops);
+    boolean mayDiscard() {
+        return handlers.stream().anyMatch(Handler::discards);
     }
 
     /** As the JDK documents, a task then stays queued, with no thread, until something else starts one. */
     boolean mayQueueWithoutThreads() {
-        return jdkFace && factoryFaults.contains(FactoryFault.RETURN_NULL);
+        return constructed && factoryFaults.contains(FactoryFault.RETURN_NULL);
     }
 }

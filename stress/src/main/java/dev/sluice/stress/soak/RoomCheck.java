@@ -15,24 +15,24 @@ final class RoomCheck {
     private RoomCheck() {}
 
     /** Fills a pool that is at rest with tasks that wait, and hangs unless enough of them get a thread. */
-    static Page run(Stage stage) throws InterruptedException {
-        PoolConfig config = stage.pool().config();
+    static RecordTable run(Fixture fixture) throws InterruptedException {
+        PoolConfig config = fixture.pool().config();
         int room = config.maxThreads() + Math.min(config.queueCapacity(), MOST_QUEUED);
         boolean reachesMax = config.growth() == Growth.THREADS_FIRST || config.queueCapacity() <= MOST_QUEUED;
         CountDownLatch started = new CountDownLatch(reachesMax ? config.maxThreads() : config.coreThreads());
         CountDownLatch gate = new CountDownLatch(1);
-        Page page = new Page(room);
+        RecordTable table = new RecordTable(room);
         for (int i = 0; i < room; i++) {
-            Job job = requireNonNull(Job.issue(stage, page, Job.Act.RETURN));
-            boolean accepted = stage.pool().tryExecute(() -> {
+            Job job = requireNonNull(Job.issue(fixture, table, Job.Act.RETURN));
+            boolean accepted = fixture.pool().tryExecute(() -> {
                 started.countDown();
                 Uninterruptibles.awaitUninterruptibly(gate);
                 job.run();
             });
-            verify(accepted, "a pool with room for %s tasks refused one while it had %s", room, i);
+            verify(accepted, "a pool with room for %s tasks rejected one while it had %s", room, i);
         }
         started.await();
         gate.countDown();
-        return page;
+        return table;
     }
 }

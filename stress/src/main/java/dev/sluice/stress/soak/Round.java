@@ -16,60 +16,60 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
-/** The life of one pool: load, chaos, a finale, and the audit. It runs on a {@link Caller}, and may hang. */
+/** The life of one pool: load, chaos, a stop, and the audit. It runs on a {@link Caller}, and may hang. */
 final class Round {
     private static final Duration DEADLINE_THREAD_LAG = Duration.ofSeconds(5);
 
     private final List<Submitter> submitters = new ArrayList<>();
-    private final List<Page> pages = new ArrayList<>();
+    private final List<RecordTable> tables = new ArrayList<>();
     private final Plan plan;
-    private final Dice dice;
+    private final SeededRandom random;
     private final Thread.UncaughtExceptionHandler onFailure;
     private final FaultyThreads threads;
-    private final Stage stage;
+    private final Fixture fixture;
     private final Events events;
 
     Round(Plan plan, Thread.UncaughtExceptionHandler onFailure) {
         this.plan = plan;
         this.onFailure = onFailure;
-        dice = new Dice(plan.seed()).fork();
-        threads = new FaultyThreads(plan.factoryFaults(), dice.fork(), onFailure);
-        stage = new Stage(plan, dice, threads, onFailure);
+        random = new SeededRandom(plan.seed()).fork();
+        threads = new FaultyThreads(plan.factoryFaults(), random.fork(), onFailure);
+        fixture = new Fixture(plan, random, threads, onFailure);
         events = new Events(plan.timed());
-        stage.pool().addListener(events);
+        fixture.pool().addListener(events);
     }
 
     Pool pool() {
-        return stage.pool();
+        return fixture.pool();
     }
 
     void play() throws InterruptedException {
         long deadline = System.nanoTime() + plan.timeLimit().toNanos();
-        Meddler meddler = new Meddler(stage);
+        Chaos chaos = new Chaos(fixture);
         List<Caller> callers = new ArrayList<>();
         for (int i = 0; i < plan.submitters(); i++) {
-            Submitter submitter = new Submitter(stage, meddler, dice.fork(), deadline);
+            Submitter submitter = new Submitter(fixture, chaos, random.fork(), deadline);
             submitters.add(submitter);
-            pages.add(submitter.page());
+            tables.add(submitter.table());
             callers.add(new Caller("submitter-" + i, submitter, onFailure));
         }
         callers.forEach(Thread::start);
-        Dice chaos = dice.fork();
+        SeededRandom chaosRandom = random.fork();
         while (progress() < plan.chaosUntil() && System.nanoTime() - deadline < 0) {
-            meddler.disturb(chaos, callers);
-            LockSupport.parkNanos(chaos.below(plan.flood() ? 4_000_000 : 100_000));
+            chaos.disturb(chaosRandom, callers);
+            LockSupport.parkNanos(chaosRandom.below(plan.flood() ? 4_000_000 : 100_000));
         }
         if (plan.mayQueueWithoutThreads()) {
-            threads.heal();
+            threads.stopFailing();
             pool().reconfigure(settings -> {});
         }
-        if (!plan.finale().comesUnderLoad() && pool().isPaused()) { // Otherwise the shutdown must end the pause.
+        if (!plan.stopMode().comesUnderLoad() && pool().isPaused()) { // Otherwise the shutdown must end the pause.
             pool().resume();
         }
         shutDownUnderLoad();
         for (Caller caller : callers) {
             while (caller.isAlive() && !pool().isShutdown() && plan.has(Plan.Feature.HALTING_KEYS)) {
-                stage.layers().resumeKeys();
+                fixture.children().resumeKeys();
                 LockSupport.parkNanos(100_000);
             }
             Uninterruptibles.joinUninterruptibly(caller);
@@ -78,15 +78,15 @@ final class Round {
             awaitRest();
             auditRunning();
             if (plan.queue() == QueueKind.SLUICE && !plan.has(Plan.Feature.PRIORITIES)) {
-                threads.heal();
-                pages.add(RoomCheck.run(stage));
+                threads.stopFailing();
+                tables.add(RoomCheck.run(fixture));
             }
-            stage.executor().shutdown();
+            fixture.executor().shutdown();
         }
-        verify(stage.executor().awaitTermination(1, TimeUnit.DAYS), "awaitTermination gave up early");
+        verify(fixture.executor().awaitTermination(1, TimeUnit.DAYS), "awaitTermination gave up early");
         checkTerminated();
         // A late submitter may have started one after the end. It must go by itself.
-        threads.clocks().forEach(Uninterruptibles::joinUninterruptibly);
+        threads.timerThreads().forEach(Uninterruptibles::joinUninterruptibly);
         if (plan.has(Plan.Feature.VIRTUAL_THREADS)) { // That pool makes such threads itself, so they cannot be joined.
             auditRunning();
         } else {
@@ -96,18 +96,18 @@ final class Round {
     }
 
     private double progress() {
-        return pages.stream().mapToDouble(Page::size).sum() / plan.submitters() / plan.tasksEach();
+        return tables.stream().mapToDouble(RecordTable::size).sum() / plan.submitters() / plan.tasksEach();
     }
 
     private void shutDownUnderLoad() {
-        switch (plan.finale()) {
+        switch (plan.stopMode()) {
             case WATCH, AWAIT_IDLE -> {}
-            case SHUTDOWN -> stage.executor().shutdown();
-            case SHUTDOWN_NOW -> stage.shutdownNow();
+            case SHUTDOWN -> fixture.executor().shutdown();
+            case SHUTDOWN_NOW -> fixture.shutdownNow();
             case SHUTDOWN_THEN_NOW -> {
-                stage.executor().shutdown();
-                LockSupport.parkNanos(dice.below(100_000));
-                stage.shutdownNow();
+                fixture.executor().shutdown();
+                LockSupport.parkNanos(random.below(100_000));
+                fixture.shutdownNow();
             }
             case STOP -> stopInStages();
             case CLOSE -> {
@@ -118,9 +118,9 @@ final class Round {
     }
 
     private void stopInStages() {
-        boolean patient = dice.oneIn(2);
+        boolean patient = random.oneIn(2);
         StopReport report =
-                stage.stop(Duration.ofNanos(dice.below(3) * 50_000L), patient ? Duration.ofDays(1) : Duration.ZERO);
+                fixture.stop(Duration.ofNanos(random.below(3) * 50_000L), patient ? Duration.ofDays(1) : Duration.ZERO);
         verify(report.terminated() || !patient, "stop gave up early: %s", report);
         if (report.terminated()) {
             checkTerminated();
@@ -130,8 +130,8 @@ final class Round {
     private void awaitRest() throws InterruptedException {
         // Reading the counts wakes nobody, whereas awaitIdle might.
         boolean mayLieDormant = plan.has(Plan.Feature.TIMERS) || plan.has(Plan.Feature.HALTING_KEYS);
-        while ((plan.finale() == Plan.Finale.WATCH || mayLieDormant) && hasWork(pool().stats())) {
-            stage.layers().resumeKeys();
+        while ((plan.stopMode() == Plan.StopMode.WATCH || mayLieDormant) && hasWork(pool().stats())) {
+            fixture.children().resumeKeys();
             LockSupport.parkNanos(100_000);
         }
         verify(pool().awaitIdle(1, TimeUnit.DAYS), "awaitIdle gave up early");
@@ -170,8 +170,8 @@ final class Round {
     private void audit() {
         submitters.forEach(Submitter::checkFuturesEnded);
         PoolStats stats = pool().stats();
-        new Audit(stage, Iterables.concat(pages, stage.loosePages())).check(stats, stage.handedBack());
-        stage.layers().check(stats);
+        new Audit(fixture, Iterables.concat(tables, fixture.looseTables())).check(stats, fixture.handedBack());
+        fixture.children().check(stats);
         if (stats.state() == PoolState.TERMINATED) {
             boolean virtual = plan.has(Plan.Feature.VIRTUAL_THREADS);
             events.check(

@@ -33,7 +33,7 @@ public final class Soak {
     /** What classes and caches that load on first use may add. Keeping one reference per task of a flood adds more. */
     private static final long HEAP_ALLOWANCE = 4 << 20;
 
-    /** Held here, since the level of a logger that nobody holds is forgotten. */
+    /** Held here, since the priority of a logger that nobody holds is forgotten. */
     private static final Logger POOL_LOG = Logger.getLogger("dev.sluice");
 
     private static final Logger DUMP_LOG = Logger.getLogger("dev.sluice.dump");

@@ -24,7 +24,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Submits one page of jobs, in the ways that the plan allows. */
+/** Submits one table of jobs, in the ways that the plan allows. */
 final class Submitter implements Runnable {
     /** In a flood, how many plain tasks come between two of the plan's choosing. */
     private static final int FLOOD_RUN = 2048;
@@ -32,80 +32,80 @@ final class Submitter implements Runnable {
     private static final int TASKS_AFTER_SHUTDOWN = 8;
     private static final int MOST_SERIES = 3;
 
-    private final List<Receipt> receipts = new ArrayList<>();
-    private final List<Series> series = new ArrayList<>();
-    private final Stage stage;
+    private final List<Submission> submissions = new ArrayList<>();
+    private final List<PeriodicJob> series = new ArrayList<>();
+    private final Fixture fixture;
     private final Plan plan;
-    private final Meddler meddler;
-    private final Dice dice;
-    private final Page page;
+    private final Chaos chaos;
+    private final SeededRandom random;
+    private final RecordTable table;
     private final Loop loop;
     private final long deadline;
 
-    Submitter(Stage stage, Meddler meddler, Dice dice, long deadline) {
-        this.stage = stage;
-        this.meddler = meddler;
-        this.dice = dice;
+    Submitter(Fixture fixture, Chaos chaos, SeededRandom random, long deadline) {
+        this.fixture = fixture;
+        this.chaos = chaos;
+        this.random = random;
         this.deadline = deadline;
-        plan = stage.plan();
-        page = new Page(plan.tasksEach());
-        loop = new Loop(stage, dice);
+        plan = fixture.plan();
+        table = new RecordTable(plan.tasksEach());
+        loop = new Loop(fixture, random);
     }
 
-    Page page() {
-        return page;
+    RecordTable table() {
+        return table;
     }
 
     /** Call this once the thread has ended. */
     void checkFuturesEnded() {
-        receipts.forEach(Receipt::checkEnded);
-        series.forEach(Series::checkEnded);
+        submissions.forEach(Submission::checkEnded);
+        series.forEach(PeriodicJob::checkEnded);
     }
 
     @Override
     public void run() {
-        int pauseOdds = plan.flood() ? 512 : 4 << dice.below(8);
+        int pauseOdds = plan.flood() ? 512 : 4 << random.below(8);
         int late = 0;
-        while (page.size() < plan.tasksEach() && late < TASKS_AFTER_SHUTDOWN && System.nanoTime() - deadline < 0) {
-            if (stage.executor().isShutdown()) {
+        while (table.size() < plan.tasksEach() && late < TASKS_AFTER_SHUTDOWN && System.nanoTime() - deadline < 0) {
+            if (fixture.executor().isShutdown()) {
                 late++;
             } else if (plan.flood()) {
                 flood();
             }
-            submit(dice.pick(plan.ways()));
-            if (dice.oneIn(plan.flood() ? 64 : 3)) {
-                meddler.meddle(dice);
+            submit(random.pick(plan.ways()));
+            if (random.oneIn(plan.flood() ? 64 : 3)) {
+                chaos.interfere(random);
             }
-            if (dice.oneIn(pauseOdds)) {
-                LockSupport.parkNanos(dice.below(100_000)); // Lets workers go to sleep, or retire.
+            if (random.oneIn(pauseOdds)) {
+                LockSupport.parkNanos(random.below(100_000)); // Lets workers park, or retire.
             }
-            if (dice.oneIn(2)) {
+            if (random.oneIn(2)) {
                 Thread.interrupted(); // Otherwise the next call is made with the flag set.
             }
         }
-        if (!plan.finale().comesUnderLoad()) { // Otherwise the shutdown must end them.
+        if (!plan.stopMode().comesUnderLoad()) { // Otherwise the shutdown must end them.
             series.forEach(periodic -> periodic.cancel(false));
         }
         loop.finish();
     }
 
     private void flood() {
-        ExecutorService executor = faceOf(stage.layers().pickLasting(dice));
-        int first = page.issue(FLOOD_RUN);
-        int end = Math.min(first + FLOOD_RUN, page.capacity());
+        ExecutorService executor = faceOf(fixture.children().pickLasting(random));
+        int first = table.issue(FLOOD_RUN);
+        int end = Math.min(first + FLOOD_RUN, table.capacity());
         for (int index = first; index < end; index++) {
-            Job job = Job.at(stage, page, index, Job.Act.RETURN);
+            Job job = Job.at(fixture, table, index, Job.Act.RETURN);
             try {
                 executor.execute(job);
             } catch (RejectedExecutionException e) {
-                job.note(Fact.REFUSED);
-                Thread.interrupted(); // Or a blocking handler would refuse all the rest.
+                job.note(Fact.REJECTED);
+                Thread.interrupted(); // Or a blocking handler would reject all the rest.
             }
         }
     }
 
     private @Nullable Job issue() {
-        return Job.issue(stage, page, dice.oneIn(2) ? Job.Act.RETURN : dice.pick(plan.acts()));
+        return Job.issue(fixture, table, random.oneIn(2) ? Job.Act.RETURN : random.pick(plan.acts()));
     }
 
     private void submit(Plan.Way way) {
@@ -113,26 +113,26 @@ final class Submitter implements Runnable {
         if (job == null) {
             return;
         }
-        Lane lane = stage.layers().pick(dice);
+        Lane lane = fixture.children().pick(random);
         ExecutorService executor = faceOf(lane);
         if (way.compareTo(Plan.Way.SUPPLY_WITHIN) <= 0) {
-            stage.layers().aim(job, lane);
+            fixture.children().prepare(job, lane);
         }
         Caller.current().announce(job);
         try {
             switch (way) {
                 case EXECUTE -> {
                     executor.execute(job);
-                    meddler.offer(new Receipt(job, null));
+                    chaos.offer(new Submission(job, null));
                 }
                 case TRY_EXECUTE -> {
                     if (!lane.tryExecute(job)) {
-                        job.note(Fact.REFUSED);
+                        job.note(Fact.REJECTED);
                     }
                 }
                 case SUBMIT_CALLABLE -> keep(job, futureOf(executor), executor.submit(job.asCall()));
                 case SUBMIT_RUNNABLE ->
-                    keep(job, futureOf(executor), dice.oneIn(2) ? executor.submit(job) : executor.submit(job, job));
+                    keep(job, futureOf(executor), random.oneIn(2) ? executor.submit(job) : executor.submit(job, job));
                 case SUBMIT_THROUGH_POOL -> keep(job, Fact.POOL_FUTURE, lane.submit(job.asCall()));
                 case SUPPLY_ASYNC -> keep(job, Fact.POOL_FUTURE, lane.supplyAsync(job.asCall()));
                 case RUN_ASYNC -> keep(job, Fact.POOL_FUTURE, lane.runAsync(job));
@@ -143,11 +143,11 @@ final class Submitter implements Runnable {
                 case BY_KEY -> submitByKey(job);
                 case SCHEDULE -> schedule(job);
                 case REPEAT -> repeat(job);
-                case FORK -> new Batch(stage, lane, dice).play(withMore(job, 12));
+                case FORK -> new Batch(fixture, lane, random).play(withMore(job, 12));
                 case POST -> keep(job, loop.post(job));
             }
         } catch (RejectedExecutionException e) {
-            job.note(Fact.REFUSED);
+            job.note(Fact.REJECTED);
         } catch (RuntimeException thrown) {
             // A decorator may throw to the submitter, and so does a task under the JDK's caller-runs policy.
             if (!Planned.explains(thrown) || !(job.has(Fact.THREW) || Planned.isDeadline(thrown))) {
@@ -159,42 +159,45 @@ final class Submitter implements Runnable {
     }
 
     private ExecutorService faceOf(Lane lane) {
-        return lane.equals(stage.pool()) ? stage.executor() : lane;
+        return lane.equals(fixture.pool()) ? fixture.executor() : lane;
     }
 
     private Deadlines limit(Job job) {
-        boolean inQueue = dice.oneIn(2);
-        boolean running = !inQueue || dice.oneIn(2);
+        boolean inQueue = random.oneIn(2);
+        boolean running = !inQueue || random.oneIn(2);
         if (inQueue) {
             job.note(Fact.QUEUE_LIMITED);
         }
         if (running) {
             job.note(Fact.RUN_LIMITED);
         }
-        return Stage.drawDeadlines(dice, inQueue, running);
+        return Fixture.drawDeadlines(random, inQueue, running);
     }
 
     private void submitByKey(Job job) {
-        KeyedExecutor<KeyOrder> keyed = stage.layers().keyed();
-        KeyOrder key = stage.layers().pickKey(job, dice);
-        switch (dice.below(4)) {
+        KeyedExecutor<KeyOrder> keyed = fixture.children().keyed();
+        KeyOrder key = fixture.children().pickKey(job, random);
+        switch (random.below(4)) {
             case 0 -> keyed.execute(key, job);
             case 1 -> keep(job, Fact.POOL_FUTURE, keyed.submit(key, job.asCall()));
             case 2 -> keep(job, Fact.POOL_FUTURE, keyed.supplyAsync(key, job.asCall()));
             default -> {
                 if (!keyed.tryExecute(key, job)) {
-                    job.note(Fact.REFUSED);
+                    job.note(Fact.REJECTED);
                 }
             }
         }
     }
 
     private void schedule(Job job) {
-        long delay = dice.oneIn(4) ? 0 : dice.below(1_500_000);
+        long delay = random.oneIn(4) ? 0 : random.below(1_500_000);
         long due = System.nanoTime() + delay;
-        job.note(Fact.DORMANT);
+        job.note(Fact.MAY_WAIT);
         job.watchedBy(() -> verify(System.nanoTime() - due >= 0, "a timer ran early"));
-        keep(job, Fact.POOL_FUTURE, ((ScheduledPool) stage.pool()).schedule(job.asCall(), delay, TimeUnit.NANOSECONDS));
+        keep(
+                job,
+                Fact.POOL_FUTURE,
+                ((ScheduledPool) fixture.pool()).schedule(job.asCall(), delay, TimeUnit.NANOSECONDS));
     }
 
     private void repeat(Job job) {
@@ -202,21 +205,21 @@ final class Submitter implements Runnable {
         // Timers that never end would keep a blocked submitter waiting for ever.
         boolean mayBlock = plan.handlers().contains(Handler.BLOCK);
         if (series.size() >= MOST_SERIES) {
-            series.get(series.size() - MOST_SERIES).cancel(dice.oneIn(2));
+            series.get(series.size() - MOST_SERIES).cancel(random.oneIn(2));
         }
-        Series periodic = new Series(stage, job, dice);
-        periodic.schedule(dice.oneIn(2));
+        PeriodicJob periodic = new PeriodicJob(fixture, job, random);
+        periodic.schedule(random.oneIn(2));
         series.add(periodic);
         if (mayBlock) {
-            LockSupport.parkNanos(dice.below(300_000));
-            periodic.cancel(dice.oneIn(2));
+            LockSupport.parkNanos(random.below(300_000));
+            periodic.cancel(random.oneIn(2));
         }
     }
 
     private List<Job> withMore(Job first, int bound) {
         return Stream.concat(
                         Stream.of(first),
-                        Stream.generate(this::issue).limit(dice.below(bound)).filter(Objects::nonNull))
+                        Stream.generate(this::issue).limit(random.below(bound)).filter(Objects::nonNull))
                 .toList();
     }
 
@@ -239,7 +242,7 @@ final class Submitter implements Runnable {
         }
         List<Callable<Job>> tasks =
                 jobs.stream().<Callable<Job>>map(Job::asCall).toList();
-        long micros = dice.below(300);
+        long micros = random.below(300);
         try {
             switch (way) {
                 case INVOKE_ALL -> checkAll(jobs, executor.invokeAll(tasks));
@@ -249,15 +252,15 @@ final class Submitter implements Runnable {
                     executor.invokeAny(tasks, micros, TimeUnit.MICROSECONDS).note(Fact.GAVE_VALUE);
             }
         } catch (RejectedExecutionException e) {
-            jobs.forEach(job -> job.note(Fact.BATCH_REFUSED));
+            jobs.forEach(job -> job.note(Fact.BATCH_REJECTED));
         } catch (InterruptedException | ExecutionException | TimeoutException e) {
-            // The batch was given up. Its jobs still answer to the ledger.
+            // The batch was given up. Its jobs are still audited.
         }
     }
 
     private void checkAll(List<Job> jobs, List<Future<Job>> futures) {
         for (int i = 0; i < jobs.size(); i++) {
-            new Receipt(jobs.get(i), futures.get(i)).checkEnded();
+            new Submission(jobs.get(i), futures.get(i)).checkEnded();
         }
     }
 
@@ -266,15 +269,15 @@ final class Submitter implements Runnable {
     }
 
     private void keep(Job job, Future<?> future) {
-        Receipt receipt = new Receipt(job, future);
-        receipts.add(receipt);
-        meddler.offer(receipt);
+        Submission submission = new Submission(job, future);
+        submissions.add(submission);
+        chaos.offer(submission);
     }
 
     private void keep(Job job, Fact kind, Future<?> future) {
         job.note(kind);
         keep(job, future);
-        if (future instanceof ListenableFuture<?> listenable && dice.oneIn(2)) {
+        if (future instanceof ListenableFuture<?> listenable && random.oneIn(2)) {
             job.note(Fact.LISTENED_TO);
             listenable.addListener(() -> job.note(Fact.HEARD), MoreExecutors.directExecutor());
         }

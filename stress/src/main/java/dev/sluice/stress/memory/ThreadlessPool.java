@@ -8,13 +8,13 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 
 /** A pool of one worker that starts no thread: an actor lends its own, so that a test needs only two processors. */
-final class LentPool {
+final class ThreadlessPool {
     final Pool pool;
     final ThreadPoolExecutor executor;
-    private final Queue<Runnable> hired = new ConcurrentLinkedQueue<>();
+    private final Queue<Runnable> started = new ConcurrentLinkedQueue<>();
 
     /** With no core thread, the worker retires as soon as it finds nothing to do. With one, it stays until shutdown. */
-    LentPool(int coreThreads, int capacity) {
+    ThreadlessPool(int coreThreads, int capacity) {
         pool = Sluice.builder("lent")
                 .coreThreads(coreThreads)
                 .maxThreads(1)
@@ -24,16 +24,16 @@ final class LentPool {
                 .threadFactory(worker -> new Thread("never started") {
                     @Override
                     public synchronized void start() {
-                        hired.add(worker);
+                        started.add(worker);
                     }
                 })
                 .build();
         executor = (ThreadPoolExecutor) pool;
     }
 
-    /** Runs the worker that the pool has hired, if there is one, until it retires. */
+    /** Runs the worker that the pool has asked for, if there is one, until it retires. */
     void work() {
-        Runnable worker = hired.poll();
+        Runnable worker = started.poll();
         if (worker != null) {
             worker.run();
         }

@@ -5,16 +5,16 @@ import java.util.SplittableRandom;
 import java.util.stream.Stream;
 
 /** One thread's seeded choices. */
-final class Dice {
+final class SeededRandom {
     private final SplittableRandom random;
 
-    Dice(long seed) {
+    SeededRandom(long seed) {
         random = new SplittableRandom(seed);
     }
 
-    /** Dice for another thread. */
-    Dice fork() {
-        return new Dice(random.nextLong());
+    /** A generator for another thread. */
+    SeededRandom fork() {
+        return new SeededRandom(random.nextLong());
     }
 
     int below(int bound) {

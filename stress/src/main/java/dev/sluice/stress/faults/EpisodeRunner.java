@@ -17,10 +17,10 @@ import java.util.logging.Level;
 import java.util.logging.Logger;
 
 /**
- * The program of a {@link Child} JVM. For each line of its input, which is a case or the name of a script to survey, it
+ * The program of a {@link ChildJvm} JVM. For each line of its input, which is a case or the name of a script to survey, it
  * prints any report and then an {@link Outcome}.
  */
-public final class Player {
+public final class EpisodeRunner {
 
     /** Held here, since the level of a logger that nobody holds is forgotten. */
     private static final Logger POOL_LOG = Logger.getLogger("dev.sluice");
@@ -31,17 +31,17 @@ public final class Player {
     private final Set<String> rehearsed = new HashSet<>();
     private final Duration patience;
 
-    private Player(Duration patience) {
+    private EpisodeRunner(Duration patience) {
         this.patience = patience;
     }
 
     /** Takes the kind, and how many milliseconds make a hang. */
     public static void main(String[] args) {
         try {
-            Class<?> player = Kind.valueOf(args[0]) == Kind.ALLOCATIONS
-                    ? new InstrumentingLoader().loadClass(Player.class.getName())
-                    : Player.class;
-            player.getMethod("serve", long.class).invoke(null, Long.parseLong(args[1]));
+            Class<?> runner = Kind.valueOf(args[0]) == Kind.ALLOCATIONS
+                    ? new InstrumentingLoader().loadClass(EpisodeRunner.class.getName())
+                    : EpisodeRunner.class;
+            runner.getMethod("serve", long.class).invoke(null, Long.parseLong(args[1]));
         } catch (Throwable e) {
             System.out.print(Throwables.getStackTraceAsString(e));
         } finally {
@@ -52,10 +52,10 @@ public final class Player {
     /** Plays until the input ends. It is public so that it can be called across class loaders. */
     public static void serve(long hangMillis) throws IOException {
         POOL_LOG.setLevel(Level.OFF);
-        Player player = new Player(Duration.ofMillis(hangMillis));
+        EpisodeRunner runner = new EpisodeRunner(Duration.ofMillis(hangMillis));
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         for (String line = input.readLine(); line != null; line = input.readLine()) {
-            System.out.println(line.contains("/") ? player.play(Case.parse(line)) : player.survey(Script.named(line)));
+            System.out.println(line.contains("/") ? runner.play(Case.parse(line)) : runner.survey(Script.named(line)));
         }
     }
 
@@ -91,7 +91,7 @@ public final class Player {
         Multiset<String> visits = ConcurrentHashMultiset.create();
         Fault counter = new Fault() {
             @Override
-            public void begin(Rig rig) {
+            public void begin(Fixture fixture) {
                 Sites.listen(visits::add);
             }
 

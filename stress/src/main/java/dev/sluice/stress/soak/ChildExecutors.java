@@ -20,8 +20,8 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The lanes, levels and keys of one round's pool. */
-final class Layers {
+/** The lanes, priority lanes and keys of one round's pool. */
+final class ChildExecutors {
     private static final List<Integer> CAPACITIES = List.of(1, 2, 8, 500);
 
     private final List<Lane> lanes = new ArrayList<>();
@@ -35,58 +35,59 @@ final class Layers {
     private @Nullable Lane narrow;
 
     /** The lane that may be ended while the pool goes on. */
-    private @Nullable Lane doomed;
+    private @Nullable Lane disposable;
 
     private @Nullable KeyedExecutor<KeyOrder> keyed;
 
-    /** Each layer keeps the reject handler that the pool has now. */
-    Layers(Plan plan, Pool pool, Dice dice) {
+    /** Each child executor keeps the reject handler that the pool has now. */
+    ChildExecutors(Plan plan, Pool pool, SeededRandom random) {
         this.plan = plan;
         this.pool = pool;
         RejectHandler handler = pool.config().rejectHandler();
-        int narrowThreads = 1 + dice.below(2);
+        int narrowThreads = 1 + random.below(2);
         narrowUse = new Occupancy("a lane", narrowThreads);
         lanes.add(pool);
         if (plan.has(Feature.LANES)) {
-            int capacity = plan.flood() ? 8192 : dice.pick(CAPACITIES);
+            int capacity = plan.flood() ? 8192 : random.pick(CAPACITIES);
             narrow = pool.lane(
                     "narrow",
                     lane -> lane.threads(narrowThreads).queueCapacity(capacity).onReject(handler));
-            doomed = pool.lane(
-                    "doomed", lane -> lane.queueCapacity(dice.pick(CAPACITIES)).onReject(handler));
-            lanes.addAll(List.of(narrow, doomed));
+            disposable = pool.lane(
+                    "disposable",
+                    lane -> lane.queueCapacity(random.pick(CAPACITIES)).onReject(handler));
+            lanes.addAll(List.of(narrow, disposable));
         }
         if (plan.has(Feature.PRIORITIES)) {
             Stream.of(Priority.values()).map(pool::priority).forEach(lanes::add);
         }
         opened.addAll(lanes.subList(1, lanes.size()));
-        keys = Stream.generate(KeyOrder::new).limit(1 << dice.below(5)).toList();
+        keys = Stream.generate(KeyOrder::new).limit(1 << random.below(5)).toList();
         if (plan.has(Feature.KEYS) || plan.has(Feature.HALTING_KEYS)) {
             keyed = pool.keyed(
                     "keys",
-                    settings -> settings.threads(1 + dice.below(4))
-                            .capacity(dice.pick(CAPACITIES))
-                            .capacityPerKey(dice.oneIn(2) ? Integer.MAX_VALUE : dice.pick(CAPACITIES))
+                    settings -> settings.threads(1 + random.below(4))
+                            .capacity(random.pick(CAPACITIES))
+                            .capacityPerKey(random.oneIn(2) ? Integer.MAX_VALUE : random.pick(CAPACITIES))
                             .afterFailure(plan.has(Feature.HALTING_KEYS) ? AfterFailure.HALT : AfterFailure.CONTINUE)
                             .onReject(handler.equals(RejectHandler.callerRuns()) ? RejectHandler.block() : handler));
             opened.add(keyed);
         }
     }
 
-    /** The pool itself, or any of its lanes and levels. */
-    Lane pick(Dice dice) {
-        return dice.pick(lanes);
+    /** The pool itself, or any of its lanes and priority lanes. */
+    Lane pick(SeededRandom random) {
+        return random.pick(lanes);
     }
 
-    /** Like {@link #pick}, for jobs that are not {@linkplain #aim aimed}. */
-    Lane pickLasting(Dice dice) {
-        Lane lane = pick(dice);
-        return lane.equals(doomed) ? pool : lane;
+    /** Like {@link #pick}, for jobs that are not {@linkplain #prepare prepared}. */
+    Lane pickLasting(SeededRandom random) {
+        Lane lane = pick(random);
+        return lane.equals(disposable) ? pool : lane;
     }
 
     /** Prepares a job for what may happen to it in {@code lane}. */
-    void aim(Job job, Lane lane) {
-        if (lane.equals(doomed) && plan.troubles().contains(Plan.Trouble.END_LAYER)) {
+    void prepare(Job job, Lane lane) {
+        if (lane.equals(disposable) && plan.interferences().contains(Plan.Interference.END_CHILD)) {
             job.note(Fact.INTERRUPT_ASKED);
         } else if (lane.equals(narrow)) {
             job.watchedBy(narrowUse.onWorkers());
@@ -97,14 +98,14 @@ final class Layers {
         return requireNonNull(keyed);
     }
 
-    KeyOrder pickKey(Job job, Dice dice) {
+    KeyOrder pickKey(Job job, SeededRandom random) {
         if (plan.has(Feature.HALTING_KEYS)) {
-            job.note(Fact.DORMANT);
+            job.note(Fact.MAY_WAIT);
         }
-        if (plan.troubles().contains(Plan.Trouble.END_LAYER)) {
+        if (plan.interferences().contains(Plan.Interference.END_CHILD)) {
             job.note(Fact.INTERRUPT_ASKED);
         }
-        KeyOrder key = dice.pick(keys);
+        KeyOrder key = random.pick(keys);
         job.watchedBy(key.next());
         return key;
     }
@@ -120,11 +121,11 @@ final class Layers {
     }
 
     /** Ends a lane or the keys, and returns what that handed back. */
-    List<Runnable> endOne(Dice dice) {
-        boolean now = dice.oneIn(2);
-        if (doomed != null && dice.oneIn(2)) {
-            doomed.shutdown();
-            return now ? doomed.shutdownNow() : List.of();
+    List<Runnable> endOne(SeededRandom random) {
+        boolean now = random.oneIn(2);
+        if (disposable != null && random.oneIn(2)) {
+            disposable.shutdown();
+            return now ? disposable.shutdownNow() : List.of();
         } else if (keyed != null && now) {
             return keyed.shutdownNow();
         } else if (keyed != null) {
@@ -135,18 +136,22 @@ final class Layers {
 
     /** Call this at rest, with the pool's counts. */
     void check(PoolStats ofPool) {
-        List<PoolStats> ofLayers = opened.stream().map(Monitored::stats).toList();
-        for (PoolStats stats : ofLayers) {
-            verify(stats.active() == 0 && stats.queued() == 0, "a layer is not at rest: %s", stats);
+        List<PoolStats> ofChildren = opened.stream().map(Monitored::stats).toList();
+        for (PoolStats stats : ofChildren) {
+            verify(stats.active() == 0 && stats.queued() == 0, "a child executor is not at rest: %s", stats);
             verify(
                     ofPool.state() != PoolState.TERMINATED || stats.state() == PoolState.TERMINATED,
-                    "a layer outlived its pool: %s",
+                    "a child executor outlived its pool: %s",
                     stats);
         }
         for (Ending ending : Ending.values()) {
-            long inLayers =
-                    ofLayers.stream().mapToLong(stats -> stats.ended(ending)).sum();
-            verify(inLayers <= ofPool.ended(ending), "layers count %s %s, more than their pool", inLayers, ending);
+            long inChildren =
+                    ofChildren.stream().mapToLong(stats -> stats.ended(ending)).sum();
+            verify(
+                    inChildren <= ofPool.ended(ending),
+                    "child executors count %s %s, more than their pool",
+                    inChildren,
+                    ending);
         }
     }
 }

@@ -5,15 +5,15 @@ import java.lang.invoke.VarHandle;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** One submitter's part of the ledger: an int of {@link Fact} bits for each task. */
-final class Page {
+/** One submitter's task records: an int of {@link Fact} bits for each task. */
+final class RecordTable {
     private static final VarHandle ENTRY = MethodHandles.arrayElementVarHandle(int[].class);
-    private static final int ONCE_ONLY = Fact.FATES | Fact.HEARD.bit();
+    private static final int ONCE_ONLY = Fact.ENDINGS | Fact.HEARD.bit();
 
     private final int[] entries;
     private final AtomicInteger issued = new AtomicInteger();
 
-    Page(int size) {
+    RecordTable(int size) {
         entries = new int[size];
     }
 

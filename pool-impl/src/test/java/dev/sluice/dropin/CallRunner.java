@@ -30,8 +30,8 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Makes {@link Call}s on one pool. Tasks end only when released, so the pool comes to rest after every call. */
-final class Player {
+/** Makes {@link Call}s on one pool. Tasks end only when released, so the pool becomes idle after every call. */
+final class CallRunner {
 
     private static final List<RejectedExecutionHandler> POLICIES =
             List.of(new AbortPolicy(), new CallerRunsPolicy(), new DiscardPolicy(), new DiscardOldestPolicy());
@@ -39,15 +39,15 @@ final class Player {
     private final Thread caller = Thread.currentThread();
     private final RecordingThreads threads = new RecordingThreads();
     private final List<Task> tasks = new ArrayList<>();
-    private final Face face;
+    private final PoolType type;
     private final ThreadPoolExecutor pool;
 
     /** The tasks that a worker has had or will have. Kept right only for the JDK's pool. */
     private int forWorkers;
 
-    Player(Face face, int core, int max, BlockingQueue<Runnable> queue) {
-        this.face = face;
-        pool = face.create(core, max, queue);
+    CallRunner(PoolType type, int core, int max, BlockingQueue<Runnable> queue) {
+        this.type = type;
+        pool = type.create(core, max, queue);
         pool.setThreadFactory(threads);
         setPolicy(POLICIES.get(0));
     }
@@ -92,7 +92,7 @@ final class Player {
             forWorkers--; // Either this task or the oldest.
             policy.rejectedExecution(task, executor);
         };
-        pool.setRejectedExecutionHandler(face == Face.JDK ? counting : policy);
+        pool.setRejectedExecutionHandler(type == PoolType.JDK ? counting : policy);
     }
 
     private Object takingOut(Supplier<Object> call) {
@@ -104,7 +104,7 @@ final class Player {
 
     /** Whether the JDK's pool will do nothing more until the next call. */
     boolean isAtRest() {
-        // Read against the flow of tasks, so that none is counted twice.
+        // Read in the opposite order to that in which tasks move, so that none is counted twice.
         long completed = pool.getCompletedTaskCount();
         int held = held().size();
         int queued = pool.getQueue().size();
@@ -153,7 +153,7 @@ final class Player {
         return tasks.stream().filter(Task::isHeld).toList();
     }
 
-    /** Leaves out dropped futures, which Sluice has cancelled on purpose. */
+    /** Leaves out discarded futures, which Sluice has cancelled on purpose. */
     private List<Task> cancellable() {
         return tasks.stream()
                 .filter(task ->

@@ -10,10 +10,10 @@ import java.util.List;
 import java.util.concurrent.Future;
 
 /** A periodic task. The pool counts each run, so each is a job; the series has one too, for how it ends. */
-final class Series implements Runnable {
+final class PeriodicJob implements Runnable {
     private final Occupancy use = new Occupancy("a periodic task", 1);
     private final long start = System.nanoTime();
-    private final Stage stage;
+    private final Fixture fixture;
     private final Job whole;
     private final Job.Act act;
     private final Duration delay;
@@ -25,17 +25,17 @@ final class Series implements Runnable {
     private int runs;
     private boolean threw;
 
-    Series(Stage stage, Job whole, Dice dice) {
-        this.stage = stage;
+    PeriodicJob(Fixture fixture, Job whole, SeededRandom random) {
+        this.fixture = fixture;
         this.whole = whole;
-        act = dice.pick(List.of(Job.Act.RETURN, Job.Act.NAP, Job.Act.THROW, Job.Act.INTERRUPT_SELF));
-        delay = Duration.ofNanos(dice.below(3) * 100_000L);
-        period = Duration.ofNanos(50_000 + dice.below(500_000));
-        afterFailure = dice.pick(List.of(AfterFailure.values()));
+        act = random.pick(List.of(Job.Act.RETURN, Job.Act.NAP, Job.Act.THROW, Job.Act.INTERRUPT_SELF));
+        delay = Duration.ofNanos(random.below(3) * 100_000L);
+        period = Duration.ofNanos(50_000 + random.below(500_000));
+        afterFailure = random.pick(List.of(AfterFailure.values()));
     }
 
     void schedule(boolean fixedRate) {
-        ScheduledPool pool = (ScheduledPool) stage.pool();
+        ScheduledPool pool = (ScheduledPool) fixture.pool();
         whole.note(Fact.IN_BATCH);
         whole.note(Fact.PERIODIC);
         future = fixedRate
@@ -46,18 +46,18 @@ final class Series implements Runnable {
     @Override
     public void run() {
         if (Thread.currentThread() instanceof Caller caller) {
-            whole.note(caller.fate());
+            whole.note(caller.ending());
             return;
         }
-        stage.insist(this::checkTurn);
-        Job job = stage.looseJob(++runs % 2 == 0 ? act : Job.Act.RETURN);
+        fixture.checkOrFail(this::checkRun);
+        Job job = fixture.looseJob(++runs % 2 == 0 ? act : Job.Act.RETURN);
         job.note(Fact.IN_BATCH);
         job.watchedBy(use);
         threw = job.act() == Job.Act.THROW;
         job.run();
     }
 
-    private void checkTurn() {
+    private void checkRun() {
         verify(!threw || afterFailure == AfterFailure.CONTINUE, "a periodic task ran after it had halted");
         verify(
                 System.nanoTime() - start

@@ -14,8 +14,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 
-/** A JVM that runs a {@link Player}. */
-final class Child implements AutoCloseable {
+/** A JVM that runs a {@link EpisodeRunner}. */
+final class ChildJvm implements AutoCloseable {
 
     /** For a JVM that is too broken to report its own hang. */
     private static final Duration SILENCE = Duration.ofMinutes(2);
@@ -32,7 +32,7 @@ final class Child implements AutoCloseable {
     private final Writer input;
     private final Duration silence;
 
-    Child(Kind kind, Jvm jvm, Duration patience) throws IOException {
+    ChildJvm(Kind kind, Jvm jvm, Duration patience) throws IOException {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(List.of("-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xss512k"));
@@ -48,7 +48,7 @@ final class Child implements AutoCloseable {
                                 "-XX:CompileCommand=quiet",
                                 "-XX:CompileCommand=CompileThresholdScaling,dev.sluice.*::*,0.01");
                 });
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), Player.class.getName()));
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), EpisodeRunner.class.getName()));
         command.addAll(List.of(kind.name(), Long.toString(patience.toMillis())));
         process = new ProcessBuilder(command).redirectErrorStream(true).start();
         output = process.inputReader(UTF_8);

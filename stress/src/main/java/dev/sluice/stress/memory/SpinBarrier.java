@@ -5,7 +5,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 
 /** Holds two actors until both have come. Without it, the one with less to do runs ahead and never meets the other. */
-final class StartLine {
+final class SpinBarrier {
     private static final int SPINS_BEFORE_YIELD = 2000;
     private static final int MOST_STAGGER = 64;
 
@@ -19,7 +19,7 @@ final class StartLine {
         }
     }
 
-    @SuppressWarnings("ThreadPriorityCheck") // On a crowded machine the other actor may need this processor.
+    @SuppressWarnings("ThreadPriorityCheck") // On a loaded machine the other actor may need this processor.
     static void spinUntil(BooleanSupplier done) {
         for (int spins = 0; !done.getAsBoolean(); spins++) {
             if (spins > SPINS_BEFORE_YIELD) {

@@ -23,7 +23,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** The pool of one round, built to its plan. */
-final class Stage {
+final class Fixture {
     private static final List<Duration> KEEP_ALIVES = List.of(
             Duration.ZERO, Duration.ofNanos(1), Duration.ofNanos(100_000), Duration.ofMillis(2), Duration.ofHours(1));
     private static final List<Integer> CAPACITIES = List.of(0, 0, 1, 1, 2, 3, 8, 33, 500, PoolConfig.UNBOUNDED);
@@ -34,36 +34,36 @@ final class Stage {
     private final Plan plan;
     private final ThreadPoolExecutor executor;
     private final Pool pool;
-    private final Layers layers;
+    private final ChildExecutors children;
     private final Thread.UncaughtExceptionHandler onFailure;
-    private final Queue<Page> loosePages = new ConcurrentLinkedQueue<>();
+    private final Queue<RecordTable> looseTables = new ConcurrentLinkedQueue<>();
     private int handedBack;
     private volatile boolean stopping;
 
-    Stage(Plan plan, Dice dice, ThreadFactory threads, Thread.UncaughtExceptionHandler onFailure) {
+    Fixture(Plan plan, SeededRandom random, ThreadFactory threads, Thread.UncaughtExceptionHandler onFailure) {
         this.plan = plan;
         this.onFailure = onFailure;
-        BlockingQueue<Runnable> queue = plan.queue().create(drawCapacity(dice));
-        if (plan.jdkFace()) {
+        BlockingQueue<Runnable> queue = plan.queue().create(drawCapacity(random));
+        if (plan.constructed()) {
             SluiceExecutor hooked = new Hooked(queue, threads);
             executor = hooked;
             pool = hooked.asPool();
         } else {
-            pool = build(dice, queue, threads);
+            pool = build(random, queue, threads);
             executor = (ThreadPoolExecutor) pool;
         }
         boolean sized = false;
         while (!sized) {
-            sized = resize(dice);
+            sized = resize(random);
         }
-        changeHandler(dice);
-        layers = new Layers(plan, pool, dice);
+        changeHandler(random);
+        children = new ChildExecutors(plan, pool, random);
     }
 
-    private Pool build(Dice dice, BlockingQueue<Runnable> queue, ThreadFactory threads) {
-        Sluice.Builder builder = Sluice.builder("soak").threads(1).spinning(!dice.oneIn(4));
+    private Pool build(SeededRandom random, BlockingQueue<Runnable> queue, ThreadFactory threads) {
+        Sluice.Builder builder = Sluice.builder("soak").threads(1).spinning(!random.oneIn(4));
         if (plan.decorated()) {
-            builder.decorator(Stage::decorate);
+            builder.decorator(Fixture::decorate);
         }
         if (plan.has(Feature.VIRTUAL_THREADS)) {
             builder.virtualThreads();
@@ -75,27 +75,27 @@ final class Stage {
         } else if (!plan.has(Feature.TIMERS)) {
             builder.queue(queue);
         }
-        builder.deadlines(drawDeadlines(dice, plan.has(Feature.QUEUE_DEADLINE), plan.has(Feature.RUN_DEADLINE)));
+        builder.deadlines(drawDeadlines(random, plan.has(Feature.QUEUE_DEADLINE), plan.has(Feature.RUN_DEADLINE)));
         if (!plan.has(Feature.TIMERS)) {
             return builder.build();
         }
-        if (dice.oneIn(2)) {
+        if (random.oneIn(2)) {
             builder.cancelTimersOnShutdown();
         }
-        return builder.maxTimers(dice.pick(List.of(1, 4, 64, 100_000))).buildScheduled();
+        return builder.maxTimers(random.pick(List.of(1, 4, 64, 100_000))).buildScheduled();
     }
 
-    static Deadlines drawDeadlines(Dice dice, boolean inQueue, boolean running) {
-        Deadlines limits = inQueue ? Deadlines.inQueue(dice.pick(LIMITS)) : Deadlines.none();
-        return running ? limits.withRun(dice.pick(LIMITS)) : limits;
+    static Deadlines drawDeadlines(SeededRandom random, boolean inQueue, boolean running) {
+        Deadlines limits = inQueue ? Deadlines.inQueue(random.pick(LIMITS)) : Deadlines.none();
+        return running ? limits.withRun(random.pick(LIMITS)) : limits;
     }
 
-    Layers layers() {
-        return layers;
+    ChildExecutors children() {
+        return children;
     }
 
     /** Fails the round if {@code check} throws, even inside a task, whose failure the pool might keep to itself. */
-    void insist(Runnable check) {
+    void checkOrFail(Runnable check) {
         try {
             check.run();
         } catch (RuntimeException thrown) {
@@ -103,15 +103,15 @@ final class Stage {
         }
     }
 
-    /** A job that is on no submitter's page. */
+    /** A job that is on no submitter's table. */
     Job looseJob(Job.Act act) {
-        Page page = new Page(1);
-        loosePages.add(page);
-        return Job.at(this, page, page.issue(1), act);
+        RecordTable table = new RecordTable(1);
+        looseTables.add(table);
+        return Job.at(this, table, table.issue(1), act);
     }
 
-    Collection<Page> loosePages() {
-        return loosePages;
+    Collection<RecordTable> looseTables() {
+        return looseTables;
     }
 
     /** Runs what was handed back, so that each job notes it. Only the round's own thread calls this. */
@@ -133,7 +133,7 @@ final class Stage {
         return pool;
     }
 
-    /** The face that the plan chose. */
+    /** The kind of pool that the plan chose. */
     ThreadPoolExecutor executor() {
         return executor;
     }
@@ -155,17 +155,17 @@ final class Stage {
     }
 
     /** Draws new settings, and returns false if the pool found that they contradict each other. */
-    boolean resize(Dice dice) {
-        int max = 1 + dice.below(dice.oneIn(4) ? 12 : 3);
-        int core = dice.below(max + 1);
+    boolean resize(SeededRandom random) {
+        int max = 1 + random.below(random.oneIn(4) ? 12 : 3);
+        int core = random.below(max + 1);
         // Threads that expire at once would turn a flood into a test of Thread.start.
-        Duration keepAlive = dice.oneIn(3)
+        Duration keepAlive = random.oneIn(3)
                 ? Duration.ofHours(1)
-                : dice.pick(KEEP_ALIVES.subList(plan.flood() ? 3 : 0, KEEP_ALIVES.size()));
-        boolean timeOut = dice.oneIn(4);
-        Growth growth = dice.pick(List.of(Growth.values()));
+                : random.pick(KEEP_ALIVES.subList(plan.flood() ? 3 : 0, KEEP_ALIVES.size()));
+        boolean timeOut = random.oneIn(4);
+        Growth growth = random.pick(List.of(Growth.values()));
         int capacity = plan.queue() == QueueKind.SLUICE
-                ? drawCapacity(dice)
+                ? drawCapacity(random)
                 : pool.config().queueCapacity();
         return tryChange(() -> pool.reconfigure(settings -> settings.coreThreads(core)
                 .maxThreads(max)
@@ -175,34 +175,34 @@ final class Stage {
                 .queueCapacity(capacity)));
     }
 
-    void useJdkSetter(Dice dice) {
-        int value = dice.below(6);
-        tryChange(dice.pick(List.<Runnable>of(
+    void useJdkSetter(SeededRandom random) {
+        int value = random.below(6);
+        tryChange(random.pick(List.<Runnable>of(
                 () -> executor.setCorePoolSize(value),
                 () -> executor.setMaximumPoolSize(value),
                 () -> executor.setKeepAliveTime(value, TimeUnit.MILLISECONDS),
                 () -> executor.allowCoreThreadTimeOut(value % 2 == 0))));
     }
 
-    void changeHandler(Dice dice) {
-        Handler handler = dice.pick(plan.handlers());
+    void changeHandler(SeededRandom random) {
+        Handler handler = random.pick(plan.handlers());
         tryChange(() -> handler.install(pool, executor));
     }
 
-    /** Only one thread changes the settings, so a change that was refused can be seen to have done nothing. */
+    /** Only one thread changes the settings, so a change that was rejected can be seen to have done nothing. */
     private boolean tryChange(Runnable change) {
         PoolConfig before = pool.config();
         try {
             change.run();
             return true;
         } catch (IllegalArgumentException invalid) {
-            verify(pool.config().equals(before), "a change that was refused turned %s into %s", before, pool.config());
+            verify(pool.config().equals(before), "a change that was rejected turned %s into %s", before, pool.config());
             return false;
         }
     }
 
-    private int drawCapacity(Dice dice) {
-        return dice.pick(plan.flood() ? FLOOD_CAPACITIES : CAPACITIES);
+    private int drawCapacity(SeededRandom random) {
+        return random.pick(plan.flood() ? FLOOD_CAPACITIES : CAPACITIES);
     }
 
     private static Runnable decorate(Runnable task) {

@@ -26,7 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Sluice extends {@link ThreadPoolExecutor} for its type alone. Nothing may reach the pool inside that class. */
-class InheritedMachineryTest extends Contract {
+class InheritedMethodsTest extends Contract {
 
     private static final String ONLY_SUBMITS = "makes futures with newTaskFor and gives them to execute";
     private static final String EMPTY_HOOK = "does nothing, and is there to be overridden";
@@ -51,7 +51,7 @@ class InheritedMachineryTest extends Contract {
     }
 
     @Test
-    void theCheckSeesMethodsOfEveryLevel() {
+    void theCheckSeesMethodsOfEverySuperclass() {
         Set<String> inherited = inheritedBy(Overrides.OnJdk.class);
 
         assertTrue(
@@ -62,8 +62,8 @@ class InheritedMachineryTest extends Contract {
 
     @ParameterizedTest
     @EnumSource(names = {"SLUICE", "BUILDER"})
-    void theInheritedPoolNeverGetsAThreadOrATask(Face face) throws Throwable {
-        SluiceExecutor pool = (SluiceExecutor) fixture.manage(face.create(2, 4, new SluiceQueue<>(100)));
+    void theInheritedPoolNeverGetsAThreadOrATask(PoolType type) throws Throwable {
+        SluiceExecutor pool = (SluiceExecutor) fixture.manage(type.create(2, 4, new SluiceQueue<>(100)));
         Callable<Boolean> runsInJdkPool = () -> StackWalker.getInstance()
                 .walk(frames ->
                         frames.anyMatch(frame -> frame.getClassName().equals(ThreadPoolExecutor.class.getName())));
@@ -93,7 +93,7 @@ class InheritedMachineryTest extends Contract {
     private static Set<String> inheritedBy(Class<? extends ThreadPoolExecutor> subclass) {
         Set<String> inherited = TypeToken.of(ThreadPoolExecutor.class).getTypes().rawTypes().stream()
                 .filter(type -> type != Object.class)
-                .flatMap(InheritedMachineryTest::signatures)
+                .flatMap(InheritedMethodsTest::signatures)
                 .collect(Collectors.toCollection(TreeSet::new));
         signatures(subclass).forEach(inherited::remove);
         return inherited;

@@ -28,7 +28,7 @@ import java.util.function.Supplier;
  * every timer is left to come due. If a burst takes less than a tick, its tasks are due in the order of their delays,
  * and then of their calls. If it takes longer, the whole sequence is played again with a longer tick.
  */
-final class TimerPlayer {
+final class TimerCallRunner {
 
     private static final int PERIODIC_RUNS = 3;
 
@@ -44,7 +44,7 @@ final class TimerPlayer {
 
     private boolean burstTookTooLong;
 
-    private TimerPlayer(ScheduledExecutorService pool, long tick) {
+    private TimerCallRunner(ScheduledExecutorService pool, long tick) {
         this.pool = pool;
         this.tick = tick;
     }
@@ -52,14 +52,14 @@ final class TimerPlayer {
     static List<String> transcript(Supplier<ScheduledExecutorService> pools, List<TimerCall> calls)
             throws InterruptedException {
         for (long tick = MILLISECONDS.toNanos(1) / 2; ; tick *= 2) {
-            TimerPlayer player = new TimerPlayer(pools.get(), tick);
+            TimerCallRunner runner = new TimerCallRunner(pools.get(), tick);
             try {
-                if (player.play(calls)) {
-                    return player.transcript;
+                if (runner.play(calls)) {
+                    return runner.transcript;
                 }
             } finally {
-                player.pool.shutdownNow();
-                Contract.awaitEnd(player.pool);
+                runner.pool.shutdownNow();
+                Contract.awaitEnd(runner.pool);
             }
         }
     }

@@ -14,7 +14,7 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** A job that was accepted, and its future if it has one. */
-record Receipt(Job job, @Nullable Future<?> future) {
+record Submission(Job job, @Nullable Future<?> future) {
     void cancel(boolean interrupt) {
         // The pool cannot see inside a foreign future, so cancelling one would test nothing of it.
         if (future != null && !job.has(Fact.FOREIGN_FUTURE)) {

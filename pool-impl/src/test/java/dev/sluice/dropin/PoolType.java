@@ -10,7 +10,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadPoolExecutor;
 
 /** The three ways to get a {@link ThreadPoolExecutor}. */
-enum Face {
+enum PoolType {
     JDK,
     SLUICE,
     BUILDER;

@@ -19,10 +19,10 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One episode's pool, its layers, and the tasks that it has been given. One thread at a time submits. */
-final class Rig {
+/** One episode's pool, its child executors, and the tasks that it has been given. One thread at a time submits. */
+final class Fixture {
 
-    static final int LAYER_THREADS = 2;
+    static final int CHILD_THREADS = 2;
     static final int LANE_CAPACITY = 2;
     static final int KEY_CAPACITY = 2;
     static final int GROUP_BOUND = 2;
@@ -46,7 +46,7 @@ final class Rig {
     final List<Lane> lanes = new ArrayList<>();
     final List<KeyedExecutor<String>> keyed = new ArrayList<>();
 
-    /** Where the script submits: the pool, a lane or a level. */
+    /** Where the script submits: the pool, a lane or a priority lane. */
     final Lane target;
 
     final TaskGroup group;
@@ -65,14 +65,14 @@ final class Rig {
 
     private int blanksUsed;
 
-    Rig(Shape shape, Fault fault) {
+    Fixture(Shape shape, Fault fault) {
         this.shape = shape;
         this.fault = fault;
         threads = shape.threads() + (fault.scriptRunsInTask() ? 1 : 0);
         executor = shape.build(threads);
         pool = Shape.poolOf(executor);
         if (shape.queue() == QueueKind.SLUICE) {
-            openLayers();
+            openChildren();
         }
         target = shape.has(Trait.ON_LANE)
                 ? lanes.get(0)
@@ -81,13 +81,13 @@ final class Rig {
         completions = target.completions(COMPLETIONS_CAPACITY, wakeUps::incrementAndGet);
     }
 
-    private void openLayers() {
+    private void openChildren() {
         RejectHandler handler = shape.handler();
         lanes.add(pool.lane(
                 "lane",
-                lane -> lane.threads(LAYER_THREADS).queueCapacity(LANE_CAPACITY).onReject(handler)));
+                lane -> lane.threads(CHILD_THREADS).queueCapacity(LANE_CAPACITY).onReject(handler)));
         keyed.add(pool.keyed("keys", keys -> {
-            keys.threads(LAYER_THREADS).capacity(KEY_CAPACITY * KEYS.size());
+            keys.threads(CHILD_THREADS).capacity(KEY_CAPACITY * KEYS.size());
             keys.onReject(shape.has(Trait.CALLER_RUNS) ? RejectHandler.abort() : handler);
             keys.afterFailure(shape.has(Trait.HALTING_KEYS) ? AfterFailure.HALT : AfterFailure.CONTINUE);
             if (shape.has(Trait.BOUND_PER_KEY)) {
@@ -101,7 +101,7 @@ final class Rig {
 
     /** The executor whose JDK methods the script calls, so that those of a {@code SluiceExecutor} are tried too. */
     ExecutorService service() {
-        return shape.has(Trait.JDK_FACE) && !shape.has(Trait.ON_LANE) ? executor : target;
+        return shape.has(Trait.CONSTRUCTED) && !shape.has(Trait.ON_LANE) ? executor : target;
     }
 
     ScheduledPool timers() {

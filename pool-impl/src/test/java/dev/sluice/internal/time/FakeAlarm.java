@@ -1,14 +1,14 @@
 package dev.sluice.internal.time;
 
 /** An alarm that does nothing. */
-final class Mark implements Alarm {
+final class FakeAlarm implements Alarm {
     final long time;
     final int serial;
     int stripe;
-    Object place;
+    Object bucket;
     int index;
 
-    Mark(long time, int serial) {
+    FakeAlarm(long time, int serial) {
         this.time = time;
         this.serial = serial;
     }
@@ -25,7 +25,7 @@ final class Mark implements Alarm {
 
     @Override
     public Object bucket() {
-        return place;
+        return bucket;
     }
 
     @Override
@@ -34,8 +34,8 @@ final class Mark implements Alarm {
     }
 
     @Override
-    public void moveTo(Object newPlace, int newIndex) {
-        place = newPlace;
+    public void moveTo(Object newBucket, int newIndex) {
+        bucket = newBucket;
         index = newIndex;
     }
 
