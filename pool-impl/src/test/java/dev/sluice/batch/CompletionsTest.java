@@ -59,8 +59,8 @@ class CompletionsTest {
 
     @ParameterizedTest
     @EnumSource
-    void batchHasOneWakeUpAndIsHandledInOrderOnTheLoop(TargetKind place) throws Exception {
-        Lane lane = place.open(fixture, 1);
+    void batchHasOneWakeUpAndIsHandledInOrderOnTheLoop(TargetKind target) throws Exception {
+        Lane lane = target.open(fixture, 1);
         Completions loop = lane.completions(10, wakeUps::release);
         Thread self = Thread.currentThread();
         for (int batch = 0; batch < 2; batch++) {
@@ -85,8 +85,8 @@ class CompletionsTest {
 
     @ParameterizedTest
     @EnumSource
-    void loopThatDrainsOnlyWhenWokenMissesNothing(TargetKind place) throws Exception {
-        Completions loop = place.open(fixture, 3).completions(16, wakeUps::release);
+    void loopThatDrainsOnlyWhenWokenMissesNothing(TargetKind target) throws Exception {
+        Completions loop = target.open(fixture, 3).completions(16, wakeUps::release);
         int[] calls = new int[10_000];
         for (int i = 0; i < calls.length; i++) {
             while (loop.pending() == 16) {
@@ -102,8 +102,8 @@ class CompletionsTest {
 
     @ParameterizedTest
     @EnumSource
-    void capacityCountsUnhandledResultsAndAsksNoRejectHandler(TargetKind place) throws Exception {
-        Lane lane = place.open(fixture, 1, 10, RejectHandler.callerRuns());
+    void capacityCountsUnhandledResultsAndAsksNoRejectHandler(TargetKind target) throws Exception {
+        Lane lane = target.open(fixture, 1, 10, RejectHandler.callerRuns());
         Completions loop = lane.completions(1, wakeUps::release);
         post(loop, () -> "first");
         wakeUps.acquire();
@@ -122,8 +122,8 @@ class CompletionsTest {
 
     @ParameterizedTest
     @EnumSource
-    void handlerHasRoomToPostAgain(TargetKind place) throws Exception {
-        Completions loop = place.open(fixture, 1).completions(1, wakeUps::release);
+    void handlerHasRoomToPostAgain(TargetKind target) throws Exception {
+        Completions loop = target.open(fixture, 1).completions(1, wakeUps::release);
         var unused =
                 loop.post(() -> null, (result, failure) -> post(loop, () -> "after " + result + " and " + failure));
         finish(loop);
@@ -132,8 +132,8 @@ class CompletionsTest {
 
     @ParameterizedTest
     @EnumSource
-    void cancelledTaskIsHandledOnlyOnceItHasExited(TargetKind place) throws Exception {
-        Completions loop = place.open(fixture, 1).completions(2, wakeUps::release);
+    void cancelledTaskIsHandledOnlyOnceItHasExited(TargetKind target) throws Exception {
+        Completions loop = target.open(fixture, 1).completions(2, wakeUps::release);
         UninterruptibleTask uninterruptible = new UninterruptibleTask();
         Future<?> running = post(loop, Executors.callable(uninterruptible));
         uninterruptible.awaitStart();
@@ -150,8 +150,8 @@ class CompletionsTest {
 
     @ParameterizedTest
     @EnumSource
-    void rejectedTaskIsNeverHandledAndTakesNoRoom(TargetKind place) throws Exception {
-        Completions loop = place.open(fixture, 1, 1, RejectHandler.abort()).completions(3, wakeUps::release);
+    void rejectedTaskIsNeverHandledAndTakesNoRoom(TargetKind target) throws Exception {
+        Completions loop = target.open(fixture, 1, 1, RejectHandler.abort()).completions(3, wakeUps::release);
         Gate gate = fill(loop);
         assertThrows(RejectedExecutionException.class, () -> post(loop, () -> "rejected"));
         assertEquals(2, loop.pending());
@@ -162,14 +162,14 @@ class CompletionsTest {
 
     @ParameterizedTest
     @EnumSource
-    void discardedTaskIsHandledAsCancelled(TargetKind place) throws Exception {
+    void discardedTaskIsHandledAsCancelled(TargetKind target) throws Exception {
         RejectHandler discardsAndThrows = rejection -> {
             rejection.discard();
             throw rejection.toException();
         };
         for (RejectHandler handler :
                 List.of(RejectHandler.discard(), RejectHandler.discardOldest(), discardsAndThrows)) {
-            Completions loop = place.open(fixture, 1, 1, handler).completions(3, wakeUps::release);
+            Completions loop = target.open(fixture, 1, 1, handler).completions(3, wakeUps::release);
             Gate gate = fill(loop);
             post(loop, () -> "last");
             gate.open();
@@ -182,10 +182,10 @@ class CompletionsTest {
 
     @ParameterizedTest
     @EnumSource
-    void taskThatIsRunElsewhereIsStillHandledByDrain(TargetKind place) throws Exception {
+    void taskThatIsRunElsewhereIsStillHandledByDrain(TargetKind target) throws Exception {
         for (RejectHandler handler :
                 List.<RejectHandler>of(RejectHandler.callerRuns(), rejection -> rejection.forwardTo(Runnable::run))) {
-            Completions loop = place.open(fixture, 1, 1, handler).completions(3, wakeUps::release);
+            Completions loop = target.open(fixture, 1, 1, handler).completions(3, wakeUps::release);
             fill(loop);
             post(loop, () -> "elsewhere");
             assertEquals(List.of(), handled);
@@ -198,8 +198,8 @@ class CompletionsTest {
 
     @ParameterizedTest
     @EnumSource
-    void blockingHandlerHoldsThePosterUntilThePoolHasRoom(TargetKind place) throws Exception {
-        Completions loop = place.open(fixture, 1, 1, RejectHandler.block()).completions(3, wakeUps::release);
+    void blockingHandlerHoldsThePosterUntilThePoolHasRoom(TargetKind target) throws Exception {
+        Completions loop = target.open(fixture, 1, 1, RejectHandler.block()).completions(3, wakeUps::release);
         Gate gate = fill(loop);
         Waiting poster = Waiting.in(() -> post(loop, () -> "last"));
         gate.open();
@@ -210,8 +210,8 @@ class CompletionsTest {
 
     @ParameterizedTest
     @EnumSource
-    void shutdownNowLeavesNoHandlerUncalled(TargetKind place) throws Exception {
-        Lane lane = place.open(fixture, 1);
+    void shutdownNowLeavesNoHandlerUncalled(TargetKind target) throws Exception {
+        Lane lane = target.open(fixture, 1);
         Completions loop = lane.completions(3, wakeUps::release);
         fill(loop);
         assertEquals(1, lane.shutdownNow().size());
@@ -223,15 +223,15 @@ class CompletionsTest {
 
     @ParameterizedTest
     @EnumSource
-    void deadlinesReachTheHandler(TargetKind place) throws Exception {
+    void deadlinesReachTheHandler(TargetKind target) throws Exception {
         Deadlines limits = Deadlines.inQueue(Duration.ofMillis(1));
-        Lane lane = place.open(fixture, Sluice.builder("batch").deadlines(limits), 1);
+        Lane lane = target.open(fixture, Sluice.builder("batch").deadlines(limits), 1);
         fixture.occupy(lane, 1);
         Completions stale = lane.completions(1, wakeUps::release);
         post(stale, runs::incrementAndGet);
         finish(stale);
         Sluice.Builder limited = Sluice.builder("batch").deadlines(Deadlines.running(Duration.ofMillis(1)));
-        Completions slow = place.open(fixture, limited, 1).completions(1, wakeUps::release);
+        Completions slow = target.open(fixture, limited, 1).completions(1, wakeUps::release);
         post(slow, Executors.callable(fixture.gate()));
         finish(slow);
         assertEquals(
@@ -243,7 +243,7 @@ class CompletionsTest {
 
     @ParameterizedTest
     @EnumSource
-    void decoratorWrapsTheTaskAndItsFailureReachesTheHandler(TargetKind place) throws Exception {
+    void decoratorWrapsTheTaskAndItsFailureReachesTheHandler(TargetKind target) throws Exception {
         Sluice.Builder builder = Sluice.builder("batch").decorator(task -> {
             if (runs.get() > 0) {
                 throw new IllegalStateException("no context");
@@ -253,7 +253,7 @@ class CompletionsTest {
                 task.run();
             };
         });
-        Completions loop = place.open(fixture, builder, 1).completions(1, wakeUps::release);
+        Completions loop = target.open(fixture, builder, 1).completions(1, wakeUps::release);
         for (int i = 0; i < 2; i++) {
             post(loop, runs::get);
             finish(loop);

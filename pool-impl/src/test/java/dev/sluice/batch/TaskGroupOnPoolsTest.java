@@ -51,8 +51,8 @@ class TaskGroupOnPoolsTest {
 
     @ParameterizedTest
     @EnumSource
-    void rejectedTaskGivesItsPlaceBackAndTheOthersGoOn(TargetKind place) throws Exception {
-        TaskGroup group = place.open(fixture, 1, 1, RejectHandler.abort()).group(3);
+    void rejectedTaskReleasesItsPermitAndTheOthersGoOn(TargetKind target) throws Exception {
+        TaskGroup group = target.open(fixture, 1, 1, RejectHandler.abort()).group(3);
         Gate gate = fill(group);
         for (int i = 0; i < 3; i++) {
             assertThrows(RejectedExecutionException.class, () -> group.fork(this::fail));
@@ -64,9 +64,9 @@ class TaskGroupOnPoolsTest {
 
     @ParameterizedTest
     @EnumSource
-    void discardedOrEvictedTaskFailsTheGroup(TargetKind place) throws Exception {
+    void discardedOrEvictedTaskFailsTheGroup(TargetKind target) throws Exception {
         for (RejectHandler handler : List.of(RejectHandler.discard(), RejectHandler.discardOldest())) {
-            Lane lane = place.open(fixture, 1, 1, handler);
+            Lane lane = target.open(fixture, 1, 1, handler);
             TaskGroup group = lane.group(3);
             Gate gate = fill(group);
             group.fork(runs::incrementAndGet);
@@ -79,8 +79,8 @@ class TaskGroupOnPoolsTest {
 
     @ParameterizedTest
     @EnumSource
-    void blockingHandlerHoldsTheProducerUntilThePoolHasRoom(TargetKind place) throws Exception {
-        TaskGroup group = place.open(fixture, 1, 1, RejectHandler.block()).group(3);
+    void blockingHandlerHoldsTheProducerUntilThePoolHasRoom(TargetKind target) throws Exception {
+        TaskGroup group = target.open(fixture, 1, 1, RejectHandler.block()).group(3);
         Gate gate = fill(group);
         Waiting producer = Waiting.in(() -> group.fork(runs::incrementAndGet));
         gate.open();
@@ -91,8 +91,8 @@ class TaskGroupOnPoolsTest {
 
     @ParameterizedTest
     @EnumSource
-    void failureOfATaskRunInTheCallerFailsTheGroup(TargetKind place) throws Exception {
-        TaskGroup group = place.open(fixture, 1, 1, RejectHandler.callerRuns()).group(3);
+    void failureOfATaskRunInTheCallerFailsTheGroup(TargetKind target) throws Exception {
+        TaskGroup group = target.open(fixture, 1, 1, RejectHandler.callerRuns()).group(3);
         fill(group);
         group.fork(this::fail);
         assertSame(broken, causeOfFailure(group));
@@ -100,8 +100,8 @@ class TaskGroupOnPoolsTest {
 
     @ParameterizedTest
     @EnumSource
-    void taskRunInTheCallerIsInterruptedButTheProducerIsNot(TargetKind place) throws Exception {
-        TaskGroup group = place.open(fixture, 1, 1, RejectHandler.callerRuns()).group(3);
+    void taskRunInTheCallerIsInterruptedButTheProducerIsNot(TargetKind target) throws Exception {
+        TaskGroup group = target.open(fixture, 1, 1, RejectHandler.callerRuns()).group(3);
         fill(group);
         Waiting producer = Waiting.in(() -> {
             group.fork(() -> {
@@ -117,8 +117,8 @@ class TaskGroupOnPoolsTest {
 
     @ParameterizedTest
     @EnumSource
-    void taskRunInTheCallerMayForkAtTheBound(TargetKind place) throws Exception {
-        Lane lane = place.open(fixture, 1, 1, RejectHandler.callerRuns());
+    void taskRunInTheCallerMayForkAtTheBound(TargetKind target) throws Exception {
+        Lane lane = target.open(fixture, 1, 1, RejectHandler.callerRuns());
         TaskGroup group = lane.group(3);
         Gate gate = fill(group);
         group.fork(() -> group.fork(runs::incrementAndGet));
@@ -129,9 +129,9 @@ class TaskGroupOnPoolsTest {
 
     @ParameterizedTest
     @EnumSource
-    void taskForwardedToAnotherPoolIsStillInterruptedAndAwaited(TargetKind place) throws Exception {
+    void taskForwardedToAnotherPoolIsStillInterruptedAndAwaited(TargetKind target) throws Exception {
         Pool other = fixture.build(Sluice.builder("other").threads(1));
-        TaskGroup group = place.open(fixture, 1, 1, rejection -> rejection.forwardTo(other))
+        TaskGroup group = target.open(fixture, 1, 1, rejection -> rejection.forwardTo(other))
                 .group(3);
         fill(group);
         UninterruptibleTask forwarded = new UninterruptibleTask();
@@ -161,12 +161,12 @@ class TaskGroupOnPoolsTest {
 
     @ParameterizedTest
     @EnumSource
-    void decoratorWrapsEachTaskAndKeepsItsCheckedFailure(TargetKind place) throws Exception {
+    void decoratorWrapsEachTaskAndKeepsItsCheckedFailure(TargetKind target) throws Exception {
         Sluice.Builder builder = Sluice.builder("batch").decorator(task -> () -> {
             runs.incrementAndGet();
             task.run();
         });
-        TaskGroup group = place.open(fixture, builder, 1).group(1);
+        TaskGroup group = target.open(fixture, builder, 1).group(1);
         group.fork(NOTHING::run);
         group.fork(this::fail);
         assertSame(broken, causeOfFailure(group));
@@ -175,9 +175,9 @@ class TaskGroupOnPoolsTest {
 
     @ParameterizedTest
     @EnumSource
-    void decoratorThatThrowsFailsTheGroup(TargetKind place) throws Exception {
+    void decoratorThatThrowsFailsTheGroup(TargetKind target) throws Exception {
         RuntimeException thrown = new IllegalStateException("no context");
-        TaskGroup group = place.open(
+        TaskGroup group = target.open(
                         fixture,
                         Sluice.builder("batch").decorator(task -> {
                             throw thrown;
@@ -191,8 +191,8 @@ class TaskGroupOnPoolsTest {
 
     @ParameterizedTest
     @EnumSource
-    void taskThatExpiresInTheQueueFailsTheGroup(TargetKind place) throws Exception {
-        Lane lane = place.open(fixture, Sluice.builder("batch").deadlines(Deadlines.inQueue(Duration.ofMillis(1))), 1);
+    void taskThatExpiresInTheQueueFailsTheGroup(TargetKind target) throws Exception {
+        Lane lane = target.open(fixture, Sluice.builder("batch").deadlines(Deadlines.inQueue(Duration.ofMillis(1))), 1);
         fixture.occupy(lane, 1);
         TaskGroup group = lane.group(1);
         group.fork(runs::incrementAndGet);
@@ -204,9 +204,9 @@ class TaskGroupOnPoolsTest {
 
     @ParameterizedTest
     @EnumSource
-    void taskPastItsRunLimitFailsTheGroupAtOnceButIsAwaited(TargetKind place) throws Exception {
+    void taskPastItsRunLimitFailsTheGroupAtOnceButIsAwaited(TargetKind target) throws Exception {
         Sluice.Builder builder = Sluice.builder("batch").deadlines(Deadlines.running(Duration.ofMillis(1)));
-        TaskGroup group = place.open(fixture, builder, 1).group(1);
+        TaskGroup group = target.open(fixture, builder, 1).group(1);
         UninterruptibleTask uninterruptible = new UninterruptibleTask();
         group.fork(uninterruptible::run);
         Throwable cause = assertThrows(ExecutionException.class, () -> group.fork(NOTHING::run))
@@ -221,8 +221,8 @@ class TaskGroupOnPoolsTest {
 
     @ParameterizedTest
     @EnumSource
-    void shutdownLetsTheGroupFinishButRejectsMore(TargetKind place) throws Exception {
-        Lane lane = place.open(fixture, 1);
+    void shutdownLetsTheGroupFinishButRejectsMore(TargetKind target) throws Exception {
+        Lane lane = target.open(fixture, 1);
         TaskGroup group = lane.group(3);
         Gate gate = fill(group);
         lane.shutdown();
@@ -234,8 +234,8 @@ class TaskGroupOnPoolsTest {
 
     @ParameterizedTest
     @EnumSource
-    void shutdownNowFailsTheGroupAndHandsBackAllOfItsQueuedWork(TargetKind place) throws Exception {
-        Lane lane = place.open(fixture, 1);
+    void shutdownNowFailsTheGroupAndHandsBackAllOfItsQueuedWork(TargetKind target) throws Exception {
+        Lane lane = target.open(fixture, 1);
         TaskGroup group = lane.group(5);
         UninterruptibleTask uninterruptible = new UninterruptibleTask();
         group.fork(uninterruptible::run);
@@ -253,8 +253,8 @@ class TaskGroupOnPoolsTest {
 
     @ParameterizedTest
     @EnumSource
-    void cancelQueuedSeesTheTaskAsItWasForked(TargetKind place) throws Exception {
-        Lane lane = place.open(fixture, 1);
+    void cancelQueuedSeesTheTaskAsItWasForked(TargetKind target) throws Exception {
+        Lane lane = target.open(fixture, 1);
         fixture.occupy(lane, 1);
         TaskGroup group = lane.group(1);
         TaskGroup.Task task = runs::incrementAndGet;

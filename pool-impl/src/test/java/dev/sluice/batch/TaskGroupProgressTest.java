@@ -43,8 +43,9 @@ class TaskGroupProgressTest {
 
     @ParameterizedTest
     @EnumSource
-    void tasksThatForkIntoAFullPoolDoNotBlock(TargetKind place) throws Exception {
-        try (TaskGroup group = place.open(fixture, 4, 16, RejectHandler.block()).group(64)) {
+    void tasksThatForkIntoAFullPoolDoNotBlock(TargetKind target) throws Exception {
+        try (TaskGroup group =
+                target.open(fixture, 4, 16, RejectHandler.block()).group(64)) {
             group.fork(() -> branch(group, 10, 4));
         }
         assertEquals(11_111, runs.get());
@@ -60,8 +61,8 @@ class TaskGroupProgressTest {
 
     @ParameterizedTest
     @EnumSource
-    void producerThatWaitsForRoomInThePoolHearsOfAFailure(TargetKind place) throws Exception {
-        assertBlockedProducerHearsOfAFailure(place.open(fixture, 1, 1, RejectHandler.block()));
+    void producerThatWaitsForRoomInThePoolHearsOfAFailure(TargetKind target) throws Exception {
+        assertBlockedProducerHearsOfAFailure(target.open(fixture, 1, 1, RejectHandler.block()));
     }
 
     @Test
@@ -107,8 +108,8 @@ class TaskGroupProgressTest {
 
     @ParameterizedTest
     @EnumSource
-    void cancelLeavesTheProducersOwnInterruptUnderCallerRuns(TargetKind place) throws Exception {
-        Lane lane = place.open(fixture, 1, 1, RejectHandler.callerRuns());
+    void cancelLeavesTheProducersOwnInterruptUnderCallerRuns(TargetKind target) throws Exception {
+        Lane lane = target.open(fixture, 1, 1, RejectHandler.callerRuns());
         fixture.occupy(lane, 1);
         lane.execute(NOTHING);
         TaskGroup group = lane.group(1);
@@ -123,9 +124,9 @@ class TaskGroupProgressTest {
 
     @ParameterizedTest
     @EnumSource
-    void cancelEndsATaskThatWaitsInAnotherExecutor(TargetKind place) throws Exception {
+    void cancelEndsATaskThatWaitsInAnotherExecutor(TargetKind target) throws Exception {
         List<Runnable> elsewhere = new ArrayList<>();
-        Lane lane = place.open(fixture, 1, 1, rejection -> rejection.forwardTo(elsewhere::add));
+        Lane lane = target.open(fixture, 1, 1, rejection -> rejection.forwardTo(elsewhere::add));
         fixture.occupy(lane, 1);
         lane.execute(NOTHING);
         TaskGroup group = lane.group(1);

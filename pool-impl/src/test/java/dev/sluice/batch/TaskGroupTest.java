@@ -44,8 +44,8 @@ class TaskGroupTest {
 
     @ParameterizedTest
     @EnumSource
-    void joinWaitsForEveryTaskAndMoreMayFollow(TargetKind place) throws Exception {
-        Lane lane = place.open(fixture, 3);
+    void joinWaitsForEveryTaskAndMoreMayFollow(TargetKind target) throws Exception {
+        Lane lane = target.open(fixture, 3);
         try (TaskGroup group = lane.group(8)) {
             for (int batch = 1; batch <= 2; batch++) {
                 for (int i = 0; i < 2_000; i++) {
@@ -60,8 +60,8 @@ class TaskGroupTest {
 
     @ParameterizedTest
     @EnumSource
-    void boundBlocksTheProducerUntilATaskExits(TargetKind place) throws Exception {
-        TaskGroup group = place.open(fixture, 3).group(2);
+    void boundBlocksTheProducerUntilATaskExits(TargetKind target) throws Exception {
+        TaskGroup group = target.open(fixture, 3).group(2);
         Gate first = fixture.gate();
         group.fork(first::run);
         group.fork(fixture.gate()::run);
@@ -74,8 +74,8 @@ class TaskGroupTest {
 
     @ParameterizedTest
     @EnumSource
-    void checkedFailureInterruptsTheRunningAndTakesOutTheQueued(TargetKind place) throws Exception {
-        Lane lane = place.open(fixture, 2);
+    void checkedFailureInterruptsTheRunningAndTakesOutTheQueued(TargetKind target) throws Exception {
+        Lane lane = target.open(fixture, 2);
         TaskGroup group = lane.group(10);
         Gate running = fixture.gate();
         Gate failing = fixture.gate();
@@ -100,8 +100,8 @@ class TaskGroupTest {
 
     @ParameterizedTest
     @EnumSource
-    void joinOutwaitsAnInterruptedTaskAndThrowsTheFirstFailure(TargetKind place) throws Exception {
-        TaskGroup group = place.open(fixture, 2).group(2);
+    void joinOutwaitsAnInterruptedTaskAndThrowsTheFirstFailure(TargetKind target) throws Exception {
+        TaskGroup group = target.open(fixture, 2).group(2);
         UninterruptibleTask uninterruptible = new UninterruptibleTask();
         group.fork(() -> {
             uninterruptible.run();
@@ -119,8 +119,8 @@ class TaskGroupTest {
 
     @ParameterizedTest
     @EnumSource
-    void cancelWakesAProducerAtTheBoundAndDoesNotWait(TargetKind place) throws Exception {
-        TaskGroup group = place.open(fixture, 1).group(1);
+    void cancelWakesAProducerAtTheBoundAndDoesNotWait(TargetKind target) throws Exception {
+        TaskGroup group = target.open(fixture, 1).group(1);
         UninterruptibleTask uninterruptible = new UninterruptibleTask();
         group.fork(uninterruptible::run);
         uninterruptible.awaitStart();
@@ -136,8 +136,8 @@ class TaskGroupTest {
 
     @ParameterizedTest
     @EnumSource
-    void failureIsThrownFromForkAndThenNotAgainFromClose(TargetKind place) throws Exception {
-        TaskGroup group = place.open(fixture, 1).group(1);
+    void failureIsThrownFromForkAndThenNotAgainFromClose(TargetKind target) throws Exception {
+        TaskGroup group = target.open(fixture, 1).group(1);
         group.fork(this::fail);
         assertSame(
                 broken,
@@ -149,8 +149,8 @@ class TaskGroupTest {
 
     @ParameterizedTest
     @EnumSource
-    void closeThrowsAFailureThatOnlyATaskHasHeardOf(TargetKind place) throws Exception {
-        TaskGroup group = place.open(fixture, 2).group(3);
+    void closeThrowsAFailureThatOnlyATaskHasHeardOf(TargetKind target) throws Exception {
+        TaskGroup group = target.open(fixture, 2).group(3);
         Gate gate = fixture.gate();
         group.fork(() -> {
             gate.run();
@@ -166,8 +166,8 @@ class TaskGroupTest {
 
     @ParameterizedTest
     @EnumSource
-    void interruptOfAWaitingProducerCancelsTheGroup(TargetKind place) throws Exception {
-        Lane lane = place.open(fixture, 1);
+    void interruptOfAWaitingProducerCancelsTheGroup(TargetKind target) throws Exception {
+        Lane lane = target.open(fixture, 1);
         for (boolean forking : List.of(true, false)) {
             TaskGroup group = lane.group(1);
             Gate gate = fixture.gate();
@@ -183,8 +183,8 @@ class TaskGroupTest {
 
     @ParameterizedTest
     @EnumSource
-    void interruptedCloseCancelsStillWaitsAndKeepsTheFlag(TargetKind place) throws Exception {
-        TaskGroup group = place.open(fixture, 1).group(1);
+    void interruptedCloseCancelsStillWaitsAndKeepsTheFlag(TargetKind target) throws Exception {
+        TaskGroup group = target.open(fixture, 1).group(1);
         UninterruptibleTask uninterruptible = new UninterruptibleTask();
         group.fork(() -> {
             uninterruptible.run();
@@ -204,8 +204,8 @@ class TaskGroupTest {
 
     @ParameterizedTest
     @EnumSource
-    void tasksMayForkAtAnyBoundWithoutDeadlock(TargetKind place) throws Exception {
-        Lane lane = place.open(fixture, 2);
+    void tasksMayForkAtAnyBoundWithoutDeadlock(TargetKind target) throws Exception {
+        Lane lane = target.open(fixture, 2);
         for (int bound : List.of(1, 2, 64)) {
             runs.set(0);
             try (TaskGroup group = lane.group(bound)) {
@@ -217,16 +217,16 @@ class TaskGroupTest {
 
     @ParameterizedTest
     @EnumSource
-    void taskThatRunsInsideItsParentFailsTheGroupEvenIfTheParentHidesIt(TargetKind place) throws Exception {
-        TaskGroup group = place.open(fixture, 1).group(1);
+    void taskThatRunsInsideItsParentFailsTheGroupEvenIfTheParentHidesIt(TargetKind target) throws Exception {
+        TaskGroup group = target.open(fixture, 1).group(1);
         group.fork(() -> assertThrows(ExecutionException.class, () -> group.fork(this::fail)));
         assertSame(broken, assertThrows(ExecutionException.class, group::join).getCause());
     }
 
     @ParameterizedTest
     @EnumSource
-    void taskCannotJoinItsOwnGroup(TargetKind place) throws Exception {
-        TaskGroup group = place.open(fixture, 1).group(1);
+    void taskCannotJoinItsOwnGroup(TargetKind target) throws Exception {
+        TaskGroup group = target.open(fixture, 1).group(1);
         group.fork(group::join);
         Throwable cause = assertThrows(ExecutionException.class, group::join).getCause();
         assertMentions(assertInstanceOf(IllegalStateException.class, cause), "its own group", "producer");
@@ -234,8 +234,8 @@ class TaskGroupTest {
 
     @ParameterizedTest
     @EnumSource
-    void taskMayRunAGroupOfItsOwn(TargetKind place) throws Exception {
-        Lane lane = place.open(fixture, 2);
+    void taskMayRunAGroupOfItsOwn(TargetKind target) throws Exception {
+        Lane lane = target.open(fixture, 2);
         try (TaskGroup outer = lane.group(1)) {
             outer.fork(() -> {
                 try (TaskGroup inner = lane.group(1)) {

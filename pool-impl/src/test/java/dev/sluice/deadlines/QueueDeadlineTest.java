@@ -67,6 +67,12 @@ class QueueDeadlineTest {
     private final AtomicInteger runs = new AtomicInteger();
     private final Callable<Integer> task = runs::incrementAndGet;
 
+    /** The deadline thread fails a future first and counts it second, and {@code awaitIdle} does not wait for it. */
+    private static void awaitExpired(Lane executor, long tasks) {
+        eventually().until(() -> executor.stats().expired() >= tasks);
+        assertEquals(tasks, executor.stats().expired());
+    }
+
     private Pool limited() {
         return fixture.pool(builder -> builder.deadlines(LIMIT));
     }
@@ -81,7 +87,7 @@ class QueueDeadlineTest {
 
         assertMentions(assertPassed(QUEUE, stale), "Pool \"p\"", "queue deadline of PT1M");
         assertFalse(stale.isCancelled() || stale.cancel(true));
-        eventually().until(() -> pool.stats().expired() == 1);
+        awaitExpired(pool, 1);
         assertTrue(pool.tryExecute(NOTHING));
         gate.open();
         awaitIdle(pool);
@@ -192,8 +198,8 @@ class QueueDeadlineTest {
         assertMentions(assertPassed(QUEUE, inLane), "p/reports");
         assertPassed(QUEUE, inPriority);
         lane.close();
-        assertEquals(1, lane.stats().expired());
-        eventually().until(() -> pool.stats().expired() == 2);
+        awaitExpired(lane, 1);
+        awaitExpired(pool, 2);
     }
 
     @Test
@@ -263,7 +269,8 @@ class QueueDeadlineTest {
         worker.open();
         resultOf(timer);
         awaitIdle(pool);
-        assertEquals(List.of(0L, 2L), List.of((long) runs.get(), pool.stats().expired()));
+        awaitExpired(pool, 2);
+        assertEquals(0, runs.get());
     }
 
     @Test
@@ -276,8 +283,8 @@ class QueueDeadlineTest {
         clock.advance(HOUR);
 
         assertPassed(QUEUE, resultOf(blocked));
-        assertEquals(
-                List.of(1L, 0L), List.of(pool.stats().expired(), pool.stats().rejected()));
+        awaitExpired(pool, 1);
+        assertEquals(0, pool.stats().rejected());
     }
 
     @Test
@@ -361,7 +368,7 @@ class QueueDeadlineTest {
         ListenableFuture<?> heard = pool.submit(task);
         heard.addListener(NOTHING, Runnable::run);
         clock.advance(MINUTE);
-        eventually().until(() -> pool.stats().expired() == 1);
+        awaitExpired(pool, 1);
         assertEquals(List.of(), log.messages());
 
         pool.submit(task);

@@ -6,6 +6,7 @@ import static dev.sluice.support.Fixture.PATIENCE;
 import static dev.sluice.support.Fixture.assertMentions;
 import static dev.sluice.support.Fixture.awaitIdle;
 import static dev.sluice.support.Fixture.eventually;
+import static dev.sluice.support.Fixture.heapInUse;
 import static dev.sluice.support.Fixture.inBackground;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -342,11 +343,6 @@ class KeysTest {
         // A slot for each task that has passed would take four times this.
         eventually().until(() -> heapInUse() - before < 1_000_000);
         assertEquals(1_000, keyed.pending("a"));
-    }
-
-    private static long heapInUse() {
-        System.gc();
-        return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.sluice.resources;
 
 import static dev.sluice.support.Fixture.NOTHING;
 import static dev.sluice.support.Fixture.awaitCollected;
+import static dev.sluice.support.Fixture.heapInUse;
 import static dev.sluice.support.Fixture.inBackground;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -156,10 +157,5 @@ class LeaksTest {
 
         double perTask = (threads.getCurrentThreadAllocatedBytes() - before) / (double) tasks;
         assertTrue(perTask < 8, perTask + " bytes per task");
-    }
-
-    private static long heapInUse() {
-        System.gc();
-        return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
     }
 }

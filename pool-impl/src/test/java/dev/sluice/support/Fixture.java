@@ -11,6 +11,7 @@ import dev.sluice.Sluice;
 import dev.sluice.api.DeadlineException;
 import dev.sluice.api.Pool;
 import dev.sluice.api.ScheduledPool;
+import java.lang.management.ManagementFactory;
 import java.lang.ref.Reference;
 import java.time.Duration;
 import java.util.Deque;
@@ -187,6 +188,12 @@ public final class Fixture implements AfterEachCallback {
             System.gc();
             return reference.get() == null;
         });
+    }
+
+    /** The bytes that are in use after a full collection. */
+    public static long heapInUse() {
+        System.gc();
+        return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
     }
 
     /** Runs {@code call} on a thread of its own. Cancelling the future interrupts that thread. */

@@ -157,12 +157,11 @@ class ThreadPerTaskTest {
         Future<String> queued = pool.submit(() -> "ran");
         failures.set(5);
 
-        try (CapturedLog log = new CapturedLog()) {
-            gate.open();
+        CapturedLog log = fixture.captureLog();
+        gate.open();
 
-            assertEquals("ran", queued.get());
-            assertTrue(log.messages().contains("Pool \"p\": could not start a thread"));
-        }
+        assertEquals("ran", queued.get());
+        assertTrue(log.messages().contains("Pool \"p\": could not start a thread"));
     }
 
     @Test
