@@ -80,7 +80,7 @@ class QueueDeadlineTest {
     @ParameterizedTest
     @MethodSource("dev.sluice.support.QueueKind#buffering")
     void staleTaskExpiresUnrunAndLeavesTheQueue(QueueKind kind) throws Exception {
-        Pool pool = fixture.pool(builder -> builder.queue(kind.create(1)).deadlines(LIMIT));
+        Pool pool = fixture.pool(builder -> builder.queue(kind.create(1, clock)).deadlines(LIMIT));
         Gate gate = fixture.occupy(pool, 1);
         Future<?> stale = pool.submit(task);
         clock.advance(MINUTE);

@@ -137,7 +137,7 @@ class RunDeadlineTest {
     @ParameterizedTest
     @EnumSource(QueueKind.class)
     void futureFailsAtOnceAndTheSuccessorIsNotInterrupted(QueueKind kind) throws Exception {
-        Pool pool = fixture.pool(builder -> builder.queue(kind.create(1)).onReject(RejectHandler.block()));
+        Pool pool = fixture.pool(builder -> builder.queue(kind.create(1, clock)).onReject(RejectHandler.block()));
         Future<?> overrun = pool.submitWithin(LIMIT, Executors.callable(uninterruptible));
         overrunDespiteInterrupt();
 

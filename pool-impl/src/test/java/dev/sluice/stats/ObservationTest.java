@@ -21,7 +21,6 @@ import dev.sluice.support.QueueKind;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
@@ -126,8 +125,7 @@ class ObservationTest {
     @ParameterizedTest
     @MethodSource("dev.sluice.support.QueueKind#bounded")
     void aTimingListenerHearsTheWaitAndTheRun(QueueKind kind) throws Exception {
-        BlockingQueue<Runnable> queue = kind == QueueKind.SLUICE ? Internals.queue(9, 4, clock) : kind.create(9);
-        Pool pool = fixture.build(Internals.builder("p", clock, 4).threads(1).queue(queue));
+        Pool pool = fixture.build(Internals.builder("p", clock, 4).threads(1).queue(kind.create(9, clock)));
         Gate gate = fixture.occupy(pool, 1);
         pool.execute(NOTHING);
         pool.addListener(timer);

@@ -1,5 +1,6 @@
 package dev.sluice.support;
 
+import dev.sluice.Internals;
 import dev.sluice.SluiceQueue;
 import java.util.Comparator;
 import java.util.concurrent.ArrayBlockingQueue;
@@ -33,6 +34,15 @@ public enum QueueKind {
     /** A new queue, with this capacity if the kind takes one. */
     public BlockingQueue<Runnable> create(int capacity) {
         return factory.apply(capacity);
+    }
+
+    /** For a pool on a fake clock. A pool that is given a {@link SluiceQueue} reads that queue's clock. */
+    public BlockingQueue<Runnable> create(int capacity, FakeClock clock) {
+        return switch (this) {
+            case SLUICE -> Internals.queue(capacity, 4, clock);
+            case SLUICE_HAND_OFF -> Internals.queue(0, 4, clock);
+            default -> create(capacity);
+        };
     }
 
     public static QueueKind[] bounded() {
