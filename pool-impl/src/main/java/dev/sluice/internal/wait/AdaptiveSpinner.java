@@ -29,10 +29,13 @@ public final class AdaptiveSpinner {
     static final int STREAM = 8;
 
     /**
-     * In a stream, the first attempt is put off by this long. A consumer that follows its producer closely takes away
-     * each cache line while it is still being filled, which slows them both.
+     * In a stream, the first attempt is put off by this much for each element of the run. A consumer that follows its
+     * producer closely takes away each cache line while it is still being filled, which slows them both.
      */
-    static final int HEAD_START = 3_000;
+    static final int HEAD_START_PER_ELEMENT = 30;
+
+    /** About as long as a wake-up takes, so a head start is never much worse than parking. */
+    static final int LONGEST_HEAD_START = 6_000;
 
     private final Platform platform;
     private final SpinBudget budget = new SpinBudget();
@@ -76,7 +79,7 @@ public final class AdaptiveSpinner {
 
     private <T> @Nullable T spinUntil(Supplier<@Nullable T> attempt, long run) {
         if (run >= STREAM) {
-            platform.spinFor(HEAD_START);
+            platform.spinFor(Math.min(run * HEAD_START_PER_ELEMENT, LONGEST_HEAD_START));
         }
         long start = platform.nanoTime();
         long spent = 0;
@@ -93,21 +96,24 @@ public final class AdaptiveSpinner {
 
     /**
      * On one processor, a yield lets the other side run until it has to wait, where a wake-up would preempt it after
-     * one element. Time that its elements do not account for is a loss. It went to an unrelated thread, or to this loop,
-     * as happens in a container whose quota is one processor of many.
+     * one element. Yields that bring nothing are charged like a spin, which is what they are in a container whose quota
+     * is one processor of many. A long absence is charged too, less what the new elements account for, since the rest
+     * of that time went to an unrelated thread.
      */
     private <T> @Nullable T yieldUntil(Supplier<@Nullable T> attempt, LongSupplier produced) {
         long before = produced.getAsLong();
         long start = platform.nanoTime();
         long spent = 0;
+        long inVain = 0;
         T result = null;
         while (result == null && spent < LONGEST_SPIN) {
+            inVain = spent;
             platform.yieldNow();
             spent = platform.nanoTime() - start;
             result = attempt.get();
         }
         long useful = (produced.getAsLong() - before) * ContentionBackoff.FAST;
-        record(result != null, Math.max(0, spent - useful));
+        record(result != null, inVain + Math.max(0, spent - LONGEST_SPIN) - useful);
         return result;
     }
 

@@ -169,9 +169,9 @@ public final class EventCount {
         }
     }
 
-    /** Spins unless another waiter is spinning. */
+    /** Spins unless another waiter is spinning. On one processor a spin is a yield, which any number may make. */
     private <T> @Nullable T spinAlone(Spin how, Supplier<@Nullable T> attempt) {
-        if (!spinState.compareAndSet(SPINNING, 0, 1)) {
+        if (!platform.hasOneProcessor() && !spinState.compareAndSet(SPINNING, 0, 1)) {
             return null;
         }
         try {

@@ -4,7 +4,7 @@ import com.google.common.primitives.Longs;
 
 /**
  * The nanoseconds that spinning has saved, less those that it has wasted. When they run out, spinning stops, and each
- * wait repays a little of the debt. So where spinning is useless, retrying it adds under 1% to the cost of parking.
+ * wait repays a little of the debt. So where spinning is useless, retrying it adds about 1% to the cost of parking.
  *
  * <p>Threads race on the balance. A lost update only changes when the next try comes.
  */
@@ -18,7 +18,7 @@ final class SpinBudget {
     /** So that many threads that fail at once cannot stop spinning for good. */
     private static final int DEEPEST_DEBT = 1_000_000;
 
-    private static final int REPAID_PER_WAIT = 30;
+    private static final int REPAID_PER_WAIT = 50;
 
     /** Zero or less is a debt. */
     private int balance = INITIAL;

@@ -65,8 +65,11 @@ class AdaptiveSpinnerTest {
         spinner.spin(() -> true, AdaptiveSpinner.STREAM - 1, () -> made);
         assertEquals(List.of(), platform.spins);
 
-        spinner.spin(() -> true, AdaptiveSpinner.STREAM, () -> made);
-        assertEquals(List.of((long) AdaptiveSpinner.HEAD_START), platform.spins);
+        spinner.spin(() -> true, 10, () -> made);
+        spinner.spin(() -> true, 1_000_000, () -> made);
+        assertEquals(
+                List.of(10L * AdaptiveSpinner.HEAD_START_PER_ELEMENT, (long) AdaptiveSpinner.LONGEST_HEAD_START),
+                platform.spins);
     }
 
     @Test
