@@ -16,15 +16,15 @@ final class Chart {
 
     private Chart() {}
 
-    static String svg(List<Outcome> outcomes, String platform) {
-        int bottom = TOP + ROW * outcomes.size();
+    static String svg(List<RowResult> results, String platform) {
+        int bottom = TOP + ROW * results.size();
         StringBuilder svg = new StringBuilder(format(
                 "<svg xmlns='http://www.w3.org/2000/svg' width='780' height='%d' font-family='sans-serif' font-size='13'>%n"
                         + "<rect width='100%%' height='100%%' fill='white'/>%n"
                         + "<text x='10' y='24' font-weight='bold'>Sluice against the best peer on each workload (%s)</text>%n",
                 bottom + 28, escape(platform)));
-        for (int i = 0; i < outcomes.size(); i++) {
-            svg.append(bar(outcomes.get(i), TOP + ROW * i));
+        for (int i = 0; i < results.size(); i++) {
+            svg.append(bar(results.get(i), TOP + ROW * i));
         }
         for (int ratio = 1; ratio <= 2; ratio++) {
             svg.append(format(
@@ -35,20 +35,20 @@ final class Chart {
         return svg.append("</svg>\n").toString();
     }
 
-    private static String bar(Outcome outcome, int y) {
-        long width = Math.round(Math.min(outcome.ratio(), LONGEST_BAR) * PER_RATIO);
-        String note = Tables.ratio(outcome.ratio()) + " " + outcome.bestPeer().label
-                + (outcome.ratio() > LONGEST_BAR ? " (bar cut)" : "");
+    private static String bar(RowResult result, int y) {
+        long width = Math.round(Math.min(result.ratio(), LONGEST_BAR) * PER_RATIO);
+        String note = Tables.ratio(result.ratio()) + " " + result.bestPeer().label
+                + (result.ratio() > LONGEST_BAR ? " (bar cut)" : "");
         return format(
                 "<text x='%d' y='%d' text-anchor='end'>%s</text><rect x='%d' y='%d' width='%d' height='18' fill='%s'/>"
                         + "<text x='%d' y='%d'>%s</text>%n",
                 LABELS - 8,
                 y + 14,
-                escape(outcome.row().label()),
+                escape(result.row().label()),
                 LABELS,
                 y,
                 width,
-                outcome.ratio() >= 1 ? "#2a7ab0" : "#c8553d",
+                result.ratio() >= 1 ? "#2a7ab0" : "#c8553d",
                 LABELS + width + 6,
                 y + 14,
                 escape(note));

@@ -30,10 +30,10 @@ final class Manual {
     private Manual() {}
 
     /** Replaces the rows that were measured, keeps the others, and removes any that the plan no longer has. */
-    static void publish(int jdk, Machine machine, List<Outcome> outcomes, String platform) throws IOException {
+    static void publish(int jdk, Machine machine, List<RowResult> results, String platform) throws IOException {
         Table table = results(jdk, machine);
         Map<String, String> lines = table.read();
-        outcomes.forEach(outcome -> lines.put(outcome.row().label(), Tables.full(outcome)));
+        results.forEach(result -> lines.put(result.row().label(), Tables.full(result)));
         List<Row> rows =
                 Plan.all().filter(row -> lines.containsKey(row.label())).toList();
         table.write(Tables.FULL_HEADER, rows, row -> lines.getOrDefault(row.label(), ""));
@@ -51,7 +51,7 @@ final class Manual {
                         headlines,
                         row -> Tables.headline(mainLine.apply(row), newer.get(row.label())));
         if (jdk == MAIN_JDK) {
-            List<Outcome> bars = headlines.stream()
+            List<RowResult> bars = headlines.stream()
                     .map(row -> Tables.ratioToBestPeer(row, mainLine.apply(row)))
                     .toList();
             Files.writeString(Path.of("docs", "jdk" + jdk + ".svg"), Chart.svg(bars, platform));

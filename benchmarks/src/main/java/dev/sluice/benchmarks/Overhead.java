@@ -18,7 +18,7 @@ public class Overhead extends Workload {
 
     @Benchmark
     public void flood() {
-        executeAll(finishes);
+        executeAll(countingTask);
     }
 
     @Benchmark
@@ -68,9 +68,9 @@ public class Overhead extends Workload {
 
     @Benchmark
     public void tree() {
-        long total = finishes.promise(tasks);
+        long total = countingTask.expect(tasks);
         pool.execute(new Subtree(tasks));
-        finishes.await(total);
+        countingTask.await(total);
     }
 
     private static int sum(List<Future<Integer>> futures) throws Exception {
@@ -99,7 +99,7 @@ public class Overhead extends Workload {
             if (right > 0) {
                 pool.execute(new Subtree(right));
             }
-            finishes.run();
+            countingTask.run();
         }
     }
 }

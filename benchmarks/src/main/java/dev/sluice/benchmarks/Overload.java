@@ -5,7 +5,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.locks.LockSupport;
 import org.openjdk.jmh.annotations.Benchmark;
 
-/** Far more 1 ms tasks than the pool can take. What is counted is submits that were decided, mostly by refusal. */
+/** Far more 1 ms tasks than the pool can take. What is counted is submits that were decided, mostly by rejection. */
 public class Overload extends Workload {
 
     private static void slow() {

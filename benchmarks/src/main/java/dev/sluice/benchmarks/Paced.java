@@ -18,8 +18,8 @@ public class Paced extends Workload {
     ExecutorService createPool() throws Exception {
         ExecutorService warm = super.createPool();
         for (int i = 0; i < 15_000; i++) {
-            warm.execute(finishes);
-            finishes.promise(1);
+            warm.execute(countingTask);
+            countingTask.expect(1);
             long start = System.nanoTime();
             while (System.nanoTime() - start < 40_000) {
                 Thread.onSpinWait();
@@ -31,18 +31,29 @@ public class Paced extends Workload {
     /** The submitter spins between arrivals to keep them even, so only its time inside {@code execute} is charged. */
     @Benchmark
     public void cpuPerTask() {
-        long total = finishes.promise(tasks);
+        long total = countingTask.expect(tasks);
         long cpu = -cpuOfOtherThreads();
         long start = System.nanoTime();
         for (int i = 0; i < tasks; i++) {
-            long now = System.nanoTime();
-            while (now - start < dueAt(i)) {
-                now = System.nanoTime();
-            }
-            pool.execute(finishes);
+            long now = spinUntilDue(start, i);
+            pool.execute(countingTask);
             cpu += System.nanoTime() - now;
         }
-        finishes.await(total);
+        countingTask.await(total);
+        Readings.report((cpu + cpuOfOtherThreads()) / 1e3 / tasks);
+    }
+
+    /** Like {@link #cpuPerTask}, for a submitter that waits for each result. If that makes it late, it does not pause. */
+    @Benchmark
+    public void cpuPerSubmitAndGet() throws Exception {
+        long cpu = -cpuOfOtherThreads();
+        long start = System.nanoTime();
+        for (int i = 0; i < tasks; i++) {
+            spinUntilDue(start, i);
+            cpu -= THREADS.getCurrentThreadCpuTime();
+            pool.submit(() -> 1).get();
+            cpu += THREADS.getCurrentThreadCpuTime();
+        }
         Readings.report((cpu + cpuOfOtherThreads()) / 1e3 / tasks);
     }
 
@@ -65,6 +76,15 @@ public class Paced extends Workload {
         }
         done.await();
         Readings.reportP99(waits);
+    }
+
+    /** Returns the time. */
+    private long spinUntilDue(long start, int task) {
+        long now = System.nanoTime();
+        while (now - start < dueAt(task)) {
+            now = System.nanoTime();
+        }
+        return now;
     }
 
     private long dueAt(int task) {

@@ -77,6 +77,13 @@ final class Plan {
             cpuPerTask(100),
             cpuPerTask(5_000),
             cpuPerTask(50_000),
+            cpuPerTask(100_000),
+            cpuPerTask(250_000),
+            cpuPerTask(500_000),
+            cpuPerTask(1_500_000),
+            cpuPerSubmitAndGet(1_000),
+            cpuPerSubmitAndGet(20_000),
+            cpuPerSubmitAndGet(200_000),
             row("p99 to start, half load", "Paced.p99ToStart", 1, 2, 15_000, 5_000)
                     .aimingAt(1)
                     .asHeadline(),
@@ -94,7 +101,7 @@ final class Plan {
                     .aimingAt(Row.NO_TARGET));
 
     /** What is built on the engine, against what people use for the same job. */
-    static final List<Row> LAYERS = List.of(
+    static final List<Row> FEATURES = List.of(
             timers("Schedule and cancel, 1,000 pending", "scheduleAndCancel", 10_000, 1_000),
             timers("Schedule and cancel, a million pending", "scheduleAndCancel", 10_000, 1_000_000),
             sharedTimers(2),
@@ -121,10 +128,10 @@ final class Plan {
             routed("Keys, 1,000, against Threadly", "Keyed", 1_000)
                     .against(THREADLY)
                     .aimingAt(1),
-            impatient("Useful results at 2x overload, against capacity")
+            callerTimeouts("Useful results at 2x overload, against capacity")
                     .against(NO_POOL)
                     .aimingAt(0.9),
-            impatient("Useful results at 2x overload, against the JDK")
+            callerTimeouts("Useful results at 2x overload, against the JDK")
                     .against(JDK_LINKED)
                     .aimingAt(Row.NO_TARGET),
             row("@Async, 5,000 calls, then join them", "AsyncCalls.callThenJoin", 1, 2, 5_000, 0)
@@ -149,7 +156,7 @@ final class Plan {
     private Plan() {}
 
     static Stream<Row> all() {
-        return Stream.of(ROWS, UNTUNED, LAYERS).flatMap(List::stream);
+        return Stream.of(ROWS, UNTUNED, FEATURES).flatMap(List::stream);
     }
 
     private static Row row(String label, String benchmark, int submitters, int workers, int tasks, int setting) {
@@ -181,14 +188,18 @@ final class Plan {
     }
 
     private static Row cpuPerTask(int rate) {
-        return row(
-                        String.format(Locale.ROOT, "CPU per task at %,d a second", rate),
-                        "Paced.cpuPerTask",
-                        1,
-                        2,
-                        rate / 2,
-                        rate)
-                .aimingAt(1);
+        return cpu("CPU per task", "Paced.cpuPerTask", rate);
+    }
+
+    private static Row cpuPerSubmitAndGet(int rate) {
+        return cpu("CPU per submit and get", "Paced.cpuPerSubmitAndGet", rate);
+    }
+
+    /** At any rate, the aim is to use at most a tenth more than the JDK's pool. */
+    private static Row cpu(String what, String benchmark, int rate) {
+        return row(String.format(Locale.ROOT, "%s at %,d a second", what, rate), benchmark, 1, 2, rate / 2, rate)
+                .against(JDK_LINKED)
+                .aimingAt(0.91);
     }
 
     private static Row timers(String label, String method, int tasks, int pending) {
@@ -205,8 +216,8 @@ final class Plan {
         return row(label, workload + ".flood", 1, 2, 100_000, routes);
     }
 
-    private static Row impatient(String label) {
-        return row(label, "Impatient.usefulResults", 1, 8, 3_200, 0);
+    private static Row callerTimeouts(String label) {
+        return row(label, "CallerTimeouts.usefulResults", 1, 8, 3_200, 0);
     }
 
     private static Row virtual(int millis) {

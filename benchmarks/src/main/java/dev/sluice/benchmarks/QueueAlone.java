@@ -27,10 +27,10 @@ public class QueueAlone extends Workload {
 
     @Benchmark
     public void putAndTake() throws InterruptedException {
-        long total = finishes.promise(tasks);
+        long total = countingTask.expect(tasks);
         for (int i = 0; i < tasks; i++) {
-            queue.put(finishes);
+            queue.put(countingTask);
         }
-        finishes.await(total);
+        countingTask.await(total);
     }
 }

@@ -26,10 +26,10 @@ public abstract class Routed extends Workload {
 
     @Benchmark
     public void flood() {
-        long total = finishes.promise(tasks);
+        long total = countingTask.expect(tasks);
         for (int i = 0, route = 0; i < tasks; i++, route = route + 1 == routes.length ? 0 : route + 1) {
-            routes[route].execute(finishes);
+            routes[route].execute(countingTask);
         }
-        finishes.await(total);
+        countingTask.await(total);
     }
 }

@@ -30,7 +30,7 @@ record Row(
 
     /** Whether the workload runs once and reports its own score. */
     boolean isReading() {
-        return isCost() || benchmark.startsWith("Impatient.");
+        return isCost() || benchmark.startsWith("CallerTimeouts.");
     }
 
     boolean runsOnThisJdk() {

@@ -43,7 +43,7 @@ public class Scheduling extends Workload {
     }
 
     private Future<?> timeout(ScheduledExecutorService timers) {
-        return timers.schedule(finishes, ThreadLocalRandom.current().nextLong(600_000, 1_200_000), MILLISECONDS);
+        return timers.schedule(countingTask, ThreadLocalRandom.current().nextLong(600_000, 1_200_000), MILLISECONDS);
     }
 
     /** As requests do with their timeouts: a new one is set, and the oldest is cancelled. */

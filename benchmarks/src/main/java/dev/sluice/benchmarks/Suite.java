@@ -75,13 +75,13 @@ public final class Suite {
                         + " microseconds where marked. Pairs are Sluice / best peer.\n");
         StringBuilder details = new StringBuilder("\n## Every score\n");
         for (Machine machine : machines) {
-            List<Outcome> outcomes = measure(machine);
-            report.append("\n## ").append(machine.title).append("\n\n").append(Tables.summary(outcomes));
+            List<RowResult> results = measure(machine);
+            report.append("\n## ").append(machine.title).append("\n\n").append(Tables.summary(results));
             details.append("\n").append(machine.title).append(":\n\n");
-            outcomes.forEach(outcome -> details.append(Tables.detail(outcome)));
+            results.forEach(result -> details.append(Tables.detail(result)));
             Files.writeString(folder.resolve("jdk" + jdk + ".md"), report.toString() + details);
-            List<Outcome> headlines = outcomes.stream()
-                    .filter(outcome -> machine == Machine.QUIET && outcome.row().headline())
+            List<RowResult> headlines = results.stream()
+                    .filter(result -> machine == Machine.QUIET && result.row().headline())
                     .toList();
             boolean charted =
                     headlines.size() == Plan.all().filter(Row::headline).count();
@@ -89,37 +89,37 @@ public final class Suite {
                 Files.writeString(folder.resolve("jdk" + jdk + ".svg"), Chart.svg(headlines, platform));
             }
             if (publish) {
-                Manual.publish(jdk, machine, outcomes, platform);
+                Manual.publish(jdk, machine, results, platform);
             }
         }
         System.out.println(report + "\nWritten to " + folder);
     }
 
-    private List<Outcome> measure(Machine machine) throws IOException, RunnerException {
+    private List<RowResult> measure(Machine machine) throws IOException, RunnerException {
         Path scratch = Files.createDirectories(Path.of("benchmarks", "target"));
 
         List<Row> rows = rows(machine);
-        List<Outcome> outcomes = new ArrayList<>();
+        List<RowResult> results = new ArrayList<>();
         List<Process> neighbours = machine.startNeighbours();
         try {
             // Beside the neighbours, so that half load is half of what they leave.
             long tokens = RealWork.measureTokensPerMillisecond();
-            Timekeeper timekeeper = new Timekeeper(machine.launcher(scratch), tokens, machine, jvms);
+            RowRunner runner = new RowRunner(machine.launcher(scratch), tokens, machine, jvms);
             for (Row row : rows) {
-                Outcome outcome = timekeeper.measure(row);
-                outcomes.add(outcome);
+                RowResult result = runner.measure(row);
+                results.add(result);
                 System.out.printf(
                         "%s, %d of %d, %s %s",
                         machine.title,
-                        outcomes.size(),
+                        results.size(),
                         rows.size(),
-                        Tables.ratio(outcome.ratio()),
-                        Tables.detail(outcome));
+                        Tables.ratio(result.ratio()),
+                        Tables.detail(result));
             }
         } finally {
             neighbours.forEach(Process::destroy);
         }
-        return outcomes;
+        return results;
     }
 
     /** Away from a quiet machine, the aim is to stay within 10% of the JDK's pool. */

@@ -37,29 +37,29 @@ final class Tables {
     private Tables() {}
 
     /** The table of one run, and the rows that fell short of their targets. Targets are not published. */
-    static String summary(List<Outcome> outcomes) {
+    static String summary(List<RowResult> results) {
         StringJoiner missed = new StringJoiner("\n- ", "\nShort of the target:\n\n- ", "\n").setEmptyValue("");
-        outcomes.stream()
-                .filter(outcome -> !outcome.meetsTarget())
-                .forEach(outcome -> missed.add(outcome.row().label() + ": " + ratio(outcome.ratio()) + ", against "
-                        + ratio(outcome.row().target())));
-        return outcomes.stream().map(Tables::full).collect(Collectors.joining("", FULL_HEADER, missed.toString()));
+        results.stream()
+                .filter(result -> !result.meetsTarget())
+                .forEach(result -> missed.add(result.row().label() + ": " + ratio(result.ratio()) + ", against "
+                        + ratio(result.row().target())));
+        return results.stream().map(Tables::full).collect(Collectors.joining("", FULL_HEADER, missed.toString()));
     }
 
     /** A line of the full tables. */
-    static String full(Outcome outcome) {
-        Row row = outcome.row();
-        Score sluice = outcome.score(row.sluice());
-        Score peer = outcome.score(outcome.bestPeer());
+    static String full(RowResult result) {
+        Row row = result.row();
+        Score sluice = result.score(row.sluice());
+        Score peer = result.score(result.bestPeer());
         return line(
                 row.label(),
                 value(row, sluice),
-                value(row, peer) + " " + outcome.bestPeer().label,
-                ratio(outcome.ratio()),
-                outcome.scores().containsKey(Contender.JDK_LINKED) ? ratio(outcome.ratioTo(Contender.JDK_LINKED)) : "",
+                value(row, peer) + " " + result.bestPeer().label,
+                ratio(result.ratio()),
+                result.scores().containsKey(Contender.JDK_LINKED) ? ratio(result.ratioTo(Contender.JDK_LINKED)) : "",
                 row.isReading() ? "" : cpu(sluice) + " / " + cpu(peer),
                 row.isReading() ? "" : Math.round(sluice.bytes()) + " / " + Math.round(peer.bytes()),
-                String.valueOf(outcome.jvms()));
+                String.valueOf(result.jvms()));
     }
 
     /** Shortens a line of the full tables for the README. */
@@ -84,7 +84,7 @@ final class Tables {
     }
 
     /** Reads back what the chart shows of a line of the full tables. The scores are relative: only their ratio holds. */
-    static Outcome ratioToBestPeer(Row row, String full) {
+    static RowResult ratioToBestPeer(Row row, String full) {
         Contender peer = row.peers().stream()
                 .filter(candidate -> cell(full, PEER).endsWith(" " + candidate.label))
                 .findFirst()
@@ -92,7 +92,8 @@ final class Tables {
                         + row.label() + "\". Publish that row again."));
         double ratio = Double.parseDouble(cell(full, RATIO).replace("x", ""));
         Score sluice = new Score(row.isCost() ? 1 / ratio : ratio, 0, 0, 0);
-        return new Outcome(row, Map.of(row.sluice(), List.of(sluice), peer, List.of(new Score(1, 0, 0, 0))), Map.of());
+        return new RowResult(
+                row, Map.of(row.sluice(), List.of(sluice), peer, List.of(new Score(1, 0, 0, 0))), Map.of());
     }
 
     static String labelOf(String line) {
@@ -104,15 +105,15 @@ final class Tables {
     }
 
     /** Every score of every contender, which shows the spread between JVMs. */
-    static String detail(Outcome outcome) {
-        Row row = outcome.row();
+    static String detail(RowResult result) {
+        Row row = result.row();
         StringJoiner full = new StringJoiner("; ", "- " + row.label() + ": ", ".");
-        outcome.scores()
+        result.scores()
                 .forEach((contender, scores) -> full.add(scores.stream()
                         .map(score -> value(row, score))
                         .collect(Collectors.joining(" ", contender.label + " ", ""))));
         StringJoiner trials = new StringJoiner("; ", " Short runs: ", ".").setEmptyValue("");
-        outcome.trials().forEach((peer, score) -> trials.add(peer.label + " " + value(row, score)));
+        result.trials().forEach((peer, score) -> trials.add(peer.label + " " + value(row, score)));
         return full.toString() + trials + "\n";
     }
 

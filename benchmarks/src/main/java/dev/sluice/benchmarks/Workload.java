@@ -37,7 +37,7 @@ public abstract class Workload {
 
     private int measured;
     ExecutorService pool;
-    final Finishes finishes = new Finishes();
+    final CountingTask countingTask = new CountingTask();
 
     ExecutorService createPool() throws Exception {
         return contender.create(Shape.roomy(workers, submitters * tasks));
@@ -58,10 +58,10 @@ public abstract class Workload {
 
     /** Executes {@code task}, which must count its run, this workload's number of times. */
     void executeAll(Runnable task) {
-        long total = finishes.promise(tasks);
+        long total = countingTask.expect(tasks);
         for (int i = 0; i < tasks; i++) {
             pool.execute(task);
         }
-        finishes.await(total);
+        countingTask.await(total);
     }
 }

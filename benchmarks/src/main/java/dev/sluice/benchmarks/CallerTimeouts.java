@@ -14,7 +14,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.openjdk.jmh.annotations.Benchmark;
 
 /** Tasks of 10 ms arrive at twice the rate that the workers can serve, for callers who wait 100 ms. */
-public class Impatient extends Workload {
+public class CallerTimeouts extends Workload {
 
     private static final Duration WORK = Duration.ofMillis(10);
     private static final Duration PATIENCE = Duration.ofMillis(100);

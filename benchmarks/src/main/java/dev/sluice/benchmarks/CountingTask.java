@@ -7,12 +7,12 @@ import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.locks.LockSupport;
 
 /** An empty task that counts its runs, each thread in its own cache line, so that the counting is not what is timed. */
-final class Finishes implements Runnable {
+final class CountingTask implements Runnable {
 
     private static final int CELL = 16;
 
     private final List<AtomicLongArray> cells = new CopyOnWriteArrayList<>();
-    private final AtomicLong promised = new AtomicLong();
+    private final AtomicLong expected = new AtomicLong();
 
     @SuppressWarnings("ThreadLocalUsage") // One per benchmark run.
     private final ThreadLocal<AtomicLongArray> own = ThreadLocal.withInitial(() -> {
@@ -28,8 +28,8 @@ final class Finishes implements Runnable {
     }
 
     /** Announces this many more runs, and returns the total to {@link #await}. */
-    long promise(int runs) {
-        return promised.addAndGet(runs);
+    long expect(int runs) {
+        return expected.addAndGet(runs);
     }
 
     void await(long total) {

@@ -13,7 +13,7 @@ import java.util.Map;
  * @param scores for each contender that was measured in full, one per JVM
  * @param trials the short runs that chose among the peers
  */
-record Outcome(Row row, Map<Contender, List<Score>> scores, Map<Contender, Score> trials) {
+record RowResult(Row row, Map<Contender, List<Score>> scores, Map<Contender, Score> trials) {
 
     Score score(Contender contender) {
         return Score.median(requireNonNull(scores.get(contender)));

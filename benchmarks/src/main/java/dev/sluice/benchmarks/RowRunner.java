@@ -21,7 +21,7 @@ import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
 
 /** Measures rows under JMH, a fresh JVM for each score. */
-record Timekeeper(String launcher, long tokensPerMillisecond, Machine machine, int jvms) {
+record RowRunner(String launcher, long tokensPerMillisecond, Machine machine, int jvms) {
 
     private static final double MOST_STOLEN = 0.1;
     private static final int RETRIES = 3;
@@ -31,10 +31,10 @@ record Timekeeper(String launcher, long tokensPerMillisecond, Machine machine, i
 
     private static final int FULL_MILLIS = 700;
     private static final int SHORT_MILLIS = 300;
-    private static final int LAYER_WARM_UPS = 3;
+    private static final int FEATURE_WARM_UPS = 3;
 
-    /** Sluice, and the peers that may be the best, take turns until each has run in every JVM. */
-    Outcome measure(Row row) throws RunnerException {
+    /** Sluice, and the peers that may be the best, alternate until each has run in every JVM. */
+    RowResult measure(Row row) throws RunnerException {
         Map<Contender, Score> trials = new LinkedHashMap<>();
         Set<Contender> finalists = new LinkedHashSet<>(List.of(row.sluice()));
         if (row.peers().size() <= 2) {
@@ -61,7 +61,7 @@ record Timekeeper(String launcher, long tokensPerMillisecond, Machine machine, i
                 scores.computeIfAbsent(finalist, none -> new ArrayList<>()).add(undisturbedScore(row, finalist));
             }
         }
-        return new Outcome(row, scores, trials);
+        return new RowResult(row, scores, trials);
     }
 
     /** On a shared host, a run from which the hypervisor took time says little about the pool. */
@@ -76,7 +76,7 @@ record Timekeeper(String launcher, long tokensPerMillisecond, Machine machine, i
 
     private Score score(Row row, Contender contender, int millis) throws RunnerException {
         RunResult result = new Runner(new OptionsBuilder()
-                        .include(Timekeeper.class.getPackageName() + "." + row.benchmark() + "$")
+                        .include(RowRunner.class.getPackageName() + "." + row.benchmark() + "$")
                         .param("contender", contender.name())
                         .param("submitters", String.valueOf(row.submitters()))
                         .param("workers", String.valueOf(row.workers()))
@@ -116,11 +116,11 @@ record Timekeeper(String launcher, long tokensPerMillisecond, Machine machine, i
                 secondary(result, Readings.STOLEN));
     }
 
-    /** Among many busy submitters, the compiler gets only its share of a processor. Layers give it more to do. */
+    /** Among many busy submitters, the compiler gets only its share of a processor. Lanes and the like give it more to do. */
     private int warmUps(Row row) {
         return machine.warmUps
                 + row.submitters() / 3
-                + (Plan.LAYERS.contains(row) && !row.isReading() ? LAYER_WARM_UPS : 0);
+                + (Plan.FEATURES.contains(row) && !row.isReading() ? FEATURE_WARM_UPS : 0);
     }
 
     private static double secondary(RunResult result, String name) {
