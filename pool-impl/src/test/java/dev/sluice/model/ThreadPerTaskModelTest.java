@@ -30,7 +30,7 @@ class ThreadPerTaskModelTest {
     void callerThatHasItsResultMaySubmitTheNext() throws Exception {
         explore(300, run -> {
             Pool pool = onePermit(run, 0);
-            assertEquals(1, run.quietly(() -> pool.submit(() -> 1)).get());
+            assertEquals(1, run.withoutPreemption(() -> pool.submit(() -> 1)).get());
             assertEquals(2, pool.submit(() -> 2).get());
         });
     }
@@ -40,7 +40,7 @@ class ThreadPerTaskModelTest {
         explore(300, run -> {
             Pool pool = onePermit(run, 2);
             AtomicInteger last = new AtomicInteger();
-            run.quietly(() -> pool.tryExecute(() -> {}));
+            run.withoutPreemption(() -> pool.tryExecute(() -> {}));
             Future<Integer> first = pool.submit(last::incrementAndGet);
             Future<Integer> second = pool.submit(last::incrementAndGet);
             assertEquals(1, first.get());
@@ -54,7 +54,7 @@ class ThreadPerTaskModelTest {
             Pool pool = onePermit(run, 0);
             Flag release = run.flag();
             AtomicBoolean tookOne = new AtomicBoolean();
-            run.quietly(() -> pool.submit(() -> {})).get();
+            run.withoutPreemption(() -> pool.submit(() -> {})).get();
 
             run.fork(() -> tookOne.set(pool.tryExecute(release::await)));
             boolean tookOther = pool.tryExecute(release::await);
@@ -70,7 +70,7 @@ class ThreadPerTaskModelTest {
         explore(200, run -> {
             Pool pool = onePermit(run, 1);
             AtomicInteger runs = new AtomicInteger();
-            run.quietly(() -> pool.tryExecute(() -> {}));
+            run.withoutPreemption(() -> pool.tryExecute(() -> {}));
 
             run.fork(pool::shutdown);
             boolean accepted = pool.tryExecute(runs::incrementAndGet);
