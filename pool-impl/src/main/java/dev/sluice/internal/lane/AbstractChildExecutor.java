@@ -142,7 +142,7 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor {
         }
         context.counters().countStartOnWorker();
         worker.run(task, recorder);
-        tryTerminate(); // Only now, so that listeners hear TERMINATED after the task's future has completed.
+        tryTerminate(); // Only now, so that TERMINATED is announced after the task's future has completed.
     }
 
     /** Records the endings of the tasks that workers {@link #run}. */
@@ -230,14 +230,14 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor {
     }
 
     protected final void tryTerminate() {
-        if (isDrained()) {
+        if (checkDrained()) {
             lifecycle.tryTerminate();
             pool.mayBeIdle();
         }
     }
 
-    /** The first call that finds this drained also unregisters it. */
-    private boolean isDrained() {
+    /** Returns {@link #drained}, and unregisters this from its pool as soon as that is true. */
+    private boolean checkDrained() {
         if (!drained && state.get() != PoolState.RUNNING && permits.held() == 0) {
             pool.unregister(this);
             drained = true; // Second, since a thread that sees this tells the pool to check for children.
@@ -289,7 +289,7 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor {
 
         @Override
         protected boolean mayEnd() {
-            return isDrained();
+            return checkDrained();
         }
 
         @Override
