@@ -25,6 +25,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -89,9 +90,14 @@ interface LaneMethods extends Lane {
 
     @Override
     default long cancelQueued(Predicate<Object> filter) {
+        return cancelQueued(filter, this::removeIf);
+    }
+
+    static long cancelQueued(
+            Predicate<Object> filter, BiConsumer<Predicate<Runnable>, Function<Runnable, Ending>> removeIf) {
         StackSpace.check();
         AtomicLong cancelled = new AtomicLong();
-        removeIf(QueuedTasks.cancellable(filter), task -> {
+        removeIf.accept(QueuedTasks.cancellable(filter), task -> {
             QueuedTasks.cancel(task);
             cancelled.incrementAndGet();
             return Ending.CANCELLED;

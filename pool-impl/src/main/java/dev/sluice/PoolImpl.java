@@ -22,7 +22,7 @@ import dev.sluice.api.StopReport;
 import dev.sluice.api.internal.KeyedSettingsImpl;
 import dev.sluice.api.internal.LaneSettingsImpl;
 import dev.sluice.internal.diagnostics.StagedStop;
-import dev.sluice.internal.keyed.KeyedExecutorImpl;
+import dev.sluice.internal.keyed.KeyedCore;
 import dev.sluice.internal.lane.FifoLane;
 import dev.sluice.internal.lane.PriorityLanes;
 import dev.sluice.internal.pool.PoolSpec;
@@ -120,7 +120,7 @@ class PoolImpl extends SluiceExecutor implements Pool, LaneMethods {
     public <K> KeyedExecutor<K> keyed(String name, Consumer<KeyedSettings> edit) {
         KeyedSettingsImpl settings = new KeyedSettingsImpl();
         edit.accept(settings);
-        return new KeyedFace<>(new KeyedExecutorImpl(core, nameOfChild(name), settings));
+        return new KeyedExecutorImpl<>(new KeyedCore(core, nameOfChild(name), settings));
     }
 
     private String nameOfChild(String name) {

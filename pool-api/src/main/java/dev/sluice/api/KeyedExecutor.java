@@ -1,20 +1,24 @@
 package dev.sluice.api;
 
 import com.google.common.util.concurrent.ListenableFuture;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs the tasks of one key one at a time, in the order that they were accepted, and other keys beside them.
+ * Runs the tasks of one key one at a time, in the order that they were accepted, and different keys in parallel.
  *
- * <p>Keys are compared by {@code equals}, and must not change while an equal key has tasks. Arrays are refused. A key's
- * {@code hashCode} and {@code equals} run only on the thread that passes it in, with no lock held. Each task sees all that
- * the one before it did. A key with no task holds no memory, unless it is halted.
+ * <p>Keys are compared by {@code equals}, and must not change while an equal key has tasks. Null and arrays are not
+ * accepted. A key's {@code hashCode} and {@code equals} run only on the thread that passes it in, with no lock held. Each
+ * task sees all that the one before it did. A key with no task holds no memory, unless it is halted.
+ *
+ * <p>This interface is not meant to be implemented elsewhere, and may gain methods.
  *
  * @param <K> the type of the keys
  */
@@ -29,8 +33,36 @@ public interface KeyedExecutor<K> extends Monitored, AutoCloseable {
     /** Like {@link #execute}, with a future. */
     <T extends @Nullable Object> ListenableFuture<T> submit(K key, Callable<T> task);
 
+    /** Like {@link #execute}, with a future whose result is null. */
+    ListenableFuture<?> submit(K key, Runnable task);
+
+    /** Like {@link #execute}, with a future whose result is {@code result}. */
+    <T extends @Nullable Object> ListenableFuture<T> submit(K key, Runnable task, T result);
+
     /** Like {@link #execute}, with the future of {@link Lane#supplyAsync}. */
     <T extends @Nullable Object> CompletableFuture<T> supplyAsync(K key, Supplier<T> task);
+
+    /** Like {@link #supplyAsync}, for a task with no result. */
+    CompletableFuture<@Nullable Void> runAsync(K key, Runnable task);
+
+    /**
+     * Submits a task with limits of its own. If {@code deadlines} has no run limit, the pool's applies. The pool's queue
+     * limit never applies to a keyed task.
+     *
+     * <p>A task that passes its queue limit never runs, and the later tasks of its key go on. That does not halt the key
+     * under {@link AfterFailure#HALT}, and the limit keeps running while the key is halted. A task that passes its run
+     * limit has failed, and does halt it.
+     */
+    <T extends @Nullable Object> ListenableFuture<T> submitWithin(K key, Deadlines deadlines, Callable<T> task);
+
+    /** Like {@link #submitWithin}, with the future of {@link Lane#supplyAsync}. */
+    <T extends @Nullable Object> CompletableFuture<T> supplyWithin(K key, Deadlines deadlines, Supplier<T> task);
+
+    /**
+     * Like {@link Lane#cancelQueued}, for the tasks of all keys. It goes from each key's newest task to its oldest, so
+     * cancelling all of them leaves no gap among those that ran. A halted key stays halted.
+     */
+    long cancelQueued(Predicate<Object> filter);
 
     /** How many tasks have been accepted and have not finished. */
     long pending();
@@ -55,8 +87,19 @@ public interface KeyedExecutor<K> extends Monitored, AutoCloseable {
     /** See {@link Lane#shutdownNow()}. The list has each key's last tasks, in their order and with no gap. */
     List<Runnable> shutdownNow();
 
+    /** Whether this executor or its pool has been shut down. */
+    boolean isShutdown();
+
+    /** Whether it has been shut down and every task has ended. */
+    boolean isTerminated();
+
     /** Waits until it has been shut down and every task has ended. Returns false if the time ran out first. */
     boolean awaitTermination(long timeout, TimeUnit unit) throws InterruptedException;
+
+    /** See {@link #awaitTermination(long, TimeUnit)}. */
+    default boolean awaitTermination(Duration timeout) throws InterruptedException {
+        return awaitTermination(TimeUnit.NANOSECONDS.convert(timeout), TimeUnit.NANOSECONDS);
+    }
 
     /** See {@link Lane#close()}. The pool goes on running. */
     @Override

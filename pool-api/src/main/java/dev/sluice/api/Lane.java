@@ -11,11 +11,11 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A way into a pool's threads, with its own limits, reject handler and counts. Every task has exactly one {@link
- * Ending}, and every future ends.
+ * An executor that runs its tasks on a pool's threads, with its own limits, reject handler and counts. Every task has
+ * exactly one {@link Ending}, and every future ends.
  *
  * <p>{@link Pool#lane} and {@link Pool#priority} give lanes that share a pool's threads; shutting one of those down
- * leaves the pool and its other lanes running. The pool itself is the widest lane. This interface is not meant to be
+ * leaves the pool and its other lanes running. A pool is itself a lane. This interface is not meant to be
  * implemented elsewhere, and may gain methods.
  */
 public interface Lane extends Monitored, ListeningExecutorService, AutoCloseable {
@@ -23,13 +23,13 @@ public interface Lane extends Monitored, ListeningExecutorService, AutoCloseable
     /**
      * Accepts {@code task} if that can be done now, without consulting the reject handler.
      *
-     * @return false if the task was refused, and so will never run
+     * @return false if the task was rejected, and so will never run
      */
     boolean tryExecute(Runnable task);
 
     /**
      * Like {@link CompletableFuture#supplyAsync(Supplier, java.util.concurrent.Executor)}, but tied to its task: the
-     * future is cancelled if the pool drops the task, and {@code cancel} takes the task out of the queue or, if asked
+     * future is cancelled if the pool discards the task, and {@code cancel} takes the task out of the queue or, if asked
      * to, interrupts it.
      *
      * @throws RejectedExecutionException if the task is rejected
@@ -46,9 +46,9 @@ public interface Lane extends Monitored, ListeningExecutorService, AutoCloseable
     <T extends @Nullable Object> CompletableFuture<T> supplyWithin(Deadlines deadlines, Supplier<T> task);
 
     /**
-     * Takes out the queued tasks that match, cancels their futures, and returns how many. On a pool this covers its
+     * Removes the queued tasks that match, cancels their futures, and returns how many. On a pool this covers its
      * lanes. Timers that are periodic or not yet due are left, and so is a {@code Future} that Sluice did not make,
-     * since dropping that could leave a caller waiting for ever.
+     * since discarding that could leave a caller waiting for ever.
      *
      * @param filter given each {@code Runnable}, {@code Callable} or {@code Supplier} as it was submitted
      */

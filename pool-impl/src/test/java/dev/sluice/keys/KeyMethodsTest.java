@@ -28,6 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A key's {@code hashCode} and {@code equals} are users' code, and hold up only the thread that passed the key in. */
@@ -58,8 +59,12 @@ class KeyMethodsTest {
     private Pool pool;
 
     private KeyedExecutor<Key> keyed(int perKey) {
+        return keyed(perKey, AfterFailure.CONTINUE);
+    }
+
+    private KeyedExecutor<Key> keyed(int perKey, AfterFailure afterFailure) {
         pool = fixture.build(Sluice.builder("p").threads(2));
-        return pool.keyed("k", keys -> keys.capacityPerKey(perKey).afterFailure(AfterFailure.HALT));
+        return pool.keyed("k", keys -> keys.capacityPerKey(perKey).afterFailure(afterFailure));
     }
 
     @ParameterizedTest
@@ -137,9 +142,10 @@ class KeyMethodsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {1, Integer.MAX_VALUE})
-    void keyIsLetGoHoweverItsLastTaskEnded(int perKey) throws Exception {
-        KeyedExecutor<Key> keyed = keyed(perKey);
+    @CsvSource({"1, HALT", "2147483647, HALT", "2147483647, CONTINUE"})
+    void keyIsLetGoHoweverItsLastTaskEnded(int perKey, AfterFailure afterFailure) throws Exception {
+        KeyedExecutor<Key> keyed = keyed(perKey, afterFailure);
+        boolean halts = afterFailure == AfterFailure.HALT;
         pool.pause();
         List<WeakReference<Key>> keys = List.of(
                 using("ran", key -> keyed.execute(key, NOTHING)),
@@ -155,8 +161,8 @@ class KeyMethodsTest {
                     assertThrows(
                             ExecutionException.class,
                             keyed.submit(key, () -> List.of().get(0))::get);
-                    assertEquals(Set.of(new Key("resumed")), keyed.haltedKeys());
-                    assertTrue(keyed.resume(new Key("resumed")));
+                    assertEquals(halts ? Set.of(new Key("resumed")) : Set.of(), keyed.haltedKeys());
+                    assertEquals(halts, keyed.resume(new Key("resumed")));
                 }));
         awaitIdle(pool);
 

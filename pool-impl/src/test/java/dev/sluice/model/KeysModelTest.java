@@ -64,7 +64,7 @@ class KeysModelTest {
     }
 
     @Test
-    void cancelThatRacesTheStartOfAnUnsortedTaskStrandsNothing() throws Exception {
+    void cancelThatRacesTheStartOfAnIncomingTaskStrandsNothing() throws Exception {
         explore(40, model -> {
             Scene scene = new Scene(model, 1, AfterFailure.CONTINUE);
             Future<Integer> first = scene.queue(1);
@@ -108,7 +108,7 @@ class KeysModelTest {
     }
 
     @Test
-    void taskThatIsSortedByAnOnlookerStillGetsAThread() throws Exception {
+    void taskThatIsDistributedByAnotherThreadStillGetsAThread() throws Exception {
         explore(60, model -> {
             Scene scene = new Scene(model, 2, AfterFailure.CONTINUE);
             model.startIdleWorker();

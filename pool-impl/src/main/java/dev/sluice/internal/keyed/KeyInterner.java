@@ -1,20 +1,23 @@
 package dev.sluice.internal.keyed;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.internal.util.StackSpace;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives equal keys one token, which is compared without calling users' code. So a key's {@code hashCode} and {@code
- * equals} run only on the thread that passed it in, with no lock held. A key whose methods are the JDK's own, and that
- * cannot change, is its own token.
+ * Gives equal keys one <em>id</em>, which can be compared without calling users' code. So a key's {@code hashCode} and
+ * {@code equals} run only on the thread that passed it in, with no lock held. A string, a boxed primitive, a UUID or an
+ * enum is its own id. Any other key gets an {@link Id}, which lives while it has references.
  *
  * <p>Invariants:
  *
  * <ol>
- *   <li>Of the tokens whose count is above zero, no two have equal keys. A count that has reached zero stays there.
- *   <li>Tokens with one hash form a chain, in falling order of serial number. It changes only under this object's
- *       monitor, and a token that leaves keeps its link to the older ones, so a chain can be walked without it.
+ *   <li>No two ids with references have equal keys. An id that has lost its last reference never gets another.
+ *   <li>Ids whose keys have one hash form a chain, newest first. It changes only under this object's monitor. An id that
+ *       leaves keeps its link to the older ones, so a chain can be walked without the monitor.
  * </ol>
  */
 final class KeyInterner {
@@ -23,28 +26,28 @@ final class KeyInterner {
     private long lastSerial;
 
     private static final class Chain {
-        /** Boxed once, so that dropping the chain allocates nothing. */
+        /** Boxed once, so that removing the chain allocates nothing. */
         final Integer hash;
 
         @Nullable
-        Token newest;
+        Id newest;
 
         Chain(Integer hash) {
             this.hash = hash;
         }
     }
 
-    private static final class Token {
+    private static final class Id {
         final Object key;
         final Chain chain;
         final long serial;
         final AtomicInteger references = new AtomicInteger(1);
-        volatile @Nullable Token older;
+        volatile @Nullable Id older;
 
         @Nullable
-        Token newer;
+        Id newer;
 
-        Token(Object key, Chain chain, long serial) {
+        Id(Object key, Chain chain, long serial) {
             this.key = key;
             this.chain = chain;
             this.serial = serial;
@@ -71,7 +74,12 @@ final class KeyInterner {
         }
     }
 
-    static boolean isOwnToken(Object key) {
+    /** Returns the id of {@code key}, which the caller must {@link #release}. */
+    Object acquire(Object key) {
+        return isOwnId(key) ? key : intern(key);
+    }
+
+    private static boolean isOwnId(Object key) {
         return key instanceof String
                 || key instanceof Integer
                 || key instanceof Long
@@ -85,73 +93,82 @@ final class KeyInterner {
                 || key instanceof Float;
     }
 
-    static Object keyOf(Object token) {
-        return token instanceof Token counted ? counted.key : token;
+    private static void checkKey(Object key) {
+        requireNonNull(key, "key is null. Give one, or submit to the pool itself for a task that needs no order.");
+        if (key.getClass().isArray()) {
+            throw new IllegalArgumentException("key is a " + key.getClass().getSimpleName() + ", but must not be an"
+                    + " array: equal arrays would count as different keys. Give an immutable copy of its contents, such"
+                    + " as HexFormat.of().formatHex(bytes) for a byte[], or List.of(strings) for a String[].");
+        }
     }
 
-    /** The token of a key that is not its own. The caller must {@link #release} it. */
-    Object acquire(Object key) {
+    static Object keyOf(Object id) {
+        return id instanceof Id counted ? counted.key : id;
+    }
+
+    private Id intern(Object key) {
+        checkKey(key);
+        StackSpace.check();
         Integer hash = key.hashCode();
         long comparedUpTo = 0;
-        while (true) {
-            Token newest;
+        while (true) { // Another thread may add an equal key during a walk, so this repeats until no id is new.
+            Id newest;
             synchronized (this) {
                 Chain chain = chains.get(hash);
                 newest = chain == null ? null : chain.newest;
-                // Looks again after each walk: another thread may have added an equal key meanwhile.
                 if (newest == null || newest.serial <= comparedUpTo) {
-                    return add(new Token(key, chain == null ? new Chain(hash) : chain, ++lastSerial));
+                    return link(new Id(key, chain == null ? new Chain(hash) : chain, ++lastSerial));
                 }
             }
-            for (Token token = newest; token != null && token.serial > comparedUpTo; token = token.older) {
-                if ((key == token.key || (token.references.get() > 0 && key.equals(token.key))) && token.tryRetain()) {
-                    return token;
+            for (Id id = newest; id != null && id.serial > comparedUpTo; id = id.older) {
+                if ((key == id.key || (id.references.get() > 0 && key.equals(id.key))) && id.tryRetain()) {
+                    return id;
                 }
             }
             comparedUpTo = newest.serial;
         }
     }
 
-    private Token add(Token token) {
-        Token older = token.chain.newest;
-        if (older == null) {
-            chains.put(token.chain.hash, token.chain);
-        } else {
-            older.newer = token;
-            token.older = older;
-        }
-        token.chain.newest = token;
-        return token;
-    }
-
-    /** Adds a reference to a token that the caller holds. */
-    static void retain(Object token) {
-        if (token instanceof Token counted) {
+    /** Adds a reference to an id that has one already. */
+    static void retain(Object id) {
+        if (id instanceof Id counted) {
             counted.references.incrementAndGet();
         }
     }
 
     /** Never throws. */
-    void release(Object token) {
-        if (token instanceof Token counted && counted.references.decrementAndGet() == 0) {
+    void release(Object id) {
+        if (id instanceof Id counted && counted.references.decrementAndGet() == 0) {
             unlink(counted);
         }
     }
 
-    private synchronized void unlink(Token token) {
-        Token older = token.older;
-        Token newer = token.newer;
-        token.newer = null;
+    private Id link(Id id) {
+        Id older = id.chain.newest;
+        if (older == null) {
+            chains.put(id.chain.hash, id.chain);
+        } else {
+            older.newer = id;
+            id.older = older;
+        }
+        id.chain.newest = id;
+        return id;
+    }
+
+    private synchronized void unlink(Id id) {
+        Id older = id.older;
+        Id newer = id.newer;
+        id.newer = null;
         if (older != null) {
             older.newer = newer;
         }
         if (newer != null) {
             newer.older = older;
         } else {
-            token.chain.newest = older;
+            id.chain.newest = older;
         }
-        if (token.chain.newest == null) {
-            chains.remove(token.chain.hash);
+        if (id.chain.newest == null) {
+            chains.remove(id.chain.hash);
         }
     }
 }

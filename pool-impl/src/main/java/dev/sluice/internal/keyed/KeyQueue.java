@@ -4,36 +4,37 @@ import dev.sluice.internal.wait.EventCount;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The sorted tasks of one key, in order. {@link KeyScheduler} has the lock and the invariants. */
+/** The tasks of one key, in order. Claimed tasks come first. It is guarded by the lock of {@link KeyQueues}. */
 final class KeyQueue {
 
-    final Object token;
+    final Object keyId;
     boolean halted;
 
-    /** Its share of the mailroom's count of tasks that wait in halted keys. */
-    int dormantTasks;
+    /** This queue's part of {@link KeyQueues#haltedTasks}. */
+    int haltedTasks;
 
-    /** How many submitters wait for room for a task of this key. They keep the mailbox open. */
+    /** How many submitters wait for room for a task of this key. */
     int blockedSubmitters;
 
     /** Where they wait while this key is full. Volatile, since a worker signals it without the lock. */
     volatile @Nullable EventCount room;
 
+    /** The list that holds this queue, if any does. */
     @Nullable
     KeyQueueList list;
 
     @Nullable
-    KeyQueue before;
+    KeyQueue previous;
 
     @Nullable
-    KeyQueue after;
+    KeyQueue next;
 
     private @Nullable KeyedTask first;
     private @Nullable KeyedTask last;
     private int size;
 
-    KeyQueue(Object token) {
-        this.token = token;
+    KeyQueue(Object keyId) {
+        this.keyId = keyId;
     }
 
     @Nullable
@@ -41,10 +42,10 @@ final class KeyQueue {
         return first;
     }
 
-    /** An entry stays until its worker next takes the lock, but counts only until its body has run. */
+    /** Leaves out finished tasks, which stay here until their worker next takes the lock. */
     int pending() {
         int pending = size;
-        for (KeyedTask entry = first; entry != null && entry.isFinished(); entry = entry.next) {
+        for (KeyedTask task = first; task != null && task.isFinished(); task = task.next) {
             pending--;
         }
         return pending;
@@ -52,7 +53,7 @@ final class KeyQueue {
 
     int waiting() {
         int waiting = size;
-        for (KeyedTask entry = first; entry != null && entry.claimed; entry = entry.next) {
+        for (KeyedTask task = first; task != null && task.claimed; task = task.next) {
             waiting--;
         }
         return waiting;
@@ -67,21 +68,21 @@ final class KeyQueue {
     }
 
     @Nullable
-    KeyedTask oldestWaiting() {
-        KeyedTask entry = first;
-        while (entry != null && entry.claimed) {
-            entry = entry.next;
+    KeyedTask firstWaiting() {
+        KeyedTask task = first;
+        while (task != null && task.claimed) {
+            task = task.next;
         }
-        return entry;
+        return task;
     }
 
-    void addWaitingTo(List<KeyedTask> entries) {
-        for (KeyedTask entry = oldestWaiting(); entry != null; entry = entry.next) {
-            entries.add(entry);
+    void addWaitingTo(List<KeyedTask> tasks) {
+        for (KeyedTask task = firstWaiting(); task != null; task = task.next) {
+            tasks.add(task);
         }
     }
 
-    /** Called after a task of this key has stopped being pending. */
+    /** Wakes one submitter that waits for room in this key. It needs no lock. */
     void signalRoom() {
         EventCount waiters = room;
         if (waiters != null) {
@@ -89,32 +90,32 @@ final class KeyQueue {
         }
     }
 
-    void append(KeyedTask entry) {
-        entry.keyQueue = this;
-        entry.previous = last;
+    void append(KeyedTask task) {
+        task.keyQueue = this;
+        task.previous = last;
         if (last == null) {
-            first = entry;
+            first = task;
         } else {
-            last.next = entry;
+            last.next = task;
         }
-        last = entry;
+        last = task;
         size++;
     }
 
-    void remove(KeyedTask entry) {
-        if (entry.previous == null) {
-            first = entry.next;
+    void remove(KeyedTask task) {
+        if (task.previous == null) {
+            first = task.next;
         } else {
-            entry.previous.next = entry.next;
+            task.previous.next = task.next;
         }
-        if (entry.next == null) {
-            last = entry.previous;
+        if (task.next == null) {
+            last = task.previous;
         } else {
-            entry.next.previous = entry.previous;
+            task.next.previous = task.previous;
         }
-        entry.keyQueue = null; // Its future may be kept for long, and must keep no other task alive.
-        entry.previous = null;
-        entry.next = null;
+        task.keyQueue = null; // Its future may be kept for long, and must keep no other task alive.
+        task.previous = null;
+        task.next = null;
         size--;
     }
 }

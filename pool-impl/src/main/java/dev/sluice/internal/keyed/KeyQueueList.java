@@ -3,10 +3,10 @@ package dev.sluice.internal.keyed;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Mailboxes in the order that they were added, linked through their own fields so that no change allocates. */
+/** Key queues in the order that they were added. They hold the links themselves, so no change allocates. */
 final class KeyQueueList {
 
-    /** Volatile, since {@link #isEmpty} is asked without the {@link KeyScheduler}'s lock. */
+    /** Volatile, since {@link #isEmpty} is called without the lock. */
     private volatile @Nullable KeyQueue first;
 
     private @Nullable KeyQueue last;
@@ -20,36 +20,36 @@ final class KeyQueueList {
         return first;
     }
 
-    void add(KeyQueue keyQueue) {
-        keyQueue.list = this;
-        keyQueue.before = last;
+    void add(KeyQueue queue) {
+        queue.list = this;
+        queue.previous = last;
         if (last == null) {
-            first = keyQueue;
+            first = queue;
         } else {
-            last.after = keyQueue;
+            last.next = queue;
         }
-        last = keyQueue;
+        last = queue;
     }
 
-    void remove(KeyQueue keyQueue) {
-        if (keyQueue.before == null) {
-            first = keyQueue.after;
+    void remove(KeyQueue queue) {
+        if (queue.previous == null) {
+            first = queue.next;
         } else {
-            keyQueue.before.after = keyQueue.after;
+            queue.previous.next = queue.next;
         }
-        if (keyQueue.after == null) {
-            last = keyQueue.before;
+        if (queue.next == null) {
+            last = queue.previous;
         } else {
-            keyQueue.after.before = keyQueue.before;
+            queue.next.previous = queue.previous;
         }
-        keyQueue.list = null;
-        keyQueue.before = null;
-        keyQueue.after = null;
+        queue.list = null;
+        queue.previous = null;
+        queue.next = null;
     }
 
     void forEach(Consumer<KeyQueue> action) {
-        for (KeyQueue keyQueue = first; keyQueue != null; keyQueue = keyQueue.after) {
-            action.accept(keyQueue);
+        for (KeyQueue queue = first; queue != null; queue = queue.next) {
+            action.accept(queue);
         }
     }
 }

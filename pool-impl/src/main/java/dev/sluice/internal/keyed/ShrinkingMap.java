@@ -5,11 +5,11 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A hash map that gives its table back once it has emptied, and that a full heap leaves whole. It needs a lock. */
+/** A hash map that frees its table once it has emptied, and stays consistent if memory runs out. Not thread-safe. */
 final class ShrinkingMap<K, V> {
 
-    /** A map that has grown past this is replaced once it has emptied by this factor. */
-    private static final int SIZE_KEPT = 1_024;
+    /** A map that has been larger than this is copied once it has shrunk by this factor. */
+    private static final int SHRINK_FACTOR = 1_024;
 
     private Map<K, V> map = new HashMap<>();
     private int largestSize;
@@ -43,7 +43,7 @@ final class ShrinkingMap<K, V> {
     void remove(K key) {
         try {
             map.remove(key);
-            if (largestSize > SIZE_KEPT && map.size() < largestSize / SIZE_KEPT) {
+            if (largestSize > SHRINK_FACTOR && map.size() < largestSize / SHRINK_FACTOR) {
                 map = new HashMap<>(map);
                 largestSize = map.size();
             }

@@ -1,0 +1,328 @@
+package dev.sluice.internal.keyed;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Lists;
+import dev.sluice.api.AfterFailure;
+import dev.sluice.api.Ending;
+import dev.sluice.api.PoolConfig;
+import dev.sluice.api.PoolState;
+import dev.sluice.api.RejectReason;
+import dev.sluice.api.internal.KeyedSettingsImpl;
+import dev.sluice.internal.callback.Callbacks;
+import dev.sluice.internal.executor.AdmissionResult;
+import dev.sluice.internal.lane.AbstractChildExecutor;
+import dev.sluice.internal.lane.LaneDispatcher;
+import dev.sluice.internal.pool.ParentPool;
+import dev.sluice.internal.submit.Submitter;
+import dev.sluice.internal.task.QueuedTasks;
+import dev.sluice.internal.util.Log;
+import dev.sluice.internal.util.StackSpace;
+import dev.sluice.internal.wait.EventCount;
+import dev.sluice.internal.wait.SplitPermits;
+import dev.sluice.internal.worker.WorkerHandle;
+import java.lang.System.Logger.Level;
+import java.util.List;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The child executor behind a {@code KeyedExecutor}. It ties the order of keys to the permits and the life cycle. */
+public final class KeyedCore extends AbstractChildExecutor<KeyedTask> implements LaneDispatcher.Tasks {
+
+    final KeyQueues queues;
+    final KeyScheduler scheduler;
+    final int capacityPerKey;
+
+    private final KeyInterner ids = new KeyInterner();
+    private final HaltedKeys halted;
+    private final LaneDispatcher dispatcher;
+    private final boolean haltsKeys;
+
+    public KeyedCore(ParentPool pool, String name, KeyedSettingsImpl settings) {
+        super(pool, name, settings.overlay(), own -> new SplitPermits(own.spinner(), () -> boundOf(own.config(), 0)));
+        capacityPerKey = settings.capacityPerKey();
+        haltsKeys = settings.afterFailure() == AfterFailure.HALT;
+        dispatcher = new LaneDispatcher(pool, this);
+        queues = new KeyQueues(context.spinner(), ids, dispatcher::signal);
+        scheduler = new KeyScheduler(pool.tokenQueue().newTaskQueue(), queues, ids, context.spinner());
+        halted = new HaltedKeys(queues);
+        pool.register(this);
+    }
+
+    /** Something to do with a key's id. It is handed all that it needs, so that a lambda need not capture and allocate. */
+    public interface KeyCall<A, R> {
+        R apply(KeyedCore core, Object keyId, A argument);
+    }
+
+    /** Makes {@code call} with the {@linkplain KeyInterner id} of {@code key}, which is valid only meanwhile. */
+    public <A, R> R withId(Object key, A argument, KeyCall<A, R> call) {
+        Object keyId = ids.acquire(key);
+        try {
+            return call.apply(this, keyId, argument);
+        } finally {
+            ids.release(keyId);
+        }
+    }
+
+    // Admission.
+
+    /** A submitter for one task. */
+    public Submitter submitter(Object keyId) {
+        return pool.submitterFor(new KeyedSubmission(this, keyId));
+    }
+
+    AdmissionResult admit(KeyedSubmission task) {
+        StackSpace.check();
+        if (task.claimed) { // It was taken back, and its reject handler offers it again. But a claim is never cleared.
+            return new AdmissionResult(isOpen() ? RejectReason.NO_THREAD : RejectReason.SHUTDOWN, 0, null);
+        }
+        boolean needsKeyQueue = haltsKeys || capacityPerKey != PoolConfig.UNBOUNDED;
+        if (!(needsKeyQueue ? tryAddToKeyQueue(task) : tryAddIncoming(task))) {
+            return rejection();
+        }
+        discardHaltedIfShutDown(); // Its key may be halted, and a shutdown have just missed it.
+        return recheck(task);
+    }
+
+    private boolean tryAddIncoming(KeyedTask task) {
+        if (!tryAcquirePermit()) {
+            return false;
+        }
+        try {
+            scheduler.addIncoming(task);
+        } catch (Throwable thrown) {
+            releasePermit();
+            throw thrown;
+        }
+        dispatcher.signal();
+        return true;
+    }
+
+    /** Acquires the permit under the lock, so that a submitter whose key is full never holds one that another needs. */
+    private boolean tryAddToKeyQueue(KeyedSubmission task) {
+        boolean acquired;
+        boolean added;
+        try (KeyQueues locked = queues.lock()) {
+            KeyQueue queue = locked.getOrCreate(task.keyId);
+            task.foundKeyFull = queue.pending() >= capacityPerKey;
+            acquired = !task.foundKeyFull && permits.tryAcquire();
+            added = acquired && isOpen();
+            if (added) {
+                queue.append(task);
+            }
+            locked.update(queue);
+        }
+        if (acquired && !added) {
+            releasePermit(); // Outside the lock, since it may terminate this executor and call its listeners.
+        }
+        return added;
+    }
+
+    /** Where submitters wait while the executor as a whole is full. */
+    EventCount room() {
+        return permits.available();
+    }
+
+    // Running.
+
+    @Override
+    protected LaneDispatcher dispatcher() {
+        return dispatcher;
+    }
+
+    @Override
+    public boolean hasTask() {
+        return scheduler.hasTask() && !isStopping();
+    }
+
+    @Override
+    public int limit() {
+        return config().maxThreads();
+    }
+
+    @Override
+    public boolean runNext(WorkerHandle worker) {
+        if (state() == PoolState.STOP || !SliceRunner.runSlice(this, worker)) {
+            return false;
+        }
+        discardHaltedIfShutDown();
+        return true;
+    }
+
+    /** Updates a task's key before the task's future completes, so that its caller finds the key as the task left it. */
+    final class KeyRecorder extends Recorder {
+        private @Nullable KeyedTask running;
+
+        void run(WorkerHandle worker, KeyedTask task) {
+            running = task;
+            worker.enqueueTime().set(task.enqueueTime);
+            KeyedCore.this.run(worker, task.runnable(), this);
+        }
+
+        @Override
+        protected void afterEnding(Ending ending) {
+            KeyedTask task = requireNonNull(running);
+            if (ending == Ending.FAILED) {
+                onFailure(task);
+            }
+            task.markFinished();
+            permits.release(1);
+            if (capacityPerKey != PoolConfig.UNBOUNDED) {
+                requireNonNull(task.keyQueue).signalRoom();
+            }
+        }
+    }
+
+    // Halted keys.
+
+    /** Called for a running task that has failed. */
+    void onFailure(KeyedTask task) {
+        if (haltsKeys) {
+            halted.halt(task);
+        }
+    }
+
+    public ImmutableSet<Object> haltedKeys() {
+        StackSpace.check();
+        return ImmutableSet.copyOf(halted.keys());
+    }
+
+    public boolean resume(Object keyId) {
+        StackSpace.check();
+        if (!halted.resume(keyId)) {
+            return false;
+        }
+        Throwable noThread = hasTask() ? pool.ensureWorker() : null;
+        if (noThread == null || !halted.undoResume(keyId)) {
+            return true;
+        }
+        mayBeIdle();
+        discardHaltedIfShutDown(); // A shutdown may have come while the key was not halted.
+        String why = "has no thread and could not start one, so the key stays halted. Resume it again later.";
+        throw new RejectedExecutionException("\"" + name() + "\" " + why, noThread);
+    }
+
+    /** The tasks of halted keys hold permits, but need no worker. */
+    @Override
+    public boolean isBusy() {
+        try (KeyQueues locked = queues.lock()) {
+            return permits.held() > locked.haltedTasks();
+        }
+    }
+
+    private void discardHaltedIfShutDown() {
+        try {
+            if (!isOpen()) {
+                discardHalted();
+            }
+        } catch (OutOfMemoryError e) {
+            context.recovery().request();
+        }
+    }
+
+    private void discardHalted() {
+        if (!haltsKeys || isStopping()) { // shutdownNow hands them back.
+            return;
+        }
+        int discarded = removeNewestFirst(halted.tasks(), task -> {
+            QueuedTasks.cancel(task);
+            return Ending.DISCARDED;
+        });
+        if (discarded > 0) {
+            String message = "discarded " + discarded + " tasks of halted keys, since it is shut down";
+            Log.log(Level.WARNING, name(), message, null);
+        }
+    }
+
+    // Removal.
+
+    @Override
+    protected void onShutdown() {
+        wakeBlockedSubmitters();
+        discardHalted();
+    }
+
+    /** The life cycle wakes only those who wait for a permit. */
+    private void wakeBlockedSubmitters() {
+        if (capacityPerKey != PoolConfig.UNBOUNDED) {
+            queues.wakeBlockedSubmitters();
+        }
+    }
+
+    @Override
+    protected boolean tryRemove(KeyedTask task) {
+        return scheduler.remove(task);
+    }
+
+    /** Newest first, for the reason that {@link #removeNewestFirst} gives. */
+    @Override
+    public void removeIf(Predicate<Runnable> filter, Function<Runnable, Ending> ender) {
+        for (KeyedTask task : Lists.reverse(scheduler.waiting())) {
+            if (filter.test(task.runnable()) && scheduler.remove(task)) {
+                endRemoved(task.runnable(), ender);
+            }
+        }
+    }
+
+    @Override
+    public void removeAll(Function<Runnable, Ending> ender) {
+        wakeBlockedSubmitters();
+        removeNewestFirst(scheduler.waiting(), ender);
+    }
+
+    /**
+     * Removes those of {@code tasks} that have not started, then ends them in order, and returns how many. Removing the
+     * oldest first would let a worker start its successor, and so leave a gap in the key's order.
+     */
+    @SuppressWarnings("try") // The deferral acts through the thread.
+    private int removeNewestFirst(List<KeyedTask> tasks, Function<Runnable, Ending> ender) {
+        int firstRemoved = tasks.size(); // The removed tasks gather at the list's end, which allocates nothing.
+        for (int i = tasks.size() - 1; i >= 0; i--) {
+            if (scheduler.remove(tasks.get(i))) {
+                tasks.set(--firstRemoved, tasks.get(i));
+            }
+        }
+        Error failure = null;
+        try (Callbacks deferral = Callbacks.defer(context.platform())) { // A callback that blocks holds up no ending.
+            for (int i = firstRemoved; i < tasks.size(); i++) {
+                try {
+                    endRemoved(tasks.get(i).runnable(), ender);
+                } catch (OutOfMemoryError e) {
+                    failure = e; // The rest have been removed too, and no other thread would end them.
+                }
+            }
+        }
+        if (failure != null) {
+            throw failure;
+        }
+        return tasks.size() - firstRemoved;
+    }
+
+    // Statistics.
+
+    public int pending(Object keyId) {
+        StackSpace.check();
+        return scheduler.pending(keyId);
+    }
+
+    @Override
+    public Stream<Runnable> waitingTasks() {
+        return scheduler.waiting().stream().map(KeyedTask::runnable);
+    }
+
+    /** A key that is running is in no list, so its next task is found through its worker, by racy reads. */
+    @Override
+    public LongStream oldestEnqueueTimes() {
+        Stream<KeyedTask> behindRunning = pool.running()
+                .filter(running -> running.context() == context)
+                .flatMap(running ->
+                        Stream.ofNullable(running.recorder() instanceof KeyRecorder own ? own.running : null))
+                .flatMap(task -> Stream.ofNullable(task.next));
+        return Stream.concat(scheduler.oldest().stream(), behindRunning).mapToLong(task -> task.enqueueTime);
+    }
+}

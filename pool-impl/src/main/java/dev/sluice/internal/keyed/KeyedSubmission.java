@@ -1,0 +1,126 @@
+package dev.sluice.internal.keyed;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.primitives.Ints;
+import dev.sluice.api.Deadlines;
+import dev.sluice.api.Ending;
+import dev.sluice.api.PoolConfig;
+import dev.sluice.api.RejectReason;
+import dev.sluice.api.Rejection;
+import dev.sluice.internal.executor.AdmissionResult;
+import dev.sluice.internal.executor.ExecutorContext;
+import dev.sluice.internal.executor.SubmitTarget;
+import dev.sluice.internal.wait.EventCount;
+import org.jspecify.annotations.Nullable;
+
+/** The target of one submit, as its reject handler and its future see it. It is also the task, to save an object. */
+final class KeyedSubmission extends KeyedTask implements SubmitTarget {
+
+    /** Whether the last admission failed at its key's bound, and not the executor's. Only the submitter uses this. */
+    boolean foundKeyFull;
+
+    @SuppressWarnings("FieldCanBeFinal") // See KeyedTask.
+    private KeyedCore core;
+
+    KeyedSubmission(KeyedCore core, Object keyId) {
+        super(keyId);
+        this.core = core;
+    }
+
+    @Override
+    public ExecutorContext context() {
+        return core.context();
+    }
+
+    @Override
+    public AdmissionResult admit(Runnable task) {
+        runnable = task;
+        enqueueTime = context().enqueueTimeNow();
+        return core.admit(this);
+    }
+
+    /** Waits at whichever bound rejected the task last, so that a task that ends need wake only one submitter. */
+    @Override
+    public @Nullable AdmissionResult awaitRoom(Runnable task, long nanos) throws InterruptedException {
+        if (core.capacityPerKey == PoolConfig.UNBOUNDED) {
+            return core.room().await(() -> admit(task).unlessFull(), nanos);
+        }
+        long start = platform().startOfWait(nanos);
+        KeyQueue queue = core.queues.addBlockedSubmitter(keyId);
+        try {
+            while (true) {
+                boolean atKey = foundKeyFull;
+                EventCount room = atKey ? requireNonNull(queue.room) : core.room();
+                AdmissionResult result = room.await(
+                        () -> {
+                            AdmissionResult latest = admit(task);
+                            return foundKeyFull == atKey ? latest.unlessFull() : latest;
+                        },
+                        platform().remaining(start, nanos));
+                if (result == null || result.reason() != RejectReason.FULL) {
+                    return result;
+                }
+            }
+        } finally {
+            core.queues.removeBlockedSubmitter(queue);
+        }
+    }
+
+    /** The oldest of this key, so that evicting it affects no other key. */
+    @Override
+    public @Nullable Runnable oldest() {
+        KeyedTask oldest = core.scheduler.firstWaiting(keyId);
+        return oldest == null ? null : oldest.runnable;
+    }
+
+    @Override
+    public boolean evict(Runnable oldest) {
+        return remove(core.scheduler.firstWaiting(keyId), oldest, Ending.DISCARDED);
+    }
+
+    @Override
+    public boolean remove(Runnable task, Ending ending) {
+        return remove(this, task, ending);
+    }
+
+    private boolean remove(@Nullable KeyedTask task, Runnable expected, Ending ending) {
+        if (task == null || task.runnable != expected || !core.scheduler.remove(task)) {
+            return false;
+        }
+        core.recordRemoved(ending);
+        return true;
+    }
+
+    @Override
+    public void onRunDeadline() {
+        core.onFailure(this);
+    }
+
+    @Override
+    public int queued(PoolConfig config, boolean full) {
+        return Ints.saturatedCast(core.queued());
+    }
+
+    @Override
+    public String describeLoad(Rejection rejection) {
+        if (rejection.reason() != RejectReason.FULL) {
+            return core.unfinished() + " pending";
+        }
+        int capacity = rejection.config().queueCapacity();
+        return foundKeyFull
+                ? "this key's pending tasks have reached capacityPerKey " + core.capacityPerKey
+                : "its pending tasks have reached capacity " + capacity;
+    }
+
+    @Override
+    public String whyNotForwardable() {
+        return "A keyed task cannot be run by its caller or by another executor, which would put it out of order.";
+    }
+
+    /** A task that expires leaves a gap in its key's order, so only its own submitter may give it a queue limit. */
+    @Override
+    public Deadlines deadlines() {
+        return runLimitOnly();
+    }
+}
