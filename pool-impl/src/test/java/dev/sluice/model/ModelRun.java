@@ -213,9 +213,9 @@ final class ModelRun {
     private void join(List<Thread> threads) throws InterruptedException {
         for (int i = 0; threadAt(threads, i) != null; i++) {
             // Its maker has been joined, so a thread that is still new was made in vain.
-if (threadAt(threads, i).getState() != Thread.State.NEW) {
-threadAt(threads, i).join();
-}
+            if (threadAt(threads, i).getState() != Thread.State.NEW) {
+                threadAt(threads, i).join();
+            }
         }
         if (failure != null) {
             throw new AssertionError("a thread failed", failure);

@@ -17,13 +17,16 @@ import dev.sluice.api.Lane;
 import dev.sluice.api.Pool;
 import dev.sluice.internal.queue.SegmentedQueue;
 import dev.sluice.internal.util.Platform;
+import dev.sluice.internal.wait.ContentionBackoff;
 import dev.sluice.support.Fixture;
+import dev.sluice.support.Gate;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -126,9 +129,35 @@ class SpinningTest {
         });
     }
 
-    /** The real platform, except that it allows spinning however many processors there are. */
+    @Test
+    void aWorkerThatHasSharedTheLockOfTheKeysThroughASliceOfTinyTasksBacksOff() throws Exception {
+        Pool pool = fixture.build(builder());
+        Gate first = fixture.occupy(pool, 1);
+        Gate second = fixture.occupy(pool, 1);
+        Gate firstInMidSlice = fixture.gate();
+        Gate secondHasEndedATask = fixture.gate();
+        KeyedExecutor<Integer> keys = pool.keyed("keys", settings -> settings.capacity(CAPACITY));
+        for (int key = 0; key < 100; key++) {
+            keys.execute(key, key == 20 ? firstInMidSlice : key == 23 ? secondHasEndedATask : NOTHING);
+        }
+        first.open();
+        firstInMidSlice.awaitArrivals(1);
+        second.open();
+        secondHasEndedATask.awaitArrivals(1);
+        platform.spins.clear();
+        firstInMidSlice.open();
+
+        Fixture.eventually().until(() -> platform.spins.contains((long) ContentionBackoff.PAUSE));
+    }
+
+    /**
+     * Parks for real, and allows spinning however many processors there are. Its clock moves only when it is read, so
+     * that every task looks tiny.
+     */
     private static final class RecordingPlatform implements Platform {
         final Set<Thread> parkers = ConcurrentHashMap.newKeySet();
+        final Set<Long> spins = ConcurrentHashMap.newKeySet();
+        private final AtomicLong now = new AtomicLong();
 
         /** Every spin and back-off first asks whether it can spin. */
         final AtomicInteger asked = new AtomicInteger();
@@ -140,6 +169,12 @@ class SpinningTest {
         }
 
         @Override
+        public void spinFor(long nanos) {
+            spins.add(nanos);
+            Platform.system().spinFor(nanos);
+        }
+
+        @Override
         public void park(Object blocker, long nanos) {
             parkers.add(Thread.currentThread());
             Platform.system().park(blocker, nanos);
@@ -147,7 +182,7 @@ class SpinningTest {
 
         @Override
         public long nanoTime() {
-            return System.nanoTime();
+            return now.addAndGet(10);
         }
 
         @Override

@@ -13,7 +13,7 @@ import java.util.function.LongSupplier;
 public final class ContentionBackoff {
 
     /** How long the loser of a race leaves the winner alone. */
-    static final int PAUSE = 1_000;
+    public static final int PAUSE = 1_000;
 
     /** The time per element below which one more thread adds only contention. */
     static final int FAST = 250;
