@@ -6,27 +6,23 @@ import dev.sluice.api.PoolState;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Runs an action once, when a pool terminates; at once if it has already. */
-final class AtTermination implements PoolListener {
+final class AtTermination {
 
-    private final AtomicBoolean done = new AtomicBoolean();
-    private final Runnable action;
-
-    private AtTermination(Runnable action) {
-        this.action = action;
-    }
+    private AtTermination() {}
 
     static void run(Pool pool, Runnable action) {
-        AtTermination listener = new AtTermination(action);
+        AtomicBoolean done = new AtomicBoolean();
+        PoolListener listener = new PoolListener() {
+            @Override
+            public void stateChanged(PoolState state) {
+                if (state == PoolState.TERMINATED && !done.getAndSet(true)) {
+                    action.run();
+                }
+            }
+        };
         pool.addListener(listener);
         if (((SluiceExecutor) pool).core.hasEnded()) { // The listeners may have been told just before.
             listener.stateChanged(PoolState.TERMINATED);
-        }
-    }
-
-    @Override
-    public void stateChanged(PoolState state) {
-        if (state == PoolState.TERMINATED && !done.getAndSet(true)) {
-            action.run();
         }
     }
 }

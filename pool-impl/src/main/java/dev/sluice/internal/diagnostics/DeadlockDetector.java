@@ -127,9 +127,8 @@ final class DeadlockDetector {
     }
 
     private Optional<String> lockCycle(ThreadMXBean jvm) {
-        long[] locked = samples.stream().anyMatch(sample -> sample.ownerId() != ThreadSample.NO_THREAD)
-                ? jvm.findDeadlockedThreads()
-                : null;
+        boolean anyAwaitsLock = samples.stream().anyMatch(sample -> sample.ownerId() != ThreadSample.NO_THREAD);
+        long[] locked = anyAwaitsLock ? jvm.findDeadlockedThreads() : null;
         String names = samples.stream()
                 .filter(sample -> locked != null && Longs.contains(locked, sample.threadId()))
                 .map(sample -> "\"" + sample.running().thread().getName() + "\"")

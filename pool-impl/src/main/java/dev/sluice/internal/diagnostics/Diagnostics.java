@@ -27,19 +27,19 @@ public final class Diagnostics implements DiagnosticsHook {
     private static final Set<PoolCore> LIVE =
             Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
 
-    private final PoolCore core;
+    private final PoolCore pool;
     private final TroubleReporter reporter;
     private volatile @Nullable Watchdog watchdog;
 
-    public Diagnostics(PoolCore core) {
-        this.core = core;
-        reporter = new TroubleReporter(core.context(), this::dump);
+    public Diagnostics(PoolCore pool) {
+        this.pool = pool;
+        reporter = new TroubleReporter(pool.context(), this::dump);
     }
 
     /** Called once the pool is fully constructed. */
     public void start() {
-        core.setDiagnostics(this);
-        LIVE.add(core);
+        pool.setDiagnostics(this);
+        LIVE.add(pool);
         reconfigured();
     }
 
@@ -50,13 +50,13 @@ public final class Diagnostics implements DiagnosticsHook {
 
     public PoolDump dump() {
         StackSpace.checkAmple();
-        return new Dumper(core, this::ageOf).dump();
+        return new Dumper(pool, this::ageOf).dump();
     }
 
     private long ageOf(RunningTask task) {
         Watchdog current = watchdog;
         if (task.startedAt() != Timestamps.UNKNOWN) {
-            return Math.max(0, core.platform().nanoTime() - task.startedAt());
+            return Math.max(0, pool.platform().nanoTime() - task.startedAt());
         }
         return current == null ? 0 : current.ageOf(task);
     }
@@ -68,7 +68,7 @@ public final class Diagnostics implements DiagnosticsHook {
 
     @Override
     public void reconfigured() {
-        if (!Watchdog.isWanted(core.config())) {
+        if (!Watchdog.isWanted(pool.config())) {
             return;
         }
         try {
@@ -78,14 +78,14 @@ public final class Diagnostics implements DiagnosticsHook {
                 var unused = dump().toString();
             }
         } catch (RuntimeException | OutOfMemoryError noThread) { // The settings are in force, so do not throw.
-            Log.log(Level.WARNING, core.name(), "could not start its watchdog; reconfigure to retry", noThread);
+            Log.log(Level.WARNING, pool.name(), "could not start its watchdog; reconfigure to retry", noThread);
         }
     }
 
     private synchronized Watchdog watchdog() {
         Watchdog made = watchdog;
         if (made == null) {
-            made = new Watchdog(core, reporter, core.daemonAlarmScheduler("watchdog"));
+            made = new Watchdog(pool, reporter, pool.daemonAlarmScheduler("watchdog"));
             watchdog = made;
         }
         return made;
@@ -93,6 +93,6 @@ public final class Diagnostics implements DiagnosticsHook {
 
     @Override
     public void ended() {
-        LIVE.remove(core);
+        LIVE.remove(pool);
     }
 }

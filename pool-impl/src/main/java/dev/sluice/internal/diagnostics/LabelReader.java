@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.sluice.api.Labelled;
 import dev.sluice.internal.util.Platform;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -28,28 +29,26 @@ final class LabelReader implements Runnable {
     private static final ThreadLocal<@Nullable LabelReader> READING = new ThreadLocal<>();
 
     private final List<Labelled> tasks;
-    private final String[] labels;
+    private final @Nullable String[] labels;
 
     // Written under this object's lock, as the labels are.
     private volatile int next;
     private boolean finished;
 
-    private LabelReader(List<Labelled> tasks, String[] labels, int first) {
+    private LabelReader(List<Labelled> tasks, @Nullable String[] labels, int first) {
         this.tasks = tasks;
         this.labels = labels;
         next = first;
     }
 
-    /** The label of each task, or a note that it gave none in time. */
-    static List<String> read(List<Labelled> tasks) {
-        String[] labels = tasks.stream()
-                .map(task -> task.getClass().getName() + " (its label() did not answer)")
-                .toArray(String[]::new);
+    /** The label of each task, or null where it gave none in time. */
+    static List<@Nullable String> read(List<Labelled> tasks) {
+        @Nullable String[] labels = new String[tasks.size()];
         int next = READING.get() == null ? 0 : labels.length;
         while (next < labels.length) {
             next = isStuck(tasks.get(next)) ? next + 1 : new LabelReader(tasks, labels, next).startAndAwait();
         }
-        return List.of(labels);
+        return Arrays.<@Nullable String>asList(labels);
     }
 
     private static boolean isStuck(Labelled task) {
@@ -86,7 +85,7 @@ final class LabelReader implements Runnable {
             boolean wanted = true;
             while (wanted && next < labels.length) {
                 Labelled task = tasks.get(next);
-                wanted = record(isStuck(task) ? labels[next] : ask(task));
+                wanted = record(isStuck(task) ? null : ask(task));
             }
         } finally {
             exit();
@@ -104,7 +103,7 @@ final class LabelReader implements Runnable {
 
     /** Returns false if the caller of {@link #read} has gone on without this label. */
     @SuppressWarnings("NonAtomicVolatileUpdate") // Under the lock.
-    private synchronized boolean record(String label) {
+    private synchronized boolean record(@Nullable String label) {
         if (!finished) {
             labels[next++] = label;
         }

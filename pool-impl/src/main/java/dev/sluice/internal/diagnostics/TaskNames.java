@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** What a task is called in a dump or a report. It never uses {@code toString}, which may print secrets. */
 final class TaskNames {
@@ -17,14 +18,15 @@ final class TaskNames {
 
     /** The name of each task. They must be {@linkplain Wrapper#unwrap unwrapped}. */
     static List<String> ofAll(List<Object> tasks) {
-        Iterator<String> usersLabels = LabelReader.read(tasks.stream()
-                        .filter(TaskNames::hasUsersLabel)
-                        .map(Labelled.class::cast)
-                        .toList())
-                .iterator();
+        List<Labelled> labelled = tasks.stream()
+                .filter(TaskNames::hasUsersLabel)
+                .map(Labelled.class::cast)
+                .toList();
+        Iterator<@Nullable String> usersLabels = LabelReader.read(labelled).iterator();
         List<String> names = new ArrayList<>(tasks.size());
         for (Object task : tasks) {
-            names.add(hasUsersLabel(task) ? printable(usersLabels.next()) : withoutUsersCode(task));
+            String name = hasUsersLabel(task) ? usersLabels.next() : withoutUsersCode(task);
+            names.add(name == null ? task.getClass().getName() + " (its label() did not answer)" : printable(name));
         }
         return names;
     }
@@ -36,7 +38,7 @@ final class TaskNames {
 
     private static String withoutUsersCode(Object task) {
         if (task instanceof Labelled labelled) {
-            return printable(labelled.label());
+            return labelled.label();
         }
         if (task instanceof Wrapper) { // It has released the task.
             return "a task whose future has ended";

@@ -75,7 +75,7 @@ public abstract class AbstractWaitableFuture<T extends @Nullable Object> extends
 
     /** See {@link PoolFuture#whenDone}. */
     public final void whenDone(Runnable action) {
-        listen(WaitNode.forListener(action, Runnable::run));
+        listen(WaitNode.forListener(action, null));
     }
 
     private void listen(WaitNode node) {

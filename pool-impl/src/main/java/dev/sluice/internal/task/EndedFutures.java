@@ -1,37 +1,51 @@
 package dev.sluice.internal.task;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import java.util.ArrayDeque;
-import java.util.Queue;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The futures of one {@code invokeAny}, in the order that they end. It is not a {@code BlockingQueue} because adding
- * must not fail for lack of memory, and a contended {@code ReentrantLock} allocates.
- */
+/** The futures of one {@code invokeAny}, in the order that they end. Adding one allocates nothing, so cannot fail. */
 final class EndedFutures<T extends @Nullable Object> {
     private final Semaphore available = new Semaphore(0);
-    private final Queue<Future<T>> ended;
+    private @Nullable Node first;
+    private @Nullable Node last;
 
-    EndedFutures(int capacity) {
-        ended = new ArrayDeque<>(capacity);
+    private final class Node implements Runnable {
+        private final Future<T> future;
+        private @Nullable Node next;
+
+        Node(Future<T> future) {
+            this.future = future;
+        }
+
+        @Override
+        public void run() {
+            try {
+                if (!future.isDone()) { // Only its wrapper has ended, as when that is discarded.
+                    future.cancel(false);
+                }
+            } finally {
+                add(this);
+                available.release();
+            }
+        }
     }
 
-    /** Called once for each future, when it has ended or is sure never to run. */
-    void add(Future<T> future) {
-        try {
-            if (!future.isDone()) { // Only its wrapper has ended, as when that is discarded.
-                future.cancel(false);
-            }
-        } finally {
-            synchronized (this) {
-                ended.add(future);
-            }
-            available.release();
+    /** Returns the action that adds {@code future}. Run it once, when that has ended or is sure never to run. */
+    Runnable adderOf(Future<T> future) {
+        return new Node(future);
+    }
+
+    private synchronized void add(Node node) {
+        if (last == null) {
+            first = node;
+        } else {
+            last.next = node;
         }
+        last = node;
     }
 
     boolean isEmpty() {
@@ -45,6 +59,11 @@ final class EndedFutures<T extends @Nullable Object> {
     }
 
     private synchronized Future<T> remove() {
-        return ended.remove();
+        Node node = requireNonNull(first);
+        first = node.next;
+        if (first == null) {
+            last = null;
+        }
+        return node.future;
     }
 }

@@ -77,7 +77,7 @@ public final class Invocations {
             throws InterruptedException, ExecutionException, TimeoutException {
         checkArgument(!tasks.isEmpty(), "tasks is empty, but invokeAny needs at least one task");
         long start = platform.startOfWait(nanos);
-        EndedFutures<T> ended = new EndedFutures<>(tasks.size());
+        EndedFutures<T> ended = new EndedFutures<>();
         List<Future<T>> futures = new ArrayList<>(tasks.size());
         Iterator<? extends Callable<T>> unsubmitted = tasks.iterator();
         ExecutionException lastFailure = null;
@@ -121,7 +121,7 @@ public final class Invocations {
         // A subclass's newTaskFor may make any kind of future, so that goes inside one of ours.
         PoolFuture<?> queued =
                 future instanceof PoolFuture<T> own ? own : new TrackedFutureTask<>(Callables.of(future, true));
-        queued.whenDone(() -> ended.add(future));
+        queued.whenDone(ended.adderOf(future));
         if (!queued.isDone()) {
             executor.execute(queued);
         }

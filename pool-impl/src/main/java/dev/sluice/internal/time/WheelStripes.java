@@ -16,14 +16,14 @@ import org.jspecify.annotations.Nullable;
 final class WheelStripes {
 
     private final AtomicReferenceArray<@Nullable WheelStripe> byStripe;
-    private final SpinParkLock making;
+    private final SpinParkLock creationLock;
     private final AdaptiveSpinner spinner;
     private volatile ImmutableList<WheelStripe> all = ImmutableList.of();
 
     WheelStripes(AdaptiveSpinner spinner) {
         this.spinner = spinner;
         byStripe = new AtomicReferenceArray<>(spinner.platform().stripes());
-        making = new SpinParkLock(spinner);
+        creationLock = new SpinParkLock(spinner);
     }
 
     WheelStripe of(int stripe) {
@@ -33,7 +33,7 @@ final class WheelStripes {
 
     private WheelStripe make(int stripe) {
         StackSpace.check();
-        making.lock();
+        creationLock.lock();
         try {
             WheelStripe wheel = byStripe.get(stripe);
             if (wheel == null) {
@@ -46,7 +46,7 @@ final class WheelStripes {
             }
             return wheel;
         } finally {
-            making.unlock();
+            creationLock.unlock();
         }
     }
 
@@ -55,7 +55,7 @@ final class WheelStripes {
     }
 
     <T> T withAllLocked(Supplier<T> action) {
-        return lockFrom(making, 0, action);
+        return lockFrom(creationLock, 0, action);
     }
 
     private <T> T lockFrom(SpinParkLock lock, int next, Supplier<T> action) {
