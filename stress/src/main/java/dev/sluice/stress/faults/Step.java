@@ -82,15 +82,15 @@ enum Step {
     KEY_EXECUTE(fixture -> fixture.keys().execute("a", fixture.probe(Fixture.QUICK))),
     KEY_SUBMIT(fixture -> {
         Probe task = fixture.probe(Fixture.SLOW);
-        task.future = fixture.keys().submit("a", task);
+        task.future = fixture.keys().submit("a", (Callable<Probe>) task);
     }),
     KEY_HELD(fixture -> {
         Probe task = fixture.probe(fixture.gate);
-        task.future = fixture.keys().submit("a", task);
+        task.future = fixture.keys().submit("a", (Callable<Probe>) task);
     }),
     KEY_FAILING(fixture -> {
         Probe task = fixture.probe(Fixture.FAILING);
-        task.future = fixture.keys().submit("a", task);
+        task.future = fixture.keys().submit("a", (Callable<Probe>) task);
     }),
     OTHER_KEY_SUPPLY(fixture -> {
         Probe task = fixture.probe(Fixture.QUICK);
