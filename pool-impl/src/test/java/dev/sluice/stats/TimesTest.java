@@ -61,8 +61,7 @@ class TimesTest {
     @ParameterizedTest
     @EnumSource(names = {"SLUICE", "ARRAY", "LINKED"})
     void oldestWaitFollowsTheHeadOfTheQueue(QueueKind kind) throws Exception {
-        Sluice.Builder builder = Sluice.builder("p").threads(1); // Only a queue of its own making has the fake clock.
-        Pool pool = timed(kind == QueueKind.SLUICE ? builder : builder.queue(kind.create(4)));
+        Pool pool = timed(Sluice.builder("p").threads(1).queue(kind.create(4, clock)));
         fixture.occupy(pool, 1);
         Future<?> first = pool.submit(NOTHING);
         clock.advance(Duration.ofSeconds(3));
