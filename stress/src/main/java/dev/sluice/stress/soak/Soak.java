@@ -19,8 +19,8 @@ import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The chaos soak: plays rounds, each on a fresh pool, until it has run for long enough. A <em>storm</em> is a short
- * round with tiny queues and every kind of task; a <em>flood</em> is millions of mostly plain tasks. A seed fixes the
+ * The chaos soak: plays rounds, each on a fresh pool, until it has run for long enough. A <em>short round</em> has
+ * tiny queues and every kind of task; a <em>flood</em> is millions of mostly plain tasks. A seed fixes the
  * choices, but not how threads interleave, so a replay repeats its round many times. Episodes of {@link Faults}
  * follow the rounds.
  *
@@ -52,7 +52,7 @@ public final class Soak {
     private final Map<Ending, Long> endings = new TreeMap<>();
     private final Map<Plan.Feature, Long> roundsWith = new TreeMap<>();
     private long tasks;
-    private long storms;
+    private long shortRounds;
     private long floods;
     private long floodNanos;
 
@@ -78,8 +78,8 @@ public final class Soak {
                 Runtime.getRuntime().availableProcessors(),
                 heapAtStart / Heap.MEGABYTE,
                 Runtime.getRuntime().maxMemory() / Heap.MEGABYTE);
-        SplittableRandom stormSeeds = new SplittableRandom(seed);
-        SplittableRandom floodSeeds = stormSeeds.split();
+        SplittableRandom shortSeeds = new SplittableRandom(seed);
+        SplittableRandom floodSeeds = shortSeeds.split();
         long nextReport = REPORT_EVERY.toNanos();
         while (wantsMore()) {
             if (elapsed() >= nextReport) {
@@ -89,7 +89,7 @@ public final class Soak {
                 }
             }
             boolean floodIsDue = floodNanos * 100 < elapsed() * floodPercent;
-            long drawn = floodIsDue ? floodSeeds.nextLong() | 1 : stormSeeds.nextLong() & ~1L;
+            long drawn = floodIsDue ? floodSeeds.nextLong() | 1 : shortSeeds.nextLong() & ~1L;
             if (!play(Plan.draw(replayed != 0 ? replayed : drawn))) {
                 return false;
             }
@@ -106,7 +106,7 @@ public final class Soak {
 
     private boolean wantsMore() {
         if (roundsWanted > 0) {
-            return storms + floods < roundsWanted;
+            return shortRounds + floods < roundsWanted;
         }
         return tasksWanted > 0 ? tasks < tasksWanted : elapsed() < nanosWanted;
     }
@@ -126,7 +126,7 @@ public final class Soak {
             floodNanos += elapsed() - before;
             lastFlooded = ended;
         } else {
-            storms++;
+            shortRounds++;
         }
         return true;
     }
@@ -136,11 +136,11 @@ public final class Soak {
         long heap = Heap.live();
         System.out.printf(
                 Locale.ROOT,
-                "%4.0f s  %,14d tasks  %5.2f M/s  %,7d storms  %,5d floods  heap after GC %.1f MB%n",
+                "%4.0f s  %,14d tasks  %5.2f M/s  %,7d short rounds  %,5d floods  heap after GC %.1f MB%n",
                 elapsed() / 1e9,
                 tasks,
                 tasks * 1e3 / elapsed(),
-                storms,
+                shortRounds,
                 floods,
                 heap / Heap.MEGABYTE);
         boolean flat = heap <= heapAtStart + HEAP_ALLOWANCE;
