@@ -182,7 +182,7 @@ class ThreadPerTaskTest {
         Pool pool = fixture.build(capped(1));
         Lane lane = pool.lane("l", settings -> settings.threads(1));
         Gate gate = fixture.occupy(pool, 1);
-        StringBuffer order = new StringBuffer();
+        StringBuilder order = new StringBuilder(); // One task runs at a time.
         Runnable own = () -> order.append('p');
         for (int i = 0; i < 3; i++) {
             pool.execute(own);
