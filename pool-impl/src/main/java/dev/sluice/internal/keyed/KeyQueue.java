@@ -4,7 +4,7 @@ import dev.sluice.internal.wait.EventCount;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The tasks of one key, in order. Claimed tasks come first. It is guarded by the lock of {@link KeyQueues}. */
+/** The tasks of one key, in order. Only the first can be claimed. It is guarded by the lock of {@link KeyQueues}. */
 final class KeyQueue {
 
     final Object keyId;
@@ -42,21 +42,13 @@ final class KeyQueue {
         return first;
     }
 
-    /** Leaves out finished tasks, which stay here until their worker next takes the lock. */
+    /** Leaves out a finished task, which stays here until its worker next takes the lock. */
     int pending() {
-        int pending = size;
-        for (KeyedTask task = first; task != null && task.isFinished(); task = task.next) {
-            pending--;
-        }
-        return pending;
+        return first != null && first.isFinished() ? size - 1 : size;
     }
 
     int waiting() {
-        int waiting = size;
-        for (KeyedTask task = first; task != null && task.claimed; task = task.next) {
-            waiting--;
-        }
-        return waiting;
+        return first != null && first.claimed ? size - 1 : size;
     }
 
     boolean canStart() {
@@ -69,11 +61,7 @@ final class KeyQueue {
 
     @Nullable
     KeyedTask firstWaiting() {
-        KeyedTask task = first;
-        while (task != null && task.claimed) {
-            task = task.next;
-        }
-        return task;
+        return first != null && first.claimed ? first.next : first;
     }
 
     void addWaitingTo(List<KeyedTask> tasks) {

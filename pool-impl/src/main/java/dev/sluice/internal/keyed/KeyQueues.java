@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class KeyQueues implements AutoCloseable {
 
-    /** A key that has had a time slice joins at the back, so keys share the workers. */
+    /** A key whose task has ended joins at the back, so keys share the workers. */
     final KeyQueueList ready = new KeyQueueList();
 
     // Two lists, so that a search for the tasks of halted keys does not pass every key that has ever failed.

@@ -25,8 +25,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <ol>
  *   <li>A key's tasks are, in order, those in its key queue and then those in the incoming queue.
- *   <li>A task stays in its place while it runs. Either it is in a key queue, behind none but those that its worker has
- *       just run; or it is first in the incoming queue, and its key has no key queue.
+ *   <li>A task stays in its place while it runs. Either it is first in its key queue; or it is first in the incoming
+ *       queue, and its key has no key queue.
  *   <li>Each task in the incoming queue holds a reference to its id.
  *   <li>A step allocates before it changes anything, so running out of memory leaves these invariants true.
  * </ol>
@@ -72,16 +72,16 @@ final class KeyScheduler {
     /** Removes a task that has not started. Returns false if another thread has taken it. It never throws. */
     boolean remove(KeyedTask task) {
         try (KeyQueues locked = queues.lock()) {
+            if (task.claimed) {
+                return false;
+            }
             KeyQueue queue = task.keyQueue;
             if (queue == null) {
-                boolean removed = !task.claimed && incoming.remove(task);
+                boolean removed = incoming.remove(task);
                 if (removed) {
                     onLeftIncoming(task);
                 }
                 return removed;
-            }
-            if (!task.tryClaim()) {
-                return false;
             }
             queue.remove(task);
             locked.update(queue);
@@ -109,17 +109,7 @@ final class KeyScheduler {
         }
     }
 
-    /**
-     * Claims the task behind {@code done} in its key queue, without the lock. If that task is being removed, its remover
-     * has claimed it already.
-     */
-    @Nullable
-    KeyedTask startBehind(KeyedTask done) {
-        KeyedTask next = done.next;
-        return next != null && next.tryClaim() ? next : null;
-    }
-
-    /** Removes the tasks that the caller has run, up to {@code done}, and may then {@link #start}. It never throws. */
+    /** Removes the task that the caller has run, and may then {@link #start}. It never throws. */
     @Nullable
     KeyedTask end(KeyedTask done, boolean startAnother) {
         try (KeyQueues locked = queues.lock()) {
@@ -127,9 +117,7 @@ final class KeyScheduler {
             if (queue == null) {
                 removeFirstIncoming(done); // Invariant 2.
             } else {
-                while (done.keyQueue != null) {
-                    queue.remove(requireNonNull(queue.first()));
-                }
+                queue.remove(done);
                 locked.update(queue);
             }
             ends.setOpaque(ends() + 1);

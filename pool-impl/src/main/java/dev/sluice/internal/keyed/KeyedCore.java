@@ -8,7 +8,6 @@ import dev.sluice.api.AfterFailure;
 import dev.sluice.api.Ending;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.PoolState;
-import dev.sluice.api.RejectReason;
 import dev.sluice.api.internal.KeyedSettingsImpl;
 import dev.sluice.internal.callback.Callbacks;
 import dev.sluice.internal.executor.AdmissionResult;
@@ -78,9 +77,6 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> implements
 
     AdmissionResult admit(KeyedSubmission task) {
         StackSpace.check();
-        if (task.claimed) { // It was taken back, and its reject handler offers it again. But a claim is never cleared.
-            return new AdmissionResult(isOpen() ? RejectReason.NO_THREAD : RejectReason.SHUTDOWN, 0, null);
-        }
         boolean needsKeyQueue = haltsKeys || capacityPerKey != PoolConfig.UNBOUNDED;
         if (!(needsKeyQueue ? tryAddToKeyQueue(task) : tryAddIncoming(task))) {
             return rejection();

@@ -14,12 +14,10 @@ import org.jspecify.annotations.Nullable;
  */
 class KeyedTask extends IndexedElement {
 
-    private static final VarHandle CLAIMED = Handles.field(MethodHandles.lookup(), "claimed", boolean.class);
     private static final VarHandle FINISHED = Handles.field(MethodHandles.lookup(), "finished", boolean.class);
 
     static { // The first call through a handle allocates.
         KeyedTask linked = new KeyedTask("");
-        linked.tryClaim();
         linked.markFinished();
         linked.isFinished();
     }
@@ -40,10 +38,10 @@ class KeyedTask extends IndexedElement {
     @Nullable
     KeyedTask previous;
 
-    /** Volatile, since the worker that has run this task reads it without the lock. */
-    volatile @Nullable KeyedTask next;
+    @Nullable
+    KeyedTask next;
 
-    /** Whether a thread has taken this task, to run it or to remove it from its key queue. It is never cleared. */
+    /** Whether a worker has taken this task to run it. */
     boolean claimed;
 
     /** Whether this task has failed, and so halted its key. */
@@ -63,11 +61,6 @@ class KeyedTask extends IndexedElement {
     @Override
     protected void prefetch() {
         fetched = runnable != null;
-    }
-
-    /** A CAS, since a worker claims the task behind its own without the lock, and a cancel may race with that. */
-    final boolean tryClaim() {
-        return CLAIMED.compareAndSet(this, false, true);
     }
 
     /** Takes no lock. Opaque, since the release of the task's permit comes next and publishes it. */

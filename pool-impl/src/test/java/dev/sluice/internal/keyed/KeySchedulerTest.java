@@ -48,7 +48,7 @@ class KeySchedulerTest {
         assertSame(tasks.get(2), scheduler.start());
 
         assertEquals(2, incoming.size());
-        assertSame(tasks.get(1), scheduler.startBehind(tasks.get(0)));
+        assertSame(tasks.get(1), scheduler.end(tasks.get(0), true));
     }
 
     @Test
