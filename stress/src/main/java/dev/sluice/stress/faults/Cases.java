@@ -57,7 +57,15 @@ final class Cases {
     }
 
     /** Endless. It opens with a task that fills the heap beside submits and timers, and one that dies of it. */
-    static Stream<Case> heap(List<Script> scripts, Random random) {
+    static Stream<Case> heap(List<Script> wanted, Random random) {
+        // The JDK allocates as it unmounts a virtual thread for a timed park. If that fails, the thread never runs
+        // again.
+        List<Script> scripts = wanted.stream()
+                .filter(script -> !script.shape().has(Shape.Trait.VIRTUAL_THREADS))
+                .toList();
+        if (scripts.isEmpty()) {
+            return Stream.empty();
+        }
         Stream<Case> opening = Stream.of(
                         heap("plain", 4, Filler.TASK, Jvm.WARM, random),
                         heap("timers", 8, Filler.TASK, Jvm.WARM, random),

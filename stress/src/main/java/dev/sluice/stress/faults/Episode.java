@@ -94,7 +94,7 @@ final class Episode {
         Duration ample = Duration.ofHours(1);
         fixture.pool.submitWithin(Deadlines.inQueue(ample).withRun(ample), fixture.probe(() -> takeSteps(fixture)));
         while (!scriptEnded) {
-            Gate.nap();
+            Gate.parkBriefly();
         }
     }
 

@@ -71,7 +71,7 @@ final class FullHeap implements Fault {
         }
         long start = System.nanoTime();
         while (!filling && !filled && System.nanoTime() - start < START_PATIENCE) {
-            Gate.nap();
+            Gate.parkBriefly();
         }
         while (filling || ballast != null) {
             LockSupport.parkNanos(MILLISECOND);
@@ -96,7 +96,7 @@ final class FullHeap implements Fault {
             throw last;
         }
         while (ballast != null) {
-            Gate.nap();
+            Gate.parkBriefly();
         }
     }
 

@@ -12,7 +12,7 @@ final class Gate implements Runnable {
     private final Thread submitter = Thread.currentThread();
     private volatile boolean open;
 
-    static void nap() {
+    static void parkBriefly() {
         LockSupport.parkNanos(POLL_NANOS);
     }
 
@@ -22,7 +22,7 @@ final class Gate implements Runnable {
         try {
             Thread self = Thread.currentThread();
             while (!open && !self.isInterrupted() && !self.equals(submitter)) { // Caller-runs must not hold the script.
-                nap();
+                parkBriefly();
             }
         } finally {
             inside.decrementAndGet();

@@ -16,7 +16,7 @@ final class Progress {
     void await(String what, BooleanSupplier condition) {
         expect(what);
         while (!condition.getAsBoolean()) {
-            Gate.nap();
+            Gate.parkBriefly();
         }
     }
 

@@ -217,7 +217,7 @@ enum Step {
     private static void await(Fixture fixture, Predicate<Fixture> condition) {
         long start = System.nanoTime();
         while (!condition.test(fixture) && System.nanoTime() - start < PATIENCE_NANOS) {
-            Gate.nap();
+            Gate.parkBriefly();
         }
     }
 }
