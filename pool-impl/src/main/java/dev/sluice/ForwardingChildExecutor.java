@@ -1,5 +1,7 @@
 package dev.sluice;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.api.Monitored;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.PoolListener;
@@ -24,7 +26,7 @@ abstract class ForwardingChildExecutor implements Monitored {
 
     @Override
     public String name() {
-        return child.name();
+        return child.context().name();
     }
 
     @Override
@@ -34,7 +36,7 @@ abstract class ForwardingChildExecutor implements Monitored {
 
     @Override
     public PoolConfig config() {
-        return child.config();
+        return child.context().config();
     }
 
     @Override
@@ -44,12 +46,12 @@ abstract class ForwardingChildExecutor implements Monitored {
 
     @Override
     public void addListener(PoolListener listener) {
-        child.addListener(listener);
+        child.context().listeners().add(requireNonNull(listener, "listener"));
     }
 
     @Override
     public void removeListener(PoolListener listener) {
-        child.removeListener(listener);
+        child.context().listeners().remove(listener);
     }
 
     public void shutdown() {
@@ -62,6 +64,14 @@ abstract class ForwardingChildExecutor implements Monitored {
 
     public boolean awaitTermination(long timeout, TimeUnit unit) throws InterruptedException {
         return child.lifecycle().awaitTermination(unit.toNanos(timeout));
+    }
+
+    public boolean isShutdown() {
+        return state() != PoolState.RUNNING;
+    }
+
+    public boolean isTerminated() {
+        return child.isTerminated();
     }
 
     public void close() {

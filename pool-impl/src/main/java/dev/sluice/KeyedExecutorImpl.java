@@ -3,7 +3,6 @@ package dev.sluice;
 import com.google.common.util.concurrent.ListenableFuture;
 import dev.sluice.api.Deadlines;
 import dev.sluice.api.KeyedExecutor;
-import dev.sluice.api.PoolState;
 import dev.sluice.internal.keyed.KeyedCore;
 import dev.sluice.internal.task.Callables;
 import java.util.Set;
@@ -103,15 +102,5 @@ class KeyedExecutorImpl<K> extends ForwardingChildExecutor implements KeyedExecu
     @Override
     public boolean resume(K key) {
         return core.withId(key, key, (core, id, unused) -> core.resume(id));
-    }
-
-    @Override
-    public boolean isShutdown() {
-        return state() != PoolState.RUNNING;
-    }
-
-    @Override
-    public boolean isTerminated() {
-        return core.isTerminated();
     }
 }

@@ -2,7 +2,6 @@ package dev.sluice;
 
 import dev.sluice.api.Ending;
 import dev.sluice.api.Lane;
-import dev.sluice.api.PoolState;
 import dev.sluice.internal.lane.FifoLane;
 import dev.sluice.internal.pool.ParentPool;
 import dev.sluice.internal.submit.Submitter;
@@ -29,15 +28,5 @@ class LaneImpl extends ForwardingChildExecutor implements LaneMethods {
     @Override
     public void removeIf(Predicate<Runnable> filter, Function<Runnable, Ending> ender) {
         lane.removeIf(filter, ender);
-    }
-
-    @Override
-    public boolean isShutdown() {
-        return state() != PoolState.RUNNING;
-    }
-
-    @Override
-    public boolean isTerminated() {
-        return lane.isTerminated();
     }
 }

@@ -62,7 +62,7 @@ class PoolImpl extends SluiceExecutor implements Pool, LaneMethods {
             priorityLanes = ImmutableMap.of();
             submitter = core.submitter();
         }
-        core.startWorkersIfNeeded();
+        core.mayNeedWorker(); // A plugged-in queue may hold tasks already.
     }
 
     /** A view of {@code other}, on the same core. */

@@ -3,6 +3,7 @@ package dev.sluice.internal.batch;
 import dev.sluice.api.Ending;
 import dev.sluice.api.TaskGroup.Task;
 import dev.sluice.internal.executor.AdmissionResult;
+import dev.sluice.internal.submit.RejectionAware;
 import dev.sluice.internal.task.RunObserver;
 import dev.sluice.internal.task.TaskFuture;
 import java.util.ArrayDeque;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * The future of one task of a {@link TaskGroupImpl}, whose invariants the comments here refer to. It knows which thread
  * to interrupt when the group stops: its forker, if that waits for room, or the thread that runs it.
  */
-final class GroupMember extends TaskFuture<@Nullable Void> {
+final class GroupMember extends TaskFuture<@Nullable Void> implements RejectionAware {
 
     /** How deep tasks run inside one another on the stack. Deeper ones wait in {@link #deferred}. */
     private static final int DEEPEST_NESTING = 32;
@@ -80,12 +81,9 @@ final class GroupMember extends TaskFuture<@Nullable Void> {
 
     // Admission.
 
-    AdmissionResult onAdmission(AdmissionResult result) {
-        boolean isRejection = result.reason() != null;
-        if (rejected != isRejection) { // Avoids a write, since a worker may have the cache line by now.
-            rejected = isRejection;
-        }
-        return result;
+    @Override
+    public void setRejected(boolean rejected) {
+        this.rejected = rejected;
     }
 
     void withdraw() {
@@ -98,8 +96,8 @@ final class GroupMember extends TaskFuture<@Nullable Void> {
     }
 
     /** For a reject handler that blocks. The result is "accepted" also if this member has been withdrawn instead. */
-    @Nullable
-    AdmissionResult awaitRoom(long nanos) throws InterruptedException {
+    @Override
+    public @Nullable AdmissionResult awaitRoom(long nanos) throws InterruptedException {
         if (current(group) != null) { // A member must not wait, since every worker may be in one that waits too.
             withdraw();
             return AdmissionResult.ACCEPTED;

@@ -57,13 +57,13 @@ public final class TaskGroupImpl implements TaskGroup {
 
     private volatile boolean closed;
 
-    public TaskGroupImpl(Submitter parent, int inFlight) {
+    public TaskGroupImpl(Submitter submitter, int inFlight) {
         checkArgument(
                 inFlight >= 1,
                 "inFlight is %s, but must be at least 1. A few times the pool's threads keeps them busy.",
                 inFlight);
-        target = parent.target();
-        submitter = parent.forTarget(new GroupSubmitTarget(target));
+        target = submitter.target();
+        this.submitter = submitter;
         permits = new SplitPermits(target.context().spinner(), () -> inFlight);
         members = new MemberList(target.context().spinner());
         joiners = EventCount.plain(target.platform());

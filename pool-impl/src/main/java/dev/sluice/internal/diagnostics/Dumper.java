@@ -66,7 +66,7 @@ final class Dumper {
                 .sorted(Comparator.comparingInt(group -> -group.threads().size()))
                 .toList();
         Map<String, PoolStats> lanes = new LinkedHashMap<>();
-        pool.children().forEach(child -> lanes.put(child.name(), child.stats()));
+        pool.children().forEach(child -> lanes.put(child.context().name(), child.stats()));
         lanes.remove(pool.name()); // The task scheduler, whose counts are the pool's.
         boolean allBusy = !pool.isPaused() && samples.size() == stats.threads();
         return new PoolDumpImpl(

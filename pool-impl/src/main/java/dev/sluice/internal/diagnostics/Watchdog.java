@@ -185,7 +185,8 @@ final class Watchdog {
     /** A lane's tasks can wait beside idle threads. */
     private static boolean isAtItsLimit(ChildExecutor child) {
         return child.queued() > 0
-                && child.context().counters().active() >= child.config().maxThreads();
+                && child.context().counters().active()
+                        >= child.context().config().maxThreads();
     }
 
     private static long nanos(Optional<Duration> threshold) {

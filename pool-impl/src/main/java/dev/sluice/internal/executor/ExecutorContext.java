@@ -3,6 +3,7 @@ package dev.sluice.internal.executor;
 import dev.sluice.api.Ending;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.RejectReason;
+import dev.sluice.internal.callback.Callbacks;
 import dev.sluice.internal.stats.Listeners;
 import dev.sluice.internal.stats.StatsCounter;
 import dev.sluice.internal.task.TaskFuture;
@@ -132,13 +133,20 @@ public final class ExecutorContext {
         counters.countEndings(ending, 1);
     }
 
-    /** Has {@code ender} end a task that has been taken out, and records that: as cancelled, if it throws. */
-    public void end(Runnable task, Function<Runnable, Ending> ender) {
-        Ending ending = Ending.CANCELLED;
-        try {
-            ending = ender.apply(task);
-        } finally {
-            recordEnding(ending);
+    /**
+     * Has {@code ender} end a task that has been taken out, and records that: as cancelled, if it throws. The task's
+     * callbacks run only after {@code freeItsPlace}, which must not throw.
+     */
+    @SuppressWarnings("try") // The deferral acts through the thread.
+    public void end(Runnable task, Function<Runnable, Ending> ender, Runnable freeItsPlace) {
+        try (Callbacks deferral = Callbacks.defer(platform())) {
+            Ending ending = Ending.CANCELLED;
+            try {
+                ending = ender.apply(task);
+            } finally {
+                recordEnding(ending);
+                freeItsPlace.run();
+            }
         }
     }
 

@@ -6,6 +6,7 @@ import dev.sluice.api.PoolConfig;
 import dev.sluice.api.Rejection;
 import dev.sluice.internal.task.CompletableTask;
 import dev.sluice.internal.util.Platform;
+import dev.sluice.internal.util.StackSpace;
 import dev.sluice.internal.wait.AdaptiveSpinner;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,7 @@ public interface SubmitTarget extends CompletableTask.Owner {
 
     /** Admits a task that has just been submitted. It checks for stack space, and may use a cached "full". */
     default AdmissionResult admitNew(Runnable task) {
+        StackSpace.check();
         return admit(task);
     }
 

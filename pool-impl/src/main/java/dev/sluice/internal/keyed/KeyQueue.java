@@ -1,11 +1,12 @@
 package dev.sluice.internal.keyed;
 
+import dev.sluice.internal.util.IntrusiveList;
 import dev.sluice.internal.wait.EventCount;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The tasks of one key, in order. Only the first can be claimed. It is guarded by the lock of {@link KeyQueues}. */
-final class KeyQueue {
+final class KeyQueue extends IntrusiveList.Node<KeyQueue> {
 
     final Object keyId;
     boolean halted;
@@ -21,13 +22,7 @@ final class KeyQueue {
 
     /** The list that holds this queue, if any does. */
     @Nullable
-    KeyQueueList list;
-
-    @Nullable
-    KeyQueue previous;
-
-    @Nullable
-    KeyQueue next;
+    IntrusiveList<KeyQueue> list;
 
     private @Nullable KeyedTask first;
     private @Nullable KeyedTask last;

@@ -1,5 +1,6 @@
 package dev.sluice.internal.keyed;
 
+import dev.sluice.internal.util.IntrusiveList;
 import dev.sluice.internal.util.Platform;
 import dev.sluice.internal.wait.AdaptiveSpinner;
 import dev.sluice.internal.wait.EventCount;
@@ -22,11 +23,11 @@ import org.jspecify.annotations.Nullable;
 final class KeyQueues implements AutoCloseable {
 
     /** A key whose task has ended joins at the back, so keys share the workers. */
-    final KeyQueueList ready = new KeyQueueList();
+    final IntrusiveList<KeyQueue> ready = new IntrusiveList<>();
 
     // Two lists, so that a search for the tasks of halted keys does not pass every key that has ever failed.
-    final KeyQueueList haltedWithTasks = new KeyQueueList();
-    final KeyQueueList haltedEmpty = new KeyQueueList();
+    final IntrusiveList<KeyQueue> haltedWithTasks = new IntrusiveList<>();
+    final IntrusiveList<KeyQueue> haltedEmpty = new IntrusiveList<>();
 
     private final ShrinkingMap<Object, KeyQueue> byId = new ShrinkingMap<>();
     private final Platform platform;
@@ -103,20 +104,21 @@ final class KeyQueues implements AutoCloseable {
         }
     }
 
-    private @Nullable KeyQueueList listFor(KeyQueue queue) {
+    private @Nullable IntrusiveList<KeyQueue> listFor(KeyQueue queue) {
         if (queue.halted) {
             return queue.haltedTasks > 0 ? haltedWithTasks : haltedEmpty;
         }
         return queue.canStart() ? ready : null;
     }
 
-    private void moveToList(KeyQueue queue, @Nullable KeyQueueList list) {
+    private void moveToList(KeyQueue queue, @Nullable IntrusiveList<KeyQueue> list) {
         if (queue.list == list) {
             return;
         }
         if (queue.list != null) {
             queue.list.remove(queue);
         }
+        queue.list = list;
         if (list != null) {
             list.add(queue);
             becameReady |= list == ready;

@@ -76,7 +76,6 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> implements
     }
 
     AdmissionResult admit(KeyedSubmission task) {
-        StackSpace.check();
         boolean needsKeyQueue = haltsKeys || capacityPerKey != PoolConfig.UNBOUNDED;
         if (!(needsKeyQueue ? tryAddToKeyQueue(task) : tryAddIncoming(task))) {
             return rejection();
@@ -138,7 +137,7 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> implements
 
     @Override
     public int limit() {
-        return config().maxThreads();
+        return context.config().maxThreads();
     }
 
     @Override
@@ -200,7 +199,7 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> implements
         mayBeIdle();
         discardHaltedIfShutDown(); // A shutdown may have come while the key was not halted.
         String why = "has no thread and could not start one, so the key stays halted. Resume it again later.";
-        throw new RejectedExecutionException("\"" + name() + "\" " + why, noThread);
+        throw new RejectedExecutionException("\"" + context.name() + "\" " + why, noThread);
     }
 
     /** The tasks of halted keys hold permits, but need no worker. */
@@ -231,7 +230,7 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> implements
         });
         if (discarded > 0) {
             String message = "discarded " + discarded + " tasks of halted keys, since it is shut down";
-            Log.log(Level.WARNING, name(), message, null);
+            Log.log(Level.WARNING, context.name(), message, null);
         }
     }
 

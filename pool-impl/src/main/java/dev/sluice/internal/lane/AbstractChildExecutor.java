@@ -1,14 +1,10 @@
 package dev.sluice.internal.lane;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.sluice.api.Ending;
 import dev.sluice.api.PoolConfig;
-import dev.sluice.api.PoolListener;
 import dev.sluice.api.PoolState;
 import dev.sluice.api.PoolStats;
 import dev.sluice.api.RejectReason;
-import dev.sluice.internal.callback.Callbacks;
 import dev.sluice.internal.executor.AdmissionResult;
 import dev.sluice.internal.executor.EndingRecorder;
 import dev.sluice.internal.executor.ExecutorContext;
@@ -50,6 +46,7 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor {
     protected final ExecutorContext context;
     protected final Permits permits;
     private final Lifecycle lifecycle;
+    private final Runnable releasePermit = this::releasePermit;
 
     /** This executor's own state. Its pool's may be further on. */
     private final AtomicReference<PoolState> state = new AtomicReference<>(PoolState.RUNNING);
@@ -175,16 +172,9 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor {
         releasePermit();
     }
 
-    /** Has {@code ender} end a task that has been taken out. The task's callbacks run after its permit is released. */
-    @SuppressWarnings("try") // The deferral acts through the thread.
+    /** Has {@code ender} end a task that has been taken out, and releases its permit. */
     protected final void endRemoved(Runnable task, Function<Runnable, Ending> ender) {
-        try (Callbacks deferral = Callbacks.defer(context.platform())) {
-            try {
-                context.end(task, ender);
-            } finally {
-                releasePermit();
-            }
-        }
+        context.end(task, ender, releasePermit);
     }
 
     /** Releases the permit of a task that no worker has taken. */
@@ -330,18 +320,8 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor {
     }
 
     @Override
-    public final String name() {
-        return context.name();
-    }
-
-    @Override
     public final PoolState state() {
         return state.get();
-    }
-
-    @Override
-    public final PoolConfig config() {
-        return context.config();
     }
 
     @Override
@@ -350,17 +330,7 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor {
     }
 
     @Override
-    public final void addListener(PoolListener listener) {
-        context.listeners().add(requireNonNull(listener, "listener"));
-    }
-
-    @Override
-    public final void removeListener(PoolListener listener) {
-        context.listeners().remove(listener);
-    }
-
-    @Override
     public final String toString() {
-        return "\"" + name() + "\"[" + state() + ", " + unfinished() + " unfinished]";
+        return "\"" + context.name() + "\"[" + state() + ", " + unfinished() + " unfinished]";
     }
 }

@@ -16,7 +16,6 @@ import dev.sluice.internal.queue.EnqueueTime;
 import dev.sluice.internal.queue.IndexedElement;
 import dev.sluice.internal.queue.SegmentedQueue;
 import dev.sluice.internal.task.TaskFuture;
-import dev.sluice.internal.util.StackSpace;
 import dev.sluice.internal.wait.Permits;
 import dev.sluice.internal.wait.SplitPermits;
 import dev.sluice.internal.worker.WorkerHandle;
@@ -65,12 +64,6 @@ public class FifoLane extends AbstractChildExecutor<Runnable> implements SubmitT
     @Override
     protected final LaneDispatcher dispatcher() {
         return dispatcher;
-    }
-
-    @Override
-    public AdmissionResult admitNew(Runnable task) {
-        StackSpace.check();
-        return admit(task);
     }
 
     @Override
@@ -180,7 +173,7 @@ public class FifoLane extends AbstractChildExecutor<Runnable> implements SubmitT
 
     @Override
     public final int limit() {
-        return config().maxThreads();
+        return context.config().maxThreads();
     }
 
     @Override

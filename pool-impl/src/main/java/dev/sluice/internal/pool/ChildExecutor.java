@@ -1,7 +1,8 @@
 package dev.sluice.internal.pool;
 
 import dev.sluice.api.Ending;
-import dev.sluice.api.Monitored;
+import dev.sluice.api.PoolState;
+import dev.sluice.api.PoolStats;
 import dev.sluice.internal.executor.ExecutorContext;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -12,9 +13,13 @@ import java.util.stream.Stream;
  * An executor that runs on a pool's workers, and holds its waiting tasks itself: a lane, a keyed executor or the task
  * scheduler. This is what its pool needs in order to shut it down and to count its tasks.
  */
-public interface ChildExecutor extends Monitored {
+public interface ChildExecutor {
 
     ExecutorContext context();
+
+    PoolState state();
+
+    PoolStats stats();
 
     /** The queued tasks, weakly consistent. */
     Stream<Runnable> waitingTasks();

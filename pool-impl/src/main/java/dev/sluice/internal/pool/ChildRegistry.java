@@ -17,14 +17,14 @@ final class ChildRegistry {
 
     synchronized void add(ChildExecutor child) {
         checkArgument(
-                !byName.containsKey(child.name()),
+                !byName.containsKey(child.context().name()),
                 "name is \"%s\", but must differ from those of the pool's open lanes. Use that lane, or close it first.",
-                child.name());
+                child.context().name());
         snapshot = null;
         try {
-            byName.put(child.name(), child);
+            byName.put(child.context().name(), child);
         } catch (Error noMemory) { // A map adds first and grows second.
-            byName.remove(child.name());
+            byName.remove(child.context().name());
             throw noMemory;
         }
     }
@@ -32,7 +32,7 @@ final class ChildRegistry {
     /** Allocates nothing. */
     synchronized void remove(ChildExecutor child) {
         snapshot = null;
-        byName.remove(child.name(), child);
+        byName.remove(child.context().name(), child);
     }
 
     synchronized boolean isEmpty() {

@@ -46,7 +46,7 @@ import org.jspecify.annotations.Nullable;
  * One pool: it puts the parts together, and has the operations that the public classes and diagnostics call. No part
  * knows this class. They announce changes through {@link PoolSignals}, and children see only {@link ParentPool}.
  */
-public final class PoolCore implements ParentPool {
+public final class PoolCore implements ParentPool, PoolSignals {
 
     static {
         Preload.run();
@@ -67,7 +67,7 @@ public final class PoolCore implements ParentPool {
     private final Submitter submitter;
     private final FullPoolCache fullCache = new FullPoolCache();
     private final ChildRegistry children = new ChildRegistry();
-    private final PoolSignals signals = new Signals();
+
     private final Recovery recovery = new Recovery(this::wakeWorkers, this::repeatSteps);
 
     private volatile DiagnosticsHook diagnostics = DiagnosticsHook.NONE;
@@ -79,8 +79,8 @@ public final class PoolCore implements ParentPool {
         BlockingSegmentedQueue<Runnable> builtIn = spec.builtInQueue();
         queue = builtIn == null
                 ? new BlockingQueueAdapter(
-                        spec.name(), spec.queue(), control, workers, signals, spec.platform(), spec.threadPerTask())
-                : new SluiceQueueAdapter(spec.queue(), builtIn, control, workers, signals, recovery);
+                        spec.name(), spec.queue(), control, workers, this, spec.platform(), spec.threadPerTask())
+                : new SluiceQueueAdapter(spec.queue(), builtIn, control, workers, this, recovery);
         AdaptiveSpinner spinner = builtIn == null
                 ? new AdaptiveSpinner(spec.platform())
                 : builtIn.slots().spinner();
@@ -89,51 +89,49 @@ public final class PoolCore implements ParentPool {
         alarms = new AlarmSchedulers(spec.name(), spec.alarmThreadFactory(), spinner);
         threadFactory = new WorkerThreadFactory(spec.threadFactory());
         ExitingThreads exiting = new ExitingThreads(spec.platform());
-        WorkerSetup setup = new WorkerSetup(context, queue, workers, exiting, threadFactory, fullCache, signals, hooks);
+        WorkerSetup setup = new WorkerSetup(context, queue, workers, exiting, threadFactory, fullCache, this, hooks);
         manager = spec.threadPerTask() ? new ThreadPerTask(setup) : new ReusedThreads(setup);
         quiescence = new Quiescence(context, queue, workers, manager, children);
         lifecycle = new PoolLifecycle(
-                context, queue, workers, exiting, children, alarms, signals, hooks, () -> diagnostics.ended());
+                context, queue, workers, exiting, children, alarms, this, hooks, () -> diagnostics.ended());
         statsReader = new StatsReader(context, queue, workers, children);
-        remover = new TaskRemover(context, queue, children, signals);
+        remover = new TaskRemover(context, queue, children, this);
         rules = new SubmitRules(
                 spec.decorator(),
                 alarms::forDeadlines,
                 executor,
                 spec.jdkRules(),
-                signals,
+                this,
                 full -> diagnostics.rejectedAsFull(full));
-        submitter = submitterFor(new Admission(context, queue, manager, fullCache, signals, spec.jdkRules()));
+        submitter = submitterFor(new Admission(context, queue, manager, fullCache, this, spec.jdkRules()));
         if (builtIn != null) { // Last, since from here on any user of the queue can set off a signal.
             builtIn.setOwner((QueueOwner) queue);
         }
     }
 
-    /** Passes each announcement to all the parts that wait for it. */
-    private final class Signals implements PoolSignals {
+    // Signals. Each goes to all the parts that wait for it.
 
-        @Override
-        public void capacityFreed() {
-            fullCache.clear();
-            queue.signalRoom();
-            mayBeIdle();
-        }
+    @Override
+    public void capacityFreed() {
+        fullCache.clear();
+        queue.signalRoom();
+        mayBeIdle();
+    }
 
-        @Override
-        public void mayBeIdle() {
-            quiescence.signal();
-            lifecycle.tryTerminate();
-        }
+    @Override
+    public void mayBeIdle() {
+        quiescence.signal();
+        lifecycle.tryTerminate();
+    }
 
-        @Override
-        public void mayNeedWorker() {
-            manager.startIfNeeded();
-        }
+    @Override
+    public void mayNeedWorker() {
+        manager.startIfNeeded();
+    }
 
-        @Override
-        public void taskLeftBehind() {
-            lifecycle.taskLeftBehind();
-        }
+    @Override
+    public void taskLeftBehind() {
+        lifecycle.taskLeftBehind();
     }
 
     // Tasks.
@@ -148,11 +146,6 @@ public final class PoolCore implements ParentPool {
 
     public BlockingQueue<Runnable> blockingQueue() {
         return queue.asBlockingQueue();
-    }
-
-    /** Starts workers for the tasks that were in a plugged-in queue before the pool was. */
-    public void startWorkersIfNeeded() {
-        signals.mayNeedWorker();
     }
 
     public boolean prestartCoreThread() {
@@ -228,7 +221,7 @@ public final class PoolCore implements ParentPool {
     private void applySettings() {
         workers.forEach(worker -> worker.callbacks().report()); // The pool may have become able to grow.
         lifecycle.applyState();
-        signals.capacityFreed();
+        capacityFreed();
         diagnostics.reconfigured();
     }
 
@@ -348,11 +341,6 @@ public final class PoolCore implements ParentPool {
     @Override
     public @Nullable Throwable ensureWorker() {
         return manager.startIfNone();
-    }
-
-    @Override
-    public void mayBeIdle() {
-        signals.mayBeIdle();
     }
 
     @Override

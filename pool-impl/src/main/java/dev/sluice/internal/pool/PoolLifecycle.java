@@ -85,7 +85,8 @@ final class PoolLifecycle extends Lifecycle {
         workers.forEach(worker -> worker.thread().interrupt());
         alarms.interruptCallbacks();
         Function<Runnable, Ending> handBack = task -> QueuedTasks.handBack(task, unrun);
-        queue.drain(task -> context.end(task, handBack));
+        Runnable capacityFreed = signals::capacityFreed;
+        queue.drain(task -> context.end(task, handBack, capacityFreed));
         for (ChildExecutor child : children.all()) {
             child.removeAll(handBack);
         }

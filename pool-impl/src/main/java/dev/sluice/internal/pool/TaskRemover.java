@@ -1,7 +1,6 @@
 package dev.sluice.internal.pool;
 
 import dev.sluice.api.Ending;
-import dev.sluice.internal.callback.Callbacks;
 import dev.sluice.internal.executor.ExecutorContext;
 import dev.sluice.internal.executor.PoolSignals;
 import dev.sluice.internal.task.QueuedTasks;
@@ -53,21 +52,10 @@ public final class TaskRemover {
 
     /** Takes out each queued task that matches, and records the ending that {@code ender} then gives it. */
     public void removeIf(Predicate<Runnable> filter, Function<Runnable, Ending> ender) {
-        queue.removeIf(filter, task -> end(task, ender));
+        Runnable capacityFreed = signals::capacityFreed;
+        queue.removeIf(filter, task -> context.end(task, ender, capacityFreed));
         removeFromChildrenIf(filter, ender);
         context.recovery().completePending();
-    }
-
-    /** The task's callbacks are deferred, so that they find its place free. */
-    @SuppressWarnings("try") // The deferral acts through the thread.
-    private void end(Runnable task, Function<Runnable, Ending> ender) {
-        try (Callbacks deferral = Callbacks.defer(context.platform())) {
-            try {
-                context.end(task, ender);
-            } finally {
-                signals.capacityFreed();
-            }
-        }
     }
 
     /** {@code ThreadPoolExecutor.purge}. */

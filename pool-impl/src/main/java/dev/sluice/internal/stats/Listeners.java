@@ -1,6 +1,7 @@
 package dev.sluice.internal.stats;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import dev.sluice.api.PoolListener;
 import dev.sluice.api.PoolState;
 import dev.sluice.api.RejectReason;
@@ -155,6 +156,6 @@ public final class Listeners {
     }
 
     private static ImmutableList<PoolListener> without(List<PoolListener> listeners, PoolListener removed) {
-        return listeners.stream().filter(listener -> listener != removed).collect(ImmutableList.toImmutableList());
+        return ImmutableList.copyOf(Iterables.filter(listeners, listener -> listener != removed));
     }
 }

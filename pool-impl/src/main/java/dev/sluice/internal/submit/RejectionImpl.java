@@ -67,6 +67,7 @@ final class RejectionImpl implements Rejection, EndingRecorder {
     }
 
     void handle() {
+        setRejected(true);
         context.counters().countRejection(reason());
         context.listeners().taskRejected(task, reason());
         try {
@@ -247,7 +248,9 @@ final class RejectionImpl implements Rejection, EndingRecorder {
         context.counters().addBlockedSubmitters(1);
         try {
             long untilExpiry = task instanceof TaskFuture<?> future ? future.nanosUntilExpiry() : Platform.FOREVER;
-            AdmissionResult latest = target.awaitRoom(task, Math.min(nanos, untilExpiry));
+            long limit = Math.min(nanos, untilExpiry);
+            AdmissionResult latest =
+                    task instanceof RejectionAware aware ? aware.awaitRoom(limit) : target.awaitRoom(task, limit);
             if (latest == null && untilExpiry < nanos) {
                 return expire((TaskFuture<?>) task);
             }
@@ -294,10 +297,18 @@ final class RejectionImpl implements Rejection, EndingRecorder {
     /** Keeps the result of another attempt to admit this task, and returns whether it was accepted. */
     private boolean accept(AdmissionResult latest) {
         settled = latest.reason() == null;
-        if (!settled) {
+        if (settled) {
+            setRejected(false);
+        } else {
             result = latest;
         }
         return settled;
+    }
+
+    private void setRejected(boolean rejected) {
+        if (task instanceof RejectionAware aware) {
+            aware.setRejected(rejected);
+        }
     }
 
     private void settle(Ending ending) {

@@ -45,11 +45,6 @@ public final class Submitter {
         bridge = TracingAgentBridge.to(target, rules);
     }
 
-    /** A submitter for another target in the same pool. */
-    public Submitter forTarget(SubmitTarget other) {
-        return new Submitter(other, rules);
-    }
-
     public SubmitTarget target() {
         return target;
     }

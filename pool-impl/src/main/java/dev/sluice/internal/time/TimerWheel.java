@@ -2,6 +2,7 @@ package dev.sluice.internal.time;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.internal.util.IntrusiveList;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -27,8 +28,7 @@ final class TimerWheel {
     /** Alarms in the order added. A slot that is occupied has a chunk, and no chunk is empty. */
     private static final class Slot {
         final int index;
-        private @Nullable Chunk first;
-        private @Nullable Chunk last;
+        final IntrusiveList<Chunk> chunks = new IntrusiveList<>();
 
         /** No alarm here is earlier. It is not raised when one is removed, which at worst costs an early scan. */
         long earliest;
@@ -38,39 +38,14 @@ final class TimerWheel {
         }
 
         void add(Alarm alarm) {
-            Chunk chunk = last;
+            Chunk chunk = chunks.last();
             if (chunk == null || chunk.end == chunk.alarms.length) {
-                chunk = extend();
+                chunk = new Chunk(this, chunk);
+                chunks.add(chunk);
             }
             alarm.moveTo(chunk, chunk.end);
             chunk.alarms[chunk.end++] = alarm;
             chunk.size++;
-        }
-
-        private Chunk extend() {
-            Chunk chunk = new Chunk(this, last);
-            if (last == null) {
-                first = chunk;
-            } else {
-                last.next = chunk;
-            }
-            last = chunk;
-            return chunk;
-        }
-
-        void unlink(Chunk chunk) {
-            if (chunk.previous == null) {
-                first = chunk.next;
-            } else {
-                chunk.previous.next = chunk.next;
-            }
-            if (chunk.next == null) {
-                last = chunk.previous;
-            } else {
-                chunk.next.previous = chunk.previous;
-            }
-            chunk.previous = null; // Or a dead chunk in the old generation would keep its neighbours alive.
-            chunk.next = null;
         }
     }
 
@@ -78,20 +53,19 @@ final class TimerWheel {
      * Some of a slot's alarms; a removed one leaves a null. The collector copies a long list of alarms slowly, and makes
      * each store into one large, old array expensive.
      */
-    private static final class Chunk {
+    private static final class Chunk extends IntrusiveList.Node<Chunk> {
         private static final int MIN_LENGTH = 4;
         private static final int MAX_LENGTH = 32;
 
         final Slot slot;
         final @Nullable Alarm[] alarms;
-        private @Nullable Chunk previous;
-        private @Nullable Chunk next;
+
         int end;
         int size;
 
         Chunk(Slot slot, @Nullable Chunk previous) {
             this.slot = slot;
-            this.previous = previous;
+
             alarms = new Alarm[previous == null ? MIN_LENGTH : Math.min(2 * previous.end, MAX_LENGTH)];
         }
 
@@ -120,7 +94,7 @@ final class TimerWheel {
         int level = (Long.SIZE - 1 - Long.numberOfLeadingZeros((time ^ reached) | 1)) / DIGIT_BITS;
         int digit = (int) (time >>> (level * DIGIT_BITS)) & (DIGITS - 1);
         Slot slot = slot(level * DIGITS + digit);
-        boolean wasEmpty = slot.first == null;
+        boolean wasEmpty = slot.chunks.isEmpty();
         slot.add(alarm); // First, since it allocates.
         if (wasEmpty) {
             slot.earliest = time;
@@ -144,8 +118,8 @@ final class TimerWheel {
         chunk.alarms[index] = null;
         if (--chunk.size == 0) {
             Slot slot = chunk.slot;
-            slot.unlink(chunk);
-            if (slot.first == null) {
+            slot.chunks.remove(chunk);
+            if (slot.chunks.isEmpty()) {
                 occupied[slot.index / DIGITS] &= ~(1L << (slot.index % DIGITS));
             }
         }
@@ -164,7 +138,7 @@ final class TimerWheel {
         for (Slot slot = lowest(); slot != null && slot.earliest <= now; slot = lowest()) {
             reached = slot.earliest;
             if (slot.index < DIGITS) { // At the lowest level a slot holds a single time.
-                Alarm due = requireNonNull(slot.first).oldest();
+                Alarm due = requireNonNull(slot.chunks.first()).oldest();
                 due.onDue();
                 remove(due);
                 return due;
@@ -176,8 +150,8 @@ final class TimerWheel {
     }
 
     private void finishCascade() {
-        while (cascading != null && cascading.first != null) {
-            Chunk chunk = cascading.first;
+        while (cascading != null && !cascading.chunks.isEmpty()) {
+            Chunk chunk = requireNonNull(cascading.chunks.first());
             Alarm alarm = chunk.oldest();
             int index = alarm.indexInBucket();
             add(alarm);
@@ -191,10 +165,11 @@ final class TimerWheel {
         List<Alarm> alarms = new ArrayList<>();
         for (int level = 0; level < LEVELS; level++) {
             for (long digits = occupied[level]; digits != 0; digits &= digits - 1) {
-                Slot slot = slot(level * DIGITS + Long.numberOfTrailingZeros(digits));
-                for (Chunk chunk = slot.first; chunk != null; chunk = chunk.next) {
-                    Arrays.stream(chunk.alarms).filter(Objects::nonNull).forEach(alarms::add);
-                }
+                slot(level * DIGITS + Long.numberOfTrailingZeros(digits))
+                        .chunks
+                        .forEach(chunk -> Arrays.stream(chunk.alarms)
+                                .filter(Objects::nonNull)
+                                .forEach(alarms::add));
             }
         }
         return alarms;

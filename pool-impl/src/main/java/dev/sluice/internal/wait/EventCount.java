@@ -214,7 +214,7 @@ public final class EventCount {
     /** Returns whether a signaller had made this waiter the searcher. */
     private boolean leaveList(Waiter self) {
         if (!tryEndWait(self, Status.RELEASED)) {
-            return self.get() == Status.WOKEN_TO_SEARCH;
+            return self.status.get() == Status.WOKEN_TO_SEARCH;
         }
         waiters.remove(self);
         return false;
@@ -240,7 +240,7 @@ public final class EventCount {
 
     /** Of a signaller and the waiter itself, exactly one succeeds. */
     private boolean tryEndWait(Waiter waiter, Status status) {
-        if (waiter.isWaiting() && waiter.compareAndSet(Status.WAITING, status)) {
+        if (waiter.isWaiting() && waiter.status.compareAndSet(Status.WAITING, status)) {
             state.getAndAdd(-WAITER);
             return true;
         }

@@ -1,9 +1,11 @@
 package dev.sluice.internal.wait;
 
+import dev.sluice.internal.util.IntrusiveList;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** The threads that are parked on one condition, oldest first. No method allocates, so none can fail for want of memory. */
+@SuppressWarnings("NonAtomicVolatileUpdate") // The size changes under the monitor.
 final class WaiterList {
     enum Status {
         WAITING,
@@ -14,24 +16,16 @@ final class WaiterList {
     }
 
     /** One wait of one thread. */
-    @SuppressWarnings("serial") // It extends its status only to be one object.
-    static final class Waiter extends AtomicReference<Status> {
-        final transient Thread thread = Thread.currentThread();
-
-        private transient @Nullable Waiter older;
-        private transient @Nullable Waiter newer;
-
-        Waiter() {
-            super(Status.WAITING);
-        }
+    static final class Waiter extends IntrusiveList.Node<Waiter> {
+        final Thread thread = Thread.currentThread();
+        final AtomicReference<Status> status = new AtomicReference<>(Status.WAITING);
 
         boolean isWaiting() {
-            return get() == Status.WAITING;
+            return status.get() == Status.WAITING;
         }
     }
 
-    private @Nullable Waiter oldest;
-    private @Nullable Waiter newest;
+    private final IntrusiveList<Waiter> waiters = new IntrusiveList<>();
     private volatile int size;
 
     int size() {
@@ -39,45 +33,22 @@ final class WaiterList {
     }
 
     synchronized void add(Waiter waiter) {
-        waiter.older = newest;
-        if (newest == null) {
-            oldest = waiter;
-        } else {
-            newest.newer = waiter;
-        }
-        newest = waiter;
+        waiters.add(waiter);
         size++;
     }
 
     synchronized @Nullable Waiter poll(boolean newestFirst) {
-        Waiter waiter = newestFirst ? newest : oldest;
+        Waiter waiter = newestFirst ? waiters.last() : waiters.first();
         if (waiter != null) {
-            unlink(waiter);
+            remove(waiter);
         }
         return waiter;
     }
 
     /** Does nothing if {@code waiter} has been polled. */
     synchronized void remove(Waiter waiter) {
-        if (waiter.older != null || waiter == oldest) {
-            unlink(waiter);
+        if (waiters.remove(waiter)) {
+            size--;
         }
-    }
-
-    @SuppressWarnings("NonAtomicVolatileUpdate") // Its callers hold the monitor.
-    private void unlink(Waiter waiter) {
-        if (waiter.older == null) {
-            oldest = waiter.newer;
-        } else {
-            waiter.older.newer = waiter.newer;
-        }
-        if (waiter.newer == null) {
-            newest = waiter.older;
-        } else {
-            waiter.newer.older = waiter.older;
-        }
-        waiter.older = null;
-        waiter.newer = null;
-        size--;
     }
 }

@@ -6,7 +6,6 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.sluice.api.Growth;
 import dev.sluice.internal.executor.PoolControl;
 import dev.sluice.internal.executor.PoolSignals;
-import dev.sluice.internal.queue.IndexedElement;
 import dev.sluice.internal.task.QueuedTasks;
 import dev.sluice.internal.task.TaskFuture;
 import dev.sluice.internal.util.Platform;
@@ -87,11 +86,6 @@ public final class BlockingQueueAdapter implements WorkQueue {
     }
 
     @Override
-    public int tokens() {
-        return 0;
-    }
-
-    @Override
     public void setTiming(boolean on) {
         timing = on;
     }
@@ -121,11 +115,6 @@ public final class BlockingQueueAdapter implements WorkQueue {
     }
 
     @Override
-    public boolean offerWithoutWaking(Runnable task) {
-        return false;
-    }
-
-    @Override
     public boolean offerToFreeWorker(Runnable task) {
         return backlog() < 0 && offer(task, true);
     }
@@ -133,11 +122,6 @@ public final class BlockingQueueAdapter implements WorkQueue {
     @Override
     public boolean mayBeOverbooked() {
         return control.config().growth() == Growth.THREADS_FIRST; // Two submitters may have seen one free worker.
-    }
-
-    @Override
-    public boolean isSureToStayFull() {
-        return false;
     }
 
     @Override
@@ -241,16 +225,6 @@ public final class BlockingQueueAdapter implements WorkQueue {
         return (long) queue.size() - freeWorkers.get();
     }
 
-    @Override
-    public boolean isOverCapacity() {
-        return false;
-    }
-
-    @Override
-    public int handedOff(int size) {
-        return 0;
-    }
-
     /**
      * A worker may have taken a task, and not yet have marked itself busy. So this interrupts each blocked worker, and
      * waits until it blocks again, which shows that it had none.
@@ -277,11 +251,6 @@ public final class BlockingQueueAdapter implements WorkQueue {
     @SuppressWarnings("CollectionIncompatibleType")
     public boolean remove(Runnable task) {
         return queue.remove(new IdentityProbe(task)) && purges.claim(task);
-    }
-
-    @Override
-    public boolean removeIfFirst(Runnable task) {
-        return remove(task);
     }
 
     @Override
@@ -316,10 +285,5 @@ public final class BlockingQueueAdapter implements WorkQueue {
     @Override
     public long purge() {
         return purges.purge(queue);
-    }
-
-    @Override
-    public long queuedBehind(IndexedElement future) {
-        return 0;
     }
 }

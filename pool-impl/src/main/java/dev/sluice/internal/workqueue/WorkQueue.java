@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What the engine needs from a pool's queue. {@link SluiceQueueAdapter} provides it for the built-in queue, and
- * {@link BlockingQueueAdapter} for any other. Whoever gets a task out of the queue records its ending.
+ * {@link BlockingQueueAdapter} for any other, and the defaults here are for that. Whoever gets a task out of the queue records its ending.
  */
 public interface WorkQueue {
 
@@ -25,7 +25,9 @@ public interface WorkQueue {
     TokenQueue tokenQueue();
 
     /** How many of the elements are tokens. */
-    int tokens();
+    default int tokens() {
+        return 0;
+    }
 
     /** Whether to record each task's enqueue time. */
     void setTiming(boolean on);
@@ -44,7 +46,9 @@ public interface WorkQueue {
     boolean offer(Runnable task, boolean canGrow);
 
     /** Queues the task if that takes one CAS and wakes nobody, and so needs no check for stack space. */
-    boolean offerWithoutWaking(Runnable task);
+    default boolean offerWithoutWaking(Runnable task) {
+        return false;
+    }
 
     /** Queues the task if some worker is free to take it at once. */
     boolean offerToFreeWorker(Runnable task);
@@ -53,7 +57,9 @@ public interface WorkQueue {
     boolean mayBeOverbooked();
 
     /** Whether {@link #offer} is sure to fail until a task ends or is taken out. */
-    boolean isSureToStayFull();
+    default boolean isSureToStayFull() {
+        return false;
+    }
 
     /**
      * Calls {@code admit} whenever there may be room for {@code task}, until that gives a result. A queue that can only
@@ -94,10 +100,14 @@ public interface WorkQueue {
     long backlog();
 
     /** Whether more tasks wait than the capacity allows, because some were let in for a worker that is not coming. */
-    boolean isOverCapacity();
+    default boolean isOverCapacity() {
+        return false;
+    }
 
     /** How many of {@code size} tasks are beyond the capacity only because a free worker is about to take them. */
-    int handedOff(int size);
+    default int handedOff(int size) {
+        return 0;
+    }
 
     /** Given that all of {@code workers} look idle: whether no element is queued, or taken and not yet counted. */
     boolean isDrained(List<WorkerState> workers);
@@ -108,7 +118,9 @@ public interface WorkQueue {
     boolean remove(Runnable task);
 
     /** Removes a task that was the first a moment ago, unless another thread has taken it. */
-    boolean removeIfFirst(Runnable task);
+    default boolean removeIfFirst(Runnable task) {
+        return remove(task);
+    }
 
     /** Removes each task that matches, and gives it to {@code removed}. */
     void removeIf(Predicate<Runnable> filter, Consumer<Runnable> removed);
@@ -120,5 +132,7 @@ public interface WorkQueue {
     long purge();
 
     /** About how many tasks came after this one, or 0 if that is not known. */
-    long queuedBehind(IndexedElement future);
+    default long queuedBehind(IndexedElement future) {
+        return 0;
+    }
 }
