@@ -188,7 +188,7 @@ public final class BlockingSegmentedQueue<E> {
             try {
                 offer(element, position -> true);
             } catch (Error noMemory) {
-                owner.dropped(element);
+                owner.onHiddenLost(element);
             }
             recordTakenByOutsider();
         }

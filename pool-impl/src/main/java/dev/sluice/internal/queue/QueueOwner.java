@@ -26,7 +26,7 @@ public interface QueueOwner {
     }
 
     /** A hidden element was taken out to reach one behind it, and there is no memory to put it back. */
-    default void dropped(Object hidden) {}
+    default void onHiddenLost(Object hidden) {}
 
     /** Somebody other than its workers has taken an element out. */
     default void elementTaken() {}

@@ -1,4 +1,4 @@
-/** How threads spin, sleep and wake each other. */
+/** How threads spin, park and wake each other, and the locks and permits built on that. */
 @NullMarked
 package dev.sluice.internal.wait;
 

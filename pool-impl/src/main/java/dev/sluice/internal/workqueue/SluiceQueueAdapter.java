@@ -106,7 +106,7 @@ public final class SluiceQueueAdapter implements WorkQueue, QueueOwner {
     }
 
     @Override
-    public void dropped(Object token) {
+    public void onHiddenLost(Object token) {
         tokens.onLost((WorkSource) token);
     }
 
