@@ -62,7 +62,7 @@ class PoolImpl extends SluiceExecutor implements Pool, LaneMethods {
             priorityLanes = ImmutableMap.of();
             submitter = core.submitter();
         }
-        core.mayNeedWorker(); // A plugged-in queue may hold tasks already.
+        core.startWorkersIfNeeded(); // A plugged-in queue may hold tasks already.
     }
 
     /** A view of {@code other}, on the same core. */

@@ -11,6 +11,7 @@ import dev.sluice.internal.executor.PoolControl;
 import dev.sluice.internal.executor.PoolSignals;
 import dev.sluice.internal.executor.Recovery;
 import dev.sluice.internal.executor.SubmitTarget;
+import dev.sluice.internal.queue.ConsumerCredits;
 import dev.sluice.internal.queue.IndexedElement;
 import dev.sluice.internal.util.StackSpace;
 import dev.sluice.internal.workqueue.WorkQueue;
@@ -18,9 +19,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Decides whether a task that is submitted to a pool goes to the queue, goes to a new thread, or is rejected.
+ * The queue has room if it has capacity left, or if a worker is free, which it knows by {@link ConsumerCredits}.
  *
  * <p>Queueing a task takes no lock. The submitter reads the control word before and after. If the two differ, a shutdown
- * or a retiring worker may have missed the task, and the submitter {@linkplain #confirm confirms} that it will be run.
+ * or a retiring worker may have missed the task, and the submitter {@linkplain #recheck rechecks} that it will be run.
  */
 public final class Admission implements SubmitTarget {
 
@@ -73,7 +75,7 @@ public final class Admission implements SubmitTarget {
         return result;
     }
 
-    /** The usual case, in which no thread has to be started or woken. It is one CAS. Otherwise returns null. */
+    /** Queues the task with one CAS, if it seems that no thread has to be started or woken. Otherwise returns null. */
     private @Nullable AdmissionResult tryFastPath(Runnable task, long seen) {
         PoolConfig config = control.config();
         int workers = PoolControl.workers(seen);
@@ -95,7 +97,7 @@ public final class Admission implements SubmitTarget {
             recovery.requested = true; // The task may be queued, and there is no stack left for a call.
             throw overflow;
         }
-        return confirm(task);
+        return recheck(task);
     }
 
     @Override
@@ -117,7 +119,7 @@ public final class Admission implements SubmitTarget {
             boolean paused = PoolControl.isPaused(seen);
             boolean canGrow = startFailure == null && !paused && workers < config.maxThreads();
             if (tryQueue(task, config, workers, canGrow)) {
-                return isSureToRun(seen, canGrow) ? AdmissionResult.ACCEPTED : confirm(task);
+                return isSureToRun(seen, canGrow) ? AdmissionResult.ACCEPTED : recheck(task);
             }
             if (canGrow) {
                 try {
@@ -139,13 +141,13 @@ public final class Admission implements SubmitTarget {
     /** Queues the task, unless the growth policy says to start a thread for it, or the queue is full. */
     private boolean tryQueue(Runnable task, PoolConfig config, int workers, boolean canGrow) {
         if (canGrow && config.growth() == Growth.THREADS_FIRST) {
-            return !manager.sizing.threadPerTask
-                    && queue.offerToFreeWorker(task); // Those workers are never free for long.
+            // A worker that runs only one task is never free for another.
+            return !manager.sizing.threadPerTask && queue.offerToFreeWorker(task);
         }
         return !(canGrow && workers < config.coreThreads()) && queue.offer(task, canGrow);
     }
 
-    /** For a task that was queued after {@code seen} was read. */
+    /** Whether a task queued since {@code seen} has a worker: there was one, none has left, and none is in callbacks. */
     private boolean isSureToRun(long seen, boolean canGrow) {
         return PoolControl.workers(seen) > 0 && manager.isStableSince(seen) && !(canGrow && queue.mayBeOverbooked());
     }
@@ -154,7 +156,7 @@ public final class Admission implements SubmitTarget {
      * Makes sure that a task which has been queued will be run, or else takes it back. If it is too late for that, a
      * worker or {@code shutdownNow} has the task, and so it has been accepted.
      */
-    private AdmissionResult confirm(Runnable task) {
+    private AdmissionResult recheck(Runnable task) {
         long now = control.get();
         if (!PoolControl.isRunning(now) && takeBack(task)) {
             return new AdmissionResult(RejectReason.SHUTDOWN, PoolControl.workers(now), null);
@@ -185,7 +187,7 @@ public final class Admission implements SubmitTarget {
 
     @Override
     public @Nullable AdmissionResult awaitRoom(Runnable task, long nanos) throws InterruptedException {
-        return queue.awaitRoom(task, nanos, () -> admit(task).unlessFull(), () -> confirm(task));
+        return queue.awaitRoom(task, nanos, () -> admit(task).unlessFull(), () -> recheck(task));
     }
 
     @Override

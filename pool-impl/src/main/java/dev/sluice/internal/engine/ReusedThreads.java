@@ -65,7 +65,8 @@ public final class ReusedThreads extends WorkerManager {
         int others = PoolControl.workers(word) - 1;
         queue.onWorkerLeaving();
         try {
-            if (!sizing.tasksNeedMoreThan(others, word) && !sizing.tokensNeedMoreThan(others, word)) { // Invariant 2.
+            if (!sizing.tasksNeedMoreThan(others, word)
+                    && !sizing.tokensNeedMoreThan(others, word)) { // WorkerManager's invariant 2.
                 exiting.addCurrentThread();
                 workers.remove(worker);
             }

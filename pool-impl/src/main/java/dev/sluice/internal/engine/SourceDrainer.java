@@ -25,7 +25,7 @@ final class SourceDrainer implements WorkerHandle {
     private boolean asTokenWorker;
     private boolean hasRunTask;
 
-    /** A control word under which the worker may take tasks. None is 0 once a worker has started. */
+    /** A control word under which the worker may take tasks; or 0, which is no word once a worker has started. */
     private long checkedWord;
 
     SourceDrainer(WorkerState worker, TaskRunner runner, WorkerManager manager, Recovery recovery) {
@@ -44,14 +44,13 @@ final class SourceDrainer implements WorkerHandle {
             taken.drain(this);
         } finally {
             source = null; // An idle worker must not keep a closed lane alive.
-            startOthersOnce();
+            startOthersUnlessDone();
         }
     }
 
     /** If the token was taken out of order, a submitter may have counted this worker as free, and started no other. */
-    private void startOthersOnce() {
+    private void startOthersUnlessDone() {
         if (!hasRunTask) {
-            hasRunTask = true;
             manager.startIfNeeded();
         }
     }
@@ -89,7 +88,8 @@ final class SourceDrainer implements WorkerHandle {
 
     @Override
     public void run(Runnable task, EndingRecorder recorder) {
-        startOthersOnce(); // Before the task runs, since it may block.
+        startOthersUnlessDone(); // Before the task runs, since it may block.
+        hasRunTask = true;
         worker.counters().countStartInDrain();
         runner.runOnWorker(task, recorder);
     }

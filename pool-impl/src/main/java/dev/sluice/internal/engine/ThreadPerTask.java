@@ -14,13 +14,13 @@ import org.jspecify.annotations.Nullable;
  * worker that is done releases its permit, and then starts a successor if tasks are queued.
  *
  * <p>A permit is <em>unsettled</em> while its thread may yet fail to start, and while its worker has given up its credit
- * and has not yet released it. Invariant 1 is kept by waiting for such permits.
+ * and has not yet released it. Invariant 1 of {@link WorkerManager} is kept by waiting for such permits.
  */
 public final class ThreadPerTask extends WorkerManager {
 
     private static final long SHARE_CARRIER_NANOS = 100_000_000;
 
-    /** Raised before such a change begins, and lowered after the control word shows its end. */
+    /** The starts and retirements that are under way. Each is taken off only after the control word shows its end. */
     private final PaddedLong unsettled = new PaddedLong();
 
     private final Platform platform;
@@ -94,7 +94,7 @@ public final class ThreadPerTask extends WorkerManager {
         if (!worker.isTokenWorker()) {
             startSuccessor();
         }
-        startIfQueued(); // Invariant 2.
+        startIfQueued(); // WorkerManager's invariant 2.
         return true;
     }
 
@@ -110,7 +110,7 @@ public final class ThreadPerTask extends WorkerManager {
         }
     }
 
-    /** A reused thread would go on to the backlog, whatever the growth policy says about starting one for it. */
+    /** Starts a worker for any backlog, whatever the growth policy, since a reused thread would have gone on to that. */
     private void startSuccessor() {
         try {
             if (!queue.isEmpty()) {
@@ -121,7 +121,7 @@ public final class ThreadPerTask extends WorkerManager {
         }
     }
 
-    /** A new worker waits only for a task that is in the queue already, and may not be due yet. */
+    /** A new worker waits only if the queue has a task, which in a {@code DelayQueue} may not be due yet. */
     @Override
     long keepAliveNanos(Worker worker, long word) {
         return worker.isSpent() || queue.isEmpty() ? 0 : Worker.RETIRE_RETRY_NANOS;
@@ -130,7 +130,8 @@ public final class ThreadPerTask extends WorkerManager {
     @Override
     boolean hasWorker() {
         for (int before = control.workers(); before > 0; before = control.workers()) {
-            // The count is read again, since a start that has failed meanwhile is in neither figure.
+            // A start that fails just now is in the first count, but no longer unsettled. The second count leaves it
+            // out.
             if (unsettled.getVolatile() < Math.min(before, control.workers())) {
                 return true;
             }

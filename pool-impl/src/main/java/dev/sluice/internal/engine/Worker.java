@@ -25,15 +25,15 @@ import org.jspecify.annotations.Nullable;
  * One thread's loop: take an element from the queue, run it, count it. While the queue has tasks, it takes no lock.
  *
  * <p>A worker leaves only by retiring. If its loop throws, as it can when memory runs out or a plugged-in queue is
- * faulty, it pauses and starts again as an idle worker. Each task is held only by the method that runs it, so an idle
+ * faulty, it backs off and starts again as an idle worker. Each task is held only by the method that runs it, so an idle
  * worker keeps none alive.
  */
 final class Worker implements Runnable, EndingRecorder {
 
-    /** How long an expired worker waits before it tries again to retire, if a task that it cannot take yet needs it. */
+    /** How soon a worker tries again to retire, if it has had to stay for a {@code DelayQueue}'s task that is not due. */
     static final long RETIRE_RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    /** When this was made, if it takes its task from the queue and runs only one. */
+    /** For {@link ThreadPerTask}: when this was made, if it was started for the queue. Otherwise unknown. */
     final long createdAt;
 
     private final WorkerManager manager;
@@ -46,7 +46,7 @@ final class Worker implements Runnable, EndingRecorder {
     private final Recovery recovery;
 
     /** Taken by the first call of {@link #run}, so that a thread which a factory has started itself does nothing. */
-    private final AtomicBoolean permitToRun = new AtomicBoolean();
+    private final AtomicBoolean mayRun = new AtomicBoolean();
 
     private @Nullable Runnable firstTask;
 
@@ -91,7 +91,7 @@ final class Worker implements Runnable, EndingRecorder {
     void start() {
         boolean idle = firstTask == null;
 
-        permitToRun.set(true);
+        mayRun.set(true);
         if (tokenWorker) {
             sizing.tokenWorkers.incrementAndGet();
         }
@@ -101,7 +101,7 @@ final class Worker implements Runnable, EndingRecorder {
         try {
             state.thread().start();
         } catch (RuntimeException | Error thrown) {
-            if (permitToRun.getAndSet(false)) { // Otherwise the worker is running, in spite of the failure.
+            if (mayRun.getAndSet(false)) { // Otherwise the worker is running, in spite of the failure.
                 if (idle) {
                     queue.onWorkerLeaving();
                 }
@@ -115,7 +115,7 @@ final class Worker implements Runnable, EndingRecorder {
 
     @Override
     public void run() {
-        if (!permitToRun.getAndSet(false)) {
+        if (!mayRun.getAndSet(false)) {
             return;
         }
         long lastReported = -1;
@@ -184,6 +184,8 @@ final class Worker implements Runnable, EndingRecorder {
             drain(source, true);
             becomeIdle();
         }
+        // A backlog is not what this was started for. It retires as if its keep-alive were over, so as not to serve
+        // that.
         if (!queue.isEmpty() && tryRetire(true)) {
             return false;
         }
@@ -193,11 +195,13 @@ final class Worker implements Runnable, EndingRecorder {
     private boolean runNext() {
         // Cleared before the word is read. shutdownNow changes the word and then interrupts, so its interrupt survives.
         Thread.interrupted();
-        Runnable task = !isSpent() && (!state.controlChanged() || mayTakeTaskNow()) ? queue.poll(state) : null;
+        boolean mayPoll = !isSpent() && (!state.controlChanged() || rereadControl());
+        Runnable task = mayPoll ? queue.poll(state) : null;
         return runTaken(task != null ? task : awaitTask());
     }
 
-    private boolean mayTakeTaskNow() {
+    /** Acts on a change of the control word, and returns whether this worker may take a task. */
+    private boolean rereadControl() {
         recovery.runIfDue();
         state.readControl();
         recheckWhileRecovering();
@@ -266,8 +270,8 @@ final class Worker implements Runnable, EndingRecorder {
     }
 
     /** This gives the worker a {@linkplain dev.sluice.internal.queue.ConsumerCredits credit}, and so makes room. */
-    private void countFinish(int slot) {
-        counters.countFinish(slot);
+    private void countFinish(int kind) {
+        counters.countFinish(kind);
         pool.fullCache().clear();
     }
 
@@ -309,7 +313,7 @@ final class Worker implements Runnable, EndingRecorder {
                 if (tryRetire(expired)) {
                     return null;
                 }
-                if (!mayTakeTaskNow() || queue.isEmpty()) {
+                if (!rereadControl() || queue.isEmpty()) {
                     continue;
                 }
             }
@@ -344,6 +348,6 @@ final class Worker implements Runnable, EndingRecorder {
             counters.setIdle(true);
             queue.onWorkerIdle();
         }
-        pool.signals().mayBeIdle();
+        pool.signals().checkIdle();
     }
 }

@@ -60,7 +60,7 @@ public abstract class WorkerManager {
     /** Starts a worker if {@code wanted} holds for the control word at that moment. If this throws, nothing has changed. */
     abstract boolean tryStart(LongPredicate wanted, @Nullable Runnable firstTask, boolean tokenWorker);
 
-    /** Retires the calling worker, which is idle, unless it turns out to be needed. If this throws, nothing has changed. */
+    /** Retires the calling, idle worker. If it is still needed, it stays or gets a successor. A throw changes nothing. */
     abstract boolean tryRetire(Worker worker, boolean expired);
 
     /** How long an idle worker should wait for a task, before it tries to retire. */
@@ -119,7 +119,7 @@ public abstract class WorkerManager {
     }
 
     /** For a task that a child executor has accepted. Returns the failure, if there is no worker and none can start. */
-    public final @Nullable Throwable startIfNone() {
+    public final @Nullable Throwable ensureWorker() {
         try {
             if (!hasWorker()) {
                 startIf(word -> PoolControl.workers(word) == 0 && sizing.allowsMoreThan(0, word), null, false);
@@ -162,7 +162,7 @@ public abstract class WorkerManager {
             }
             throw new StartFailure(thrown);
         } finally {
-            setup.signals().mayBeIdle(); // Whoever saw this start under way has left that check to this thread.
+            setup.signals().checkIdle(); // A thread that tried to terminate meanwhile has given up.
         }
     }
 
@@ -189,7 +189,7 @@ public abstract class WorkerManager {
             return true;
         } finally {
             endResize(0);
-            setup.signals().mayBeIdle();
+            setup.signals().checkIdle();
         }
     }
 

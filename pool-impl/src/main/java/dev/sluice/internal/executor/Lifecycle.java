@@ -21,8 +21,11 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  *   RUNNING  --shutdown()----&gt; SHUTDOWN     accepts no task; the queue drains
  *   either   --shutdownNow()-&gt; STOP         interrupts running tasks; hands the queued ones back
- *   either   -----------------&gt; TERMINATED   once no task is left
+ *   either   -----------------&gt; TERMINATED   in the three steps below
  * </pre>
+ *
+ * <p>An executor has <em>ended</em> once it has no task left, and a pool no worker. Then the end is <em>announced</em> to the
+ * hook and the listeners. A pool is reported as terminated only when its threads have died as well.
  *
  * <p>Invariants:
  *
@@ -139,7 +142,7 @@ public abstract class Lifecycle {
         }
     }
 
-    /** Changes the state, and takes no task out. A child follows its pool to STOP so, and the pool takes them out. */
+    /** Changes the state, and takes no task out. A child uses this to follow its pool, which takes them out itself. */
     public final void moveTo(PoolState state) {
         inTransition(() -> advanceAndApply(state, null));
     }

@@ -54,7 +54,7 @@ public final class PoolControl {
         return state(word) == PoolState.STOP;
     }
 
-    /** Whether a worker is being added or removed, so that the count may be off by one. */
+    /** Whether the worker count or the settings are being changed. The count may then be off by one. */
     public static boolean isResizing(long word) {
         return (word & RESIZING) != 0;
     }

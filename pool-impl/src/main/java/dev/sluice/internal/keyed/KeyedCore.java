@@ -196,7 +196,7 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> implements
         if (noThread == null || !halted.undoResume(keyId)) {
             return true;
         }
-        mayBeIdle();
+        checkIdle();
         discardHaltedIfShutDown(); // A shutdown may have come while the key was not halted.
         String why = "has no thread and could not start one, so the key stays halted. Resume it again later.";
         throw new RejectedExecutionException("\"" + context.name() + "\" " + why, noThread);

@@ -52,7 +52,7 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor {
     private final AtomicReference<PoolState> state = new AtomicReference<>(PoolState.RUNNING);
 
     /** Whether this has been shut down, and its last task has ended. */
-    private volatile boolean drained;
+    private volatile boolean ended;
 
     /** Once the subclass is constructed, it must {@linkplain ParentPool#register register} with the pool. */
     protected AbstractChildExecutor(
@@ -181,13 +181,13 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor {
     protected final void releasePermit() {
         permits.release(1);
         tryTerminate();
-        mayBeIdle();
+        checkIdle();
     }
 
     /** For when the last runnable task may have gone without a worker, which would have told the pool. */
-    protected final void mayBeIdle() {
+    protected final void checkIdle() {
         dispatcher().withdrawIfUseless();
-        pool.mayBeIdle();
+        pool.checkIdle();
     }
 
     // Life cycle.
@@ -220,19 +220,19 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor {
     }
 
     protected final void tryTerminate() {
-        if (checkDrained()) {
+        if (checkEnded()) {
             lifecycle.tryTerminate();
-            pool.mayBeIdle();
+            pool.checkIdle();
         }
     }
 
-    /** Returns {@link #drained}, and unregisters this from its pool as soon as that is true. */
-    private boolean checkDrained() {
-        if (!drained && state.get() != PoolState.RUNNING && permits.held() == 0) {
+    /** Returns {@link #ended}, and unregisters this from its pool as soon as that is true. */
+    private boolean checkEnded() {
+        if (!ended && state.get() != PoolState.RUNNING && permits.held() == 0) {
             pool.unregister(this);
-            drained = true; // Second, since a thread that sees this tells the pool to check for children.
+            ended = true; // Second, since a thread that sees this tells the pool to check for children.
         }
-        return drained;
+        return ended;
     }
 
     public final boolean isTerminated() {
@@ -279,7 +279,7 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor {
 
         @Override
         protected boolean mayEnd() {
-            return checkDrained();
+            return checkEnded();
         }
 
         @Override

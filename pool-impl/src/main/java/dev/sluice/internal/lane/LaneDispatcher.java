@@ -12,7 +12,7 @@ import dev.sluice.internal.workqueue.WorkSource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gets workers for the tasks of a child executor. It puts a token in the pool's queue, and the worker that takes the
+ * Gets workers for the tasks of any child executor. It puts itself, as a token, in the pool's queue, and the worker that takes the
  * token <em>drains</em> the tasks, until there are none or the worker is wanted for something else.
  *
  * <p>Invariants:
@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>While there is a task, and fewer drains than the limit, a token is out. Whoever adds a task does so with a
  *       volatile write and then reads the state. Whoever starts or ends a drain changes the state and then checks for
  *       tasks. At least one sees the other, and adds the next token.
- *   <li>At most one token is out, and it goes to the back of the queue, so busy child executors share the workers.
+ *   <li>At most one token is out, and it goes to the back of the queue, so busy child executors share the workers,
+ *       unless it carries over a {@link #share}.
  *       Timers instead keep their place in time: each starts after the tasks that were queued before it was due.
  * </ol>
  */
@@ -42,8 +43,11 @@ public final class LaneDispatcher extends WorkSource {
     /** Tasks that have times. */
     public interface TimedTasks extends Tasks {
 
-        /** Whether the next task was due before {@code nanoTime}. One with no delay wins a tie only if {@code inOrder}. */
-        boolean hasTaskDueBy(long nanoTime, boolean inOrder);
+        /**
+         * Whether the next task was due before {@code nanoTime}. In a tie, one that was scheduled with no delay goes first only
+         * if a worker {@code hasToken} already: otherwise it keeps its token's place in the queue.
+         */
+        boolean hasTaskDueBy(long nanoTime, boolean hasToken);
     }
 
     private static final long TOKEN = 1;
@@ -85,7 +89,7 @@ public final class LaneDispatcher extends WorkSource {
             if (state.compareAndSet(seen, seen | TOKEN)) {
                 boolean carriedOver = share > 0;
                 if (!carriedOver) {
-                    share = tokens.tasks();
+                    share = tokens.poolTasks();
                 }
                 tokens.add(this, carriedOver);
                 withdrawIfUseless(); // The task may have been run already, by a worker that has retired since.
@@ -130,19 +134,20 @@ public final class LaneDispatcher extends WorkSource {
         return isTokenOut() && tokens.startsWithOtherThan(this) && isDueBeforeQueue(false);
     }
 
-    private boolean isDueBeforeQueue(boolean inOrder) {
+    private boolean isDueBeforeQueue(boolean hasToken) {
         long enqueueTime = tokens.firstEnqueueTime();
-        return enqueueTime != Timestamps.UNKNOWN && requireNonNull(timed).hasTaskDueBy(enqueueTime, inOrder);
+        return enqueueTime != Timestamps.UNKNOWN && requireNonNull(timed).hasTaskDueBy(enqueueTime, hasToken);
     }
 
     @Override
     public void drain(WorkerHandle worker) {
-        long owed = share;
-        share = timed == null && worker.runsOneTask() ? Math.min(owed - 1, tokens.tasks()) : 0;
+        long ownShare = share;
+        // No more carries over than there are tasks of the pool's own still waiting, so an unused share lapses.
+        share = timed == null && worker.runsOneTask() ? Math.min(ownShare - 1, tokens.poolTasks()) : 0;
         state.getAndAdd(DRAIN - TOKEN);
         try {
             if (timed == null) {
-                runTimeSlice(worker, owed);
+                runTimeSlice(worker, ownShare);
             } else {
                 runWhileDue(worker);
             }
@@ -153,11 +158,11 @@ public final class LaneDispatcher extends WorkSource {
         }
     }
 
-    /** Runs at least the tasks that are {@code owed}, and then yields when asked to. */
-    private void runTimeSlice(WorkerHandle worker, long owed) {
+    /** Runs at least {@code ownShare} tasks, and then yields when asked to. */
+    private void runTimeSlice(WorkerHandle worker, long ownShare) {
         TimeSlice slice = worker.shouldYield() ? new TimeSlice(platform) : null;
         for (long ran = 1; runNext(worker); ran++) {
-            if (ran >= owed && (slice == null || slice.isOver()) && worker.shouldYield()) {
+            if (ran >= ownShare && (slice == null || slice.isOver()) && worker.shouldYield()) {
                 return;
             }
         }

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 
 /**
  * An executor that runs on a pool's workers, and holds its waiting tasks itself: a lane, a keyed executor or the task
- * scheduler. This is what its pool needs in order to shut it down and to count its tasks.
+ * scheduler. This is what its pool needs in order to shut it down and to count its tasks. Workers see only its token.
  */
 public interface ChildExecutor {
 

@@ -33,8 +33,8 @@ public interface ParentPool {
     @Nullable
     Throwable ensureWorker();
 
-    /** See {@link PoolSignals#mayBeIdle}. */
-    void mayBeIdle();
+    /** See {@link PoolSignals#checkIdle}. */
+    void checkIdle();
 
     /** Interrupts the workers that are in the child's {@linkplain WorkerHandle#enterScope scope}. */
     void interruptWorkersIn(ChildExecutor child);

@@ -115,17 +115,17 @@ public final class PoolCore implements ParentPool, PoolSignals {
     public void capacityFreed() {
         fullCache.clear();
         queue.signalRoom();
-        mayBeIdle();
+        checkIdle();
     }
 
     @Override
-    public void mayBeIdle() {
+    public void checkIdle() {
         quiescence.signal();
         lifecycle.tryTerminate();
     }
 
     @Override
-    public void mayNeedWorker() {
+    public void startWorkersIfNeeded() {
         manager.startIfNeeded();
     }
 
@@ -340,7 +340,7 @@ public final class PoolCore implements ParentPool, PoolSignals {
 
     @Override
     public @Nullable Throwable ensureWorker() {
-        return manager.startIfNone();
+        return manager.ensureWorker();
     }
 
     @Override

@@ -34,7 +34,7 @@ final class PoolLifecycle extends Lifecycle {
     private final SubclassHooks hooks;
     private final Runnable onEnded;
 
-    private volatile boolean terminated;
+    private volatile boolean threadsHaveDied;
 
     PoolLifecycle(
             ExecutorContext context,
@@ -71,7 +71,7 @@ final class PoolLifecycle extends Lifecycle {
         for (ChildExecutor child : children.all()) {
             child.poolChanged();
         }
-        signals.mayNeedWorker();
+        signals.startWorkersIfNeeded();
     }
 
     /** Makes every worker read the state again. Changing the word first reaches one that is just about to park. */
@@ -86,7 +86,7 @@ final class PoolLifecycle extends Lifecycle {
         alarms.interruptCallbacks();
         Function<Runnable, Ending> handBack = task -> QueuedTasks.handBack(task, unrun);
         Runnable capacityFreed = signals::capacityFreed;
-        queue.drain(task -> context.end(task, handBack, capacityFreed));
+        queue.removeAll(task -> context.end(task, handBack, capacityFreed));
         for (ChildExecutor child : children.all()) {
             child.removeAll(handBack);
         }
@@ -133,12 +133,12 @@ final class PoolLifecycle extends Lifecycle {
 
     /** To one of the pool's last threads, the pool has terminated once the others have died. */
     boolean isTerminated() {
-        if (terminated || !isAnnounced()) {
-            return terminated;
+        if (threadsHaveDied || !isAnnounced()) {
+            return threadsHaveDied;
         }
         List<Thread> alive = threadsStillAlive();
         if (alive.isEmpty()) {
-            terminated = true;
+            threadsHaveDied = true;
         }
         alive.remove(Thread.currentThread());
         return alive.isEmpty();

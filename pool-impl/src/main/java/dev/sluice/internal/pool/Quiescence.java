@@ -55,7 +55,7 @@ final class Quiescence {
             if (!Iterables.all(all, worker -> worker.counters().isIdle())) {
                 return false;
             }
-            boolean drained = !Iterables.any(children.all(), ChildExecutor::isBusy) && queue.isDrained(all);
+            boolean drained = !Iterables.any(children.all(), ChildExecutor::isBusy) && queue.isQuiescent(all);
             if (manager.isStableSince(seen)) {
                 return drained && tasksStartedBy(all) == started;
             }

@@ -36,7 +36,7 @@ public final class TaskRemover {
                 return true;
             }
         }
-        signals.mayBeIdle(); // The JDK tries to terminate here, which a caller that has emptied getQueue() may rely on.
+        signals.checkIdle(); // The JDK tries to terminate here, which a caller that has emptied getQueue() may rely on.
         AtomicBoolean removed = new AtomicBoolean();
         removeFromChildrenIf(queued -> !removed.get() && standsFor(queued, task), queued -> {
             removed.set(true);

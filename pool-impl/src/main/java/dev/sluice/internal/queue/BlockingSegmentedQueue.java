@@ -220,7 +220,7 @@ public final class BlockingSegmentedQueue<E> {
         int hidden = owner.hidden();
         if (hidden > 0) {
             // The head is read first, so that a poll meanwhile cannot make a later element look served.
-            long firstUnserved = slots.chain.headPosition() + slots.size() - credits.backlogAtLeast();
+            long firstUnserved = slots.chain.headPosition() + slots.size() - credits.minBacklog();
             for (Cursor<E> cursor = slots.cursor(); cursor.nextPosition() < firstUnserved; ) {
                 hidden -= owner.hides(cursor.next()) ? 1 : 0;
             }
@@ -275,7 +275,7 @@ public final class BlockingSegmentedQueue<E> {
     public void revokeCredit() {
         credits.revoke();
         if (offersOnCredit.get() > 0) { // Any offer that starts later sees that the credit has gone.
-            slots.holes.fence(NO_CHANGE);
+            slots.holes.fence(NO_CHANGE); // The offers under way lose their CAS, and ask again.
         }
     }
 
@@ -321,7 +321,7 @@ public final class BlockingSegmentedQueue<E> {
 
     private boolean hasRoom() {
         int capacity = slots.capacity();
-        return size() < capacity || credits.backlogAtLeast() - owner.hidden() < capacity || owner.hasRoom();
+        return size() < capacity || credits.minBacklog() - owner.hidden() < capacity || owner.hasRoom();
     }
 
     private boolean signalIfAdded(boolean added) {

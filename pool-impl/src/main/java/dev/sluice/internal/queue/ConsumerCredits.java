@@ -31,7 +31,7 @@ public final class ConsumerCredits {
 
     public void add() {
         credits.ofCurrentThread().add(0, 1);
-        if (slots.capacity() == 0) {
+        if (slots.capacity() == 0) { // With any capacity, producers wait for a slot, which a CAS frees.
             VarHandle.fullFence(); // The add may be opaque, and must come before the signal to a waiting producer.
         }
     }
@@ -53,13 +53,13 @@ public final class ConsumerCredits {
         return needed < sum;
     }
 
-    /** Elements less free consumers: at most what that was when this returned. */
-    public long backlogAtLeast() {
+    /** A lower bound on elements less free consumers, as that is when this returns. */
+    public long minBacklog() {
         return slots.chain.tailPosition() + revoked.get() - sum();
     }
 
-    /** Elements less free consumers: at least what that was when this was called. */
-    public long backlogAtMost() {
+    /** An upper bound on elements less free consumers, as that was when this was called. */
+    public long maxBacklog() {
         long sum = sum();
         return slots.chain.tailPosition() + revoked.get() - sum;
     }

@@ -20,7 +20,7 @@ public interface QueueOwner {
         return false;
     }
 
-    /** About how many elements it hides. */
+    /** About how many tokens there are. */
     default int hidden() {
         return 0;
     }

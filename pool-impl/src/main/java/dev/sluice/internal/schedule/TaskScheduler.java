@@ -170,10 +170,10 @@ public final class TaskScheduler extends FifoLane implements LaneDispatcher.Time
     }
 
     @Override
-    public boolean hasTaskDueBy(long nanoTime, boolean inOrder) {
+    public boolean hasTaskDueBy(long nanoTime, boolean hasToken) {
         long time = alarms.at(nanoTime);
         ScheduledTask<?> next = due.peek();
-        return next != null && (next.time() < time || (next.time() == time && (inOrder || !next.immediate)));
+        return next != null && (next.time() < time || (next.time() == time && (hasToken || !next.immediate)));
     }
 
     @Override

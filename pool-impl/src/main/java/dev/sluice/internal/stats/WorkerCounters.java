@@ -7,17 +7,18 @@ import org.jspecify.annotations.Nullable;
 /**
  * One worker's counts. Only that worker writes them, so a store does the work of an atomic add.
  *
- * <p>Whatever the worker takes from the pool's queue it finishes in exactly one <em>slot</em>: a task in the slot of its
- * {@link Ending}, and a token in {@link #DRAINED}. Each finish is also a credit for the next element.
+ * <p>Whatever the worker takes from the pool's queue it finishes in exactly one way, or <em>kind</em>: a task with its
+ * {@link Ending}, and a token as {@link #DRAINED}. Each finish is a credit, which makes the worker <em>free</em>
+ * for the next element. It is <em>idle</em> only later, once the callbacks are over and it has found the queue empty.
  */
 public final class WorkerCounters {
 
     public static final int DRAINED = Ending.values().length;
-    public static final int SLOTS = DRAINED + 1;
+    public static final int KINDS = DRAINED + 1;
 
-    private static final int STARTED = SLOTS;
-    private static final int STARTED_IN_DRAINS = SLOTS + 1;
-    private static final int IDLE = SLOTS + 2;
+    private static final int STARTED = KINDS;
+    private static final int STARTED_IN_DRAINS = KINDS + 1;
+    private static final int IDLE = KINDS + 2;
 
     private final PaddedLongs counts = new PaddedLongs(IDLE + 1);
     private final int firstCredit;
@@ -47,10 +48,10 @@ public final class WorkerCounters {
     }
 
     /** Volatile: a reader of the count sees what the task did, and the worker's next read cannot move ahead of it. */
-    public void countFinish(int slot) {
-        counts.setVolatile(slot, counts.getOpaque(slot) + 1);
+    public void countFinish(int kind) {
+        counts.setVolatile(kind, counts.getOpaque(kind) + 1);
         if (shared != null) {
-            shared.getAndAdd(slot, 1);
+            shared.getAndAdd(kind, 1);
         }
     }
 
@@ -78,8 +79,8 @@ public final class WorkerCounters {
         return started() + counts.getOpaque(STARTED_IN_DRAINS);
     }
 
-    public long finished(int slot) {
-        return counts.getVolatile(slot);
+    public long finished(int kind) {
+        return counts.getVolatile(kind);
     }
 
     /** How often this worker has become free for an element of the queue. */
@@ -89,8 +90,8 @@ public final class WorkerCounters {
 
     private long finished() {
         long sum = 0;
-        for (int slot = 0; slot < SLOTS; slot++) {
-            sum += finished(slot);
+        for (int kind = 0; kind < KINDS; kind++) {
+            sum += finished(kind);
         }
         return sum;
     }

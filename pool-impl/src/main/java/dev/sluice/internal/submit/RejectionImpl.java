@@ -213,7 +213,8 @@ final class RejectionImpl implements Rejection, EndingRecorder {
             settle(Ending.FORWARDED);
         }
         rules.signals()
-                .mayNeedWorker(); // The handler may have put the task in the queue just as the last worker retired.
+                .startWorkersIfNeeded(); // The handler may have put the task in the queue just as the last worker
+        // retired.
     }
 
     @Override

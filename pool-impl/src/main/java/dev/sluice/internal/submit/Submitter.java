@@ -51,6 +51,7 @@ public final class Submitter {
 
     // Plain tasks.
 
+    /** The bridge calls {@link SubmitTarget#admitNew}, and then the reject handler if need be. */
     public void execute(Runnable task) {
         bridge.execute(preparePlain(requireNonNull(task, "task")));
     }

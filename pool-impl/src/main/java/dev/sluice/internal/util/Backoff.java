@@ -15,7 +15,14 @@ public final class Backoff {
     /** Parks for a moment, even if the thread has been interrupted. It keeps the interrupt, and allocates nothing. */
     public static void afterError() {
         boolean interrupted = Thread.interrupted();
-        LockSupport.parkNanos(PAUSE_NANOS);
+        if (Threads.isCurrentVirtual()) { // On a full heap, the JDK is likelier to lose it in a timed park than in a
+            // yield.
+            for (long start = System.nanoTime(); System.nanoTime() - start < PAUSE_NANOS; ) {
+                Platform.system().yieldNow();
+            }
+        } else {
+            LockSupport.parkNanos(PAUSE_NANOS);
+        }
         if (interrupted) {
             Thread.currentThread().interrupt();
         }

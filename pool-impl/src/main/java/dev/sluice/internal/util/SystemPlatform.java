@@ -9,14 +9,6 @@ final class SystemPlatform implements Platform {
 
     private static final boolean MULTIPROCESSOR = Runtime.getRuntime().availableProcessors() > 1;
 
-    /** Java 17 has no {@code Thread.isVirtual}, so virtual threads are known by their class. */
-    private static final ClassValue<Boolean> VIRTUAL = new ClassValue<>() {
-        @Override
-        protected Boolean computeValue(Class<?> type) {
-            return type.getName().equals("java.lang.VirtualThread");
-        }
-    };
-
     private SystemPlatform() {}
 
     @Override
@@ -51,6 +43,6 @@ final class SystemPlatform implements Platform {
 
     @Override
     public boolean canSpin() {
-        return MULTIPROCESSOR && !VIRTUAL.get(Thread.currentThread().getClass());
+        return MULTIPROCESSOR && !Threads.isCurrentVirtual();
     }
 }

@@ -9,7 +9,15 @@ public final class Threads {
     /** Before Java 24 a new thread keeps the protection domains on its creator's stack, and so their class loaders. */
     private static final boolean INHERITS_DOMAINS = Runtime.version().feature() < 24;
 
+    /** Java 17 has no {@code Thread.isVirtual}, so virtual threads are known by their class, which it lacks too. */
+    private static final @Nullable Class<?> VIRTUAL =
+            Class.forName(Thread.class.getModule(), "java.lang.VirtualThread");
+
     private Threads() {}
+
+    static boolean isCurrentVirtual() {
+        return Thread.currentThread().getClass() == VIRTUAL;
+    }
 
     @SuppressWarnings({"removal", "ThreadPriorityCheck"})
     public static Thread detached(@Nullable ClassLoader loader, Runnable body, String name, boolean daemon) {

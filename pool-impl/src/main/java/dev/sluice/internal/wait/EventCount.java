@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * possible.
  *
  * <p>At most one waiter is the <em>searcher</em>: it is spinning, or has been woken, and will make another attempt. While
- * there is one, {@link #signal} does nothing. Three invariants keep a signal from being lost:
+ * there is one, {@link #signal} does nothing. A waiter may also spin without being the searcher.
+ * Three invariants keep a signal from being lost:
  *
  * <ol>
  *   <li>A signaller makes its change with a volatile write, and only then reads the state.

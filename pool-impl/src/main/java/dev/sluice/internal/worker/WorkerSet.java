@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The first few hundred reused threads are <em>listed</em>. Each has counters of its own, which a reader sums. The
  * list and the totals are replaced together, so a reader counts each worker exactly once. All other workers are in the
  * <em>overflow</em>, and add to shared totals. So starting, retiring and admitting cost the same among a hundred thousand
- * threads as among a few. Tasks that need so many block, which costs far more than that add.
+ * threads as among a few. A pool needs that many threads only if its tasks block, which costs far more than that add.
  *
  * <p>If workers are listed, only one thread at a time may add or remove one.
  */
@@ -31,8 +31,8 @@ public final class WorkerSet {
 
     private static final int MAX_LISTED = 256;
 
-    // The shared totals start with the slots of WorkerCounters. The overflow's first credits come next.
-    private static final int FIRST_CREDITS = WorkerCounters.SLOTS;
+    // The shared totals start with the kinds of WorkerCounters. The overflow's first credits come next.
+    private static final int FIRST_CREDITS = WorkerCounters.KINDS;
     private static final int RETIRED = FIRST_CREDITS + 1;
     private static final int STARTED = RETIRED + 1;
 
@@ -50,9 +50,9 @@ public final class WorkerSet {
             if (index < others.length) {
                 others[index] = workers[others.length];
             }
-            long[] finishes = new long[WorkerCounters.SLOTS];
+            long[] finishes = new long[WorkerCounters.KINDS];
             Arrays.setAll(
-                    finishes, slot -> retiredFinishes[slot] + worker.counters().finished(slot));
+                    finishes, kind -> retiredFinishes[kind] + worker.counters().finished(kind));
             return new Listed(
                     others, finishes, retiredCredits + worker.counters().credits());
         }
@@ -65,7 +65,7 @@ public final class WorkerSet {
     private final WorkerList[] overflow;
     private final PaddedLongs totals = new PaddedLongs(STARTED + 1);
     private final AtomicInteger largest = new AtomicInteger();
-    private volatile Listed listed = new Listed(new WorkerState[0], new long[WorkerCounters.SLOTS], 0);
+    private volatile Listed listed = new Listed(new WorkerState[0], new long[WorkerCounters.KINDS], 0);
 
     /** Workers that each run one task are too short-lived to be listed, and many come and go at once. */
     public WorkerSet(boolean threadPerTask, Platform platform) {
@@ -194,11 +194,11 @@ public final class WorkerSet {
 
     /** How many of the pool's own tasks have had this ending on a worker. */
     public long ended(Ending ending) {
-        int slot = ending.ordinal();
+        int kind = ending.ordinal();
         Listed now = listed;
-        long sum = now.retiredFinishes[slot] + totals.getVolatile(slot);
+        long sum = now.retiredFinishes[kind] + totals.getVolatile(kind);
         for (WorkerState worker : now.workers) {
-            sum += worker.counters().finished(slot);
+            sum += worker.counters().finished(kind);
         }
         return sum;
     }

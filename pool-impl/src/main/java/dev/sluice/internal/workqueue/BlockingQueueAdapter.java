@@ -125,7 +125,7 @@ public final class BlockingQueueAdapter implements WorkQueue {
     }
 
     @Override
-    public <R> @Nullable R awaitRoom(Runnable task, long nanos, Supplier<@Nullable R> admit, Supplier<R> confirm)
+    public <R> @Nullable R awaitRoom(Runnable task, long nanos, Supplier<@Nullable R> admit, Supplier<R> recheck)
             throws InterruptedException {
         long start = platform.startOfWait(nanos);
         while (true) {
@@ -138,7 +138,7 @@ public final class BlockingQueueAdapter implements WorkQueue {
                 return room.await(admit, remaining);
             }
             if (queue.offer(task, Math.min(remaining, OFFER_NANOS), NANOSECONDS)) {
-                return confirm.get();
+                return recheck.get();
             }
         }
     }
@@ -167,7 +167,7 @@ public final class BlockingQueueAdapter implements WorkQueue {
             // Busy first: starting a thread may be slow, and isDrained spins until this worker is busy or blocks again.
             worker.counters().setIdle(false);
             freeWorkers.decrementAndGet();
-            signals.mayNeedWorker();
+            signals.startWorkersIfNeeded();
         }
         return task;
     }
@@ -230,7 +230,7 @@ public final class BlockingQueueAdapter implements WorkQueue {
      * waits until it blocks again, which shows that it had none.
      */
     @Override
-    public boolean isDrained(List<WorkerState> idle) {
+    public boolean isQuiescent(List<WorkerState> idle) {
         if (!queue.isEmpty()) {
             return false;
         }
@@ -263,7 +263,7 @@ public final class BlockingQueueAdapter implements WorkQueue {
     }
 
     @Override
-    public void drain(Consumer<Runnable> removed) {
+    public void removeAll(Consumer<Runnable> removed) {
         List<Runnable> tasks = new ArrayList<>(queue.size());
         int passed = 0;
         try {

@@ -41,10 +41,10 @@ public final class SluiceQueueAdapter implements WorkQueue, QueueOwner {
 
     // Tests of the position that a task would get. They are made once, so that an offer allocates nothing.
     private final LongPredicate hasFreeWorker;
-    private final LongPredicate fitsBesideFreeWorkers;
-    private final LongPredicate fitsBesideFinishedWorkers;
+    private final LongPredicate fitsWithoutCallbackWorkers;
+    private final LongPredicate fitsWithCallbackWorkers;
 
-    /** {@code queue} is the inside of {@code view}. */
+    /** {@code view} is the public wrapper of {@code queue}. */
     public SluiceQueueAdapter(
             BlockingQueue<Runnable> view,
             BlockingSegmentedQueue<Runnable> queue,
@@ -60,8 +60,8 @@ public final class SluiceQueueAdapter implements WorkQueue, QueueOwner {
         credits = queue.credits();
         tokens = new TokenQueue(queue, control, signals, recovery);
         hasFreeWorker = position -> credits.admits(position, -workers.inCallbacks());
-        fitsBesideFreeWorkers = position -> fits(position, capacity() - workers.inCallbacks());
-        fitsBesideFinishedWorkers = position -> fits(position, capacity());
+        fitsWithoutCallbackWorkers = position -> fits(position, capacity() - workers.inCallbacks());
+        fitsWithCallbackWorkers = position -> fits(position, capacity());
     }
 
     private int capacity() {
@@ -90,7 +90,7 @@ public final class SluiceQueueAdapter implements WorkQueue, QueueOwner {
     public void elementTaken() {
         VarHandle.fullFence(); // The taker's credit may be an opaque write, and the cached "full" is read next.
         if (tokens() > 0) {
-            signals.mayNeedWorker(); // The taker may have held a token while the last worker retired.
+            signals.startWorkersIfNeeded(); // The taker may have held a token while the last worker retired.
         }
         signals.capacityFreed();
     }
@@ -151,7 +151,7 @@ public final class SluiceQueueAdapter implements WorkQueue, QueueOwner {
     public boolean offer(Runnable task, boolean canGrow) {
         // The queue may be full only because its workers are still waking up, or are between two tasks.
         return queue.offerWithinCapacity(task)
-                || queue.offer(task, canGrow ? fitsBesideFreeWorkers : fitsBesideFinishedWorkers);
+                || queue.offer(task, canGrow ? fitsWithoutCallbackWorkers : fitsWithCallbackWorkers);
     }
 
     @Override
@@ -171,11 +171,11 @@ public final class SluiceQueueAdapter implements WorkQueue, QueueOwner {
 
     @Override
     public boolean isSureToStayFull() {
-        return credits.backlogAtLeast() - tokens() >= capacity();
+        return credits.minBacklog() - tokens() >= capacity();
     }
 
     @Override
-    public <R> @Nullable R awaitRoom(Runnable task, long nanos, Supplier<@Nullable R> admit, Supplier<R> confirm)
+    public <R> @Nullable R awaitRoom(Runnable task, long nanos, Supplier<@Nullable R> admit, Supplier<R> recheck)
             throws InterruptedException {
         return queue.notFull().await(admit, nanos);
     }
@@ -192,7 +192,7 @@ public final class SluiceQueueAdapter implements WorkQueue, QueueOwner {
 
     @Override
     public @Nullable Runnable poll(WorkerState worker) {
-        WorkSource overdue = tokens.takeOverdue();
+        WorkSource overdue = tokens.takeAheadOfQueue();
         return overdue != null ? overdue : queue.pollWithCredit(worker.enqueueTime());
     }
 
@@ -237,7 +237,7 @@ public final class SluiceQueueAdapter implements WorkQueue, QueueOwner {
 
     @Override
     public long backlog() {
-        return credits.backlogAtLeast() + workers.inCallbacks();
+        return credits.minBacklog() + workers.inCallbacks();
     }
 
     @Override
@@ -252,13 +252,13 @@ public final class SluiceQueueAdapter implements WorkQueue, QueueOwner {
         if (size <= capacity || control.isPaused()) {
             return 0;
         }
-        long withoutWorker = credits.backlogAtLeast() - queue.hiddenWithoutConsumer();
+        long withoutWorker = credits.minBacklog() - queue.hiddenWithoutConsumer();
         return (int) Math.max(0, size - Math.max(capacity, withoutWorker));
     }
 
     @Override
-    public boolean isDrained(List<WorkerState> idle) {
-        return credits.backlogAtMost() + idle.size() <= 0;
+    public boolean isQuiescent(List<WorkerState> idle) {
+        return credits.maxBacklog() + idle.size() <= 0;
     }
 
     @Override
@@ -282,7 +282,7 @@ public final class SluiceQueueAdapter implements WorkQueue, QueueOwner {
     }
 
     @Override
-    public void drain(Consumer<Runnable> removed) {
+    public void removeAll(Consumer<Runnable> removed) {
         for (Runnable task = queue.poll(); task != null; task = queue.poll()) {
             removed.accept(task);
         }

@@ -71,7 +71,7 @@ public final class TokenQueue {
             moveAhead(source);
         }
         if (canGrow || !control.isUnchangedSince(seen)) { // A worker may have retired without seeing the token.
-            signals.mayNeedWorker();
+            signals.startWorkersIfNeeded();
         }
     }
 
@@ -101,7 +101,7 @@ public final class TokenQueue {
     }
 
     /** How many of the pool's own tasks are queued. */
-    public long tasks() {
+    public long poolTasks() {
         return queue.size();
     }
 
@@ -174,7 +174,7 @@ public final class TokenQueue {
     }
 
     @Nullable
-    WorkSource takeOverdue() {
+    WorkSource takeAheadOfQueue() {
         WorkSource source = timers;
         if (source != null && source.isOverdue() && takeOutOfOrder(source)) {
             return source;

@@ -45,7 +45,7 @@ public interface WorkQueue {
      */
     boolean offer(Runnable task, boolean canGrow);
 
-    /** Queues the task if that takes one CAS and wakes nobody, and so needs no check for stack space. */
+    /** Like {@link #offer}, but declines if a worker would have to be woken. So it needs no check for stack space. */
     default boolean offerWithoutWaking(Runnable task) {
         return false;
     }
@@ -53,7 +53,7 @@ public interface WorkQueue {
     /** Queues the task if some worker is free to take it at once. */
     boolean offerToFreeWorker(Runnable task);
 
-    /** After an offer in a pool that can grow: whether the worker that it counted on may not be coming. */
+    /** After an offer in a pool that can grow: whether the free worker that it counted on may be busy after all. */
     boolean mayBeOverbooked();
 
     /** Whether {@link #offer} is sure to fail until a task ends or is taken out. */
@@ -65,7 +65,7 @@ public interface WorkQueue {
      * Calls {@code admit} whenever there may be room for {@code task}, until that gives a result. A queue that can only
      * be waited on by offering calls {@code confirm} once the task is in. Returns null if the time ran out.
      */
-    <R> @Nullable R awaitRoom(Runnable task, long nanos, Supplier<@Nullable R> admit, Supplier<R> confirm)
+    <R> @Nullable R awaitRoom(Runnable task, long nanos, Supplier<@Nullable R> admit, Supplier<R> recheck)
             throws InterruptedException;
 
     /** Wakes one blocked submitter, if there is any. */
@@ -110,7 +110,7 @@ public interface WorkQueue {
     }
 
     /** Given that all of {@code workers} look idle: whether no element is queued, or taken and not yet counted. */
-    boolean isDrained(List<WorkerState> workers);
+    boolean isQuiescent(List<WorkerState> workers);
 
     // For taking tasks out.
 
@@ -126,7 +126,7 @@ public interface WorkQueue {
     void removeIf(Predicate<Runnable> filter, Consumer<Runnable> removed);
 
     /** Removes every task, and gives each to {@code removed}. */
-    void drain(Consumer<Runnable> removed);
+    void removeAll(Consumer<Runnable> removed);
 
     /** Removes the cancelled futures, and returns how many. */
     long purge();

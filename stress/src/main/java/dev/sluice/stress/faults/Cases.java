@@ -1,5 +1,6 @@
 package dev.sluice.stress.faults;
 
+import dev.sluice.stress.QueueKind;
 import dev.sluice.stress.faults.FullHeap.Filler;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -14,6 +15,9 @@ final class Cases {
 
     private static final int COLD_ODDS = 25;
     private static final int TASK_FILLER_ODDS = 8;
+
+    private static final Set<QueueKind> USE_CONDITIONS =
+            EnumSet.of(QueueKind.ARRAY, QueueKind.LINKED, QueueKind.DEQUE, QueueKind.PRIORITY, QueueKind.DELAY);
 
     private Cases() {}
 
@@ -58,11 +62,8 @@ final class Cases {
 
     /** Endless. It opens with a task that fills the heap beside submits and timers, and one that dies of it. */
     static Stream<Case> heap(List<Script> wanted, Random random) {
-        // The JDK allocates as it unmounts a virtual thread for a timed park. If that fails, the thread never runs
-        // again.
-        List<Script> scripts = wanted.stream()
-                .filter(script -> !script.shape().has(Shape.Trait.VIRTUAL_THREADS))
-                .toList();
+        List<Script> scripts =
+                wanted.stream().filter(Cases::jdkSurvivesFullHeap).toList();
         if (scripts.isEmpty()) {
             return Stream.empty();
         }
@@ -80,6 +81,16 @@ final class Cases {
             Jvm jvm = random.nextInt(COLD_ODDS) == 0 ? Jvm.COLD : Jvm.WARM;
             return heap(script.name(), random.nextInt(script.steps().size()), filler, jvm, random);
         }));
+    }
+
+    /** Both faults show with no pool at all, and are limits of guarantee 8. */
+    private static boolean jdkSurvivesFullHeap(Script script) {
+        // A virtual thread that starts, parks or yields on a full heap may never run again.
+        boolean losesThread = script.shape().has(Shape.Trait.VIRTUAL_THREADS);
+        // A lock's first signal allocates. On Java 17, a taker that is signalled on a full heap never returns.
+        boolean losesTaker = Runtime.version().feature() == 17
+                && USE_CONDITIONS.contains(script.shape().queue());
+        return !losesThread && !losesTaker;
     }
 
     private static Case heap(String script, int step, Filler filler, Jvm jvm, Random random) {
