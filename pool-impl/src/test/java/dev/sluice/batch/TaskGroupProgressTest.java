@@ -2,6 +2,7 @@ package dev.sluice.batch;
 
 import static dev.sluice.support.Fixture.NOTHING;
 import static dev.sluice.support.Fixture.eventually;
+import static dev.sluice.support.Fixture.inBackground;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -203,5 +204,28 @@ class TaskGroupProgressTest {
         for (int i = 0; depth > 0 && i < width; i++) {
             group.fork(() -> branch(group, width, depth - 1));
         }
+    }
+
+    @Test
+    void taskThatIsForwardedToAFullPoolWaitsForRoomThere() throws Exception {
+        Pool other = fixture.build(
+                Sluice.builder("other").threads(1).queueCapacity(0).onReject(RejectHandler.block()));
+        RejectHandler forward = rejection -> rejection.forwardTo(other);
+        Pool own =
+                fixture.build(Sluice.builder("own").threads(1).queueCapacity(0).onReject(forward));
+        fixture.occupy(own, 1);
+        Gate inOther = fixture.occupy(other, 1);
+        Future<?> batch = inBackground(() -> {
+            try (TaskGroup group = own.group(1)) {
+                group.fork(runs::incrementAndGet);
+            }
+            return null;
+        });
+        eventually().until(() -> other.stats().blockedSubmitters() == 1);
+
+        inOther.open();
+
+        batch.get();
+        assertEquals(2, other.stats().completed());
     }
 }

@@ -3,11 +3,13 @@ package dev.sluice.model;
 import static dev.sluice.model.ModelChecker.explore;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.sluice.Internals;
 import dev.sluice.api.Growth;
 import dev.sluice.api.Pool;
 import dev.sluice.model.ModelRun.Flag;
+import java.time.Duration;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -77,6 +79,20 @@ class ThreadPerTaskModelTest {
             run.awaitEnd();
 
             assertEquals(accepted ? 1 : 0, runs.get());
+        });
+    }
+
+    @Test
+    void poolIsNotIdleWhileASuccessorIsStarting() throws Exception {
+        explore(300, run -> {
+            Pool pool = onePermit(run, 1);
+            Flag release = run.flag();
+            AtomicBoolean ran = new AtomicBoolean();
+            run.withoutPreemption(() -> pool.tryExecute(release::await) && pool.tryExecute(() -> ran.set(true)));
+
+            release.raise();
+
+            assertTrue(!pool.awaitIdle(Duration.ZERO) || ran.get());
         });
     }
 }

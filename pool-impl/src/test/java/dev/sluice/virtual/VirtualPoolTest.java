@@ -19,10 +19,12 @@ import dev.sluice.Sluice;
 import dev.sluice.api.Growth;
 import dev.sluice.api.Lane;
 import dev.sluice.api.Pool;
+import dev.sluice.api.RejectHandler;
 import dev.sluice.api.ScheduledPool;
 import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
@@ -175,5 +177,23 @@ class VirtualPoolTest {
                 .until(() -> busy.stats().threads() == carriers && busy.stats().completed() > 100_000);
 
         assertEquals("ran", other.submit(() -> "ran").get(PATIENCE.toSeconds(), SECONDS));
+    }
+
+    /** Submitters that only yielded while a worker was starting could keep that worker off the carriers for good. */
+    @Test
+    @EnabledForJreRange(minVersion = 21)
+    void aFullPoolKeepsGoingWhenItsSubmittersAreVirtualToo() throws Exception {
+        Pool pool = fixture.build(virtual().threads(4).queueCapacity(4).onReject(RejectHandler.block()));
+        Pool submitters = fixture.build(Sluice.builder("submitters").virtualThreads());
+        Callable<Object> submitMany = () -> {
+            for (int i = 0; i < 500; i++) {
+                pool.submit(NOTHING).get();
+            }
+            return null;
+        };
+
+        submitters.invokeAll(Collections.nCopies(200, submitMany));
+
+        assertEquals(100_000, pool.stats().completed());
     }
 }

@@ -3,6 +3,7 @@ package dev.sluice.internal.batch;
 import dev.sluice.api.Ending;
 import dev.sluice.api.TaskGroup.Task;
 import dev.sluice.internal.executor.AdmissionResult;
+import dev.sluice.internal.executor.SubmitTarget;
 import dev.sluice.internal.submit.RejectionAware;
 import dev.sluice.internal.task.RunObserver;
 import dev.sluice.internal.task.TaskFuture;
@@ -80,6 +81,11 @@ final class GroupMember extends TaskFuture<@Nullable Void> implements RejectionA
     }
 
     // Admission.
+
+    @Override
+    public SubmitTarget target() {
+        return group.target();
+    }
 
     @Override
     public void setRejected(boolean rejected) {

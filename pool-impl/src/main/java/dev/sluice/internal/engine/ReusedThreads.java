@@ -94,15 +94,6 @@ public final class ReusedThreads extends WorkerManager {
         var unused = stableWord();
     }
 
-    private long stableWord() {
-        resizeLock.lock();
-        try {
-            return control.get();
-        } finally {
-            resizeLock.unlock();
-        }
-    }
-
     @Override
     public boolean prestartCoreThread() {
         StackSpace.check();

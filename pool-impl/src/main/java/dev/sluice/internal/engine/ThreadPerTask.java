@@ -4,6 +4,7 @@ import dev.sluice.internal.executor.PoolControl;
 import dev.sluice.internal.util.PaddedLong;
 import dev.sluice.internal.util.Platform;
 import dev.sluice.internal.util.Timestamps;
+import dev.sluice.internal.wait.EventCount;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
@@ -23,11 +24,15 @@ public final class ThreadPerTask extends WorkerManager {
     /** The starts and retirements that are under way. Each is taken off only after the control word shows its end. */
     private final PaddedLong unsettled = new PaddedLong();
 
+    /** A wait parks. Virtual threads that only yielded could keep the one that they wait for off the carriers. */
+    private final EventCount settled;
+
     private final Platform platform;
 
     public ThreadPerTask(WorkerSetup setup) {
         super(setup, new SizingPolicy(setup.context().poolControl(), setup.queue(), true));
         platform = setup.context().platform();
+        settled = EventCount.plain(platform);
     }
 
     /** A permit may have been released just as a task was queued. That task is older, and so gets it. */
@@ -40,12 +45,6 @@ public final class ThreadPerTask extends WorkerManager {
         }
         startIf(queueComesFirst, null, false);
         return false;
-    }
-
-    @Override
-    public @Nullable Throwable startIfNeeded() {
-        var unused = hasWorker(); // Waits, if the only permit that the queue could rely on is unsettled.
-        return super.startIfNeeded();
     }
 
     @Override
@@ -64,9 +63,12 @@ public final class ThreadPerTask extends WorkerManager {
                 }
             }
             startWithPermit(worker);
+            if (firstTask == null) { // Its credit has come after the CAS, so a reader in between must look again.
+                control.signalChange();
+            }
             return true;
         } finally {
-            unsettled.getAndAdd(-1);
+            settle();
         }
     }
 
@@ -89,7 +91,7 @@ public final class ThreadPerTask extends WorkerManager {
             workers.remove(worker.state());
             control.removeWorker();
         } finally {
-            unsettled.getAndAdd(-1);
+            settle();
         }
         if (!worker.isTokenWorker()) {
             startSuccessor();
@@ -135,7 +137,7 @@ public final class ThreadPerTask extends WorkerManager {
             if (unsettled.getVolatile() < Math.min(before, control.workers())) {
                 return true;
             }
-            platform.yieldNow();
+            awaitSettlement();
         }
         return false;
     }
@@ -147,7 +149,25 @@ public final class ThreadPerTask extends WorkerManager {
 
     @Override
     public void awaitStable() {
-        if (unsettled.getVolatile() > 0 || PoolControl.isResizing(control.get())) {
+        if (PoolControl.isResizing(control.get())) {
+            var unused = stableWord();
+        }
+        awaitSettlement();
+    }
+
+    private void settle() {
+        unsettled.getAndAdd(-1);
+        settled.signalAll();
+    }
+
+    /** Waits until one of the starts or retirements that are under way has finished. It never throws. */
+    private void awaitSettlement() {
+        long seen = unsettled.getVolatile();
+        try {
+            if (seen > 0) {
+                settled.awaitUninterruptibly(() -> unsettled.getVolatile() != seen);
+            }
+        } catch (Error noMemory) {
             platform.yieldNow();
         }
     }

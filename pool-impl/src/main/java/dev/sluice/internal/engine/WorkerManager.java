@@ -85,25 +85,32 @@ public abstract class WorkerManager {
     }
 
     /** Starts workers while the queue needs them. It never throws, but returns a failure that leaves no worker. */
-    public @Nullable Throwable startIfNeeded() {
+    public final @Nullable Throwable startIfNeeded() {
         try {
-            // The first tests take no lock. A worker may be retiring, so they assume that it is.
-            long seen = control.get();
-            int atLeast = Math.max(0, PoolControl.workers(seen) - (PoolControl.isResizing(seen) ? 1 : 0));
-            boolean needed = sizing.tasksNeedMoreThan(atLeast, seen);
-            while (needed) {
-                needed = startIf(word -> sizing.tasksNeedMoreThan(PoolControl.workers(word), word), null, false);
-            }
-            needed = sizing.tokensNeedMoreThan(atLeast, seen);
-            while (needed) {
-                needed = startIf(word -> sizing.tokensNeedMoreThan(PoolControl.workers(word), word), null, true);
-            }
+            do {
+                startForQueue();
+                // The worker that this has relied on may have been one whose thread has failed to start.
+            } while (!hasWorker() && sizing.tasksNeedMoreThan(0, control.get()));
             return null;
         } catch (StartFailure failure) {
             return ifNoWorker(failure.cause());
         } catch (RuntimeException | Error thrown) {
             context.recovery().request();
             return ifNoWorker(thrown);
+        }
+    }
+
+    private void startForQueue() throws StartFailure {
+        // The first tests take no lock. A worker may be retiring, so they assume that it is.
+        long seen = control.get();
+        int atLeast = Math.max(0, PoolControl.workers(seen) - (PoolControl.isResizing(seen) ? 1 : 0));
+        boolean needed = sizing.tasksNeedMoreThan(atLeast, seen);
+        while (needed) {
+            needed = startIf(word -> sizing.tasksNeedMoreThan(PoolControl.workers(word), word), null, false);
+        }
+        needed = sizing.tokensNeedMoreThan(atLeast, seen);
+        while (needed) {
+            needed = startIf(word -> sizing.tokensNeedMoreThan(PoolControl.workers(word), word), null, true);
         }
     }
 
@@ -121,8 +128,10 @@ public abstract class WorkerManager {
     /** For a task that a child executor has accepted. Returns the failure, if there is no worker and none can start. */
     public final @Nullable Throwable ensureWorker() {
         try {
-            if (!hasWorker()) {
-                startIf(word -> PoolControl.workers(word) == 0 && sizing.allowsMoreThan(0, word), null, false);
+            boolean started = false;
+            while (!started && !hasWorker() && sizing.allowsMoreThan(0, control.get())) {
+                started =
+                        startIf(word -> PoolControl.workers(word) == 0 && sizing.allowsMoreThan(0, word), null, false);
             }
             return null;
         } catch (StartFailure failure) {
@@ -190,6 +199,16 @@ public abstract class WorkerManager {
         } finally {
             endResize(0);
             setup.signals().checkIdle();
+        }
+    }
+
+    /** Waits for a resize that is under way, and returns the control word as that has left it. */
+    final long stableWord() {
+        resizeLock.lock();
+        try {
+            return control.get();
+        } finally {
+            resizeLock.unlock();
         }
     }
 

@@ -160,7 +160,7 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> implements
         }
 
         @Override
-        protected void afterEnding(Ending ending) {
+        public void recordEnding(Ending ending) {
             KeyedTask task = requireNonNull(running);
             if (ending == Ending.FAILED) {
                 onFailure(task);

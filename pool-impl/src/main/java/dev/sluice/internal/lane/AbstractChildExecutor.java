@@ -137,7 +137,7 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor {
                 Thread.currentThread().interrupt();
             }
         }
-        context.counters().countStartOnWorker();
+
         worker.run(task, recorder);
         tryTerminate(); // Only now, so that TERMINATED is announced after the task's future has completed.
     }
@@ -152,14 +152,9 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor {
             return context;
         }
 
-        @Override
-        public final void recordEnding(Ending ending) {
-            context.counters().countEndingOnWorker(ending);
-            afterEnding(ending);
-        }
-
         /** Releases the task's permit. This comes before the task's future completes. */
-        protected void afterEnding(Ending ending) {
+        @Override
+        public void recordEnding(Ending ending) {
             permits.release(1);
         }
     }

@@ -50,7 +50,7 @@ public final class TaskScheduler extends FifoLane implements LaneDispatcher.Time
 
     private final Recorder periodicRecorder = new Recorder() {
         @Override
-        protected void afterEnding(Ending ending) {} // The task keeps its permit for the next run.
+        public void recordEnding(Ending ending) {} // The task keeps its permit for the next run.
     };
 
     public TaskScheduler(ParentPool pool, int maxTimers, boolean cancelOnShutdown) {

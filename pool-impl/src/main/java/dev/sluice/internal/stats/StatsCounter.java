@@ -36,14 +36,30 @@ public final class StatsCounter {
         add(ending.ordinal(), tasks);
     }
 
-    /** For a child executor's task. The pool has counted its worker as active already. */
-    public void countStartOnWorker() {
-        counters.ofCurrentThread().add(STARTED_ON_WORKERS, 1);
-    }
+    /** Counts the tasks that one worker runs for child executors. It keeps that thread's cells, which saves three lookups a task. */
+    public static final class OnWorker {
+        private StripedCounters.@Nullable Cells ofChild;
+        private StripedCounters.@Nullable Cells ofPool;
 
-    /** Follows {@link #countStartOnWorker}. One add moves the task from active to ended, so no reader sees it twice. */
-    public void countEndingOnWorker(Ending ending) {
-        add(ENDED_ON_WORKERS + ending.ordinal(), 1);
+        /** For a pool's own counter, nothing is counted from now on. */
+        public void switchTo(StatsCounter counter) {
+            ofChild = counter.parent == null ? null : counter.counters.ofCurrentThread();
+            ofPool = counter.parent == null ? null : counter.parent.counters.ofCurrentThread();
+        }
+
+        public void countStart() {
+            if (ofChild != null) {
+                ofChild.add(STARTED_ON_WORKERS, 1);
+            }
+        }
+
+        /** One add moves the task from active to ended, so no reader sees it twice. */
+        public void countEnding(Ending ending) {
+            if (ofChild != null && ofPool != null) {
+                ofChild.add(ENDED_ON_WORKERS + ending.ordinal(), 1);
+                ofPool.add(ENDED_ON_WORKERS + ending.ordinal(), 1);
+            }
+        }
     }
 
     public void countRejection(RejectReason reason) {

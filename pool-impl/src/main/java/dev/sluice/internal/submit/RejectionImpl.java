@@ -47,6 +47,7 @@ final class RejectionImpl implements Rejection, EndingRecorder {
     private final ExecutorContext context;
     private final SubmitRules rules;
     private final Runnable task;
+    private final @Nullable RejectionAware aware;
     private final PoolConfig config;
     private AdmissionResult result;
 
@@ -62,6 +63,7 @@ final class RejectionImpl implements Rejection, EndingRecorder {
         this.target = target;
         this.context = target.context();
         this.task = task;
+        aware = task instanceof RejectionAware own && own.target() == target ? own : null;
         this.config = context.config();
         this.result = result;
     }
@@ -250,8 +252,7 @@ final class RejectionImpl implements Rejection, EndingRecorder {
         try {
             long untilExpiry = task instanceof TaskFuture<?> future ? future.nanosUntilExpiry() : Platform.FOREVER;
             long limit = Math.min(nanos, untilExpiry);
-            AdmissionResult latest =
-                    task instanceof RejectionAware aware ? aware.awaitRoom(limit) : target.awaitRoom(task, limit);
+            AdmissionResult latest = aware != null ? aware.awaitRoom(limit) : target.awaitRoom(task, limit);
             if (latest == null && untilExpiry < nanos) {
                 return expire((TaskFuture<?>) task);
             }
@@ -307,7 +308,7 @@ final class RejectionImpl implements Rejection, EndingRecorder {
     }
 
     private void setRejected(boolean rejected) {
-        if (task instanceof RejectionAware aware) {
+        if (aware != null) {
             aware.setRejected(rejected);
         }
     }

@@ -113,7 +113,7 @@ public abstract class AbstractWaitableFuture<T extends @Nullable Object> extends
     }
 
     private T outcome() throws ExecutionException {
-        if (state() == SUCCEEDED) {
+        if (currentState() == SUCCEEDED) {
             return result();
         }
         if (isCancelled()) {

@@ -53,12 +53,12 @@ public class FutureState<T extends @Nullable Object> extends IndexedElement {
 
     private volatile byte state;
 
-    /** In turn: the enqueue time, if any; the running thread; the result or failure, which {@link #state} publishes. */
+    /** In turn: the enqueue time, if any; the running thread; the result or failure, which {@link #currentState} publishes. */
     private @Nullable Object outcome;
 
     FutureState() {}
 
-    final byte state() {
+    final byte currentState() {
         return state;
     }
 

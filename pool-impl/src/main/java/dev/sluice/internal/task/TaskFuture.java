@@ -100,7 +100,7 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractW
     /** Ends this future with the work's result or failure, on the thread that ran it. */
     final void finishRun(Object body, @Nullable T result, @Nullable Throwable failure, @Nullable RunObserver observer) {
         releaseWork();
-        Throwable reported = failure != null && state() == RUNNING ? failure : null;
+        Throwable reported = failure != null && currentState() == RUNNING ? failure : null;
         if (observer != null) {
             observer.afterBody(body, reported);
         }
@@ -119,10 +119,10 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractW
     /** Finishes a run whose future a cancel or the run deadline has ended first. */
     private void exitAlreadyEnded(Object body, boolean failureReported, @Nullable RunObserver observer) {
         casState(CANCELLED_RUNNING, CANCELLED);
-        while (state() == INTERRUPTING || state() == TIMING_OUT) { // Invariant 3.
+        while (currentState() == INTERRUPTING || currentState() == TIMING_OUT) { // Invariant 3.
             owner().platform().yieldNow();
         }
-        boolean timedOut = state() == FAILED;
+        boolean timedOut = currentState() == FAILED;
         if (body instanceof DeadlineCallable<?> deadlines && deadlines.ownsInterrupt()) {
             Thread.interrupted(); // This may be the submitter's own thread, which nobody meant to interrupt.
         }
@@ -347,7 +347,7 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractW
         if (isDone()) {
             awaitPublication();
         }
-        return state() == EXPIRED ? Ending.EXPIRED : PoolFuture.super.externalEnding();
+        return currentState() == EXPIRED ? Ending.EXPIRED : PoolFuture.super.externalEnding();
     }
 
     @Override

@@ -30,9 +30,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class AlarmScheduler {
 
-    /** Linux lets a timed sleep overrun by this much, and it nearly always does. So the thread asks for less. */
-    private static final long SLACK = 50_000;
-
     /** How many due alarms are taken under one hold of the locks. */
     private static final int BATCH = 64;
 
@@ -236,7 +233,7 @@ public final class AlarmScheduler {
             long remaining = fireDue(due) - now();
             if (remaining > 0 && !closed) {
                 Thread.interrupted(); // Or the park would return at once, for ever.
-                platform.park(this, remaining > SLACK ? remaining - SLACK : remaining);
+                platform.park(this, remaining);
             }
         }
     }

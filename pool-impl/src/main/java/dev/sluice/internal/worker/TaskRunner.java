@@ -8,6 +8,7 @@ import dev.sluice.internal.executor.PoolControl;
 import dev.sluice.internal.executor.SubmitTarget;
 import dev.sluice.internal.queue.EnqueueTime;
 import dev.sluice.internal.stats.Listeners;
+import dev.sluice.internal.stats.StatsCounter;
 import dev.sluice.internal.task.FutureOwner;
 import dev.sluice.internal.task.PoolFuture;
 import dev.sluice.internal.task.QueuedTasks;
@@ -30,6 +31,7 @@ public final class TaskRunner implements RunObserver {
     private final SubclassHooks hooks;
     private final EnqueueTime enqueueTime;
     private final boolean onWorker;
+    private final StatsCounter.OnWorker childCounts = new StatsCounter.OnWorker();
 
     /** Written opaquely: a reader, such as a stop that looks for stuck tasks, needs it soon but orders nothing by it. */
     private final AtomicReference<@Nullable Runnable> current = new AtomicReference<>();
@@ -70,6 +72,7 @@ public final class TaskRunner implements RunObserver {
     /** Runs {@code task} between the subclass's hooks. What a plain task throws goes to the uncaught-exception handler. */
     public void runOnWorker(Runnable task, EndingRecorder itsRecorder) {
         use(itsRecorder);
+        childCounts.countStart();
         while (!tryBegin(task)) {
             Backoff.afterError();
         }
@@ -100,6 +103,7 @@ public final class TaskRunner implements RunObserver {
         if (recorder != itsRecorder) { // It seldom changes, and storing a reference costs a collector's barrier.
             recorder = itsRecorder;
             listeners = itsRecorder.context().listeners();
+            childCounts.switchTo(itsRecorder.context().counters());
         }
     }
 
@@ -165,7 +169,7 @@ public final class TaskRunner implements RunObserver {
             failure = thrown;
         }
         afterBody(task, failure);
-        recorder.recordEnding(failure == null ? Ending.COMPLETED : Ending.FAILED);
+        record(failure == null ? Ending.COMPLETED : Ending.FAILED);
         return failure;
     }
 
@@ -221,6 +225,11 @@ public final class TaskRunner implements RunObserver {
     @Override
     public void recordEnding(Ending ending) {
         recorded = true;
+        record(ending);
+    }
+
+    private void record(Ending ending) {
+        childCounts.countEnding(ending);
         recorder.recordEnding(ending);
     }
 
