@@ -8,6 +8,7 @@ import com.google.common.graph.Graph;
 import com.google.common.graph.GraphBuilder;
 import com.google.common.graph.Graphs;
 import com.google.common.graph.MutableGraph;
+import com.google.common.graph.Traverser;
 import com.google.common.reflect.Reflection;
 import com.tngtech.archunit.core.domain.Dependency;
 import com.tngtech.archunit.core.domain.JavaClass;
@@ -81,6 +82,10 @@ class ArchitectureTest {
         return type.getName().replaceFirst("\\$.*", "");
     }
 
+    private static Set<String> reachable(Graph<String> graph, String start) {
+        return Sets.newHashSet(Traverser.forGraph(graph).breadthFirst(start));
+    }
+
     private static String packageOf(String className) {
         return Reflection.getPackageName(className);
     }
@@ -117,8 +122,7 @@ class ArchitectureTest {
         assertEquals(
                 List.of(),
                 USES.nodes().stream()
-                        .map(type -> Sets.intersection(
-                                Graphs.reachableNodes(USES, type), Graphs.reachableNodes(usedBy, type)))
+                        .map(type -> Sets.intersection(reachable(USES, type), reachable(usedBy, type)))
                         .filter(cycle -> cycle.size() > MOST_CLASSES_IN_A_CYCLE)
                         .distinct()
                         .toList());

@@ -51,8 +51,7 @@ final class GroupMember extends TaskFuture<@Nullable Void> implements RejectionA
     /** Whether {@link #stop} has interrupted a thread that is not a worker, and that was not interrupted already. */
     private boolean interruptedByStop;
 
-    // Only the thread that runs it uses these: its value of CURRENT, the member that was in there, and its inline
-    // tasks.
+    // Only the thread that runs it uses these: its CURRENT, the member that was in there, and its inline tasks.
     private @Nullable Object @Nullable [] holder;
     private @Nullable GroupMember outer;
     private int nesting;
@@ -240,8 +239,8 @@ final class GroupMember extends TaskFuture<@Nullable Void> implements RejectionA
 
     @Override
     protected void afterExit() {
-        stopGroupIfFailed(); // The thread that ended the future may not have got that far, and join() must see the
-        // stop.
+        // The thread that ended the future may not have got that far, and join() must see the stop.
+        stopGroupIfFailed();
         if (holder != null) {
             holder[0] = outer;
             // The thread is the user's, so the stop's interrupt is cleared, unless an outer member still needs it.

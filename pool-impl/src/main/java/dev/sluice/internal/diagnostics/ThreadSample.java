@@ -29,7 +29,6 @@ record ThreadSample(
         List<StackTraceElement> stack,
         @Nullable Object blocker,
         @Nullable ThreadInfo info) {
-
     static final long NO_THREAD = -1;
 
     private static final int MAX_THREADS = 1_000;

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * worker that is done releases its permit, and then starts a successor if tasks are queued.
  *
  * <p>A permit is <em>unsettled</em> while its thread may yet fail to start, and while its worker has given up its credit
- * and has not yet released it. Invariant 1 of {@link WorkerManager} is kept by waiting for such permits.
+ * and has not yet released the permit. Invariant 1 of {@link WorkerManager} is kept by waiting for such permits.
  */
 public final class ThreadPerTask extends WorkerManager {
 
@@ -132,8 +132,7 @@ public final class ThreadPerTask extends WorkerManager {
     @Override
     boolean hasWorker() {
         for (int before = control.workers(); before > 0; before = control.workers()) {
-            // A start that fails just now is in the first count, but no longer unsettled. The second count leaves it
-            // out.
+            // A start that has just failed is no longer unsettled. Only the second count is sure to leave it out.
             if (unsettled.getVolatile() < Math.min(before, control.workers())) {
                 return true;
             }

@@ -184,8 +184,7 @@ final class Worker implements Runnable, EndingRecorder {
             drain(source, true);
             becomeIdle();
         }
-        // A backlog is not what this was started for. It retires as if its keep-alive were over, so as not to serve
-        // that.
+        // This was not started for the backlog, so it leaves that alone, and retires as if it had expired.
         if (!queue.isEmpty() && tryRetire(true)) {
             return false;
         }
@@ -245,7 +244,6 @@ final class Worker implements Runnable, EndingRecorder {
     }
 
     private void drain(WorkSource source, boolean asTokenWorker) {
-
         try {
             queue.tokenQueue().onTaken(source);
             if (asTokenWorker) {
@@ -254,7 +252,6 @@ final class Worker implements Runnable, EndingRecorder {
 
             requireNonNull(drainer).drain(source, asTokenWorker);
         } finally {
-
             countFinish(WorkerCounters.DRAINED);
         }
     }

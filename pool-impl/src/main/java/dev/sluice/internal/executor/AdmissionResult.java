@@ -14,7 +14,6 @@ public record AdmissionResult(
         @Nullable RejectReason reason,
         int threads,
         @Nullable Throwable cause) {
-
     public static final AdmissionResult ACCEPTED = new AdmissionResult(null, 0, null);
 
     /** This result, or null if waiting for room could change it. */

@@ -100,7 +100,7 @@ public final class JdkHandlers {
         public void rejectedExecution(Runnable task, ThreadPoolExecutor executor) {
             RejectionImpl rejected = HANDLING.get();
             if (rejected == null || rejected.runnable() != task) {
-                throw new RejectedExecutionException("Sluice's " + handler + " handles only what its own pool refuses,"
+                throw new RejectedExecutionException("Sluice's " + handler + " handles only what its own pool rejects,"
                         + " and was given a " + task.getClass().getName());
             }
             rejected.callHandler(handler);

@@ -214,9 +214,8 @@ final class RejectionImpl implements Rejection, EndingRecorder {
         if (!settled) {
             settle(Ending.FORWARDED);
         }
-        rules.signals()
-                .startWorkersIfNeeded(); // The handler may have put the task in the queue just as the last worker
-        // retired.
+        // The handler may have put the task in the queue just as the last worker retired.
+        rules.signals().startWorkersIfNeeded();
     }
 
     @Override

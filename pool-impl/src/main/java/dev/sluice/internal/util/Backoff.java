@@ -15,8 +15,7 @@ public final class Backoff {
     /** Parks for a moment, even if the thread has been interrupted. It keeps the interrupt, and allocates nothing. */
     public static void afterError() {
         boolean interrupted = Thread.interrupted();
-        if (Threads.isCurrentVirtual()) { // On a full heap, the JDK is likelier to lose it in a timed park than in a
-            // yield.
+        if (Threads.isCurrentVirtual()) { // On a full heap, a timed park can lose it for good.
             for (long start = System.nanoTime(); System.nanoTime() - start < PAUSE_NANOS; ) {
                 Platform.system().yieldNow();
             }

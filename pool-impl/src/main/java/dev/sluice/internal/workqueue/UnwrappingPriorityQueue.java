@@ -79,7 +79,7 @@ public final class UnwrappingPriorityQueue extends AbstractQueue<Runnable> imple
         }
     }
 
-    /** An empty heap takes anything without comparing it, and would then refuse every task that came after. */
+    /** An empty heap takes anything without comparing it, and would then reject every task that came after. */
     @SuppressWarnings({"unchecked", "SelfComparison"})
     private Object checkOrderable(Object element) {
         var unused = ordering instanceof PriorityBlockingQueue<Object> heap && heap.comparator() != null
