@@ -15,6 +15,7 @@ import static java.time.Duration.ZERO;
 import static java.util.concurrent.TimeUnit.DAYS;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertSame;
@@ -22,6 +23,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.google.common.util.concurrent.ListenableFuture;
+import dev.sluice.api.Lane;
 import dev.sluice.api.PoolListener;
 import dev.sluice.api.PoolStats;
 import dev.sluice.api.ScheduledPool;
@@ -394,5 +396,30 @@ class SchedulingTest {
                 assertThrows(NullPointerException.class, () -> pool.scheduleAtFixedRate(NOTHING, ZERO, HOUR, null)),
                 "afterFailure is null");
         assertEquals(0, pool.stats().submitted());
+    }
+
+    @Test
+    void periodicTaskThatCannotKeepUpTakesTurnsWithALane() throws Exception {
+        ScheduledPool pool = fixture.scheduled(builder -> builder.threads(1));
+        Lane lane = pool.lane("l", settings -> settings.threads(1));
+        Gate gate = fixture.occupy(pool, 1);
+        AtomicInteger runs = new AtomicInteger();
+        Runnable slow = () -> fixture.clock().advance(Duration.ofSeconds(2));
+        pool.scheduleAtFixedRate(
+                () -> {
+                    runs.incrementAndGet();
+                    slow.run();
+                },
+                0,
+                1,
+                SECONDS);
+        for (int i = 0; i < 10; i++) {
+            lane.execute(slow);
+        }
+        Future<Integer> runsBeforeLast = lane.submit(runs::get);
+
+        gate.open();
+
+        assertEquals(11, runsBeforeLast.get());
     }
 }

@@ -131,7 +131,7 @@ public final class LaneDispatcher extends WorkSource {
 
     @Override
     protected boolean isOverdue() {
-        return isTokenOut() && tokens.startsWithOtherThan(this) && isDueBeforeQueue(false);
+        return isTokenOut() && tokens.startsWithTask() && isDueBeforeQueue(false);
     }
 
     private boolean isDueBeforeQueue(boolean hasToken) {
@@ -168,10 +168,17 @@ public final class LaneDispatcher extends WorkSource {
         }
     }
 
+    /**
+     * With another child's token next, timers take turns and run one task. That token's enqueue time is renewed at each
+     * drain, so to go by it would let a periodic task that cannot keep up delay the child longer each time, without bound.
+     */
     private void runWhileDue(WorkerHandle worker) {
-        boolean ranOne = true;
-        while (ranOne) {
-            ranOne = (!worker.shouldYield() || isDueBeforeQueue(true)) && runNext(worker);
+        for (boolean first = true; ; first = false) {
+            boolean mayRun =
+                    !worker.shouldYield() || (tokens.startsWithTokenOtherThan(this) ? first : isDueBeforeQueue(true));
+            if (!mayRun || !runNext(worker)) {
+                return;
+            }
         }
     }
 

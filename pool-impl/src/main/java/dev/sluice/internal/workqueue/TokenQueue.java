@@ -105,10 +105,15 @@ public final class TokenQueue {
         return queue.size();
     }
 
-    /** Whether the first element of the queue is a task, or another source's token. */
-    public boolean startsWithOtherThan(WorkSource source) {
+    /** Whether the first element of the queue is one of the pool's own tasks. */
+    public boolean startsWithTask() {
         Runnable first = slots.peek();
-        return first != null && first != source;
+        return first != null && !(first instanceof WorkSource);
+    }
+
+    /** Whether the first element of the queue is the token of another source. */
+    public boolean startsWithTokenOtherThan(WorkSource source) {
+        return slots.peek() instanceof WorkSource first && first != source;
     }
 
     /** Whether the queue holds anything but this source's token. */
