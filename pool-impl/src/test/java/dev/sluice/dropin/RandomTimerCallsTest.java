@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.sluice.Sluice;
 import dev.sluice.dropin.TimerCall.Verb;
+import dev.sluice.support.RecordingThreads;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -39,7 +40,11 @@ class RandomTimerCallsTest {
         assertEquals(
                 TimerCallRunner.transcript(() -> new ScheduledThreadPoolExecutor(1), calls),
                 TimerCallRunner.transcript(
-                        () -> Sluice.builder("timers").threads(1).buildScheduled(), calls),
+                        () -> Sluice.builder("timers")
+                                .threads(1)
+                                .threadFactory(new RecordingThreads())
+                                .buildScheduled(),
+                        calls),
                 calls::toString);
     }
 

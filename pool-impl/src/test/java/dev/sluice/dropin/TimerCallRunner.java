@@ -9,6 +9,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.junit.jupiter.api.Assertions.assertNotNull;
 
 import dev.sluice.api.Pool;
+import dev.sluice.support.RecordingThreads;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,6 +19,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.Supplier;
 
 /**
@@ -149,7 +151,15 @@ final class TimerCallRunner {
         eventually()
                 .pollInterval(Duration.ofNanos(tick / 4))
                 .until(() -> tasks.stream().filter(Task::isToRun).allMatch(Task::isDue)
-                        && (!(pool instanceof Pool sluice) || sluice.stats().scheduled() == far));
+                        && (!(pool instanceof Pool sluice)
+                                || (sluice.stats().scheduled() == far && timerThreadIsParked())));
+    }
+
+    /** After it has seen that a timer is due, that thread still has to tell the workers. */
+    private boolean timerThreadIsParked() {
+        RecordingThreads threads = (RecordingThreads) ((ThreadPoolExecutor) pool).getThreadFactory();
+        return threads.alive().stream()
+                .noneMatch(thread -> thread.getName().endsWith("-timer") && thread.getState() == Thread.State.RUNNABLE);
     }
 
     private void releaseRunning() throws InterruptedException {
