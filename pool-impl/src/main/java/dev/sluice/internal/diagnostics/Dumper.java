@@ -18,6 +18,7 @@ import java.lang.management.ThreadInfo;
 import java.lang.management.ThreadMXBean;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -32,12 +33,30 @@ final class Dumper {
 
     private static final int MAX_QUEUED = 100_000;
 
-    /** What threads must share to be shown together. */
+    /**
+     * What threads must share to be shown together. A record's own methods would initialize a class of the JDK on first use.
+     * A dump may come on a full heap, which would leave that class, and so every record in the JVM, broken for good.
+     */
     private record GroupKey(
             Thread.State state,
             List<StackTraceElement> stack,
             @Nullable String waitingFor,
-            long ownerId) {}
+            long ownerId) {
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof GroupKey key && parts().equals(key.parts());
+        }
+
+        @Override
+        public int hashCode() {
+            return parts().hashCode();
+        }
+
+        private List<@Nullable Object> parts() {
+            return Arrays.asList(state, stack, waitingFor, ownerId);
+        }
+    }
 
     private final ThreadMXBean jvm = ManagementFactory.getThreadMXBean();
     private final PoolCore pool;
