@@ -26,10 +26,6 @@ final class ConfigChecks {
         return name;
     }
 
-    static PoolConfig checkNew(PoolConfig config, boolean prioritized) {
-        return checkChange(null, config, prioritized);
-    }
-
     /** Throws only for a flaw that the change adds. One that came in through a JDK setter must not block later changes. */
     static PoolConfig checkChange(@Nullable PoolConfig before, PoolConfig config, boolean prioritized) {
         checkArgument(

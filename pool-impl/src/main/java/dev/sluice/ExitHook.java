@@ -26,7 +26,7 @@ final class ExitHook {
         });
         hook.setName(pool.name() + "-exit");
         Runtime.getRuntime().addShutdownHook(hook);
-        AtTermination.run(pool, () -> {
+        pool.atTermination(() -> {
             try {
                 Runtime.getRuntime().removeShutdownHook(hook);
             } catch (IllegalStateException exiting) {

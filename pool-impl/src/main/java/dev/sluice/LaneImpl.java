@@ -1,11 +1,9 @@
 package dev.sluice;
 
-import dev.sluice.api.Ending;
 import dev.sluice.api.Lane;
 import dev.sluice.internal.lane.FifoLane;
 import dev.sluice.internal.pool.ParentPool;
 import dev.sluice.internal.submit.Submitter;
-import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** The {@link Lane} that users hold. */
@@ -26,7 +24,7 @@ class LaneImpl extends ForwardingChildExecutor implements LaneMethods {
     }
 
     @Override
-    public void removeIf(Predicate<Runnable> filter, Function<Runnable, Ending> ender) {
-        lane.removeIf(filter, ender);
+    public long cancelQueued(Predicate<Object> filter) {
+        return LaneMethods.cancelQueued(filter, lane::removeIf);
     }
 }

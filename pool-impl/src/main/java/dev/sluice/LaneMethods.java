@@ -36,9 +36,6 @@ interface LaneMethods extends Lane {
 
     Submitter submitter();
 
-    /** Takes out each queued task that matches, and records the ending that {@code ender} then gives it. */
-    void removeIf(Predicate<Runnable> filter, Function<Runnable, Ending> ender);
-
     @Override
     default void execute(Runnable task) {
         submitter().execute(task);
@@ -86,11 +83,6 @@ interface LaneMethods extends Lane {
 
     private Invocations invocations() {
         return new Invocations(this, submitter().target().platform());
-    }
-
-    @Override
-    default long cancelQueued(Predicate<Object> filter) {
-        return cancelQueued(filter, this::removeIf);
     }
 
     static long cancelQueued(

@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.ListenableFuture;
-import dev.sluice.api.Ending;
 import dev.sluice.api.KeyedExecutor;
 import dev.sluice.api.KeyedSettings;
 import dev.sluice.api.Lane;
@@ -36,8 +35,8 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -78,8 +77,8 @@ class PoolImpl extends SluiceExecutor implements Pool, LaneMethods {
     }
 
     @Override
-    public void removeIf(Predicate<Runnable> filter, Function<Runnable, Ending> ender) {
-        core.remover().removeIf(filter, ender);
+    public long cancelQueued(Predicate<Object> filter) {
+        return LaneMethods.cancelQueued(filter, core.remover()::removeIf);
     }
 
     @Override
@@ -179,6 +178,23 @@ class PoolImpl extends SluiceExecutor implements Pool, LaneMethods {
     @Override
     public void removeListener(PoolListener listener) {
         core.context().listeners().remove(listener);
+    }
+
+    /** Runs {@code action} once, when this pool terminates; at once if it has already. */
+    void atTermination(Runnable action) {
+        AtomicBoolean done = new AtomicBoolean();
+        PoolListener listener = new PoolListener() {
+            @Override
+            public void stateChanged(PoolState state) {
+                if (state == PoolState.TERMINATED && !done.getAndSet(true)) {
+                    action.run();
+                }
+            }
+        };
+        addListener(listener);
+        if (core.hasEnded()) { // The listeners may have been told just before.
+            listener.stateChanged(PoolState.TERMINATED);
+        }
     }
 
     @Override

@@ -25,14 +25,14 @@ final class PoolMXBeanImpl extends StandardMBean implements PoolMXBean {
     }
 
     /** A second live pool of one name, as while the first drains, gets {@code instance=2}. */
-    static ObjectName register(Pool pool) {
+    static ObjectName register(PoolImpl pool) {
         MBeanServer server = ManagementFactory.getPlatformMBeanServer();
         for (int instance = 1; ; instance++) {
             try {
                 ObjectName name = new ObjectName("dev.sluice:type=Pool,name=" + ObjectName.quote(pool.name())
                         + (instance == 1 ? "" : ",instance=" + instance));
                 server.registerMBean(new PoolMXBeanImpl(pool), name);
-                AtTermination.run(pool, () -> unregister(server, name));
+                pool.atTermination(() -> unregister(server, name));
                 return name;
             } catch (InstanceAlreadyExistsException taken) {
                 // The next number may be free.

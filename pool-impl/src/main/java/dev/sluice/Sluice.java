@@ -87,7 +87,7 @@ public final class Sluice {
                 pool instanceof PoolImpl,
                 "pool is a %s, but must be one that Sluice made. Give the pool itself, not a proxy for it.",
                 pool.getClass().getName());
-        return PoolMXBeanImpl.register(pool);
+        return PoolMXBeanImpl.register((PoolImpl) pool);
     }
 
     /**
@@ -330,7 +330,8 @@ public final class Sluice {
                     queue == null || !settings.isSet(Setting.QUEUE_CAPACITY),
                     "queueCapacity is %s, but queue(...) was given too, and a queue has its own capacity. Drop one of them.",
                     settings.get(Setting.QUEUE_CAPACITY));
-            PoolConfig config = ConfigChecks.checkNew(
+            PoolConfig config = ConfigChecks.checkChange(
+                    null,
                     (queue == null ? settings : settings.copy().queueCapacity(SluiceQueue.capacityOf(queue))).build(),
                     settings.get(Setting.PRIORITIES));
             BlockingQueue<Runnable> tasks =

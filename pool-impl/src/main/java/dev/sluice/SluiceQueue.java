@@ -3,6 +3,7 @@ package dev.sluice;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ForwardingIterator;
 import com.google.common.primitives.Ints;
 import dev.sluice.internal.queue.BlockingSegmentedQueue;
 import dev.sluice.internal.queue.Cursor;
@@ -153,15 +154,10 @@ public final class SluiceQueue<E> extends AbstractQueue<E> implements BlockingQu
     @Override
     public Iterator<E> iterator() {
         Cursor<E> cursor = inner.cursor();
-        return new Iterator<>() {
+        return new ForwardingIterator<>() {
             @Override
-            public boolean hasNext() {
-                return cursor.hasNext();
-            }
-
-            @Override
-            public E next() {
-                return cursor.next();
+            protected Iterator<E> delegate() {
+                return cursor;
             }
 
             @Override
