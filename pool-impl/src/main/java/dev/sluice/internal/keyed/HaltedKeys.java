@@ -4,13 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Halts and resumes keys. An executor whose keys can halt has all its tasks in key queues. */
-final class HaltedKeys {
-
-    private final KeyQueues queues;
-
-    HaltedKeys(KeyQueues queues) {
-        this.queues = queues;
-    }
+record HaltedKeys(KeyQueues queues) {
 
     /**
      * Halts the key of a running task that has failed. A task that passes its run limit is reported again when it exits,

@@ -11,14 +11,15 @@ import dev.sluice.api.PoolState;
 import dev.sluice.api.internal.KeyedSettingsImpl;
 import dev.sluice.internal.callback.Callbacks;
 import dev.sluice.internal.executor.AdmissionResult;
+import dev.sluice.internal.executor.ExecutorContext;
 import dev.sluice.internal.lane.AbstractChildExecutor;
-import dev.sluice.internal.lane.LaneDispatcher;
 import dev.sluice.internal.pool.ParentPool;
 import dev.sluice.internal.submit.Submitter;
 import dev.sluice.internal.task.QueuedTasks;
 import dev.sluice.internal.util.Log;
 import dev.sluice.internal.util.StackSpace;
 import dev.sluice.internal.wait.EventCount;
+import dev.sluice.internal.wait.Permits;
 import dev.sluice.internal.wait.SplitPermits;
 import dev.sluice.internal.worker.WorkerHandle;
 import java.lang.System.Logger.Level;
@@ -31,7 +32,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The child executor behind a {@code KeyedExecutor}. It ties the order of keys to the permits and the life cycle. */
-public final class KeyedCore extends AbstractChildExecutor<KeyedTask> implements LaneDispatcher.Tasks {
+public final class KeyedCore extends AbstractChildExecutor<KeyedTask> {
 
     final KeyQueues queues;
     final KeyScheduler scheduler;
@@ -39,18 +40,20 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> implements
 
     private final KeyInterner ids = new KeyInterner();
     private final HaltedKeys halted;
-    private final LaneDispatcher dispatcher;
     private final boolean haltsKeys;
 
     public KeyedCore(ParentPool pool, String name, KeyedSettingsImpl settings) {
-        super(pool, name, settings.overlay(), own -> new SplitPermits(own.spinner(), () -> boundOf(own.config(), 0)));
+        super(pool, name, settings.overlay(), KeyedCore::newPermits, null);
         capacityPerKey = settings.capacityPerKey();
         haltsKeys = settings.afterFailure() == AfterFailure.HALT;
-        dispatcher = new LaneDispatcher(pool, this);
         queues = new KeyQueues(context.spinner(), ids, dispatcher::signal);
         scheduler = new KeyScheduler(pool.tokenQueue().newTaskQueue(), queues, ids, context.spinner());
         halted = new HaltedKeys(queues);
         pool.register(this);
+    }
+
+    private static Permits newPermits(ExecutorContext context) {
+        return new SplitPermits(context.spinner(), () -> boundOf(context.config(), 0));
     }
 
     /** Something to do with a key's id. It is handed all that it needs, so that a lambda need not capture and allocate. */
@@ -126,18 +129,8 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> implements
     // Running.
 
     @Override
-    protected LaneDispatcher dispatcher() {
-        return dispatcher;
-    }
-
-    @Override
     public boolean hasTask() {
         return scheduler.hasTask() && !isStopping();
-    }
-
-    @Override
-    public int limit() {
-        return context.config().maxThreads();
     }
 
     @Override

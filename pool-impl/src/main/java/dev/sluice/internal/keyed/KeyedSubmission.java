@@ -85,11 +85,7 @@ final class KeyedSubmission extends KeyedTask implements SubmitTarget {
     }
 
     private boolean remove(@Nullable KeyedTask task, Runnable expected, Ending ending) {
-        if (task == null || task.runnable != expected || !core.scheduler.remove(task)) {
-            return false;
-        }
-        core.recordRemoved(ending);
-        return true;
+        return task != null && task.runnable == expected && core.recordIf(core.scheduler.remove(task), ending);
     }
 
     @Override

@@ -9,7 +9,6 @@ import dev.sluice.internal.executor.AdmissionResult;
 import dev.sluice.internal.executor.EndingRecorder;
 import dev.sluice.internal.executor.ExecutorContext;
 import dev.sluice.internal.executor.Lifecycle;
-import dev.sluice.internal.executor.SubmitTarget;
 import dev.sluice.internal.pool.ChildExecutor;
 import dev.sluice.internal.pool.ParentPool;
 import dev.sluice.internal.task.QueuedTasks;
@@ -40,11 +39,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <E> what the subclass enqueues for a task
  */
-public abstract class AbstractChildExecutor<E> implements ChildExecutor {
+public abstract class AbstractChildExecutor<E> implements ChildExecutor, LaneDispatcher.Tasks {
 
     protected final ParentPool pool;
     protected final ExecutorContext context;
     protected final Permits permits;
+    protected final LaneDispatcher dispatcher;
     private final Lifecycle lifecycle;
     private final Runnable releasePermit = this::releasePermit;
 
@@ -54,24 +54,28 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor {
     /** Whether this has been shut down, and its last task has ended. */
     private volatile boolean ended;
 
-    /** Once the subclass is constructed, it must {@linkplain ParentPool#register register} with the pool. */
+    /**
+     * With no {@code shared} dispatcher, this makes its own. Once the subclass is constructed, it must {@linkplain
+     * ParentPool#register register} with the pool.
+     */
+    @SuppressWarnings("this-escape") // The dispatcher calls nothing until a task arrives.
     protected AbstractChildExecutor(
             ParentPool pool,
             String name,
             UnaryOperator<PoolConfig> overlay,
-            Function<ExecutorContext, Permits> newPermits) {
+            Function<ExecutorContext, Permits> newPermits,
+            @Nullable LaneDispatcher shared) {
         this.pool = pool;
         context = new ExecutorContext(pool.context(), name, overlay);
         permits = newPermits.apply(context);
         lifecycle = new ChildLifecycle();
+        dispatcher = shared == null ? new LaneDispatcher(pool, this) : shared;
     }
 
     /** A number of permits: the queue capacity plus {@code extra}, or no limit if the capacity has none. */
     protected static long boundOf(PoolConfig config, int extra) {
         return config.queueCapacity() == PoolConfig.UNBOUNDED ? Long.MAX_VALUE : (long) config.queueCapacity() + extra;
     }
-
-    protected abstract LaneDispatcher dispatcher();
 
     /** Takes a waiting task out. Returns false if another thread has taken it. */
     protected abstract boolean tryRemove(E task);
@@ -122,17 +126,17 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor {
         return new AdmissionResult(reason, 0, cause);
     }
 
-    protected final @Nullable AdmissionResult awaitRoom(SubmitTarget target, Runnable task, long nanos)
-            throws InterruptedException {
-        return permits.available().await(() -> target.admit(task).unlessFull(), nanos);
-    }
-
     // Tasks that run.
+
+    @Override
+    public final int limit() {
+        return context.config().maxThreads();
+    }
 
     /** Runs a task that {@code worker} has just taken. */
     protected final void run(WorkerHandle worker, Runnable task, Recorder recorder) {
         if (worker.enterScope(this)) {
-            dispatcher().signalIfTasks(); // Before the task runs, since it may block.
+            dispatcher.signalIfTasks(); // Before the task runs, since it may block.
             if (isStopping()) { // shutdownNow may have sent its interrupts before this worker was in the scope.
                 Thread.currentThread().interrupt();
             }
@@ -161,10 +165,13 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor {
 
     // Tasks that leave without running.
 
-    /** Records the ending of a task that has been taken out, and releases its permit. */
-    public final void recordRemoved(Ending ending) {
-        context.recordEnding(ending);
-        releasePermit();
+    /** If a task has been {@code removed}, records its ending and releases its permit. Returns {@code removed}. */
+    public final boolean recordIf(boolean removed, Ending ending) {
+        if (removed) {
+            context.recordEnding(ending);
+            releasePermit();
+        }
+        return removed;
     }
 
     /** Has {@code ender} end a task that has been taken out, and releases its permit. */
@@ -181,7 +188,7 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor {
 
     /** For when the last runnable task may have gone without a worker, which would have told the pool. */
     protected final void checkIdle() {
-        dispatcher().withdrawIfUseless();
+        dispatcher.withdrawIfUseless();
         pool.checkIdle();
     }
 
@@ -205,8 +212,8 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor {
             lifecycle.moveTo(context.poolControl().isStopping() ? PoolState.STOP : PoolState.SHUTDOWN);
         }
         permits.available().signalAll();
-        dispatcher().signalIfTasks();
-        dispatcher().withdrawIfUseless();
+        dispatcher.signalIfTasks();
+        dispatcher.withdrawIfUseless();
     }
 
     @Override
@@ -319,7 +326,6 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor {
         return state.get();
     }
 
-    @Override
     public final PoolStats stats() {
         return pool.statsOf(this);
     }

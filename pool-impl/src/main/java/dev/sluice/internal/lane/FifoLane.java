@@ -27,23 +27,19 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A child executor whose tasks start in the order that they were enqueued. */
-public class FifoLane extends AbstractChildExecutor<Runnable> implements SubmitTarget, LaneDispatcher.Tasks {
+public class FifoLane extends AbstractChildExecutor<Runnable> implements SubmitTarget {
 
     protected final SegmentedQueue<Runnable> queue;
-    private final LaneDispatcher dispatcher;
     private final Recorder recorder = new Recorder();
 
-    /** With no {@code shared} dispatcher, it makes its own. */
-    @SuppressWarnings("this-escape") // The dispatcher calls nothing until a task arrives.
     protected FifoLane(
             ParentPool pool,
             String name,
             UnaryOperator<PoolConfig> overlay,
             Function<ExecutorContext, Permits> newPermits,
             @Nullable LaneDispatcher shared) {
-        super(pool, name, overlay, newPermits);
+        super(pool, name, overlay, newPermits, shared);
         queue = pool.tokenQueue().newTaskQueue();
-        dispatcher = shared == null ? new LaneDispatcher(pool, this) : shared;
     }
 
     /** Makes a lane, and registers it with its pool. */
@@ -59,11 +55,6 @@ public class FifoLane extends AbstractChildExecutor<Runnable> implements SubmitT
             PoolConfig config = context.config();
             return boundOf(config, config.maxThreads());
         });
-    }
-
-    @Override
-    protected final LaneDispatcher dispatcher() {
-        return dispatcher;
     }
 
     @Override
@@ -88,7 +79,7 @@ public class FifoLane extends AbstractChildExecutor<Runnable> implements SubmitT
 
     @Override
     public final @Nullable AdmissionResult awaitRoom(Runnable task, long nanos) throws InterruptedException {
-        return awaitRoom(this, task, nanos);
+        return permits.available().await(() -> admit(task).unlessFull(), nanos);
     }
 
     @Override
@@ -118,20 +109,12 @@ public class FifoLane extends AbstractChildExecutor<Runnable> implements SubmitT
 
     @Override
     public final boolean remove(Runnable task, Ending ending) {
-        boolean removed = tryRemove(task);
-        if (removed) {
-            recordRemoved(ending);
-        }
-        return removed;
+        return recordIf(tryRemove(task), ending);
     }
 
     @Override
     public final boolean evict(Runnable oldest) {
-        boolean evicted = queue.pollIfFirst(oldest);
-        if (evicted) {
-            recordRemoved(Ending.DISCARDED);
-        }
-        return evicted;
+        return recordIf(queue.pollIfFirst(oldest), Ending.DISCARDED);
     }
 
     @Override
@@ -169,11 +152,6 @@ public class FifoLane extends AbstractChildExecutor<Runnable> implements SubmitT
     @Override
     public final boolean hasTask() {
         return peekNext() != null && !isStopping();
-    }
-
-    @Override
-    public final int limit() {
-        return context.config().maxThreads();
     }
 
     @Override

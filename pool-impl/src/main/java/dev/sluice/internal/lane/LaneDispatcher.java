@@ -78,11 +78,6 @@ public final class LaneDispatcher extends WorkSource {
         }
     }
 
-    /** Called before a timed task is accepted. */
-    public void expectTimer() {
-        tokens.orderTimersAmongTasks();
-    }
-
     /** Says that there is a task. It never throws. */
     public void signal() {
         for (long seen = state.getVolatile(); needsToken(seen); seen = state.getVolatile()) {

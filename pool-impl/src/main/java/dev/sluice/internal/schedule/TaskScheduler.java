@@ -101,7 +101,7 @@ public final class TaskScheduler extends FifoLane implements LaneDispatcher.Time
     @Override
     public AdmissionResult admit(Runnable task) {
         ScheduledTask<?> scheduled = (ScheduledTask<?>) task;
-        dispatcher().expectTimer();
+        pool.tokenQueue().orderTimersAmongTasks();
         if (scheduled.immediate) {
             return super.admit(task);
         }
@@ -146,7 +146,7 @@ public final class TaskScheduler extends FifoLane implements LaneDispatcher.Time
 
     /** Called on the timer thread, after a task has been enqueued. */
     void requestWorker() {
-        dispatcher().signalIfTasks(); // A worker that is draining may have taken the task already.
+        dispatcher.signalIfTasks(); // A worker that is draining may have taken the task already.
         if (hasTask() && pool.ensureWorker() != null && !retrying.getAndSet(true)) {
             try {
                 new Retry().scheduleAt(alarms.after(RETRY_NANOS), alarms);
