@@ -1,6 +1,7 @@
 package dev.sluice.internal.diagnostics;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.MapMaker;
 import dev.sluice.api.PoolDump;
 import dev.sluice.internal.executor.ExecutorContext;
@@ -24,7 +25,7 @@ public final class Diagnostics implements DiagnosticsHook {
     private static final AtomicBoolean DUMP_PRELOADED = new AtomicBoolean();
 
     /** Weak, so that an unreachable pool with no thread can still be collected. */
-    private static final Set<PoolCore> LIVE =
+    private static final Set<PoolCore> POOLS =
             Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
 
     private final PoolCore pool;
@@ -39,13 +40,14 @@ public final class Diagnostics implements DiagnosticsHook {
     /** Called once the pool is fully constructed. */
     public void start() {
         pool.setDiagnostics(this);
-        LIVE.add(pool);
+        POOLS.add(pool);
         reconfigured();
     }
 
     public static List<PoolCore> livePools() {
         // Not by a stream, which would count on the set to keep its size.
-        return ImmutableList.sortedCopyOf(Comparator.comparing(PoolCore::name), LIVE);
+        return ImmutableList.sortedCopyOf(
+                Comparator.comparing(PoolCore::name), Iterables.filter(POOLS, pool -> !pool.hasEnded()));
     }
 
     public PoolDump dump() {
@@ -89,10 +91,5 @@ public final class Diagnostics implements DiagnosticsHook {
             watchdog = made;
         }
         return made;
-    }
-
-    @Override
-    public void ended() {
-        LIVE.remove(pool);
     }
 }

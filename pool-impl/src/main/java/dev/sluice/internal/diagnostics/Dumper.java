@@ -33,31 +33,6 @@ final class Dumper {
 
     private static final int MAX_QUEUED = 100_000;
 
-    /**
-     * What threads must share to be shown together. A record's own methods would initialize a class of the JDK on first use.
-     * A dump may come on a full heap, which would leave that class, and so every record in the JVM, broken for good.
-     */
-    private record GroupKey(
-            Thread.State state,
-            List<StackTraceElement> stack,
-            @Nullable String waitingFor,
-            long ownerId) {
-
-        @Override
-        public boolean equals(@Nullable Object other) {
-            return other instanceof GroupKey key && parts().equals(key.parts());
-        }
-
-        @Override
-        public int hashCode() {
-            return parts().hashCode();
-        }
-
-        private List<@Nullable Object> parts() {
-            return Arrays.asList(state, stack, waitingFor, ownerId);
-        }
-    }
-
     private final ThreadMXBean jvm = ManagementFactory.getThreadMXBean();
     private final PoolCore pool;
     private final ToLongFunction<RunningTask> age;
@@ -79,13 +54,13 @@ final class Dumper {
         pool.children().forEach(child -> readQueue(child.context(), child.waitingTasks()));
         List<PoolDump.Busy> busy = samples.stream()
                 .collect(Collectors.groupingBy(this::keyOf, LinkedHashMap::new, Collectors.toList()))
-                .entrySet()
+                .values()
                 .stream()
-                .map(group -> describe(group.getKey(), group.getValue()))
+                .map(this::describe)
                 .sorted(Comparator.comparingInt(group -> -group.threads().size()))
                 .toList();
         Map<String, PoolStats> lanes = new LinkedHashMap<>();
-        pool.children().forEach(child -> lanes.put(child.context().name(), child.stats()));
+        pool.children().forEach(child -> lanes.put(child.context().name(), pool.statsOf(child)));
         lanes.remove(pool.name()); // The task scheduler, whose counts are the pool's.
         boolean allBusy = !pool.isPaused() && samples.size() == stats.threads();
         return new PoolDumpImpl(
@@ -106,22 +81,27 @@ final class Dumper {
         });
     }
 
-    private GroupKey keyOf(ThreadSample sample) {
-        return new GroupKey(sample.state(), sample.stack(), detector.describe(sample), sample.ownerId());
+    /**
+     * What threads must share to be shown together. It is not a record, whose own methods would initialize a class of
+     * the JDK on first use. A dump on a full heap would leave that class, and so every record in the JVM, broken.
+     */
+    private List<@Nullable Object> keyOf(ThreadSample sample) {
+        return Arrays.asList(sample.state(), sample.stack(), detector.describe(sample), sample.ownerId());
     }
 
-    private PoolDump.Busy describe(GroupKey key, List<ThreadSample> group) {
-        ThreadInfo owner =
-                key.ownerId == ThreadSample.NO_THREAD ? null : jvm.getThreadInfo(key.ownerId, StackFrames.MAX_DEPTH);
-        ThreadInfo waiter = group.get(0).info();
+    private PoolDump.Busy describe(List<ThreadSample> group) {
+        ThreadSample first = group.get(0);
+        long ownerId = first.ownerId();
+        ThreadInfo owner = ownerId == ThreadSample.NO_THREAD ? null : jvm.getThreadInfo(ownerId, StackFrames.MAX_DEPTH);
+        ThreadInfo waiter = first.info();
         return new PoolDumpImpl.BusyImpl(
                 group.stream()
                         .map(sample -> sample.running().thread().getName())
                         .toList(),
                 countCommonestFirst(Lists.transform(group, ThreadSample::label)),
-                key.state,
-                key.stack,
-                key.waitingFor,
+                first.state(),
+                first.stack(),
+                detector.describe(first),
                 waiter == null ? null : waiter.getLockOwnerName(),
                 owner == null ? List.of() : StackFrames.ofTask(owner.getStackTrace()),
                 Duration.ofNanos(group.stream()

@@ -36,19 +36,13 @@ public final class Admission implements SubmitTarget {
     private final boolean jdkRules;
 
     /** Under {@code jdkRules}, a task stays queued when the thread factory returns null, as the JDK documents. */
-    public Admission(
-            ExecutorContext context,
-            WorkQueue queue,
-            WorkerManager manager,
-            FullPoolCache fullCache,
-            PoolSignals signals,
-            boolean jdkRules) {
-        this.context = context;
-        this.queue = queue;
+    public Admission(WorkerSetup pool, WorkerManager manager, boolean jdkRules) {
         this.manager = manager;
-        this.fullCache = fullCache;
-        this.signals = signals;
         this.jdkRules = jdkRules;
+        context = pool.context();
+        queue = pool.queue();
+        fullCache = pool.fullCache();
+        signals = pool.signals();
         control = context.poolControl();
         recovery = context.recovery();
     }

@@ -7,7 +7,7 @@ import dev.sluice.internal.worker.SubclassHooks;
 import dev.sluice.internal.worker.WorkerSet;
 import dev.sluice.internal.workqueue.WorkQueue;
 
-/** What a pool's workers, and their manager, are given to work with. */
+/** The parts of a pool that its workers, and those who start, feed and stop them, work with. */
 public record WorkerSetup(
         ExecutorContext context,
         WorkQueue queue,

@@ -2,7 +2,6 @@ package dev.sluice.internal.pool;
 
 import dev.sluice.api.Ending;
 import dev.sluice.api.PoolState;
-import dev.sluice.api.PoolStats;
 import dev.sluice.internal.executor.ExecutorContext;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -18,8 +17,6 @@ public interface ChildExecutor {
     ExecutorContext context();
 
     PoolState state();
-
-    PoolStats stats();
 
     /** The queued tasks, weakly consistent. */
     Stream<Runnable> waitingTasks();

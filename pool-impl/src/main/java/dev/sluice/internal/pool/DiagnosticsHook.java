@@ -11,6 +11,4 @@ public interface DiagnosticsHook {
     default void rejectedAsFull(ExecutorContext context) {}
 
     default void reconfigured() {}
-
-    default void ended() {}
 }

@@ -26,6 +26,7 @@ import dev.sluice.internal.time.AlarmScheduler;
 import dev.sluice.internal.util.Platform;
 import dev.sluice.internal.util.StackSpace;
 import dev.sluice.internal.wait.AdaptiveSpinner;
+import dev.sluice.internal.wait.EventCount;
 import dev.sluice.internal.worker.ExitingThreads;
 import dev.sluice.internal.worker.RunningTask;
 import dev.sluice.internal.worker.SubclassHooks;
@@ -91,9 +92,8 @@ public final class PoolCore implements ParentPool, PoolSignals {
         ExitingThreads exiting = new ExitingThreads(spec.platform());
         WorkerSetup setup = new WorkerSetup(context, queue, workers, exiting, threadFactory, fullCache, this, hooks);
         manager = spec.threadPerTask() ? new ThreadPerTask(setup) : new ReusedThreads(setup);
-        quiescence = new Quiescence(context, queue, workers, manager, children);
-        lifecycle = new PoolLifecycle(
-                context, queue, workers, exiting, children, alarms, this, hooks, () -> diagnostics.ended());
+        quiescence = new Quiescence(control, queue, workers, manager, children, EventCount.plain(spec.platform()));
+        lifecycle = new PoolLifecycle(setup, children, alarms);
         statsReader = new StatsReader(context, queue, workers, children);
         remover = new TaskRemover(context, queue, children, this);
         rules = new SubmitRules(
@@ -103,7 +103,7 @@ public final class PoolCore implements ParentPool, PoolSignals {
                 spec.jdkRules(),
                 this,
                 full -> diagnostics.rejectedAsFull(full));
-        submitter = submitterFor(new Admission(context, queue, manager, fullCache, this, spec.jdkRules()));
+        submitter = submitterFor(new Admission(setup, manager, spec.jdkRules()));
         if (builtIn != null) { // Last, since from here on any user of the queue can set off a signal.
             builtIn.setOwner((QueueOwner) queue);
         }

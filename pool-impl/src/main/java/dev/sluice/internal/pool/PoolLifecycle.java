@@ -4,16 +4,12 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.sluice.api.Ending;
 import dev.sluice.api.PoolState;
-import dev.sluice.internal.executor.ExecutorContext;
+import dev.sluice.internal.engine.WorkerSetup;
 import dev.sluice.internal.executor.Lifecycle;
 import dev.sluice.internal.executor.PoolControl;
-import dev.sluice.internal.executor.PoolSignals;
 import dev.sluice.internal.task.QueuedTasks;
 import dev.sluice.internal.util.Log;
 import dev.sluice.internal.util.Platform;
-import dev.sluice.internal.worker.ExitingThreads;
-import dev.sluice.internal.worker.SubclassHooks;
-import dev.sluice.internal.worker.WorkerSet;
 import dev.sluice.internal.workqueue.WorkQueue;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,40 +19,21 @@ import java.util.function.Function;
 /** A pool's own life cycle. The pool has terminated once its last hooks have run, and all of its threads have died. */
 final class PoolLifecycle extends Lifecycle {
 
-    private final ExecutorContext context;
+    private final WorkerSetup pool;
     private final PoolControl control;
     private final WorkQueue queue;
-    private final WorkerSet workers;
-    private final ExitingThreads exiting;
     private final ChildRegistry children;
     private final AlarmSchedulers alarms;
-    private final PoolSignals signals;
-    private final SubclassHooks hooks;
-    private final Runnable onEnded;
 
     private volatile boolean threadsHaveDied;
 
-    PoolLifecycle(
-            ExecutorContext context,
-            WorkQueue queue,
-            WorkerSet workers,
-            ExitingThreads exiting,
-            ChildRegistry children,
-            AlarmSchedulers alarms,
-            PoolSignals signals,
-            SubclassHooks hooks,
-            Runnable onEnded) {
-        super(context);
-        this.context = context;
-        this.queue = queue;
-        this.workers = workers;
-        this.exiting = exiting;
+    PoolLifecycle(WorkerSetup pool, ChildRegistry children, AlarmSchedulers alarms) {
+        super(pool.context());
+        this.pool = pool;
         this.children = children;
         this.alarms = alarms;
-        this.signals = signals;
-        this.hooks = hooks;
-        this.onEnded = onEnded;
-        control = context.poolControl();
+        control = pool.context().poolControl();
+        queue = pool.queue();
     }
 
     @Override
@@ -71,7 +48,7 @@ final class PoolLifecycle extends Lifecycle {
         for (ChildExecutor child : children.all()) {
             child.poolChanged();
         }
-        signals.startWorkersIfNeeded();
+        pool.signals().startWorkersIfNeeded();
     }
 
     /** Makes every worker read the state again. Changing the word first reaches one that is just about to park. */
@@ -82,15 +59,15 @@ final class PoolLifecycle extends Lifecycle {
 
     @Override
     protected void stopTasks(List<Runnable> unrun) {
-        workers.forEach(worker -> worker.thread().interrupt());
+        pool.workers().forEach(worker -> worker.thread().interrupt());
         alarms.interruptCallbacks();
         Function<Runnable, Ending> handBack = task -> QueuedTasks.handBack(task, unrun);
-        Runnable capacityFreed = signals::capacityFreed;
-        queue.removeAll(task -> context.end(task, handBack, capacityFreed));
+        Runnable capacityFreed = pool.signals()::capacityFreed;
+        queue.removeAll(task -> pool.context().end(task, handBack, capacityFreed));
         for (ChildExecutor child : children.all()) {
             child.removeAll(handBack);
         }
-        signals.capacityFreed();
+        pool.signals().capacityFreed();
     }
 
     @Override
@@ -114,16 +91,15 @@ final class PoolLifecycle extends Lifecycle {
             control.tryEnd(seen);
         }
         alarms.close();
-        onEnded.run();
         return true;
     }
 
     @Override
     protected void terminated() {
         try {
-            hooks.terminated();
+            pool.hooks().terminated();
         } catch (Throwable thrown) {
-            Log.uncaught(context.name(), thrown);
+            Log.uncaught(pool.context().name(), thrown);
         }
     }
 
@@ -166,7 +142,7 @@ final class PoolLifecycle extends Lifecycle {
 
     /** Whether termination waits for the calling thread, which therefore must not wait for termination. */
     boolean waitsForCurrentThread() {
-        return workers.current() != null
+        return pool.workers().current() != null
                 || isInCallback()
                 || threadsStillAlive().contains(Thread.currentThread());
     }
@@ -179,7 +155,7 @@ final class PoolLifecycle extends Lifecycle {
                 alive.add(thread);
             }
         };
-        exiting.forEach(addIfAlive);
+        pool.exiting().forEach(addIfAlive);
         alarms.forEachExitingThread(addIfAlive);
         return alive;
     }

@@ -2,7 +2,6 @@ package dev.sluice.internal.pool;
 
 import com.google.common.collect.Iterables;
 import dev.sluice.internal.engine.WorkerManager;
-import dev.sluice.internal.executor.ExecutorContext;
 import dev.sluice.internal.executor.PoolControl;
 import dev.sluice.internal.wait.EventCount;
 import dev.sluice.internal.worker.WorkerSet;
@@ -11,28 +10,13 @@ import dev.sluice.internal.workqueue.WorkQueue;
 import java.util.List;
 
 /** Waits for a moment at which a pool has no task at all. */
-final class Quiescence {
-
-    private final PoolControl control;
-    private final WorkQueue queue;
-    private final WorkerSet workers;
-    private final WorkerManager manager;
-    private final ChildRegistry children;
-    private final EventCount waiters;
-
-    Quiescence(
-            ExecutorContext context,
-            WorkQueue queue,
-            WorkerSet workers,
-            WorkerManager manager,
-            ChildRegistry children) {
-        this.queue = queue;
-        this.workers = workers;
-        this.manager = manager;
-        this.children = children;
-        control = context.poolControl();
-        waiters = EventCount.plain(context.platform());
-    }
+record Quiescence(
+        PoolControl control,
+        WorkQueue queue,
+        WorkerSet workers,
+        WorkerManager manager,
+        ChildRegistry children,
+        EventCount waiters) {
 
     /** Called after anything that can make the pool idle. */
     void signal() {

@@ -24,19 +24,7 @@ import java.util.stream.LongStream;
  * Reads the counters into {@link PoolStats}, with no lock. Tasks move from queued to active to ended, so reading in the
  * reverse order counts none of them twice.
  */
-final class StatsReader {
-
-    private final ExecutorContext pool;
-    private final WorkQueue queue;
-    private final WorkerSet workers;
-    private final ChildRegistry children;
-
-    StatsReader(ExecutorContext pool, WorkQueue queue, WorkerSet workers, ChildRegistry children) {
-        this.pool = pool;
-        this.queue = queue;
-        this.workers = workers;
-        this.children = children;
-    }
+record StatsReader(ExecutorContext pool, WorkQueue queue, WorkerSet workers, ChildRegistry children) {
 
     PoolStats ofPool(PoolState state) {
         StatsCounter counters = pool.counters();

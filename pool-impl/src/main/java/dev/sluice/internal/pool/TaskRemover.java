@@ -12,19 +12,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** Takes tasks out of a pool's queue and its child executors for the pool's users, and records each one's ending. */
-public final class TaskRemover {
-
-    private final ExecutorContext context;
-    private final WorkQueue queue;
-    private final ChildRegistry children;
-    private final PoolSignals signals;
-
-    TaskRemover(ExecutorContext context, WorkQueue queue, ChildRegistry children, PoolSignals signals) {
-        this.context = context;
-        this.queue = queue;
-        this.children = children;
-        this.signals = signals;
-    }
+public record TaskRemover(ExecutorContext context, WorkQueue queue, ChildRegistry children, PoolSignals signals) {
 
     /** {@code ThreadPoolExecutor.remove}. */
     public boolean remove(Runnable task) {
