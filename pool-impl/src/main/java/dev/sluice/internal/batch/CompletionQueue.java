@@ -151,12 +151,7 @@ public final class CompletionQueue implements Completions {
         void handle() {
             Handler<? super T> called = requireNonNull(handler);
             handler = null;
-            Throwable failure;
-            try {
-                failure = failureOrCancellation();
-            } catch (OutOfMemoryError e) {
-                failure = e; // This handler, and those behind it, must still be called.
-            }
+            Throwable failure = failureOrCancellation(); // This handler, and those behind it, must always be called.
             try {
                 called.handle(failure == null ? result() : null, failure);
             } catch (Throwable thrown) {

@@ -226,12 +226,7 @@ final class GroupMember extends TaskFuture<@Nullable Void> implements RejectionA
     }
 
     private void stopGroupIfFailed() {
-        Throwable failure;
-        try {
-            failure = withdrawn || group.isStopped() ? null : failureOrCancellation();
-        } catch (OutOfMemoryError e) {
-            failure = e;
-        }
+        Throwable failure = withdrawn || group.isStopped() ? null : failureOrCancellation();
         if (failure != null) {
             group.stop(failure);
         }

@@ -3,6 +3,7 @@ package dev.sluice.internal.task;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.sluice.internal.util.IntrusiveList;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
@@ -10,14 +11,12 @@ import org.jspecify.annotations.Nullable;
 /** The futures of one {@code invokeAny}, in the order that they end. Adding one allocates nothing, so cannot fail. */
 final class EndedFutures<T extends @Nullable Object> {
     private final Semaphore available = new Semaphore(0);
-    private @Nullable Node first;
-    private @Nullable Node last;
+    private final IntrusiveList<Candidate> ended = new IntrusiveList<>();
 
-    private final class Node implements Runnable {
+    private final class Candidate extends IntrusiveList.Node<Candidate> implements Runnable {
         private final Future<T> future;
-        private @Nullable Node next;
 
-        Node(Future<T> future) {
+        Candidate(Future<T> future) {
             this.future = future;
         }
 
@@ -36,16 +35,11 @@ final class EndedFutures<T extends @Nullable Object> {
 
     /** Returns the action that adds {@code future}. Run it once, when that has ended or is sure never to run. */
     Runnable adderOf(Future<T> future) {
-        return new Node(future);
+        return new Candidate(future);
     }
 
-    private synchronized void add(Node node) {
-        if (last == null) {
-            first = node;
-        } else {
-            last.next = node;
-        }
-        last = node;
+    private synchronized void add(Candidate candidate) {
+        ended.add(candidate);
     }
 
     boolean isEmpty() {
@@ -59,11 +53,8 @@ final class EndedFutures<T extends @Nullable Object> {
     }
 
     private synchronized Future<T> remove() {
-        Node node = requireNonNull(first);
-        first = node.next;
-        if (first == null) {
-            last = null;
-        }
-        return node.future;
+        Candidate candidate = requireNonNull(ended.first());
+        ended.remove(candidate);
+        return candidate.future;
     }
 }

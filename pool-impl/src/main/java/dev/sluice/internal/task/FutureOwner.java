@@ -27,6 +27,5 @@ public interface FutureOwner {
 
     Platform platform();
 
-    /** The pool's spinner. */
     AdaptiveSpinner spinner();
 }

@@ -116,8 +116,13 @@ public class FutureState<T extends @Nullable Object> extends IndexedElement {
         return current == FAILED || current == EXPIRED ? (Throwable) outcome : null;
     }
 
+    /** Never throws: with no memory for a {@code CancellationException}, it returns that error instead. */
     protected final @Nullable Throwable failureOrCancellation() {
-        return isCancelled() ? cancellation() : failure();
+        try {
+            return isCancelled() ? cancellation() : failure();
+        } catch (OutOfMemoryError noMemory) {
+            return noMemory;
+        }
     }
 
     static CancellationException cancellation() {

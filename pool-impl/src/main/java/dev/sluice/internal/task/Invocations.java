@@ -19,15 +19,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** {@code invokeAll} and {@code invokeAny}, queueing only futures that the pool can end if it discards them. */
-public final class Invocations {
-
-    private final Executor executor;
-    private final Platform platform;
-
-    public Invocations(Executor executor, Platform platform) {
-        this.executor = executor;
-        this.platform = platform;
-    }
+public record Invocations(Executor executor, Platform platform) {
 
     public <T extends @Nullable Object> List<Future<T>> all(
             Collection<? extends Callable<T>> tasks, Function<Callable<T>, TaskFuture<T>> newFuture, long nanos)

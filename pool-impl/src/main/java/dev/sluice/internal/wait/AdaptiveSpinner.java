@@ -53,10 +53,6 @@ public final class AdaptiveSpinner {
         enabled = on;
     }
 
-    public boolean isEnabled() {
-        return enabled;
-    }
-
     /** Whether the calling thread may spend time in order to let another get ahead. */
     boolean mayBackOff() {
         return enabled && platform.canSpin();

@@ -125,7 +125,6 @@ public interface WorkQueue {
     /** Removes each task that matches, and gives it to {@code removed}. */
     void removeIf(Predicate<Runnable> filter, Consumer<Runnable> removed);
 
-    /** Removes every task, and gives each to {@code removed}. */
     void removeAll(Consumer<Runnable> removed);
 
     /** Removes the cancelled futures, and returns how many. */
