@@ -1,5 +1,2 @@
 /** What a worker is running, and the set of workers. */
-@NullMarked
 package dev.sluice.internal.worker;
-
-import org.jspecify.annotations.NullMarked;
