@@ -70,21 +70,19 @@ public abstract class AbstractWaitableFuture<T extends @Nullable Object> extends
 
     @Override
     public final void addListener(Runnable listener, Executor executor) {
-        listen(WaitNode.forListener(requireNonNull(listener, "listener"), requireNonNull(executor, "executor")));
-    }
-
-    /** See {@link PoolFuture#whenDone}. */
-    public final void whenDone(Runnable action) {
-        listen(WaitNode.forListener(action, null));
-    }
-
-    private void listen(WaitNode node) {
+        WaitNode node =
+                WaitNode.forListener(requireNonNull(listener, "listener"), requireNonNull(executor, "executor"));
         if (!isPublished()) {
             push(node);
         }
         if (isPublished()) { // onDone() may have read the stack just before the push.
             node.callListener();
         }
+    }
+
+    /** See {@link PoolFuture#whenDone}. */
+    public final void whenDone(Runnable action) {
+        addListener(action, Runnable::run);
     }
 
     private void push(WaitNode node) {

@@ -11,7 +11,6 @@ import java.util.AbstractQueue;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.DelayQueue;
 import java.util.concurrent.PriorityBlockingQueue;
@@ -206,18 +205,13 @@ public final class UnwrappingPriorityQueue extends AbstractQueue<Runnable> imple
         return this.<@Nullable Runnable>locked(() -> wrappers.peek(ordering.peek()));
     }
 
+    /** Only the pool sees this view, and it always asks with an {@link IdentityProbe}. */
     @Override
-    public boolean remove(@Nullable Object wanted) {
+    public boolean remove(Object probe) {
+        Runnable queued = (Runnable) ((IdentityProbe) probe).element();
         return locked(() -> {
-            // The pool asks by identity, which needs no search. Any other question looks at every element.
-            Runnable queued = wanted instanceof IdentityProbe same
-                    ? (Runnable) same.element()
-                    : stream()
-                            .filter(element -> Objects.equals(wanted, element))
-                            .findFirst()
-                            .orElse(null);
-            Object task = queued == null ? null : wrappers.elementOf(queued);
-            if (queued == null || task == null || !ordering.remove(new IdentityProbe(task))) {
+            Object task = wrappers.elementOf(queued);
+            if (task == null || !ordering.remove(new IdentityProbe(task))) {
                 return false;
             }
             wrappers.remove(task, queued);
