@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.CharMatcher;
+import dev.sluice.api.AdaptiveMode;
 import dev.sluice.api.Deadlines;
 import dev.sluice.api.Growth;
 import dev.sluice.api.PoolConfig;
@@ -42,6 +43,24 @@ final class ConfigChecks {
                 config.maxThreads(),
                 config.coreThreads());
         return introduces(ConfigChecks::discardsOldestWithoutQueue, before, config) ? checkHandler(config) : config;
+    }
+
+    static void checkAdaptive(@Nullable PoolConfig before, PoolConfig config) {
+        checkArgument(
+                !introduces(
+                        flawed -> flawed.adaptive() == AdaptiveMode.ON && growsOnlyWhenFull(flawed), before, config),
+                "growth is QUEUE_FIRST with coreThreads %s and maxThreads %s, but an adaptive pool must be able to start"
+                        + " threads before its queue is full. Use growth(THREADS_FIRST).",
+                config.coreThreads(),
+                config.maxThreads());
+    }
+
+    static void checkMaxWait(PoolConfig config, boolean hasBuiltInQueue) {
+        checkArgument(
+                hasBuiltInQueue || config.maxWait().isEmpty(),
+                "maxWait is %s, but only the built-in queue can be bounded by time. Use queueCapacity(...) or a"
+                        + " SluiceQueue, or a queue deadline.",
+                config.maxWait().orElse(null));
     }
 
     private static boolean introduces(Predicate<PoolConfig> flaw, @Nullable PoolConfig before, PoolConfig after) {

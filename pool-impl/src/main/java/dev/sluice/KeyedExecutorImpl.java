@@ -3,11 +3,14 @@ package dev.sluice;
 import com.google.common.util.concurrent.ListenableFuture;
 import dev.sluice.api.Deadlines;
 import dev.sluice.api.KeyedExecutor;
+import dev.sluice.api.KeyedSettings;
+import dev.sluice.api.internal.KeyedSettingsImpl;
 import dev.sluice.internal.keyed.KeyedCore;
 import dev.sluice.internal.task.Callables;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -81,6 +84,11 @@ class KeyedExecutorImpl<K> extends ForwardingChildExecutor implements KeyedExecu
     @Override
     public long cancelQueued(Predicate<Object> filter) {
         return LaneMethods.cancelQueued(filter, core::removeIf);
+    }
+
+    @Override
+    public void reconfigure(Consumer<KeyedSettings> change) {
+        core.reconfigure(current -> ((KeyedSettingsImpl) current).changedBy(change));
     }
 
     @Override

@@ -1,9 +1,12 @@
 package dev.sluice;
 
 import dev.sluice.api.Lane;
+import dev.sluice.api.PoolConfig;
+import dev.sluice.api.internal.LaneSettingsImpl;
 import dev.sluice.internal.lane.FifoLane;
 import dev.sluice.internal.pool.ParentPool;
 import dev.sluice.internal.submit.Submitter;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** The {@link Lane} that users hold. */
@@ -26,5 +29,19 @@ class LaneImpl extends ForwardingChildExecutor implements LaneMethods {
     @Override
     public long cancelQueued(Predicate<Object> filter) {
         return LaneMethods.cancelQueued(filter, lane::removeIf);
+    }
+
+    @Override
+    public void reconfigure(Consumer<PoolConfig.Builder> change) {
+        lane.reconfigure(current -> {
+            if (!(current instanceof LaneSettingsImpl settings)) {
+                throw new IllegalStateException(
+                        "Lane \"" + name() + "\" has the settings of its pool. Reconfigure that instead.");
+            }
+            PoolConfig ofPool = lane.context().poolControl().config();
+            LaneSettingsImpl changed = settings.changedBy(change, ofPool);
+            ConfigChecks.checkHandler(changed.apply(ofPool));
+            return changed;
+        });
     }
 }

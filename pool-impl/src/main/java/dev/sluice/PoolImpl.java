@@ -38,7 +38,6 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link Pool} that users hold. It is not final, since frameworks make proxies by subclassing. */
@@ -110,7 +109,7 @@ class PoolImpl extends SluiceExecutor implements Pool, LaneMethods {
     public Lane lane(String name, Consumer<LaneSettings> edit) {
         LaneSettingsImpl settings = new LaneSettingsImpl();
         edit.accept(settings);
-        UnaryOperator<PoolConfig> overlay = settings.overlay();
+        LaneSettingsImpl overlay = new LaneSettingsImpl(settings);
         ConfigChecks.checkHandler(overlay.apply(config()));
         return new LaneImpl(core, FifoLane.open(core, nameOfChild(name), overlay));
     }
@@ -119,7 +118,7 @@ class PoolImpl extends SluiceExecutor implements Pool, LaneMethods {
     public <K> KeyedExecutor<K> keyed(String name, Consumer<KeyedSettings> edit) {
         KeyedSettingsImpl settings = new KeyedSettingsImpl();
         edit.accept(settings);
-        return new KeyedExecutorImpl<>(new KeyedCore(core, nameOfChild(name), settings));
+        return new KeyedExecutorImpl<>(new KeyedCore(core, nameOfChild(name), settings.copy()));
     }
 
     private String nameOfChild(String name) {
@@ -159,6 +158,8 @@ class PoolImpl extends SluiceExecutor implements Pool, LaneMethods {
             PoolConfig.Builder settings = current.toBuilder();
             change.accept(settings);
             PoolConfig changed = settings.build();
+            ConfigChecks.checkAdaptive(current, changed);
+            ConfigChecks.checkMaxWait(changed, core.hasBuiltInQueue());
             return core.followsJdkRules()
                     ? ConfigChecks.checkForJdkRules(changed)
                     : ConfigChecks.checkChange(current, changed, !priorityLanes.isEmpty());

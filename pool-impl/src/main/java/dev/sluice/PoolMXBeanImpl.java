@@ -89,6 +89,11 @@ final class PoolMXBeanImpl extends StandardMBean implements PoolMXBean {
     }
 
     @Override
+    public int getLimit() {
+        return pool.stats().limit();
+    }
+
+    @Override
     public int getQueueCapacity() {
         return pool.config().queueCapacity();
     }

@@ -4,8 +4,11 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.api.AdaptiveMode;
 import dev.sluice.api.Deadlines;
 import dev.sluice.api.Growth;
+import dev.sluice.api.Limiter;
+import dev.sluice.api.LimiterSettings;
 import dev.sluice.api.Pool;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.PoolMXBean;
@@ -13,9 +16,11 @@ import dev.sluice.api.PoolSettings;
 import dev.sluice.api.RejectHandler;
 import dev.sluice.api.ScheduledPool;
 import dev.sluice.api.TaskDecorator;
+import dev.sluice.api.internal.LimiterSettingsImpl;
 import dev.sluice.api.internal.PoolConfigBuilder;
 import dev.sluice.api.internal.Setting;
 import dev.sluice.internal.diagnostics.Diagnostics;
+import dev.sluice.internal.limiter.LimiterImpl;
 import dev.sluice.internal.pool.PoolSpec;
 import dev.sluice.internal.queue.BlockingSegmentedQueue;
 import dev.sluice.internal.queue.SegmentedQueue;
@@ -29,6 +34,7 @@ import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.RejectedExecutionHandler;
 import java.util.concurrent.ThreadFactory;
+import java.util.function.Consumer;
 import javax.management.ObjectName;
 import org.jspecify.annotations.Nullable;
 
@@ -68,6 +74,17 @@ public final class Sluice {
     /** Like {@code Executors.newSingleThreadExecutor}: one task at a time, in order, and a queue with no bound. */
     public static Pool single(String name) {
         return fixed(name, 1);
+    }
+
+    /**
+     * Makes a {@link Limiter}, which goes by {@code name} in messages and meters.
+     *
+     * <pre>{@code Limiter partner = Sluice.limiter("partner", limit -> limit.adaptive());}</pre>
+     */
+    public static Limiter limiter(String name, Consumer<LimiterSettings> edit) {
+        LimiterSettingsImpl settings = new LimiterSettingsImpl();
+        edit.accept(settings);
+        return new LimiterImpl(ConfigChecks.checkName(name), settings.build(), Platform.system());
     }
 
     /**
@@ -156,6 +173,27 @@ public final class Sluice {
         @Override
         public Builder growth(Growth growth) {
             return set(Setting.GROWTH, growth);
+        }
+
+        /**
+         * Finds how many tasks to run at once, and follows the work as it changes. The defaults become at most 1,000
+         * platform threads, and {@code THREADS_FIRST}.
+         */
+        @Override
+        public Builder adaptive() {
+            return adaptive(AdaptiveMode.ON);
+        }
+
+        /** Turns the adaptive limit on or off, or has it only observe. By default it is off. */
+        @Override
+        public Builder adaptive(AdaptiveMode mode) {
+            return set(Setting.ADAPTIVE, mode);
+        }
+
+        /** Rejects a task that would wait for longer than this. Null, the default, is no limit. */
+        @Override
+        public Builder maxWait(@Nullable Duration limit) {
+            return set(Setting.MAX_WAIT, Optional.ofNullable(limit));
         }
 
         /** What happens to a task that the pool cannot take. By default, {@code RejectHandler.abort()}. */
@@ -334,6 +372,8 @@ public final class Sluice {
                     null,
                     (queue == null ? settings : settings.copy().queueCapacity(SluiceQueue.capacityOf(queue))).build(),
                     settings.get(Setting.PRIORITIES));
+            ConfigChecks.checkAdaptive(null, config);
+            ConfigChecks.checkMaxWait(config, queue == null || queue instanceof SluiceQueue);
             BlockingQueue<Runnable> tasks =
                     queue == null ? new SluiceQueue<>(config.queueCapacity(), longestSegment, platform) : queue;
             BlockingSegmentedQueue<Runnable> builtIn = SluiceQueue.claim(tasks);

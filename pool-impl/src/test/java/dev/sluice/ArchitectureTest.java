@@ -38,6 +38,7 @@ class ArchitectureTest {
                                     "time",
                                     "task",
                                     "stats",
+                                    "adaptive",
                                     "executor",
                                     "worker",
                                     "workqueue",
@@ -48,6 +49,7 @@ class ArchitectureTest {
                                     "keyed",
                                     "schedule",
                                     "batch",
+                                    "limiter",
                                     "diagnostics")
                             .map(name -> "dev.sluice.internal." + name),
                     Stream.of("dev.sluice"))

@@ -19,7 +19,7 @@ record BlockingHandler(Duration timeout) implements RejectHandler {
 
     @Override
     public void onReject(Rejection rejection) {
-        if (rejection.reason() != RejectReason.FULL || !rejection.awaitRoom(timeout)) {
+        if (!rejection.reason().isLackOfRoom() || !rejection.awaitRoom(timeout)) {
             throw rejection.toException();
         }
     }

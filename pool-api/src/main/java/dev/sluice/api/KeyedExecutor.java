@@ -7,6 +7,7 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -63,6 +64,14 @@ public interface KeyedExecutor<K> extends Monitored, AutoCloseable {
      * cancelling all of them leaves no gap among those that ran. A halted key stays halted.
      */
     long cancelQueued(Predicate<Object> filter);
+
+    /**
+     * Changes any number of settings in one step. Tasks that are running or waiting go on.
+     *
+     * @param change given the current settings to edit; called again if another change gets in first
+     * @throws IllegalArgumentException for a change of {@code capacityPerKey} or {@code afterFailure}, which are fixed
+     */
+    void reconfigure(Consumer<KeyedSettings> change);
 
     /** How many tasks have been accepted and have not finished. */
     long pending();

@@ -9,6 +9,14 @@ public interface KeyedSettings {
     /** The most keys that may run at once. By default, as many as the pool has threads. */
     KeyedSettings threads(int threads);
 
+    /** Finds how many keys to run at once, from 1 to {@link #threads}. */
+    default KeyedSettings adaptive() {
+        return adaptive(AdaptiveMode.ON);
+    }
+
+    /** Turns the adaptive limit on or off, or has it only observe. By default it is off. */
+    KeyedSettings adaptive(AdaptiveMode mode);
+
     /** The most tasks that may be pending, running ones included, over all keys. By default, 65,536. */
     KeyedSettings capacity(int tasks);
 

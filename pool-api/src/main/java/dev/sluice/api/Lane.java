@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +54,15 @@ public interface Lane extends Monitored, ListeningExecutorService, AutoCloseable
      * @param filter given each {@code Runnable}, {@code Callable} or {@code Supplier} as it was submitted
      */
     long cancelQueued(Predicate<Object> filter);
+
+    /**
+     * Changes any number of settings in one step, as {@link Pool#reconfigure} does. A lane has {@code threads}, {@code
+     * queueCapacity}, {@code adaptive}, {@code maxWait} and {@code onReject} of its own.
+     *
+     * @throws IllegalArgumentException if the result is not valid, or any other setting differs; nothing has then changed
+     * @throws IllegalStateException for a lane of priority, which has its pool's settings
+     */
+    void reconfigure(Consumer<PoolConfig.Builder> change);
 
     /** Opens a batch of tasks that run here, of which at most {@code inFlight} are unfinished at once. */
     TaskGroup group(int inFlight);

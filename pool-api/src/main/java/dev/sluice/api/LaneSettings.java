@@ -1,5 +1,8 @@
 package dev.sluice.api;
 
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The settings of a lane, as {@link Pool#lane} offers them. Each setter checks its value at once. This interface is not
  * meant to be implemented elsewhere, and may gain methods.
@@ -14,6 +17,17 @@ public interface LaneSettings {
 
     /** Lets tasks wait in any number, until memory runs out. */
     LaneSettings unboundedQueue();
+
+    /** Finds how many tasks to run at once, from 1 to {@link #threads}. */
+    default LaneSettings adaptive() {
+        return adaptive(AdaptiveMode.ON);
+    }
+
+    /** Turns the lane's adaptive limit on or off, or has it only observe. By default it is off. */
+    LaneSettings adaptive(AdaptiveMode mode);
+
+    /** Bounds the lane's queue by time: see {@link PoolSettings#maxWait}. Null, the default, is no limit. */
+    LaneSettings maxWait(@Nullable Duration limit);
 
     /** What happens to a task that the lane cannot take. By default, {@link RejectHandler#abort()}. */
     LaneSettings onReject(RejectHandler handler);

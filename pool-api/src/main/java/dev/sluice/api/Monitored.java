@@ -1,6 +1,6 @@
 package dev.sluice.api;
 
-/** Something with a name, limits and counts of its own: a pool, or a lane, priority lane or keyed executor on one. */
+/** Something with a name, limits and counts of its own: a pool, a lane, a keyed executor or a limiter. */
 public interface Monitored {
 
     /** The name that this goes by in messages and meters. A lane's is {@code pool/lane}. */

@@ -20,6 +20,7 @@ public interface Pool extends Lane {
      * @param change given the current settings to edit; called again if another change gets in first
      * @throws IllegalArgumentException if the result is not valid, in which case nothing has changed
      */
+    @Override
     void reconfigure(Consumer<PoolConfig.Builder> change);
 
     /**

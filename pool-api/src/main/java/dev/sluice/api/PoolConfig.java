@@ -33,6 +33,12 @@ public interface PoolConfig {
     /** Whether a busy pool queues first or starts threads first. */
     Growth growth();
 
+    /** Whether the pool finds for itself how many tasks to run at once. */
+    AdaptiveMode adaptive();
+
+    /** The longest wait for which a task is accepted. */
+    Optional<Duration> maxWait();
+
     /** What happens to a task that the pool cannot take. */
     RejectHandler rejectHandler();
 

@@ -23,6 +23,9 @@ public interface PoolMXBean {
     /** The most threads that the pool may have. */
     int getMaxThreads();
 
+    /** The most tasks that may run at once, which is less than the most threads under an adaptive limit. */
+    int getLimit();
+
     /** How many tasks may wait. */
     int getQueueCapacity();
 

@@ -40,6 +40,20 @@ public interface PoolSettings<S extends PoolSettings<S>> {
     /** Whether a busy pool queues first or starts threads first. */
     S growth(Growth growth);
 
+    /** Finds how many tasks to run at once, from 1 to {@code maxThreads}, and follows the work as it changes. */
+    default S adaptive() {
+        return adaptive(AdaptiveMode.ON);
+    }
+
+    /** Turns the adaptive limit on or off, or has it only observe. */
+    S adaptive(AdaptiveMode mode);
+
+    /**
+     * Bounds the queue by time: a task that would wait for longer than this is rejected as {@link
+     * RejectReason#OVERLOADED}. Under lasting overload, tasks wait far less than this. Null is no limit.
+     */
+    S maxWait(@Nullable Duration limit);
+
     /** What happens to a task that the pool cannot take. */
     S onReject(RejectHandler handler);
 

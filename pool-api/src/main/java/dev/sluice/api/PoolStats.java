@@ -23,6 +23,15 @@ public interface PoolStats {
     /** The most threads that the pool has had at once. */
     int largestThreads();
 
+    /** The most tasks that may run at once: the adaptive limit if that is on, and otherwise {@code maxThreads}. */
+    int limit();
+
+    /** Under {@link AdaptiveMode#OBSERVE}, the limit that would be tried first. Otherwise the same as {@link #limit}. */
+    int suggestedLimit();
+
+    /** For people: how the adaptive or suggested limit last moved, and why. It is empty if that is off. */
+    String limitReason();
+
     /** Tasks that are on a worker. */
     int active();
 

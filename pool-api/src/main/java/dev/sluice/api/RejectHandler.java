@@ -6,7 +6,7 @@ import java.time.temporal.ChronoUnit;
 /**
  * Decides what happens to a task that a pool cannot take. It runs on the submitting thread.
  *
- * <p>The stock handlers act only when the pool is {@linkplain RejectReason#FULL full}. For any other reason they throw
+ * <p>The stock handlers act only when the pool is {@linkplain RejectReason#isLackOfRoom full or overloaded}. For any other reason they throw
  * {@link java.util.concurrent.RejectedExecutionException}.
  */
 @FunctionalInterface

@@ -11,7 +11,7 @@ enum StockHandler implements RejectHandler {
 
     @Override
     public void onReject(Rejection rejection) {
-        if (this == ABORT || rejection.reason() != RejectReason.FULL) {
+        if (this == ABORT || !rejection.reason().isLackOfRoom()) {
             throw rejection.toException();
         } else if (this == CALLER_RUNS) {
             rejection.runInCaller();

@@ -100,6 +100,16 @@ record MeterSpec(
                         "The most threads at once",
                         s -> s.stats().largestThreads()),
                 gauge(
+                        "executor.limit",
+                        TASKS,
+                        "The most tasks that may run at once",
+                        s -> s.stats().limit()),
+                gauge(
+                        "executor.limit.suggested",
+                        TASKS,
+                        "The limit that would be tried, while that is only observed",
+                        s -> s.stats().suggestedLimit()),
+                gauge(
                         "executor.utilization",
                         null,
                         "The share of the most threads that is running tasks",

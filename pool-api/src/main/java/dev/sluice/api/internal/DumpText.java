@@ -57,6 +57,7 @@ final class DumpText {
                 + stats.active() + " of " + stats.threads() + " threads busy, " + load(stats));
         dump.deadlocks().forEach(deadlock -> line("DEADLOCK: " + deadlock));
         explainSize(dump.config(), stats);
+        explainLimit("", stats);
         Map<String, String> settings =
                 Maps.filterValues(dump.config().toSettings(), value -> !value.equals("none") && !value.equals("false"));
         line("Settings: "
@@ -79,6 +80,7 @@ final class DumpText {
             PoolStats lane = entry.getValue();
             line("Lane \"" + entry.getKey() + "\": " + lane.active() + " running, " + load(lane) + "; rejections: "
                     + nonZero(lane.rejections()));
+            explainLimit("  ", lane);
         }
         if (shown.size() < lanes.size()) {
             line("Lanes: " + lanes.size() + " open, "
@@ -104,6 +106,12 @@ final class DumpText {
                 && stats.threads() < config.maxThreads()) {
             line("Note: under queue-first, threads above core-threads start only when the queue is full. To start them"
                     + " now, raise core-threads or set growth=threads-first.");
+        }
+    }
+
+    private void explainLimit(String indent, PoolStats stats) {
+        if (!stats.limitReason().isEmpty()) {
+            line(indent + "Limit: " + stats.limit() + ". " + stats.limitReason());
         }
     }
 

@@ -3,22 +3,41 @@ package dev.sluice.api.internal;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.api.AdaptiveMode;
 import dev.sluice.api.AfterFailure;
 import dev.sluice.api.KeyedSettings;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.RejectHandler;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
-/** Collects the settings of a keyed executor. */
-public final class KeyedSettingsImpl implements KeyedSettings {
+/** Collects the settings of a keyed executor. As a function, it makes them from those of its pool. */
+public final class KeyedSettingsImpl implements KeyedSettings, UnaryOperator<PoolConfig> {
 
-    private final LaneSettingsImpl lane = new LaneSettingsImpl();
+    private final LaneSettingsImpl lane;
     private int capacityPerKey = PoolConfig.UNBOUNDED;
     private AfterFailure afterFailure = AfterFailure.CONTINUE;
+
+    /** Starts from the defaults. */
+    public KeyedSettingsImpl() {
+        lane = new LaneSettingsImpl();
+    }
+
+    private KeyedSettingsImpl(KeyedSettingsImpl other) {
+        lane = new LaneSettingsImpl(other.lane);
+        capacityPerKey = other.capacityPerKey;
+        afterFailure = other.afterFailure;
+    }
 
     @Override
     public KeyedSettings threads(int threads) {
         lane.threads(threads);
+        return this;
+    }
+
+    @Override
+    public KeyedSettings adaptive(AdaptiveMode mode) {
+        lane.adaptive(mode);
         return this;
     }
 
@@ -57,12 +76,35 @@ public final class KeyedSettingsImpl implements KeyedSettings {
         return this;
     }
 
-    /** See {@link LaneSettingsImpl#overlay()}. */
-    public UnaryOperator<PoolConfig> overlay() {
-        return lane.overlay();
+    @Override
+    public PoolConfig apply(PoolConfig pool) {
+        return lane.apply(pool);
     }
 
-    private static int checkBound(String name, int tasks) {
+    /** A copy, which a caller that has kept these settings cannot change. */
+    public KeyedSettingsImpl copy() {
+        return new KeyedSettingsImpl(this);
+    }
+
+    /** A copy with {@code change} applied, for an executor that exists. */
+    public KeyedSettingsImpl changedBy(Consumer<KeyedSettings> change) {
+        KeyedSettingsImpl changed = copy();
+        change.accept(changed);
+        checkUnchanged("capacityPerKey", capacityPerKey, changed.capacityPerKey);
+        checkUnchanged("afterFailure", afterFailure, changed.afterFailure);
+        return changed.copy();
+    }
+
+    private static void checkUnchanged(String name, Object before, Object after) {
+        checkArgument(
+                after.equals(before),
+                "%s is %s, but was fixed at %s when the executor was opened. Leave it out, or open a new one.",
+                name,
+                after,
+                before);
+    }
+
+    static int checkBound(String name, int tasks) {
         checkArgument(
                 tasks >= 1,
                 "%s is %s, but must be at least 1, since it counts running tasks too. Use Integer.MAX_VALUE for no bound.",

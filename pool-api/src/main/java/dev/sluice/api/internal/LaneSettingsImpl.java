@@ -3,24 +3,48 @@ package dev.sluice.api.internal;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.Maps;
+import dev.sluice.api.AdaptiveMode;
 import dev.sluice.api.LaneSettings;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.RejectHandler;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Collects the settings of a lane. */
-public final class LaneSettingsImpl implements LaneSettings {
+/** Collects the settings of a lane. As a function, it makes them from those of its pool. */
+public final class LaneSettingsImpl implements LaneSettings, UnaryOperator<PoolConfig> {
 
     private @Nullable Integer threads;
     private int queueCapacity = Setting.QUEUE_CAPACITY.defaultValue();
+    private AdaptiveMode adaptive = Setting.ADAPTIVE.defaultValue();
+    private @Nullable Duration maxWait;
     private RejectHandler rejectHandler = Setting.ON_REJECT.defaultValue();
+
+    /** Starts from the defaults. */
+    public LaneSettingsImpl() {}
+
+    /** A copy, which a caller that has kept {@code other} cannot change. */
+    public LaneSettingsImpl(LaneSettingsImpl other) {
+        threads = other.threads;
+        queueCapacity = other.queueCapacity;
+        adaptive = other.adaptive;
+        maxWait = other.maxWait;
+        rejectHandler = other.rejectHandler;
+    }
 
     @Override
     public LaneSettings threads(int threads) {
-        checkArgument(threads >= 1, "threads is %s, but must be at least 1. Leave it out for no limit.", threads);
-        this.threads = threads;
+        this.threads = checkThreads(threads);
         return this;
+    }
+
+    static int checkThreads(int threads) {
+        checkArgument(threads >= 1, "threads is %s, but must be at least 1. Leave it out for the default.", threads);
+        return threads;
     }
 
     @Override
@@ -35,21 +59,59 @@ public final class LaneSettingsImpl implements LaneSettings {
     }
 
     @Override
+    public LaneSettings adaptive(AdaptiveMode mode) {
+        adaptive = Setting.ADAPTIVE.check(mode);
+        return this;
+    }
+
+    @Override
+    public LaneSettings maxWait(@Nullable Duration limit) {
+        maxWait = Setting.MAX_WAIT.check(Optional.ofNullable(limit)).orElse(null);
+        return this;
+    }
+
+    @Override
     public LaneSettings onReject(RejectHandler handler) {
         rejectHandler = Setting.ON_REJECT.check(handler);
         return this;
     }
 
-    /** A function from the pool's settings to the lane's. Later calls of the setters do not change it. */
-    public UnaryOperator<PoolConfig> overlay() {
-        Integer limit = threads;
-        int capacity = queueCapacity;
-        RejectHandler handler = rejectHandler;
-        return pool -> pool.toBuilder()
+    @Override
+    public PoolConfig apply(PoolConfig pool) {
+        return pool.toBuilder()
                 .coreThreads(0)
-                .maxThreads(requireNonNullElse(limit, pool.maxThreads()))
-                .queueCapacity(capacity)
-                .onReject(handler)
+                .maxThreads(requireNonNullElse(threads, pool.maxThreads()))
+                .queueCapacity(queueCapacity)
+                .adaptive(adaptive)
+                .maxWait(maxWait)
+                .onReject(rejectHandler)
                 .build();
+    }
+
+    /** A copy with {@code change} applied. That is offered a pool's setters, and may use those that a lane has. */
+    public LaneSettingsImpl changedBy(Consumer<PoolConfig.Builder> change, PoolConfig pool) {
+        PoolConfig before = apply(pool);
+        PoolConfig.Builder edited = before.toBuilder();
+        change.accept(edited);
+        PoolConfig wanted = edited.build();
+
+        LaneSettingsImpl changed = new LaneSettingsImpl(this);
+        if (wanted.maxThreads() != before.maxThreads() || wanted.coreThreads() == wanted.maxThreads()) {
+            changed.threads(wanted.maxThreads());
+            wanted = edited.coreThreads(0).build(); // threads(n) has set that too, and a lane keeps none.
+        }
+        changed.queueCapacity(wanted.queueCapacity())
+                .adaptive(wanted.adaptive())
+                .maxWait(wanted.maxWait().orElse(null))
+                .onReject(wanted.rejectHandler());
+
+        Map<String, ?> others = Maps.difference(changed.apply(pool).toSettings(), wanted.toSettings())
+                .entriesDiffering();
+        checkArgument(
+                others.isEmpty(),
+                "%s cannot be changed on a lane, which has only threads, queue-capacity, adaptive, max-wait and"
+                        + " on-reject of its own. Reconfigure its pool instead.",
+                String.join(" and ", others.keySet()));
+        return changed;
     }
 }

@@ -3,6 +3,7 @@ package dev.sluice.api.internal;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.api.AdaptiveMode;
 import dev.sluice.api.Deadlines;
 import dev.sluice.api.Growth;
 import dev.sluice.api.PoolConfig;
@@ -16,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Collects the values of {@link Setting}s, fills in the defaults and checks the rules between them. */
 public final class PoolConfigBuilder implements PoolConfig.Builder {
+
+    static final int DEFAULT_MAX_ADAPTIVE = 1_000;
 
     private static final int DEFAULT_MAX_VIRTUAL_THREADS = 10_000;
 
@@ -106,6 +109,16 @@ public final class PoolConfigBuilder implements PoolConfig.Builder {
     }
 
     @Override
+    public PoolConfigBuilder adaptive(AdaptiveMode mode) {
+        return set(Setting.ADAPTIVE, mode);
+    }
+
+    @Override
+    public PoolConfigBuilder maxWait(@Nullable Duration limit) {
+        return set(Setting.MAX_WAIT, Optional.ofNullable(limit));
+    }
+
+    @Override
     public PoolConfigBuilder onReject(RejectHandler handler) {
         return set(Setting.ON_REJECT, handler);
     }
@@ -171,7 +184,8 @@ public final class PoolConfigBuilder implements PoolConfig.Builder {
     /** A size that was not set moves just far enough to fit one that was. In a pool that cannot grow, it matches it. */
     private void fillInSizes() {
         boolean virtual = get(Setting.VIRTUAL_THREADS);
-        if (virtual && !isSet(Setting.GROWTH)) {
+        boolean adaptive = get(Setting.ADAPTIVE) == AdaptiveMode.ON;
+        if ((virtual || adaptive) && !isSet(Setting.GROWTH)) {
             growth(Growth.THREADS_FIRST);
         }
         boolean queueFirst = get(Setting.GROWTH) == Growth.QUEUE_FIRST;
@@ -182,7 +196,8 @@ public final class PoolConfigBuilder implements PoolConfig.Builder {
             coreThreads(virtual && !queueFirst ? 0 : cannotGrow ? max : Math.min(max, usual));
         }
         if (!isSet(Setting.MAX_THREADS)) {
-            maxThreads(Math.max(get(Setting.CORE_THREADS), cannotGrow ? 1 : usual));
+            int most = adaptive ? Math.max(usual, DEFAULT_MAX_ADAPTIVE) : cannotGrow ? 1 : usual;
+            maxThreads(Math.max(get(Setting.CORE_THREADS), most));
         }
     }
 

@@ -2,6 +2,7 @@ package dev.sluice.api.internal;
 
 import com.google.common.base.Joiner;
 import com.google.common.collect.ImmutableMap;
+import dev.sluice.api.AdaptiveMode;
 import dev.sluice.api.Deadlines;
 import dev.sluice.api.Growth;
 import dev.sluice.api.PoolConfig;
@@ -27,6 +28,8 @@ final class PoolConfigImpl implements PoolConfig {
     private final boolean coreThreadsTimeOut;
     private final int queueCapacity;
     private final Growth growth;
+    private final AdaptiveMode adaptive;
+    private final Optional<Duration> maxWait;
     private final RejectHandler rejectHandler;
     private final Deadlines deadlines;
 
@@ -39,6 +42,8 @@ final class PoolConfigImpl implements PoolConfig {
         coreThreadsTimeOut = values.get(Setting.CORE_THREADS_TIME_OUT);
         queueCapacity = values.get(Setting.QUEUE_CAPACITY);
         growth = values.get(Setting.GROWTH);
+        adaptive = values.get(Setting.ADAPTIVE);
+        maxWait = values.get(Setting.MAX_WAIT);
         rejectHandler = values.get(Setting.ON_REJECT);
         Deadlines inQueue =
                 values.get(Setting.QUEUE_DEADLINE).map(Deadlines::inQueue).orElse(Deadlines.none());
@@ -73,6 +78,16 @@ final class PoolConfigImpl implements PoolConfig {
     @Override
     public Growth growth() {
         return growth;
+    }
+
+    @Override
+    public AdaptiveMode adaptive() {
+        return adaptive;
+    }
+
+    @Override
+    public Optional<Duration> maxWait() {
+        return maxWait;
     }
 
     @Override
@@ -124,7 +139,7 @@ final class PoolConfigImpl implements PoolConfig {
     public String toString() {
         Map<String, Object> shown = new LinkedHashMap<>();
         liveValues().forEach((setting, value) -> {
-            if (value.equals(Optional.empty())) {
+            if (value.equals(Optional.empty()) || value == AdaptiveMode.OFF) {
                 return;
             }
             if (List.of(Setting.QUEUE_DEADLINE, Setting.RUN_DEADLINE).contains(setting)) {

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.CaseFormat;
+import dev.sluice.api.AdaptiveMode;
 import dev.sluice.api.Deadlines;
 import dev.sluice.api.Growth;
 import dev.sluice.api.RejectHandler;
@@ -51,6 +52,10 @@ public final class Setting<T> {
     private static final Format<RejectHandler> HANDLER = new Format<>(SettingValue::asHandler, String::valueOf);
     private static final Format<Growth> GROWTH_ORDER = new Format<>(
             SettingValue::asGrowth, order -> CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_HYPHEN, order.name()));
+
+    private static final Format<AdaptiveMode> MODE = new Format<>(
+            SettingValue::asAdaptiveMode,
+            mode -> mode == AdaptiveMode.OBSERVE ? "observe" : String.valueOf(mode == AdaptiveMode.ON));
 
     private static final int FIRST_JAVA_WITH_VIRTUAL_THREADS = 21;
 
@@ -109,6 +114,15 @@ public final class Setting<T> {
             GROWTH_ORDER,
             Growth.QUEUE_FIRST,
             order -> requireNonNull(order, "growth is null. Use QUEUE_FIRST or THREADS_FIRST."));
+
+    public static final Setting<AdaptiveMode> ADAPTIVE = new Setting<>(
+            "adaptive",
+            Scope.LIVE,
+            MODE,
+            AdaptiveMode.OFF,
+            mode -> requireNonNull(mode, "adaptive is null. Use ON, OBSERVE or OFF."));
+
+    public static final Setting<Optional<Duration>> MAX_WAIT = threshold("max-wait");
 
     public static final Setting<RejectHandler> ON_REJECT = new Setting<>(
             "on-reject",

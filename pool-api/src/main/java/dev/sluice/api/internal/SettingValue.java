@@ -5,6 +5,7 @@ import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.primitives.Ints;
+import dev.sluice.api.AdaptiveMode;
 import dev.sluice.api.Growth;
 import dev.sluice.api.RejectHandler;
 import dev.sluice.api.Sizing;
@@ -92,6 +93,15 @@ record SettingValue(String key, String text) {
             case "true", "yes", "on" -> true;
             case "false", "no", "off" -> false;
             default -> throw invalid("true or false");
+        };
+    }
+
+    AdaptiveMode asAdaptiveMode() {
+        return switch (normalize(text)) {
+            case "true", "yes", "on" -> AdaptiveMode.ON;
+            case "false", "no", "off" -> AdaptiveMode.OFF;
+            case "observe" -> AdaptiveMode.OBSERVE;
+            default -> throw invalid("true, false or observe");
         };
     }
 

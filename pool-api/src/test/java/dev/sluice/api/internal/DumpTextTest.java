@@ -42,7 +42,24 @@ class DumpTextTest {
         PoolDump.Busy busy = new PoolDumpImpl.BusyImpl(
                 List.of("p-1"), Map.of(), Thread.State.WAITING, stack, null, null, List.of(), Duration.ZERO);
         PoolStats stats = new PoolStatsImpl(
-                PoolState.RUNNING, 1, 1, 1, 0, 0, 0, 0, 1, 0, 0, Duration.ZERO, Duration.ZERO, Map.of(), Map.of());
+                PoolState.RUNNING,
+                1,
+                1,
+                1,
+                1,
+                "",
+                1,
+                0,
+                0,
+                0,
+                0,
+                1,
+                0,
+                0,
+                Duration.ZERO,
+                Duration.ZERO,
+                Map.of(),
+                Map.of());
         return new PoolDumpImpl(
                         "p",
                         false,

@@ -20,6 +20,9 @@ class RecordTextTest {
                 PoolState.RUNNING,
                 1,
                 2,
+                13,
+                14,
+                "why",
                 3,
                 4,
                 5,
@@ -45,7 +48,8 @@ class RecordTextTest {
                 "p", false, new PoolConfigBuilder().build(), stats, Map.of(), Map.of(), List.of(busy), List.of());
 
         assertEquals(
-                "PoolStats[state=RUNNING, threads=1, largestThreads=2, active=3, queued=4, queuedInLanes=5, scheduled=6,"
+                "PoolStats[state=RUNNING, threads=1, largestThreads=2, limit=13, suggestedLimit=14,"
+                        + " limitReason=why, active=3, queued=4, queuedInLanes=5, scheduled=6,"
                         + " blockedSubmitters=7, threadsStarted=8, threadsRetired=9, ranInCaller=10, busyTime=PT11S,"
                         + " oldestWait=PT0S, endings={FAILED=12}, rejections={}]",
                 stats.toString());

@@ -62,7 +62,8 @@ final class Dumper {
         Map<String, PoolStats> lanes = new LinkedHashMap<>();
         pool.children().forEach(child -> lanes.put(child.context().name(), pool.statsOf(child)));
         lanes.remove(pool.name()); // The task scheduler, whose counts are the pool's.
-        boolean allBusy = !pool.isPaused() && samples.size() == stats.threads();
+        boolean mayRaiseLimit = stats.limit() < pool.config().maxThreads();
+        boolean allBusy = !pool.isPaused() && !mayRaiseLimit && samples.size() == stats.threads();
         return new PoolDumpImpl(
                 pool.name(),
                 pool.isPaused(),

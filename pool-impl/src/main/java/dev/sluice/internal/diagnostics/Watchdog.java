@@ -163,7 +163,7 @@ final class Watchdog {
 
     private void checkQueue(Optional<Duration> threshold) {
         PoolStats stats = pool.stats();
-        long rejections = stats.rejections(RejectReason.FULL);
+        long rejections = stats.rejections(RejectReason.FULL) + stats.rejections(RejectReason.OVERLOADED);
         boolean saturated = rejections > lastRejections
                 || stats.blockedSubmitters() > 0
                 || (stats.queued() > 0 && stats.active() >= Math.max(1, stats.threads()))
@@ -185,8 +185,7 @@ final class Watchdog {
     /** A lane's tasks can wait beside idle threads. */
     private static boolean isAtItsLimit(ChildExecutor child) {
         return child.queued() > 0
-                && child.context().counters().active()
-                        >= child.context().config().maxThreads();
+                && child.context().counters().active() >= child.context().limit();
     }
 
     private static long nanos(Optional<Duration> threshold) {

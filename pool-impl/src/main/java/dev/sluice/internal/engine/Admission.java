@@ -73,7 +73,7 @@ public final class Admission implements SubmitTarget {
     private @Nullable AdmissionResult tryFastPath(Runnable task, long seen) {
         PoolConfig config = control.config();
         int workers = PoolControl.workers(seen);
-        boolean canGrow = workers < config.maxThreads();
+        boolean canGrow = workers < control.limit();
         boolean mayStartThread =
                 canGrow && (config.growth() == Growth.THREADS_FIRST || workers == 0 || workers < config.coreThreads());
         if (!PoolControl.isRunning(seen) || mayStartThread) {
@@ -111,7 +111,7 @@ public final class Admission implements SubmitTarget {
                 return new AdmissionResult(RejectReason.NO_THREAD, 0, startFailure);
             }
             boolean paused = PoolControl.isPaused(seen);
-            boolean canGrow = startFailure == null && !paused && workers < config.maxThreads();
+            boolean canGrow = startFailure == null && !paused && workers < control.limit();
             if (tryQueue(task, config, workers, canGrow)) {
                 return isSureToRun(seen, canGrow) ? AdmissionResult.ACCEPTED : recheck(task);
             }
@@ -224,8 +224,8 @@ public final class Admission implements SubmitTarget {
     @Override
     public String describeLoad(Rejection rejection) {
         int capacity = rejection.config().queueCapacity();
-        boolean busy = rejection.reason() == RejectReason.FULL && !control.isPaused();
-        return rejection.threads() + " of " + rejection.config().maxThreads()
+        boolean busy = rejection.reason().isLackOfRoom() && !control.isPaused();
+        return rejection.threads() + " of " + control.limit()
                 + (busy ? " threads busy, " : " threads, ") + rejection.queued()
                 + (capacity == PoolConfig.UNBOUNDED ? "" : " of " + capacity) + " queued";
     }

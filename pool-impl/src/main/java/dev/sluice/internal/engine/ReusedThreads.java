@@ -100,6 +100,7 @@ public final class ReusedThreads extends WorkerManager {
         try {
             return startIf(
                     word -> PoolControl.isRunning(word)
+                            && control.isBelowLimit(word)
                             && PoolControl.workers(word) < control.config().coreThreads(),
                     null,
                     false);

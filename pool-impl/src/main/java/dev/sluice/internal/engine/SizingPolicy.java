@@ -54,16 +54,14 @@ final class SizingPolicy {
     }
 
     boolean allowsMoreThan(int workers, long word) {
-        return !PoolControl.isStopping(word)
-                && !PoolControl.hasEnded(word)
-                && workers < control.config().maxThreads();
+        return !PoolControl.isStopping(word) && !PoolControl.hasEnded(word) && workers < control.limit();
     }
 
     /** Whether an idle worker should try to retire. It has {@code expired} if its keep-alive is over. */
     boolean isSurplus(long word, boolean expired) {
         int workers = PoolControl.workers(word);
         return PoolControl.isStopping(word)
-                || workers > control.config().maxThreads()
+                || workers > control.limit()
                 || (expired && mayExpire(workers))
                 || (PoolControl.state(word) == PoolState.SHUTDOWN && queue.isEmpty());
     }
@@ -76,6 +74,6 @@ final class SizingPolicy {
     /** Whether the pool will neither grow nor shrink, for as long as its settings stand. */
     boolean hasFinalSize() {
         long word = control.get();
-        return !control.isBelowMax(word) && !mayExpire(PoolControl.workers(word));
+        return !control.isBelowLimit(word) && !mayExpire(PoolControl.workers(word));
     }
 }

@@ -78,7 +78,7 @@ final class SourceDrainer implements WorkerHandle {
     @Override
     public boolean shouldYield() {
         return manager.queue.tokenQueue().hasOtherThan(requireNonNull(source))
-                && !(asTokenWorker && control.isBelowMax(control.get()));
+                && !(asTokenWorker && control.isBelowLimit(control.get()));
     }
 
     @Override

@@ -167,6 +167,7 @@ final class Worker implements Runnable, EndingRecorder {
         if (task == null) {
             return runTaken(awaitTask());
         }
+        pool.signals().workerBusy();
         state.resetInterrupt();
         runTask(task);
         return true;
@@ -179,7 +180,7 @@ final class Worker implements Runnable, EndingRecorder {
             sizing.tokenWorkers.decrementAndGet();
             manager.startIfNeeded(); // Whoever queued a token meanwhile may have relied on this worker.
         } else {
-            counters.setIdle(false);
+            becomeBusy();
             counters.countStart();
             drain(source, true);
             becomeIdle();
@@ -317,7 +318,7 @@ final class Worker implements Runnable, EndingRecorder {
             Runnable task = queue.await(state, expired ? RETIRE_RETRY_NANOS : keepAlive);
             if (task != null) {
                 recheckWhileRecovering();
-                counters.setIdle(false);
+                becomeBusy();
                 state.resetInterrupt();
                 return task;
             }
@@ -335,6 +336,11 @@ final class Worker implements Runnable, EndingRecorder {
             pool.signals().capacityFreed(); // For a moment this worker was not counted as free.
         }
         return retired;
+    }
+
+    private void becomeBusy() {
+        counters.setIdle(false);
+        pool.signals().workerBusy();
     }
 
     private void becomeIdle() {

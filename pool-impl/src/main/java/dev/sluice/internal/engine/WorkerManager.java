@@ -1,6 +1,7 @@
 package dev.sluice.internal.engine;
 
 import dev.sluice.api.PoolConfig;
+import dev.sluice.internal.adaptive.Regulator;
 import dev.sluice.internal.executor.ExecutorContext;
 import dev.sluice.internal.executor.PoolControl;
 import dev.sluice.internal.util.Log;
@@ -43,6 +44,9 @@ public abstract class WorkerManager {
     private final WorkerSetup setup;
     private final ExecutorContext context;
 
+    /** The queue's capacity, which under {@code maxWait} may be less than the setting. Written under that lock. */
+    private volatile int capacity;
+
     /** Whether the last start failed, so that a run of failures is logged once. */
     private volatile boolean failing;
 
@@ -55,6 +59,7 @@ public abstract class WorkerManager {
         workers = setup.workers();
         exiting = setup.exiting();
         factory = setup.factory();
+        capacity = control.config().queueCapacity();
     }
 
     /** Starts a worker if {@code wanted} holds for the control word at that moment. If this throws, nothing has changed. */
@@ -191,8 +196,11 @@ public abstract class WorkerManager {
             if (control.config() != expected) {
                 return false;
             }
-            if (replacement.queueCapacity() != expected.queueCapacity()) {
-                queue.resize(replacement.queueCapacity());
+            control.regulator().configure(replacement, control.workers());
+            int wanted = control.regulator().capacity(replacement);
+            if (wanted != capacity) {
+                queue.resize(wanted);
+                capacity = wanted;
             }
             control.setConfig(replacement);
             return true;
@@ -200,6 +208,14 @@ public abstract class WorkerManager {
             endResize(0);
             setup.signals().checkIdle();
         }
+    }
+
+    /** Puts in force what the pool's regulator has decided, and returns whether that was anything new. */
+    public final boolean followRegulator() {
+        PoolConfig config = control.config();
+        Regulator regulator = control.regulator();
+        return (regulator.limit(config) != control.limit() || regulator.capacity(config) != capacity)
+                && replaceConfig(config, config);
     }
 
     /** Waits for a resize that is under way, and returns the control word as that has left it. */

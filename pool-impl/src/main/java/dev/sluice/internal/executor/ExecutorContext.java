@@ -1,8 +1,11 @@
 package dev.sluice.internal.executor;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.api.Ending;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.RejectReason;
+import dev.sluice.internal.adaptive.Regulator;
 import dev.sluice.internal.callback.Callbacks;
 import dev.sluice.internal.stats.Listeners;
 import dev.sluice.internal.stats.StatsCounter;
@@ -25,8 +28,8 @@ public final class ExecutorContext {
     private static final Message UNOBSERVED = new Message(
             "a task failed without running, and nobody is waiting for its future. This is logged at most once a minute.");
 
-    /** A child's settings, and the pool's settings that they were derived from. */
-    private record Derived(PoolConfig from, PoolConfig config) {}
+    /** A child's settings, and what they were derived from. */
+    private record Derived(PoolConfig from, UnaryOperator<PoolConfig> overlay, PoolConfig config) {}
 
     private final String name;
     private final PoolControl control;
@@ -35,8 +38,10 @@ public final class ExecutorContext {
     private final Recovery recovery;
     private final StatsCounter counters;
     private final Listeners listeners;
-    private final UnaryOperator<PoolConfig> overlay;
+    private final Regulator regulator;
     private final RateLimit unobservedLog = new RateLimit(TimeUnit.MINUTES.toNanos(1));
+
+    private volatile UnaryOperator<PoolConfig> overlay;
 
     /** Null for a pool. Threads may race on it, since it is immutable and can always be derived again. */
     private @Nullable Derived derived;
@@ -56,6 +61,7 @@ public final class ExecutorContext {
         counters = new StatsCounter(null);
         listeners = new Listeners(name, null, timingSwitch);
         overlay = UnaryOperator.identity();
+        regulator = control.regulator();
     }
 
     /** A child's context. Its settings are {@code overlay} applied to whatever the pool's are at the time. */
@@ -68,7 +74,8 @@ public final class ExecutorContext {
         spinner = pool.spinner;
         counters = new StatsCounter(pool.counters);
         listeners = new Listeners(name, pool.listeners, timing -> {});
-        derived = derive(control.config());
+        derived = derive(control.config(), overlay);
+        regulator = new Regulator(derived.config, platform.clockOffset());
     }
 
     public String name() {
@@ -83,9 +90,9 @@ public final class ExecutorContext {
         if (known == null) {
             return ofPool;
         }
-        if (known.from != ofPool) {
+        if (known.from != ofPool || known.overlay != overlay) {
             try {
-                known = derive(ofPool);
+                known = derive(ofPool, overlay);
                 derived = known;
             } catch (Error noMemory) {
                 recovery.request(); // The old settings serve for now, and recovery repeats the signals.
@@ -94,8 +101,38 @@ public final class ExecutorContext {
         return known.config;
     }
 
-    private Derived derive(PoolConfig ofPool) {
-        return new Derived(ofPool, overlay.apply(ofPool));
+    private static Derived derive(PoolConfig ofPool, UnaryOperator<PoolConfig> overlay) {
+        return new Derived(ofPool, overlay, overlay.apply(ofPool));
+    }
+
+    /** A child's own settings. */
+    public UnaryOperator<PoolConfig> overlay() {
+        return overlay;
+    }
+
+    /** Replaces a child's own settings, unless they are no longer the {@code expected} ones. */
+    public synchronized boolean replaceOverlay(
+            UnaryOperator<PoolConfig> expected, UnaryOperator<PoolConfig> replacement) {
+        if (overlay != expected) {
+            return false;
+        }
+        regulator.configure(replacement.apply(control.config()), counters.active());
+        overlay = replacement;
+        return true;
+    }
+
+    /** Called after the pool's settings have changed, some of which a child may inherit. */
+    public synchronized void inheritSettings() {
+        regulator.configure(config(), counters.active());
+    }
+
+    public Regulator regulator() {
+        return regulator;
+    }
+
+    /** The most tasks that may run at once. */
+    public int limit() {
+        return derived == null ? control.limit() : regulator.limit(config());
     }
 
     /** The state of the pool, which a child shares. */
@@ -148,6 +185,12 @@ public final class ExecutorContext {
                 freeItsPlace.run();
             }
         }
+    }
+
+    /** Returns the reason that users are given. Admission says FULL for any lack of room, whichever bound was reached. */
+    public RejectReason onNotAdmitted(AdmissionResult result) {
+        RejectReason reason = requireNonNull(result.reason());
+        return reason == RejectReason.FULL ? regulator.onNoRoom(config()) : reason;
     }
 
     /** Records a rejection that no reject handler is asked about. */

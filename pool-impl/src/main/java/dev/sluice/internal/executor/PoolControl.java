@@ -2,6 +2,7 @@ package dev.sluice.internal.executor;
 
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.PoolState;
+import dev.sluice.internal.adaptive.Regulator;
 import dev.sluice.internal.util.Platform;
 import dev.sluice.internal.wait.EventCount;
 import java.util.concurrent.atomic.AtomicLong;
@@ -28,10 +29,16 @@ public final class PoolControl {
 
     private final AtomicLong cell = new AtomicLong();
     private final EventCount pausedWorkers;
+    private final Regulator regulator;
     private volatile PoolConfig config;
+
+    /** The most workers: {@code maxThreads}, or the adaptive limit. It is a copy, so that it changes with the word. */
+    private volatile int limit;
 
     public PoolControl(PoolConfig config, Platform platform) {
         this.config = config;
+        regulator = new Regulator(config, platform.clockOffset());
+        limit = regulator.limit(config);
         pausedWorkers = EventCount.plain(platform);
     }
 
@@ -82,6 +89,14 @@ public final class PoolControl {
         return config;
     }
 
+    public int limit() {
+        return limit;
+    }
+
+    public Regulator regulator() {
+        return regulator;
+    }
+
     public int workers() {
         return workers(get());
     }
@@ -102,8 +117,8 @@ public final class PoolControl {
         return isPaused(get());
     }
 
-    public boolean isBelowMax(long word) {
-        return workers(word) < config.maxThreads();
+    public boolean isBelowLimit(long word) {
+        return workers(word) < limit;
     }
 
     public boolean isUnchangedSince(long seen) {
@@ -155,6 +170,7 @@ public final class PoolControl {
     /** Called between {@link #beginResize} and {@link #endResize}. */
     public void setConfig(PoolConfig replacement) {
         config = replacement;
+        limit = regulator.limit(replacement);
     }
 
     public void endResize(int workersGained) {

@@ -9,6 +9,9 @@ public interface PoolSignals {
     /** The last task or worker may have gone. This wakes those in {@code awaitIdle}, and tries to terminate. */
     void checkIdle();
 
+    /** A worker that was idle, or is new, has a task. */
+    void workerBusy();
+
     /** Something is queued that may have no worker coming for it. */
     void startWorkersIfNeeded();
 

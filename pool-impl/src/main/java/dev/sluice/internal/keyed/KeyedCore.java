@@ -43,7 +43,7 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> {
     private final boolean haltsKeys;
 
     public KeyedCore(ParentPool pool, String name, KeyedSettingsImpl settings) {
-        super(pool, name, settings.overlay(), KeyedCore::newPermits, null);
+        super(pool, name, settings, KeyedCore::newPermits, null);
         capacityPerKey = settings.capacityPerKey();
         haltsKeys = settings.afterFailure() == AfterFailure.HALT;
         queues = new KeyQueues(context.spinner(), ids, dispatcher::signal);

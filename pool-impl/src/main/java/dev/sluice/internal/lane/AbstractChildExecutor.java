@@ -12,6 +12,7 @@ import dev.sluice.internal.executor.Lifecycle;
 import dev.sluice.internal.pool.ChildExecutor;
 import dev.sluice.internal.pool.ParentPool;
 import dev.sluice.internal.task.QueuedTasks;
+import dev.sluice.internal.util.StackSpace;
 import dev.sluice.internal.wait.Permits;
 import dev.sluice.internal.worker.WorkerHandle;
 import java.util.List;
@@ -130,7 +131,7 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor, LaneDis
 
     @Override
     public final int limit() {
-        return context.config().maxThreads();
+        return context.limit();
     }
 
     /** Runs a task that {@code worker} has just taken. */
@@ -211,9 +212,26 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor, LaneDis
         if (!context.poolControl().isRunning()) {
             lifecycle.moveTo(context.poolControl().isStopping() ? PoolState.STOP : PoolState.SHUTDOWN);
         }
+        context.inheritSettings();
         permits.available().signalAll();
         dispatcher.signalIfTasks();
         dispatcher.withdrawIfUseless();
+    }
+
+    @Override
+    public final void limitsChanged() {
+        permits.available().signal(); // A submitter that gets room passes the signal on.
+        dispatcher.signalIfTasks();
+    }
+
+    /** Applies {@code change} to this executor's own settings: all at once or, if anything throws, not at all. */
+    public final void reconfigure(UnaryOperator<UnaryOperator<PoolConfig>> change) {
+        StackSpace.check();
+        UnaryOperator<PoolConfig> before;
+        do {
+            before = context.overlay();
+        } while (!context.replaceOverlay(before, change.apply(before)));
+        pool.settingsChanged(this);
     }
 
     @Override
@@ -297,6 +315,7 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor, LaneDis
 
     // Statistics.
 
+    @Override
     public final long unfinished() {
         return permits.held();
     }

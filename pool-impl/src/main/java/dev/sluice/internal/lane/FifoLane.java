@@ -7,6 +7,7 @@ import dev.sluice.api.PoolConfig;
 import dev.sluice.api.PoolState;
 import dev.sluice.api.RejectReason;
 import dev.sluice.api.Rejection;
+import dev.sluice.internal.adaptive.Regulator;
 import dev.sluice.internal.executor.AdmissionResult;
 import dev.sluice.internal.executor.ExecutorContext;
 import dev.sluice.internal.executor.SubmitTarget;
@@ -53,7 +54,8 @@ public class FifoLane extends AbstractChildExecutor<Runnable> implements SubmitT
     static Permits newPermits(ExecutorContext context) {
         return new SplitPermits(context.spinner(), () -> {
             PoolConfig config = context.config();
-            return boundOf(config, config.maxThreads());
+            Regulator regulator = context.regulator();
+            return Math.min(boundOf(config, regulator.limit(config)), regulator.mostUnfinished(config));
         });
     }
 
@@ -97,7 +99,7 @@ public class FifoLane extends AbstractChildExecutor<Runnable> implements SubmitT
     public String describeLoad(Rejection rejection) {
         PoolConfig limits = rejection.config();
         return rejection.reason() == RejectReason.FULL
-                ? "its unfinished tasks have reached " + limits.maxThreads() + " threads + " + limits.queueCapacity()
+                ? "its unfinished tasks have reached " + limit() + " threads + " + limits.queueCapacity()
                         + " queueCapacity"
                 : unfinished() + " unfinished";
     }

@@ -1,12 +1,13 @@
 package dev.sluice.internal.lane;
 
 import com.google.common.base.Ascii;
+import dev.sluice.api.AdaptiveMode;
+import dev.sluice.api.PoolConfig;
 import dev.sluice.api.Priority;
 import dev.sluice.internal.executor.ExecutorContext;
 import dev.sluice.internal.pool.ParentPool;
 import dev.sluice.internal.util.PaddedLong;
 import dev.sluice.internal.worker.WorkerHandle;
-import java.util.function.UnaryOperator;
 
 /** A lane for each priority. One dispatcher serves them all, by weighted round robin. */
 public final class PriorityLanes implements LaneDispatcher.Tasks {
@@ -29,11 +30,22 @@ public final class PriorityLanes implements LaneDispatcher.Tasks {
         for (Priority priority : Priority.values()) {
             String name = poolContext.name() + "/" + Ascii.toLowerCase(priority.name());
             lanes[priority.ordinal()] =
-                    new FifoLane(pool, name, UnaryOperator.identity(), FifoLane::newPermits, dispatcher);
+                    new FifoLane(pool, name, PriorityLanes::settingsOfLane, FifoLane::newPermits, dispatcher);
+        }
+        for (int lower = 1; lower < lanes.length; lower++) {
+            lanes[lower]
+                    .context()
+                    .regulator()
+                    .yieldTo(lanes[lower - 1].context().regulator());
         }
         for (FifoLane lane : lanes) { // Only now, since registering a lane has the dispatcher read all three.
             pool.register(lane);
         }
+    }
+
+    /** The pool's adaptive limit covers all three lanes, while each bounds its own wait. */
+    private static PoolConfig settingsOfLane(PoolConfig pool) {
+        return pool.toBuilder().adaptive(AdaptiveMode.OFF).build();
     }
 
     public FifoLane lane(Priority priority) {

@@ -24,6 +24,12 @@ public interface ChildExecutor {
     /** The enqueue times of the tasks that may be the oldest. */
     LongStream oldestEnqueueTimes();
 
+    /** How many tasks have been accepted and have not ended. */
+    long unfinished();
+
+    /** Whether some task may need only a thread in order to start. */
+    boolean hasTask();
+
     /** How many tasks wait for a thread, or for another task. */
     long queued();
 
@@ -41,6 +47,9 @@ public interface ChildExecutor {
 
     /** Called after the pool's settings or state have changed. It may be repeated. */
     void poolChanged();
+
+    /** Called after its limit or its bound may have risen. It may be repeated. */
+    void limitsChanged();
 
     /** Finishes a change of its own state that an error may have interrupted. */
     void recover();

@@ -26,6 +26,9 @@ public interface ParentPool {
     /** Throws if the child's name is taken. A pool that has been shut down waits until it has no child left. */
     void register(ChildExecutor child);
 
+    /** Puts a child's new settings to work. It never throws. */
+    void settingsChanged(ChildExecutor child);
+
     /** Never throws. */
     void unregister(ChildExecutor child);
 

@@ -63,6 +63,7 @@ public final class PoolCore implements ParentPool, PoolSignals {
     private final Quiescence quiescence;
     private final PoolLifecycle lifecycle;
     private final StatsReader statsReader;
+    private final LoadSampler sampler;
     private final TaskRemover remover;
     private final SubmitRules rules;
     private final Submitter submitter;
@@ -95,6 +96,7 @@ public final class PoolCore implements ParentPool, PoolSignals {
         quiescence = new Quiescence(control, queue, workers, manager, children, EventCount.plain(spec.platform()));
         lifecycle = new PoolLifecycle(setup, children, alarms);
         statsReader = new StatsReader(context, queue, workers, children);
+        sampler = new LoadSampler(setup, children, alarms, this::followRegulator);
         remover = new TaskRemover(context, queue, children, this);
         rules = new SubmitRules(
                 spec.decorator(),
@@ -122,6 +124,11 @@ public final class PoolCore implements ParentPool, PoolSignals {
     public void checkIdle() {
         quiescence.signal();
         lifecycle.tryTerminate();
+    }
+
+    @Override
+    public void workerBusy() {
+        sampler.onWorkerBusy();
     }
 
     @Override
@@ -198,6 +205,24 @@ public final class PoolCore implements ParentPool, PoolSignals {
         applySettingsOrRecover();
     }
 
+    /** The bound on the queue changes often, and for that alone no idle worker is woken. */
+    private void followRegulator() {
+        int limit = control.limit();
+        if (!manager.followRegulator()) {
+            return;
+        }
+        if (control.limit() != limit) {
+            applySettingsOrRecover();
+        } else {
+            startWorkersIfNeeded(); // A pool that grows when its queue is full may now be able to.
+            capacityFreed();
+        }
+    }
+
+    public boolean hasBuiltInQueue() {
+        return queue instanceof SluiceQueueAdapter;
+    }
+
     public void setPaused(boolean paused) {
         StackSpace.check();
         if (control.setPaused(paused)) {
@@ -222,6 +247,8 @@ public final class PoolCore implements ParentPool, PoolSignals {
         workers.forEach(worker -> worker.callbacks().report()); // The pool may have become able to grow.
         lifecycle.applyState();
         capacityFreed();
+        sampler.onSettings(context);
+        children.all().forEach(child -> sampler.onSettings(child.context()));
         diagnostics.reconfigured();
     }
 
@@ -326,8 +353,14 @@ public final class PoolCore implements ParentPool, PoolSignals {
     public void register(ChildExecutor child) {
         StackSpace.check();
         children.add(child);
+        settingsChanged(child); // Also, a shutdown may have gone through the children just before this one was added.
+    }
+
+    @Override
+    public void settingsChanged(ChildExecutor child) {
         try {
-            child.poolChanged(); // A shutdown may have gone through the children just before this one was added.
+            child.poolChanged();
+            sampler.onSettings(child.context());
         } catch (Error noMemory) {
             recovery.request();
         }

@@ -1,6 +1,7 @@
 package dev.sluice.internal.pool;
 
 import com.google.common.math.LongMath;
+import com.google.common.primitives.Doubles;
 import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
 import com.google.common.reflect.Reflection;
@@ -15,9 +16,10 @@ import java.util.concurrent.ThreadLocalRandom;
  * with an error, or on a path that is seldom taken. Even an {@code instanceof} loads its class, and one
  * whose initializer fails is dead for good.
  */
-final class Preload {
+public final class Preload {
     /** By name, since most are private to their packages. {@code PreloadTest} finds any that is missing. */
     private static final String[] OWN = {
+        "adaptive.LimitChange$Cause",
         "batch.GroupMember",
         "batch.TaskGroupImpl",
         "callback.Callbacks",
@@ -28,6 +30,7 @@ final class Preload {
         "executor.AdmissionResult",
         "keyed.KeyedSubmission",
         "lane.LaneDispatcher",
+        "pool.LoadSampler",
         "schedule.PeriodicRuns",
         "schedule.ScheduledTask",
         "stats.WorkerCounters",
@@ -56,10 +59,11 @@ final class Preload {
 
     private Preload() {}
 
-    static void run() {
+    public static void run() {
         Reflection.initialize(
                 CompletableFuture.class,
                 DeadlineException.Kind.class,
+                Doubles.class,
                 FutureTask.class,
                 Ints.class,
                 LongMath.class,

@@ -2,7 +2,9 @@ package dev.sluice.internal.pool;
 
 import com.google.common.collect.Maps;
 import com.google.common.primitives.Ints;
+import dev.sluice.api.AdaptiveMode;
 import dev.sluice.api.Ending;
+import dev.sluice.api.PoolConfig;
 import dev.sluice.api.PoolState;
 import dev.sluice.api.PoolStats;
 import dev.sluice.api.RejectReason;
@@ -40,6 +42,9 @@ record StatsReader(ExecutorContext pool, WorkQueue queue, WorkerSet workers, Chi
                 state,
                 threads,
                 Math.max(threads, workers.largest()),
+                pool.limit(),
+                suggestedLimit(pool),
+                pool.regulator().limitReason(pool.config()),
                 Math.min(active + handedOff, threads),
                 Ints.saturatedCast(size - handedOff + inChildren),
                 Ints.saturatedCast(inChildren),
@@ -69,6 +74,9 @@ record StatsReader(ExecutorContext pool, WorkQueue queue, WorkerSet workers, Chi
                 state,
                 active,
                 0,
+                child.context().limit(),
+                suggestedLimit(child.context()),
+                child.context().regulator().limitReason(child.context().config()),
                 active,
                 Ints.saturatedCast(child.queued()),
                 0,
@@ -81,6 +89,11 @@ record StatsReader(ExecutorContext pool, WorkQueue queue, WorkerSet workers, Chi
                 oldestWait(child.context(), child::oldestEnqueueTimes),
                 ended,
                 byKind(RejectReason.values(), counters::rejections));
+    }
+
+    private static int suggestedLimit(ExecutorContext context) {
+        PoolConfig config = context.config();
+        return config.adaptive() == AdaptiveMode.OBSERVE ? context.regulator().suggestedLimit(config) : context.limit();
     }
 
     /** The tasks that workers are done with, however they ended. The JDK calls these completed. */

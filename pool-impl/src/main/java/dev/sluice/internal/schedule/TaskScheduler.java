@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.ListenableScheduledFuture;
+import dev.sluice.api.AdaptiveMode;
 import dev.sluice.api.AfterFailure;
 import dev.sluice.api.Deadlines;
 import dev.sluice.api.Ending;
@@ -57,7 +58,11 @@ public final class TaskScheduler extends FifoLane implements LaneDispatcher.Time
         super(
                 pool,
                 pool.context().name(),
-                config -> config.toBuilder().queueCapacity(maxTimers).build(),
+                config -> config.toBuilder()
+                        .queueCapacity(maxTimers)
+                        .adaptive(AdaptiveMode.OFF)
+                        .maxWait(null)
+                        .build(),
                 context -> new StripedPermits(context.platform(), boundOf(context.config(), 0)),
                 null);
         this.cancelOnShutdown = cancelOnShutdown;

@@ -89,7 +89,11 @@ public final class StatsCounter {
     }
 
     public long ended(Ending ending) {
-        return counters.sum(ending.ordinal()) + counters.sum(ENDED_ON_WORKERS + ending.ordinal());
+        return counters.sum(ending.ordinal()) + endedOnWorkers(ending);
+    }
+
+    public long endedOnWorkers(Ending ending) {
+        return counters.sum(ENDED_ON_WORKERS + ending.ordinal());
     }
 
     public long endedOnWorkers() {

@@ -61,7 +61,7 @@ public final class JdkHandlers {
             if (rejected.replaceOldest(jdkRules)) {
                 return;
             }
-            if (rejected.reason() == RejectReason.FULL && !jdkRules) {
+            if (rejected.reason().isLackOfRoom() && !jdkRules) {
                 throw rejected.toException();
             }
             discard(rejected);

@@ -1,7 +1,6 @@
 package dev.sluice.internal.submit;
 
 import static com.google.common.base.Preconditions.checkState;
-import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
 import dev.sluice.api.Ending;
@@ -50,6 +49,7 @@ final class RejectionImpl implements Rejection, EndingRecorder {
     private final @Nullable RejectionAware aware;
     private final PoolConfig config;
     private AdmissionResult result;
+    private RejectReason reason;
 
     private String detail = "";
     private @Nullable InterruptedException interrupt;
@@ -66,11 +66,12 @@ final class RejectionImpl implements Rejection, EndingRecorder {
         aware = task instanceof RejectionAware own && own.target() == target ? own : null;
         this.config = context.config();
         this.result = result;
+        reason = context.onNotAdmitted(result);
     }
 
     void handle() {
         setRejected(true);
-        context.counters().countRejection(reason());
+        context.counters().countRejection(reason);
         context.listeners().taskRejected(task, reason());
         try {
             callHandler(config.rejectHandler());
@@ -104,7 +105,7 @@ final class RejectionImpl implements Rejection, EndingRecorder {
 
     @Override
     public RejectReason reason() {
-        return requireNonNull(result.reason());
+        return reason;
     }
 
     @Override
@@ -135,8 +136,8 @@ final class RejectionImpl implements Rejection, EndingRecorder {
     @Override
     public String toString() {
         // Not a switch, whose hidden table would be a class to initialize: see Preload.
-        String why = reason() == RejectReason.FULL
-                ? whyFull()
+        String why = reason().isLackOfRoom()
+                ? whyNoRoom()
                 : reason() == RejectReason.SHUTDOWN ? "it has been shut down" : "it could not start a thread";
         return "Pool \"" + poolName() + "\" rejected a " + task().getClass().getName() + ": " + why + " ("
                 + target.describeLoad(this) + ")." + detail;
@@ -150,7 +151,10 @@ final class RejectionImpl implements Rejection, EndingRecorder {
         }
     }
 
-    private String whyFull() {
+    private String whyNoRoom() {
+        if (reason == RejectReason.OVERLOADED) {
+            return "it is overloaded, under maxWait " + config.maxWait().orElse(Duration.ZERO);
+        }
         if (result.cause() != null) {
             return "it is full and could not start a thread";
         }
@@ -227,7 +231,7 @@ final class RejectionImpl implements Rejection, EndingRecorder {
         checkUnsettled();
         int emptyPeeks = 0;
         while (!accept(target.admit(task))) {
-            if (reason() != RejectReason.FULL || config.queueCapacity() == 0 || emptyPeeks == MAX_EMPTY_PEEKS) {
+            if (!reason().isLackOfRoom() || config.queueCapacity() == 0 || emptyPeeks == MAX_EMPTY_PEEKS) {
                 return false;
             }
             Runnable oldest = target.oldest();
@@ -302,6 +306,7 @@ final class RejectionImpl implements Rejection, EndingRecorder {
             setRejected(false);
         } else {
             result = latest;
+            reason = context.onNotAdmitted(latest);
         }
         return settled;
     }

@@ -3,7 +3,6 @@ package dev.sluice.internal.submit;
 import com.google.common.util.concurrent.ForwardingExecutorService;
 import com.google.common.util.concurrent.Futures;
 import dev.sluice.api.Ending;
-import dev.sluice.api.RejectReason;
 import dev.sluice.internal.executor.AdmissionResult;
 import dev.sluice.internal.executor.SubmitTarget;
 import dev.sluice.internal.task.Agents;
@@ -54,11 +53,11 @@ final class TracingAgentBridge extends ForwardingExecutorService {
     /** This is {@code tryExecute}, under the one name that agents know and that has a result. */
     @Override
     public Future<?> submit(Runnable submitted) {
-        RejectReason reason = admit(inContext(submitted)).reason();
-        if (reason == null) {
+        AdmissionResult result = admit(inContext(submitted));
+        if (result.reason() == null) {
             return ACCEPTED;
         }
-        target.context().recordRejection(submitted, reason);
+        target.context().recordRejection(submitted, target.context().onNotAdmitted(result));
         return new FutureTask<>(submitted, true);
     }
 

@@ -13,6 +13,11 @@ public interface Platform {
 
     long nanoTime();
 
+    /** What to add to {@link #nanoTime} to get nanoseconds since the epoch. */
+    default long clockOffset() {
+        return 0;
+    }
+
     /** Parks until unparked, interrupted, {@code nanos} have passed, or for no reason. */
     void park(Object blocker, long nanos);
 

@@ -17,6 +17,11 @@ final class SystemPlatform implements Platform {
     }
 
     @Override
+    public long clockOffset() {
+        return System.currentTimeMillis() * 1_000_000 - System.nanoTime();
+    }
+
+    @Override
     public void park(Object blocker, long nanos) {
         if (nanos == FOREVER) {
             LockSupport.park(blocker);

@@ -128,8 +128,7 @@ public final class WorkerState {
 
     public boolean mustRetire() {
         long word = control.get();
-        return PoolControl.isStopping(word)
-                || PoolControl.workers(word) > control.config().maxThreads();
+        return PoolControl.isStopping(word) || PoolControl.workers(word) > control.limit();
     }
 
     /** Clears the thread's interrupt flag. If the pool is stopping, that may have been its interrupt, so it is set again. */

@@ -83,7 +83,7 @@ public final class SluiceQueueAdapter implements WorkQueue, QueueOwner {
 
     @Override
     public boolean hasRoom() {
-        return control.isBelowMax(control.get());
+        return control.isBelowLimit(control.get());
     }
 
     @Override

@@ -57,7 +57,7 @@ public final class TokenQueue {
     public void add(WorkSource source, boolean aheadOfQueue) {
         count.incrementAndGet();
         long seen = control.get();
-        boolean canGrow = control.isBelowMax(seen);
+        boolean canGrow = control.isBelowLimit(seen);
         if (canGrow) {
             newest = source;
         }

@@ -1,0 +1,239 @@
+package dev.sluice.internal.adaptive;
+
+import dev.sluice.internal.adaptive.LimitChange.Cause;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the lowest limit that gives the most throughput, by experiment. It has no clock and no thread: it is given
+ * samples, and the same samples lead to the same limits.
+ *
+ * <p>The <em>base</em> is the window of the best limit so far. A <em>trial</em> measures another limit, which becomes the
+ * base if the {@link Comparison} favours it. Trials follow each other, in large steps, while they succeed outright. Then
+ * the controller <em>holds</em> the base, and <em>probes</em> with a small step when the {@link ProbeSchedule} says. If
+ * the run time jumps, the work has changed, and it searches again.
+ *
+ * <p>Only a limit that holds tasks back can be judged, so there are no trials while the executor keeps up.
+ */
+final class LimitController {
+
+    private static final double SMALL_STEP = 1.4;
+    private static final double LARGE_STEP = 2;
+    private static final double LARGEST_STEP = 3;
+
+    /** How far above an estimate of the best limit to aim, since too low a limit costs more than too high a one. */
+    private static final double MARGIN = 1.2;
+
+    /** A jump in run time by this factor means that the work has changed. */
+    private static final double CHANGE = 1.5;
+
+    /** A small step cannot be told from noise if the base's error is above this. */
+    private static final double NOISY = 0.08;
+
+    // How long to measure: so many nanoseconds, and so many tasks for each place under the limit.
+    private static final long QUICK_NANOS = 100_000_000;
+    private static final int QUICK_TURNS = 5;
+    private static final long CAREFUL_NANOS = 300_000_000;
+    private static final int CAREFUL_TURNS = 12;
+
+    private final StallDetector stalls = new StallDetector();
+    private final int start;
+    private int max;
+    private LimitChange last;
+
+    private @Nullable Window base;
+    private Window window;
+
+    /** The last few samples, in which a change shows sooner. */
+    private Window recent;
+
+    /** How many more tasks must finish before those that started under the last limit are gone. */
+    private long unsettled;
+
+    private double runTime;
+    private double shortestRunTime = Double.MAX_VALUE;
+
+    /**
+     * Whether the work is new, or has changed beyond what a neighbour's trial could cause. Only then does the controller
+     * go up on weak evidence, which among neighbours would set off one search after another.
+     */
+    private boolean isNewWork;
+
+    /** {@code start} is a limit that is known to do no harm. */
+    LimitController(int limit, int start) {
+        this.start = start;
+        last = LimitChange.start(limit);
+        window = new Window(limit);
+        recent = new Window(limit);
+    }
+
+    int limit() {
+        return window.limit();
+    }
+
+    LimitChange lastChange() {
+        return last;
+    }
+
+    /** @param parked see {@link StallDetector#needsAnotherTask} */
+    void update(Sample sample, int max, BooleanSupplier parked) {
+        this.max = max;
+        recent.add(sample);
+        if (limit() > max) {
+            restartAt(max, Cause.MAXIMUM);
+        } else if (stalls.needsAnotherTask(sample, limit(), runTime, parked)) {
+            restartAt(Math.max(limit() + 1.0, base == null ? 0 : base.limit()), Cause.STALL);
+        } else if (base != null && hasWorkChanged(base)) {
+            restartAt(base.limit(), Cause.CHANGE);
+        } else if (unsettled > 0 && sample.isHeldBackBy(limit())) {
+            unsettled -= sample.running() > limit() ? 0 : sample.finished();
+        } else {
+            unsettled = 0;
+            window.add(sample);
+            judgeWindow(sample);
+        }
+    }
+
+    private boolean hasWorkChanged(Window before) {
+        if (!recent.covers(0) || recent.nanos() < Math.max(QUICK_NANOS, 2 * runTime)) {
+            return false;
+        }
+        double jump = Math.abs(Math.log(recent.runTime() / before.runTime()));
+        double byTrial = 1.5 * Math.abs(Math.log((double) limit() / before.limit()));
+        double byChance = 3 * Math.hypot(recent.error(), before.error());
+        recent = new Window(limit());
+        return jump > Math.log(CHANGE) + byTrial + byChance;
+    }
+
+    private void judgeWindow(Sample sample) {
+        if (window.hasSpareRoom()) {
+            keepHeadroom();
+        } else if (window.covers(1) && window.onlyFailed() && limit() > start) {
+            restartAt(Math.max(start, limit() / LARGEST_STEP), Cause.FAILURES);
+        } else if (base == null) {
+            searchIfMeasured();
+        } else if (base.limit() != limit()) {
+            judgeTrial(base);
+        } else if (isMeasured(QUICK_NANOS, QUICK_TURNS) && ProbeSchedule.isDue(sample, 2 * CAREFUL_TURNS * runTime)) {
+            adoptWindow();
+            isNewWork = false;
+            double stepUp = window.error() > NOISY ? LARGE_STEP : SMALL_STEP;
+            step(ProbeSchedule.isUpwards(sample) ? stepUp : 1 / SMALL_STEP, Cause.PROBE, window);
+        }
+    }
+
+    private boolean isMeasured(long nanos, int turns) {
+        return window.nanos() >= nanos && window.covers(turns);
+    }
+
+    /** Leaves room for chance bursts, so that an executor that keeps up makes hardly any task wait. */
+    private void keepHeadroom() {
+        double usual = window.meanRunning();
+        double wanted = window.wasEverHeldBack() ? usual + 4 * Math.sqrt(usual) : 0;
+        restartAt(Math.max(limit(), wanted), Cause.HEADROOM);
+    }
+
+    /** Takes the first base. From a high limit it tries downwards, as far as a rise in run time suggests. */
+    private void searchIfMeasured() {
+        double slowdown = runTime == 0 ? 1 : window.runTime() / runTime;
+        // After a collapse, any limit that is far lower is better, and this one would take long to measure well.
+        boolean collapsed = slowdown > LARGEST_STEP * LARGEST_STEP && window.nanos() >= CAREFUL_NANOS;
+        if (!window.covers(0) || !(window.error() < NOISY || isMeasured(QUICK_NANOS, QUICK_TURNS) || collapsed)) {
+            return;
+        }
+        double jump = runTime == 0 ? Double.MAX_VALUE : Math.max(slowdown, 1 / slowdown);
+        isNewWork = jump > LARGEST_STEP;
+        shortestRunTime = jump > CHANGE ? Double.MAX_VALUE : shortestRunTime;
+        adoptWindow();
+        if (jump <= CHANGE) {
+            moveTo(limit(), Cause.SEARCH, window);
+        } else if (limit() <= (isNewWork ? 2 * start : 1) && limit() < max) {
+            step(LARGEST_STEP, Cause.SEARCH, window);
+        } else {
+            step(Math.min(1 / LARGE_STEP, Math.max((double) start / limit(), 1 / slowdown)), Cause.SEARCH, window);
+        }
+    }
+
+    private void judgeTrial(Window before) {
+        Comparison comparison = Comparison.of(before, window, shortestRunTime);
+        boolean measured =
+                comparison.isLarge() ? isMeasured(QUICK_NANOS, QUICK_TURNS) : isMeasured(CAREFUL_NANOS, CAREFUL_TURNS);
+        if (!measured && !(window.covers(1) && comparison.isClear())) {
+            return;
+        }
+        boolean proportional =
+                (isNewWork && comparison.isLarge()) ? comparison.mayBeProportional() : comparison.isProportional();
+        if (limit() > before.limit()) {
+            afterStepUp(comparison, proportional);
+        } else {
+            afterStepDown(comparison, proportional);
+        }
+    }
+
+    private void afterStepUp(Comparison comparison, boolean proportional) {
+        Window before = comparison.low();
+        if (!comparison.favoursHigh()) {
+            moveTo(before.limit(), Cause.NO_GAIN, before);
+            return;
+        }
+        adoptWindow();
+        if (proportional) {
+            boolean confirmed = comparison.isLarge() || last.cause() == Cause.ROSE;
+            step(confirmed ? LARGEST_STEP : SMALL_STEP, Cause.ROSE, before);
+        } else {
+            moveTo(bestBetween(comparison), Cause.ROSE, before);
+        }
+    }
+
+    private void afterStepDown(Comparison comparison, boolean proportional) {
+        Window before = comparison.high();
+        if (!comparison.favoursHigh()) {
+            adoptWindow();
+            step(1 / (comparison.isLarge() ? LARGE_STEP : SMALL_STEP), Cause.HELD, before);
+            return;
+        }
+        rememberRunTime();
+        boolean searchedTheWrongWay = last.cause() == Cause.SEARCH && proportional;
+        moveTo(searchedTheWrongWay ? before.limit() * LARGE_STEP : bestBetween(comparison), Cause.LOSS, before);
+    }
+
+    /** The higher limit, unless a large step seems to have passed over a lower one that is as good. */
+    private static double bestBetween(Comparison comparison) {
+        double estimate = comparison.knee() * MARGIN;
+        int high = comparison.high().limit();
+        boolean isBetween = estimate > comparison.low().limit() && estimate * MARGIN < high;
+        return comparison.isLarge() && isBetween ? estimate : high;
+    }
+
+    private void adoptWindow() {
+        base = window;
+        runTime = window.runTime();
+        rememberRunTime();
+    }
+
+    /** Errs high, since the least of many noisy figures would be too low. */
+    private void rememberRunTime() {
+        shortestRunTime = Math.min(shortestRunTime, window.runTime() * (1 + 2 * window.error()));
+    }
+
+    /** Moves by at least one. At the end of the range, this is a hold. */
+    private void step(double factor, Cause cause, Window compared) {
+        double wanted = limit() * factor;
+        moveTo(factor > 1 ? Math.max(limit() + 1.0, wanted) : Math.min(limit() - 1.0, wanted), cause, compared);
+    }
+
+    private void restartAt(double wanted, Cause cause) {
+        moveTo(wanted, cause, window);
+        base = null;
+    }
+
+    private void moveTo(double wanted, Cause cause, Window compared) {
+        int limit = (int) Math.max(1, Math.min(Math.round(wanted), max));
+        if (limit != limit()) {
+            last = new LimitChange(limit(), limit, cause, window.throughput(), compared.throughput());
+            unsettled = limit;
+        }
+        recent = new Window(limit);
+        window = new Window(limit);
+    }
+}

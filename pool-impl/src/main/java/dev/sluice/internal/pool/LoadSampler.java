@@ -1,0 +1,188 @@
+package dev.sluice.internal.pool;
+
+import dev.sluice.api.Ending;
+import dev.sluice.internal.adaptive.Load;
+import dev.sluice.internal.adaptive.Regulator;
+import dev.sluice.internal.engine.WorkerSetup;
+import dev.sluice.internal.executor.ExecutorContext;
+import dev.sluice.internal.executor.PoolControl;
+import dev.sluice.internal.stats.StatsCounter;
+import dev.sluice.internal.time.AbstractAlarm;
+import dev.sluice.internal.time.AlarmScheduler;
+import dev.sluice.internal.util.Log;
+import dev.sluice.internal.util.Log.Message;
+import dev.sluice.internal.util.RateLimit;
+import dev.sluice.internal.worker.WorkerSet;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * Feeds the {@link Regulator}s of a pool and its children, on a thread that exists only while one of them is needed and
+ * the pool has work. It reads the counters that are kept anyway, so tasks are not timed.
+ *
+ * <p>Invariants:
+ *
+ * <ol>
+ *   <li>While a regulator is needed and a worker is busy, a sample is scheduled. A worker marks itself busy and then reads
+ *       {@link #scheduled}. The sampler clears that and then looks for a busy worker. At least one sees the other.
+ *   <li>In the same way, new settings are written before {@link #needed} is set, and read after it is cleared.
+ * </ol>
+ */
+final class LoadSampler {
+
+    private static final Message NO_THREAD = new Message("could not start the thread that adapts its limits");
+
+    private final WorkerSetup pool;
+    private final ExecutorContext context;
+    private final WorkerSet workers;
+    private final ChildRegistry children;
+    private final AlarmSchedulers alarms;
+    private final Runnable applyToPool;
+    private final RateLimit failureLog = new RateLimit(TimeUnit.MINUTES.toNanos(1));
+    private final AtomicBoolean scheduled = new AtomicBoolean();
+    private volatile boolean needed;
+
+    /** {@code applyToPool} makes the pool enforce what its regulator has decided. */
+    LoadSampler(WorkerSetup pool, ChildRegistry children, AlarmSchedulers alarms, Runnable applyToPool) {
+        this.pool = pool;
+        this.children = children;
+        this.alarms = alarms;
+        this.applyToPool = applyToPool;
+        context = pool.context();
+        workers = pool.workers();
+        needed = Regulator.isNeeded(context.config());
+    }
+
+    /** Called after the pool, or one of its children, has got new settings. It never throws. */
+    void onSettings(ExecutorContext changed) {
+        if (Regulator.isNeeded(changed.config())) {
+            needed = true;
+            if (context.poolControl().workers() > 0) {
+                onWorkerBusy();
+            }
+        }
+    }
+
+    /** Never throws. */
+    void onWorkerBusy() {
+        if (needed && !scheduled.get() && !scheduled.getAndSet(true)) {
+            try {
+                new NextSample(alarms.named("sampler")).schedule();
+            } catch (RuntimeException noThread) { // The next worker that gets busy tries again.
+                scheduled.set(false);
+                if (failureLog.tryAcquire(context.platform().nanoTime())) {
+                    Log.warn(context.name(), NO_THREAD, noThread);
+                }
+            } catch (Error noMemory) {
+                scheduled.set(false);
+                context.recovery().request();
+            }
+        }
+    }
+
+    private final class NextSample extends AbstractAlarm {
+        private final AlarmScheduler scheduler;
+
+        NextSample(AlarmScheduler scheduler) {
+            super(scheduler);
+            this.scheduler = scheduler;
+        }
+
+        /** If this throws, the alarm is not set. */
+        void schedule() {
+            try {
+                scheduleAt(scheduler.after(Regulator.SAMPLE_NANOS), scheduler);
+            } catch (RuntimeException | Error noThread) {
+                scheduler.unschedule(this);
+                throw noThread;
+            }
+        }
+
+        /** It is called again if it runs out of memory. Any other failure, as of a plugged-in queue, skips a sample. */
+        @Override
+        public void fire() {
+            try {
+                if (!sampleAll()) {
+                    stop();
+                    return;
+                }
+            } catch (RuntimeException thrown) {
+                Log.uncaught(context.name(), thrown);
+            }
+            schedule();
+        }
+    }
+
+    private void stop() {
+        needed = false;
+        scheduled.set(false);
+        try {
+            boolean anyNeeded = Regulator.isNeeded(context.config()) // Invariant 2.
+                    || children.all().stream()
+                            .anyMatch(
+                                    child -> Regulator.isNeeded(child.context().config()));
+            if (anyNeeded) {
+                needed = true;
+                if (hasBusyWorker()) { // Invariant 1.
+                    onWorkerBusy();
+                }
+            }
+        } catch (Error noMemory) { // A second call of fire could leave two alarms set.
+            context.recovery().request();
+        }
+    }
+
+    /** Returns whether there is a need for another sample. */
+    private boolean sampleAll() {
+        long now = context.platform().nanoTime();
+        boolean anyNeeded = Regulator.isNeeded(context.config());
+        boolean allIdle = !anyNeeded || sample(context, loadOfPool(), now);
+        if (anyNeeded) {
+            applyToPool.run();
+        }
+        for (ChildExecutor child : children.all()) {
+            ExecutorContext own = child.context();
+            if (Regulator.isNeeded(own.config())) {
+                anyNeeded = true;
+                if (child.unfinished() > 0 || !own.regulator().isIdle()) {
+                    allIdle &= sample(own, loadOf(child), now);
+                }
+                child.limitsChanged();
+            }
+        }
+        return anyNeeded && (!allIdle || hasBusyWorker());
+    }
+
+    /** Returns whether the executor is idle. A paused one counts as that, since it says nothing of its limit. */
+    private boolean sample(ExecutorContext executor, Load load, long now) {
+        Load shown = context.poolControl().isPaused() ? new Load(0, false, load.succeeded(), load.finished()) : load;
+        executor.regulator().update(executor.config(), shown, now, () -> areAllParked(executor));
+        return executor.regulator().isIdle();
+    }
+
+    private Load loadOfPool() {
+        StatsCounter ofChildren = context.counters();
+        long succeeded = workers.ended(Ending.COMPLETED) + ofChildren.endedOnWorkers(Ending.COMPLETED);
+        long finished = succeeded + workers.ended(Ending.FAILED) + ofChildren.endedOnWorkers(Ending.FAILED);
+        long backlog = pool.queue().backlog(); // Below zero, it counts the free workers without visiting each.
+        int threads = PoolControl.workers(context.poolControl().get());
+        return new Load((int) Math.max(0, threads + Math.min(0, backlog)), backlog > 0, succeeded, finished);
+    }
+
+    private static Load loadOf(ChildExecutor child) {
+        StatsCounter counters = child.context().counters();
+        long succeeded = counters.endedOnWorkers(Ending.COMPLETED);
+        long finished = succeeded + counters.endedOnWorkers(Ending.FAILED);
+        return new Load(counters.active(), child.hasTask(), succeeded, finished);
+    }
+
+    private boolean areAllParked(ExecutorContext executor) {
+        return workers.running()
+                .filter(task -> executor == context || task.context() == executor)
+                .noneMatch(task -> task.thread().getState() == Thread.State.RUNNABLE);
+    }
+
+    private boolean hasBusyWorker() {
+        return workers.find(worker -> !worker.counters().isIdle()) != null;
+    }
+}
