@@ -16,9 +16,9 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A class whose initializer meets a full heap is dead for good, so the first pool must leave none for later. */
 class PreloadTest {
-    /** They serve only a pool that has been built with them. */
+    /** They serve only what has been built with them. */
     private static final Set<String> AT_BUILD =
-            Set.of("dev/sluice/internal/workqueue/BlockingQueueAdapter", "dev/sluice/internal/diagnostics/Watchdog");
+            Set.of("dev/sluice/internal/workqueue/BlockingQueueAdapter", "dev/sluice/internal/diagnostics/Watchdog", "dev/sluice/internal/limiter/LimiterImpl");
 
     static final class Child {
         private Child() {}
@@ -38,7 +38,7 @@ class PreloadTest {
                 ClassPath.from(getClass().getClassLoader()).getAllClasses()) {
             String name = type.getName().replace('.', '/');
             if (name.matches("dev/sluice/internal/.*")
-                    && !name.contains("Test")
+                    && !type.url().toString().contains("/test-classes/")
                     && !AT_BUILD.contains(name)
                     && new String(type.asByteSource().read(), StandardCharsets.ISO_8859_1).contains("<clinit>")) {
                 checked++;

@@ -1,5 +1,6 @@
 package dev.sluice.api.internal;
 
+import dev.sluice.api.AdaptiveMode;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 
@@ -51,6 +52,8 @@ class SettingTableTest {
                         b -> b.growth(Growth.THREADS_FIRST),
                         PoolConfig::growth,
                         Growth.THREADS_FIRST),
+                new Example("adaptive", "true", b -> b.adaptive(), PoolConfig::adaptive, AdaptiveMode.ON),
+                new Example("max-wait", "PT7S", b -> b.maxWait(TIME), PoolConfig::maxWait, Optional.of(TIME)),
                 new Example(
                         "on-reject",
                         "discard()",

@@ -12,6 +12,7 @@ record LimitChange(int from, int to, Cause cause, double rate, double otherRate)
         STALL("no task was finishing, and the running ones may be waiting for queued ones"),
         FAILURES("every task was failing"),
         HEADROOM("tasks had to wait now and then, though it kept up with them"),
+        UNUSED("more than half of it had gone unused"),
         CHANGE("the run time of its tasks jumped, and it is starting over"),
         SEARCH("tasks were waiting at %,.0f a second, and it is searching for the best limit"),
         PROBE("it is checking whether that does better than %,.0f tasks a second"),

@@ -37,6 +37,7 @@ final class LimitController {
     private static final int CAREFUL_TURNS = 12;
 
     private final StallDetector stalls = new StallDetector();
+    private final Headroom headroom = new Headroom();
     private final int start;
     private int max;
     private LimitChange last;
@@ -79,6 +80,7 @@ final class LimitController {
     void update(Sample sample, int max, BooleanSupplier parked) {
         this.max = max;
         recent.add(sample);
+        headroom.add(sample, limit());
         if (limit() > max) {
             restartAt(max, Cause.MAXIMUM);
         } else if (stalls.needsAnotherTask(sample, limit(), runTime, parked)) {
@@ -107,7 +109,8 @@ final class LimitController {
 
     private void judgeWindow(Sample sample) {
         if (window.hasSpareRoom()) {
-            keepHeadroom();
+            double wanted = headroom.limitAfter(window, start);
+            restartAt(wanted, wanted > limit() ? Cause.HEADROOM : Cause.UNUSED);
         } else if (window.covers(1) && window.onlyFailed() && limit() > start) {
             restartAt(Math.max(start, limit() / LARGEST_STEP), Cause.FAILURES);
         } else if (base == null) {
@@ -124,13 +127,6 @@ final class LimitController {
 
     private boolean isMeasured(long nanos, int turns) {
         return window.nanos() >= nanos && window.covers(turns);
-    }
-
-    /** Leaves room for chance bursts, so that an executor that keeps up makes hardly any task wait. */
-    private void keepHeadroom() {
-        double usual = window.meanRunning();
-        double wanted = window.wasEverHeldBack() ? usual + 4 * Math.sqrt(usual) : 0;
-        restartAt(Math.max(limit(), wanted), Cause.HEADROOM);
     }
 
     /** Takes the first base. From a high limit it tries downwards, as far as a rise in run time suggests. */

@@ -23,11 +23,12 @@ public final class Regulator {
     /** A sample that has taken longer than this may span a pause of the whole JVM. */
     private static final long LATE_NANOS = 5 * SAMPLE_NANOS;
 
-    /** The first limit. With fewer threads, slow tasks take long to measure. */
-    private static final int START = Math.max(4, Sizing.cpuBound());
+    /** With fewer threads at the start, slow tasks take long to measure. */
+    private static final int LEAST_START = 4;
 
     private final long clockOffset;
-    private volatile int limit = START;
+    private final int start;
+    private volatile int limit;
     private volatile long mostWaiting = Long.MAX_VALUE;
     private volatile long mostUnfinished = Long.MAX_VALUE;
     private volatile boolean overloaded;
@@ -53,7 +54,12 @@ public final class Regulator {
 
     /** {@code clockOffset} turns a reading of the clock into nanoseconds since the epoch. */
     public Regulator(PoolConfig config, long clockOffset) {
+        this(config, clockOffset, Math.max(LEAST_START, Sizing.cpuBound()));
+    }
+
+    Regulator(PoolConfig config, long clockOffset, int start) {
         this.clockOffset = clockOffset;
+        this.start = start;
         configure(config, 0);
     }
 
@@ -117,7 +123,7 @@ public final class Regulator {
      */
     public synchronized void configure(PoolConfig config, int running) {
         if (mode != config.adaptive()) {
-            limit = mode == AdaptiveMode.OFF ? Math.max(START, running) : limit;
+            limit = mode == AdaptiveMode.OFF ? Math.max(start, running) : limit;
             mode = config.adaptive();
             controller = null;
             estimator = null;
@@ -172,7 +178,7 @@ public final class Regulator {
 
     private void updateLimit(Sample sample, PoolConfig config, BooleanSupplier parked) {
         if (mode == AdaptiveMode.ON) {
-            controller = controller == null ? new LimitController(limit, START) : controller;
+            controller = controller == null ? new LimitController(limit, start) : controller;
             controller.update(sample, config.maxThreads(), parked);
             limit = controller.limit();
         } else if (mode == AdaptiveMode.OBSERVE) {

@@ -1,8 +1,8 @@
 package dev.sluice.internal.adaptive;
 
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.internal.PoolConfigBuilder;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -20,6 +20,9 @@ final class Simulation {
     private static final double SAMPLE = Regulator.SAMPLE_NANOS / 1e9;
 
     private static final long CLOCK_SKEW_NANOS = 20_000_000;
+
+    /** The first limit, which is given so that a run is the same on any machine. */
+    static final int START = 4;
 
     static final PoolConfig ADAPTIVE = new PoolConfigBuilder().adaptive().build();
 
@@ -61,7 +64,7 @@ final class Simulation {
 
         private Executor(PoolConfig config) {
             this.config = config;
-            regulator = new Regulator(config, random.nextLong(CLOCK_SKEW_NANOS));
+            regulator = new Regulator(config, random.nextLong(CLOCK_SKEW_NANOS), START);
         }
 
         Executor arrivals(double perSecond) {
@@ -137,8 +140,8 @@ final class Simulation {
         this.work = work;
     }
 
-    static PoolConfig fixed(int threads, Duration maxWait) {
-        return new PoolConfigBuilder().threads(threads).maxWait(maxWait).build();
+    static void assertWithin(double least, double most, double actual) {
+        assertTrue(actual >= least && actual <= most, () -> actual + " is not from " + least + " to " + most);
     }
 
     Executor add(PoolConfig config) {
@@ -150,6 +153,11 @@ final class Simulation {
     /** Returns the first executor's result. */
     Result run(double seconds) {
         executors.forEach(executor -> executor.result = new Result());
+        return runOn(seconds);
+    }
+
+    /** Like {@link #run}, but adds to the last results. */
+    Result runOn(double seconds) {
         for (long samples = Math.round(seconds / SAMPLE); samples > 0; samples--) {
             runUntilSample();
             executors.forEach(Executor::sample);

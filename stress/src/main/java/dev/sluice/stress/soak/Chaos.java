@@ -54,6 +54,8 @@ final class Chaos {
             case PAUSE -> pause(random);
             case END_CHILD ->
                 fixture.takeBack(random.oneIn(8) ? fixture.children().endOne(random) : List.of());
+            case ADAPT -> fixture.adapt(random);
+            case CALL_LIMITER -> {} // That may wait.
             case DUMP -> checkDump();
             default -> interfere(interference, random, random.below(100_000));
         }
@@ -71,6 +73,7 @@ final class Chaos {
             case PURGE -> fixture.executor().purge();
             case AWAIT_FUTURE -> submission.await(patience);
             case AWAIT_IDLE -> awaitIdle(submission, Math.min(patience, 200_000));
+            case CALL_LIMITER -> fixture.limiterCalls().call(random);
             case READ_STATS -> checkStats();
             case CANCEL_QUEUED -> cancelQueued(random);
             default -> {}

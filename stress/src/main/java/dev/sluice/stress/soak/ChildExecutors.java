@@ -1,5 +1,7 @@
 package dev.sluice.stress.soak;
 
+import java.time.Duration;
+import dev.sluice.api.AdaptiveMode;
 import static com.google.common.base.Verify.verify;
 import static java.util.Objects.requireNonNull;
 
@@ -108,6 +110,16 @@ final class ChildExecutors {
         KeyOrder key = random.pick(keys);
         job.watchedBy(key.next());
         return key;
+    }
+
+    void adapt(AdaptiveMode mode, @Nullable Duration maxWait) {
+        if (narrow != null && disposable != null) {
+            narrow.reconfigure(settings -> settings.maxWait(maxWait));
+            disposable.reconfigure(settings -> settings.adaptive(mode).maxWait(maxWait));
+        }
+        if (keyed != null) {
+            keyed.reconfigure(settings -> settings.adaptive(mode));
+        }
     }
 
     void resumeKeys() {

@@ -1,5 +1,6 @@
 package dev.sluice.stress.soak;
 
+import dev.sluice.api.AdaptiveMode;
 import static com.google.common.base.Verify.verify;
 
 import dev.sluice.Sluice;
@@ -35,9 +36,11 @@ final class Fixture {
     private final ThreadPoolExecutor executor;
     private final Pool pool;
     private final ChildExecutors children;
+    private final LimiterCalls limiterCalls;
     private final Thread.UncaughtExceptionHandler onFailure;
     private final Queue<RecordTable> looseTables = new ConcurrentLinkedQueue<>();
     private int handedBack;
+    private boolean adapted;
     private volatile boolean stopping;
 
     Fixture(Plan plan, SeededRandom random, ThreadFactory threads, Thread.UncaughtExceptionHandler onFailure) {
@@ -58,6 +61,10 @@ final class Fixture {
         }
         changeHandler(random);
         children = new ChildExecutors(plan, pool, random);
+        limiterCalls = new LimiterCalls(random);
+        if (plan.interferences().contains(Plan.Interference.ADAPT)) {
+            adapt(random);
+        }
     }
 
     private Pool build(SeededRandom random, BlockingQueue<Runnable> queue, ThreadFactory threads) {
@@ -88,6 +95,10 @@ final class Fixture {
     static Deadlines drawDeadlines(SeededRandom random, boolean inQueue, boolean running) {
         Deadlines limits = inQueue ? Deadlines.inQueue(random.pick(LIMITS)) : Deadlines.none();
         return running ? limits.withRun(random.pick(LIMITS)) : limits;
+    }
+
+    LimiterCalls limiterCalls() {
+        return limiterCalls;
     }
 
     ChildExecutors children() {
@@ -173,6 +184,20 @@ final class Fixture {
                 .coreThreadsTimeOut(timeOut)
                 .growth(growth)
                 .queueCapacity(capacity)));
+    }
+
+    /** Most calls change nothing, since a regulator starts afresh at each change, and needs some samples to act. */
+    void adapt(SeededRandom random) {
+        if (adapted && !random.oneIn(plan.flood() ? 8 : 64)) {
+            return;
+        }
+        adapted = true;
+        AdaptiveMode mode = random.oneIn(2) ? AdaptiveMode.ON : random.pick(List.of(AdaptiveMode.values()));
+        Duration maxWait = random.oneIn(3) ? null : random.pick(LIMITS);
+        tryChange(() -> pool.reconfigure(settings -> settings.adaptive(mode)));
+        tryChange(() -> pool.reconfigure(settings -> settings.maxWait(maxWait)));
+        children.adapt(mode, maxWait);
+        limiterCalls.limiter().reconfigure(settings -> settings.adaptive(mode).maxWait(maxWait));
     }
 
     void useJdkSetter(SeededRandom random) {

@@ -91,7 +91,10 @@ record Plan(
         PAUSE,
         CANCEL_QUEUED,
         END_CHILD,
-        DUMP
+        DUMP,
+        /** Turns adaptive limits and {@code maxWait} on and off. */
+        ADAPT,
+        CALL_LIMITER
     }
 
     enum FactoryFault {

@@ -1,5 +1,6 @@
 package dev.sluice.stress.soak;
 
+import dev.sluice.api.AdaptiveMode;
 import static com.google.common.base.Verify.verify;
 import static java.util.Objects.requireNonNull;
 
@@ -16,6 +17,9 @@ final class RoomCheck {
 
     /** Fills a pool that is at rest with tasks that wait, and hangs unless enough of them get a thread. */
     static RecordTable run(Fixture fixture) throws InterruptedException {
+        if (fixture.plan().interferences().contains(Plan.Interference.ADAPT)) { // Neither may leave a trace.
+            fixture.pool().reconfigure(settings -> settings.adaptive(AdaptiveMode.OFF).maxWait(null));
+        }
         PoolConfig config = fixture.pool().config();
         int room = config.maxThreads() + Math.min(config.queueCapacity(), MOST_QUEUED);
         boolean reachesMax = config.growth() == Growth.THREADS_FIRST || config.queueCapacity() <= MOST_QUEUED;

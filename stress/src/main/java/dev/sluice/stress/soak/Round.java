@@ -172,6 +172,7 @@ final class Round {
         PoolStats stats = pool().stats();
         new Audit(fixture, Iterables.concat(tables, fixture.looseTables())).check(stats, fixture.handedBack());
         fixture.children().check(stats);
+        fixture.limiterCalls().check();
         if (stats.state() == PoolState.TERMINATED) {
             boolean virtual = plan.has(Plan.Feature.VIRTUAL_THREADS);
             events.check(

@@ -1,0 +1,35 @@
+package dev.sluice.internal.adaptive;
+
+/**
+ * The limit for an executor that keeps up with its tasks. It leaves room for chance bursts, so that hardly any task
+ * waits. It leaves little more, so that a dependency which then stops answering does not get a flood of calls.
+ */
+final class Headroom {
+
+    /** How much time with tasks must pass, with none held back, before the limit comes down. */
+    private static final long QUIET_NANOS = 20_000_000_000L;
+
+    private long quietNanos;
+    private int mostRunning;
+
+    void add(Sample sample, int limit) {
+        boolean heldBack = sample.isHeldBackBy(limit);
+        quietNanos = heldBack ? 0 : quietNanos + sample.nanos();
+        mostRunning = heldBack ? 0 : Math.max(mostRunning, sample.running());
+    }
+
+    /** {@code window} is one that has spare room. The result is not lowered below {@code least}. */
+    double limitAfter(Window window, int least) {
+        if (window.wasEverHeldBack()) {
+            double usual = window.meanRunning();
+            return Math.max(window.limit(), usual + 4 * Math.sqrt(usual));
+        }
+        if (quietNanos < QUIET_NANOS) {
+            return window.limit();
+        }
+        double enough = Math.max(least, 2.0 * mostRunning);
+        quietNanos = 0;
+        mostRunning = 0;
+        return Math.min(window.limit(), enough);
+    }
+}

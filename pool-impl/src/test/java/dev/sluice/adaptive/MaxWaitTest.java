@@ -1,0 +1,164 @@
+package dev.sluice.adaptive;
+
+import static dev.sluice.support.Fixture.NOTHING;
+import static dev.sluice.support.Fixture.assertMentions;
+import static dev.sluice.support.Fixture.awaitIdle;
+import static dev.sluice.support.Fixture.eventually;
+import static dev.sluice.support.Fixture.resultOf;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.sluice.Sluice;
+import dev.sluice.api.Lane;
+import dev.sluice.api.Pool;
+import dev.sluice.api.Priority;
+import dev.sluice.api.RejectHandler;
+import dev.sluice.api.RejectReason;
+import dev.sluice.api.ScheduledPool;
+import dev.sluice.support.Fixture;
+import dev.sluice.support.Gate;
+import dev.sluice.support.Waiting;
+import java.time.Duration;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** That pools and lanes enforce the bound that {@code maxWait} sets. {@code WaitBoundTest} tests which that is. */
+class MaxWaitTest {
+
+    private static final Duration MAX_WAIT = Duration.ofMillis(100);
+
+    @RegisterExtension
+    final Fixture test = new Fixture();
+
+    private Pool pool;
+    private Gate gate;
+
+    /** A pool or a lane whose only task has run for so long that no other could start in time. */
+    private Lane stuck(boolean onLane) throws InterruptedException {
+        pool = test.pool(builder -> builder.maxWait(onLane ? null : MAX_WAIT));
+        Lane lane = onLane ? pool.lane("lane", settings -> settings.maxWait(MAX_WAIT)) : pool;
+        gate = test.occupy(lane, 1);
+        advanceUntilRejecting(lane);
+        return lane;
+    }
+
+    private void advanceUntilRejecting(Lane lane) {
+        eventually().until(() -> {
+            lane.cancelQueued(task -> true);
+            test.clock().advance(Duration.ofMillis(20));
+            return !lane.tryExecute(NOTHING);
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void plainTaskThatWouldWaitTooLongIsRejectedAsOverloaded(boolean onLane) throws InterruptedException {
+        Lane lane = stuck(onLane);
+        assertMentions(
+                assertThrows(RejectedExecutionException.class, () -> lane.execute(NOTHING)),
+                "it is overloaded, under maxWait PT0.1S");
+        assertEquals(2, lane.stats().rejections(RejectReason.OVERLOADED));
+        assertEquals(0, lane.stats().rejections(RejectReason.FULL));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void stockHandlersActAsWhenItIsFull(boolean onLane) throws InterruptedException {
+        Lane lane = stuck(onLane);
+        lane.reconfigure(settings -> settings.onReject(RejectHandler.callerRuns()));
+        AtomicReference<Thread> ranOn = new AtomicReference<>();
+        lane.execute(() -> ranOn.set(Thread.currentThread()));
+        assertEquals(Thread.currentThread(), ranOn.get());
+
+        lane.reconfigure(settings -> settings.onReject(RejectHandler.discard()));
+        assertTrue(lane.submit(NOTHING).isCancelled());
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void blockedSubmitterGoesOnWhenTheWorkerIsFree(boolean onLane) throws Exception {
+        Lane lane = stuck(onLane);
+        lane.reconfigure(settings -> settings.onReject(RejectHandler.block()));
+        Waiting submitter = Waiting.in(() -> lane.execute(NOTHING));
+        gate.open();
+        resultOf(submitter.result());
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void turningItOffRestoresTheCapacityAndWakesSubmitters(boolean onLane) throws Exception {
+        Lane lane = stuck(onLane);
+        lane.reconfigure(settings -> settings.onReject(RejectHandler.block()).queueCapacity(3));
+        Waiting submitter = Waiting.in(() -> lane.execute(NOTHING));
+        lane.reconfigure(settings -> settings.maxWait(null));
+        resultOf(submitter.result());
+        assertTrue(lane.tryExecute(NOTHING) && lane.tryExecute(NOTHING));
+        assertFalse(lane.tryExecute(NOTHING));
+        assertEquals(1, lane.stats().rejections(RejectReason.FULL));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void freeWorkerAlwaysGetsATask(boolean onLane) throws Exception {
+        Lane lane = stuck(onLane);
+        gate.open();
+        awaitIdle(pool);
+        assertEquals(1, resultOf(lane.submit(() -> 1)));
+    }
+
+    @Test
+    void lowerPrioritiesAreRejectedWhileAHigherOneIsOverloaded() throws InterruptedException {
+        pool = test.pool(builder -> builder.priorities().maxWait(MAX_WAIT));
+        gate = test.occupy(pool, 1);
+        advanceUntilRejecting(pool);
+        Lane low = pool.priority(Priority.LOW);
+        eventually().until(() -> {
+            pool.tryExecute(NOTHING);
+            low.cancelQueued(task -> true);
+            test.clock().advance(Duration.ofMillis(20));
+            return !low.tryExecute(NOTHING);
+        });
+        assertEquals(1, low.stats().rejections(RejectReason.OVERLOADED));
+        assertTrue(pool.priority(Priority.HIGH).tryExecute(NOTHING));
+
+        gate.open();
+        eventually().until(() -> {
+            test.clock().advance(Duration.ofMillis(20));
+            return low.tryExecute(NOTHING);
+        });
+    }
+
+    @Test
+    void lanesAndTimersDoNotInheritIt() throws InterruptedException {
+        ScheduledPool timers = test.scheduled(builder -> builder.maxWait(MAX_WAIT));
+        Lane lane = timers.lane("lane", settings -> {});
+        test.occupy(timers, 1);
+        advanceUntilRejecting(timers);
+        for (int i = 0; i < 10; i++) {
+            assertTrue(lane.tryExecute(NOTHING));
+            timers.schedule(NOTHING, 0, TimeUnit.SECONDS);
+        }
+    }
+
+    @Test
+    void needsTheBuiltInQueueAndAPositiveTime() {
+        Sluice.Builder builder = Sluice.builder("p").queue(new LinkedBlockingQueue<>());
+        assertMentions(
+                assertThrows(IllegalArgumentException.class, builder.maxWait(MAX_WAIT)::build),
+                "maxWait is PT0.1S",
+                "built-in queue");
+        Pool plain = test.build(builder.maxWait(null));
+        assertThrows(IllegalArgumentException.class, () -> plain.reconfigure(settings -> settings.maxWait(MAX_WAIT)));
+        assertMentions(
+                assertThrows(IllegalArgumentException.class, () -> builder.maxWait(Duration.ZERO)),
+                "maxWait is PT0S, but must be positive");
+    }
+}
