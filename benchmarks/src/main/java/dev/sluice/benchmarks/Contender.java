@@ -39,6 +39,7 @@ public enum Contender {
     SLUICE_WATCHED("Sluice, watched"),
     SLUICE_WITH_DEADLINES("Sluice, deadlines"),
     SLUICE_WITH_CONTEXT("Sluice, context"),
+    SLUICE_ADAPTIVE("Sluice, adaptive"),
     JDK_PRIORITY("JDK, priority"),
     JDK_SCHEDULED("JDK, scheduled"),
     THREAD_PER_TASK("thread per task"),
@@ -99,6 +100,8 @@ public enum Contender {
                         .threads(workers)
                         .decorator(TaskContext.registered())
                         .build();
+            case SLUICE_ADAPTIVE ->
+                sluice(shape).adaptive().maxWait(Duration.ofMinutes(1)).build();
             case JDK_PRIORITY -> new ThreadPoolExecutor(workers, workers, 60, SECONDS, new PriorityBlockingQueue<>());
             case JDK_SCHEDULED -> scheduled(workers);
             case THREAD_PER_TASK -> throw new IllegalArgumentException(this + " needs a workload of virtual threads");

@@ -140,6 +140,8 @@ final class Plan {
             virtual(1_000),
             switchedOn("Flood with the watchdog and JMX on", "flood", FLOOD, Contender.SLUICE_WATCHED)
                     .aimingAt(1),
+            switchedOn("Flood with adaptive and maxWait on", "flood", FLOOD, Contender.SLUICE_ADAPTIVE)
+                    .aimingAt(0.5),
             switchedOn("Flood with context carried", "flood", 100_000, Contender.SLUICE_WITH_CONTEXT),
             switchedOn("Submit 5,000 with both deadlines on", "submitThenGet", 5_000, Contender.SLUICE_WITH_DEADLINES));
 
