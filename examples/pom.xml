@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>examples</artifactId>
-  <description>The demo, and tests of Sluice inside real hosts.</description>
+  <description>The demos, and tests of Sluice inside real hosts.</description>
 
   <properties>
     <unpublished>true</unpublished>
@@ -76,10 +76,35 @@
   </dependencies>
 
   <profiles>
-    <!-- mvn -q -Pdemo compile [-Dfolder=PATH] [-Dport=NUMBER]
-         In Maven's own JVM, because a forked one that exits with an error buries its message under a stack trace. -->
+    <!-- mvn -q -Pdemo -Dquick -pl examples -am compile -->
     <profile>
       <id>demo</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>demo</id>
+                <phase>compile</phase>
+                <goals>
+                  <goal>java</goal>
+                </goals>
+                <configuration>
+                  <mainClass>dev.sluice.examples.adaptive.AdaptiveDemo</mainClass>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- mvn -q -Pmetrics-demo compile [-Dfolder=PATH] [-Dport=NUMBER]
+         In Maven's own JVM, because a forked one that exits with an error buries its message under a stack trace. -->
+    <profile>
+      <id>metrics-demo</id>
       <properties>
         <folder>${maven.multiModuleProjectDirectory}</folder>
         <port>0</port>
@@ -91,7 +116,7 @@
             <artifactId>exec-maven-plugin</artifactId>
             <executions>
               <execution>
-                <id>demo</id>
+                <id>metrics-demo</id>
                 <phase>compile</phase>
                 <goals>
                   <goal>java</goal>

@@ -1,4 +1,4 @@
-/** The demo: a pool hashes real files through calm load, a spike and overload. Start at {@code Demo}. */
+/** The metrics demo: a pool hashes real files through calm load, a spike and overload. Start at {@code Demo}. */
 @NullMarked
 package dev.sluice.examples;
 
