@@ -1,5 +1,10 @@
 package dev.sluice.adaptive;
 
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import dev.sluice.support.Waiting;
+import dev.sluice.api.RejectHandler;
 import static dev.sluice.support.Fixture.NOTHING;
 import static dev.sluice.support.Fixture.assertMentions;
 import static dev.sluice.support.Fixture.assertTerminates;
@@ -218,6 +223,53 @@ class AdaptiveTest {
         test.threads().setOutOfThreads(false);
         flood(subject);
         advanceUntil(() -> subject.limit() > START);
+    }
+
+    @Test
+    void limitRisesForASubmitterThatIsBlocked() throws InterruptedException {
+        Subject subject = open(Kind.POOL, AdaptiveMode.ON);
+        subject.pool.reconfigure(settings -> settings.queueCapacity(0).onReject(RejectHandler.block()));
+        Gate gate = test.occupy(subject.executor, START);
+        Waiting submitter = Waiting.in(() -> subject.executor.execute(gate));
+        advanceUntil(submitter.result()::isDone);
+    }
+
+    @Test
+    void tasksThatCallersGiveUpOnAreNoStall() throws InterruptedException {
+        Subject subject = open(Kind.POOL, AdaptiveMode.ON);
+        Gate gate = test.occupy(subject.executor, START - 1);
+        Future<?> running = subject.pool.submit(gate);
+        for (int i = 0; i < 100; i++) {
+            gate.awaitArrivals(1);
+            Future<?> waiting = subject.pool.submit(gate);
+            test.clock().advance(Duration.ofMillis(20));
+            eventually().until(() -> test.clock().parkedWithTimeout() > 0);
+            running.cancel(true);
+            running = waiting;
+        }
+        String reason = subject.monitored.stats().limitReason();
+        assertFalse(reason.contains("no task was finishing"), reason);
+    }
+
+    @Test
+    void limitGoesOnAdaptingAfterAChangeThatFailedAndAQueueThatThrew() throws InterruptedException {
+        AtomicBoolean throwOnce = new AtomicBoolean(true);
+        @SuppressWarnings("serial")
+        Pool pool = test.pool(builder -> builder.maxThreads(MAX).adaptive().queue(new LinkedBlockingQueue<>() {
+            @Override
+            public int size() {
+                if (Thread.currentThread().getName().equals("p-sampler") && throwOnce.getAndSet(false)) {
+                    throw new StackOverflowError();
+                }
+                return super.size();
+            }
+        }));
+        assertThrows(
+                IllegalArgumentException.class,
+                () -> pool.reconfigure(settings -> settings.adaptive(AdaptiveMode.OFF).queueCapacity(5)));
+        pool.execute(test.occupy(pool, START));
+        advanceUntil(() -> pool.stats().limit() > START);
+        assertEquals(1, test.threads().uncaught.size());
     }
 
     @Test

@@ -1,5 +1,8 @@
 package dev.sluice.adaptive;
 
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.Future;
+import dev.sluice.Internals;
 import static dev.sluice.support.Fixture.NOTHING;
 import static dev.sluice.support.Fixture.assertMentions;
 import static dev.sluice.support.Fixture.awaitIdle;
@@ -134,6 +137,74 @@ class MaxWaitTest {
             test.clock().advance(Duration.ofMillis(20));
             return low.tryExecute(NOTHING);
         });
+    }
+
+    @Test
+    void priorityThatHasEndedHoldsUpNoOther() throws InterruptedException {
+        pool = test.pool(builder -> builder.priorities().maxWait(MAX_WAIT));
+        Lane high = pool.priority(Priority.HIGH);
+        test.occupy(high, 1);
+        eventually().until(() -> {
+            high.tryExecute(NOTHING);
+            pool.priority(Priority.NORMAL).cancelQueued(task -> true);
+            test.clock().advance(Duration.ofMillis(20));
+            return !pool.tryExecute(NOTHING);
+        });
+        high.shutdownNow();
+        eventually().until(high::isTerminated);
+        assertTrue(pool.tryExecute(NOTHING));
+    }
+
+    @Test
+    void laneUnderOverloadKeepsAllOfItsThreads() throws InterruptedException {
+        pool = test.pool(builder -> builder.threads(3));
+        Lane lane = pool.lane("lane", settings -> settings.maxWait(MAX_WAIT));
+        test.occupy(lane, 1);
+        Gate two = test.occupy(lane, 2);
+        advanceUntilRejecting(lane);
+        two.open();
+        eventually().until(() -> lane.stats().active() == 1);
+        long parks = test.clock().parks();
+        eventually().until(() -> { // A sample finds two threads free, just after a rejection.
+            test.clock().advance(Duration.ofMillis(20));
+            return test.clock().parks() > parks + 3;
+        });
+        test.occupy(lane, 2);
+    }
+
+    @Test
+    void laneThatGetsNoThreadIsBoundedToo() throws InterruptedException {
+        pool = test.pool(builder -> builder);
+        Lane lane = pool.lane("lane", settings -> settings.maxWait(MAX_WAIT));
+        test.occupy(pool, 1);
+        eventually().until(() -> {
+            test.clock().advance(Duration.ofMillis(20));
+            return !lane.tryExecute(NOTHING);
+        });
+        assertEquals(1, lane.stats().rejections(RejectReason.OVERLOADED));
+    }
+
+    @Test
+    void discardOldestEvictsNothingIfThatWouldMakeNoRoom() throws InterruptedException {
+        pool = test.pool(builder -> builder.maxWait(MAX_WAIT).onReject(RejectHandler.discardOldest()));
+        test.occupy(pool, 1);
+        Future<?> queued = pool.submit(NOTHING);
+        eventually().until(() -> {
+            test.clock().advance(Duration.ofMillis(20));
+            return ((ThreadPoolExecutor) pool).getQueue().remainingCapacity() == 0
+                    && Internals.core(pool).context().regulator().letsNoneWait(pool.config());
+        });
+        assertThrows(RejectedExecutionException.class, () -> pool.execute(NOTHING));
+        assertFalse(queued.isDone());
+    }
+
+    @Test
+    void changingItKeepsWhatHasBeenLearned() throws InterruptedException {
+        Lane lane = stuck(false);
+        lane.reconfigure(settings -> settings.maxWait(MAX_WAIT.dividedBy(2)));
+        assertFalse(lane.tryExecute(NOTHING));
+        lane.reconfigure(settings -> settings.maxWait(Duration.ofDays(1)));
+        assertTrue(lane.tryExecute(NOTHING));
     }
 
     @Test

@@ -24,6 +24,9 @@ record Comparison(Window low, Window high, double inflation) {
     /** Below this inflation, the higher limit gets the benefit of the doubt. Above it, the lower one does. */
     private static final double CONGESTED = 1.6;
 
+    /** How much throughput is taken to differ from one window to the next, for reasons that neither shows. */
+    private static final double DRIFT = 0.04;
+
     /** How many standard errors make a result clear. */
     private static final int CLEAR = 4;
 
@@ -61,7 +64,8 @@ record Comparison(Window low, Window high, double inflation) {
     }
 
     private double useful() {
-        return isLarge() ? USEFUL_IF_LARGE : Math.min(USEFUL * inflation, USEFUL_IF_LARGE);
+        double congestion = Doubles.constrainToRange(inflation - CONGESTED, 0, 2);
+        return Math.max(USEFUL + congestion / 4, isLarge() ? USEFUL_IF_LARGE : 0);
     }
 
     private double elasticity() {
@@ -70,7 +74,7 @@ record Comparison(Window low, Window high, double inflation) {
 
     /** The standard error of the elasticity. */
     private double error() {
-        return Math.hypot(low.error(), high.error()) / logStep();
+        return Math.hypot(Math.hypot(low.error(), high.error()), DRIFT) / logStep();
     }
 
     private double gain() {

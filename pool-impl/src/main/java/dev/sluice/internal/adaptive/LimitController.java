@@ -55,10 +55,17 @@ final class LimitController {
     private double shortestRunTime = Double.MAX_VALUE;
 
     /**
-     * Whether the work is new, or has changed beyond what a neighbour's trial could cause. Only then does the controller
-     * go up on weak evidence, which among neighbours would set off one search after another.
+     * Whether the work is new, or has changed by more than a trial of another executor on the same dependency could
+     * explain. Only then does the limit go up on weak evidence, or such executors would keep setting each other off.
      */
     private boolean isNewWork;
+
+    // A search ends only when it has found a worse limit on each side of the base.
+    private boolean triedAbove;
+    private boolean triedBelow;
+
+    /** Set when a step down has cost in full, which the next one would probably do too. */
+    private boolean skipsProbeDown;
 
     /** {@code start} is a limit that is known to do no harm. */
     LimitController(int limit, int start) {
@@ -100,11 +107,17 @@ final class LimitController {
         if (!recent.covers(0) || recent.nanos() < Math.max(QUICK_NANOS, 2 * runTime)) {
             return false;
         }
-        double jump = Math.abs(Math.log(recent.runTime() / before.runTime()));
-        double byTrial = 1.5 * Math.abs(Math.log((double) limit() / before.limit()));
-        double byChance = 3 * Math.hypot(recent.error(), before.error());
+        Window after = recent;
         recent = new Window(limit());
-        return jump > Math.log(CHANGE) + byTrial + byChance;
+        return isJump(before, after);
+    }
+
+    /** Whether the run times differ by more than the limits or chance can explain. */
+    private static boolean isJump(Window before, Window after) {
+        double jump = Math.log(after.runTime() / before.runTime());
+        double byLimit = 1.5 * Math.log((double) after.limit() / before.limit());
+        double allowed = Math.log(CHANGE) + 3 * Math.hypot(after.error(), before.error());
+        return jump > Math.max(0, byLimit) + allowed || jump < Math.min(0, byLimit) - allowed;
     }
 
     private void judgeWindow(Sample sample) {
@@ -118,10 +131,22 @@ final class LimitController {
         } else if (base.limit() != limit()) {
             judgeTrial(base);
         } else if (isMeasured(QUICK_NANOS, QUICK_TURNS) && ProbeSchedule.isDue(sample, 2 * CAREFUL_TURNS * runTime)) {
-            adoptWindow();
-            isNewWork = false;
-            double stepUp = window.error() > NOISY ? LARGE_STEP : SMALL_STEP;
-            step(ProbeSchedule.isUpwards(sample) ? stepUp : 1 / SMALL_STEP, Cause.PROBE, window);
+            probe(sample);
+        }
+    }
+
+    private void probe(Sample sample) {
+        adoptWindow();
+        isNewWork = false;
+        triedAbove = true;
+        triedBelow = true;
+        if (ProbeSchedule.isUpwards(sample)) {
+            step(window.error() > NOISY ? LARGE_STEP : SMALL_STEP, Cause.PROBE, window);
+        } else if (skipsProbeDown) {
+            skipsProbeDown = false;
+            moveTo(limit(), Cause.PROBE, window);
+        } else {
+            step(1 / SMALL_STEP, Cause.PROBE, window);
         }
     }
 
@@ -129,7 +154,7 @@ final class LimitController {
         return window.nanos() >= nanos && window.covers(turns);
     }
 
-    /** Takes the first base. From a high limit it tries downwards, as far as a rise in run time suggests. */
+    /** Takes the first base. From a high limit it tries far lower, where tasks are soon measured and nothing holds them up. */
     private void searchIfMeasured() {
         double slowdown = runTime == 0 ? 1 : window.runTime() / runTime;
         // After a collapse, any limit that is far lower is better, and this one would take long to measure well.
@@ -141,12 +166,15 @@ final class LimitController {
         isNewWork = jump > LARGEST_STEP;
         shortestRunTime = jump > CHANGE ? Double.MAX_VALUE : shortestRunTime;
         adoptWindow();
+        triedAbove = false;
+        triedBelow = false;
         if (jump <= CHANGE) {
             moveTo(limit(), Cause.SEARCH, window);
         } else if (limit() <= (isNewWork ? 2 * start : 1) && limit() < max) {
             step(LARGEST_STEP, Cause.SEARCH, window);
         } else {
-            step(Math.min(1 / LARGE_STEP, Math.max((double) start / limit(), 1 / slowdown)), Cause.SEARCH, window);
+            double far = Math.max((double) start / limit(), 1 / (jump * jump));
+            step(Math.min(1 / LARGE_STEP, far), Cause.SEARCH, window);
         }
     }
 
@@ -159,7 +187,9 @@ final class LimitController {
         }
         boolean proportional =
                 (isNewWork && comparison.isLarge()) ? comparison.mayBeProportional() : comparison.isProportional();
-        if (limit() > before.limit()) {
+        if (isJump(before, window)) {
+            restartAt(before.limit(), Cause.CHANGE);
+        } else if (limit() > before.limit()) {
             afterStepUp(comparison, proportional);
         } else {
             afterStepDown(comparison, proportional);
@@ -169,28 +199,38 @@ final class LimitController {
     private void afterStepUp(Comparison comparison, boolean proportional) {
         Window before = comparison.low();
         if (!comparison.favoursHigh()) {
-            moveTo(before.limit(), Cause.NO_GAIN, before);
+            triedAbove = true;
+            moveTo(triedBelow ? before.limit() : before.limit() / LARGE_STEP, Cause.NO_GAIN, before);
             return;
         }
         adoptWindow();
+        triedBelow = true;
         if (proportional) {
             boolean confirmed = comparison.isLarge() || last.cause() == Cause.ROSE;
             step(confirmed ? LARGEST_STEP : SMALL_STEP, Cause.ROSE, before);
         } else {
+            triedAbove = true;
             moveTo(bestBetween(comparison), Cause.ROSE, before);
         }
     }
 
     private void afterStepDown(Comparison comparison, boolean proportional) {
         Window before = comparison.high();
-        if (!comparison.favoursHigh()) {
+        boolean far = before.limit() > LARGEST_STEP * limit();
+        if (far) { // The base may have been a collapse, so the best limit can be anywhere between the two.
             adoptWindow();
-            step(1 / (comparison.isLarge() ? LARGE_STEP : SMALL_STEP), Cause.HELD, before);
-            return;
+            moveTo(Math.min(Math.max(comparison.knee(), LARGE_STEP * limit()), before.limit()), Cause.SEARCH, before);
+        } else if (!comparison.favoursHigh()) {
+            adoptWindow();
+            triedAbove = true;
+            boolean confirmed = comparison.isLarge() || last.cause() == Cause.HELD;
+            step(1 / (confirmed ? LARGE_STEP : SMALL_STEP), Cause.HELD, before);
+        } else {
+            rememberRunTime();
+            triedBelow = true;
+            skipsProbeDown = proportional;
+            moveTo(proportional && !triedAbove ? before.limit() * LARGE_STEP : bestBetween(comparison), Cause.LOSS, before);
         }
-        rememberRunTime();
-        boolean searchedTheWrongWay = last.cause() == Cause.SEARCH && proportional;
-        moveTo(searchedTheWrongWay ? before.limit() * LARGE_STEP : bestBetween(comparison), Cause.LOSS, before);
     }
 
     /** The higher limit, unless a large step seems to have passed over a lower one that is as good. */

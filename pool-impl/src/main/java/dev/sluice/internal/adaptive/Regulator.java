@@ -32,18 +32,20 @@ public final class Regulator {
     private volatile long mostWaiting = Long.MAX_VALUE;
     private volatile long mostUnfinished = Long.MAX_VALUE;
     private volatile boolean overloaded;
+    private volatile boolean ended;
 
-    /** The lower of the last two bounds, since a submitter asks why it was rejected only afterwards. */
+    /** The lower of the last two bounds. The bound may rise between a rejection and the question why. */
     private volatile long recentlyWaiting = Long.MAX_VALUE;
 
     /** Whether a task was rejected since the last sample. One that races with a sample may be missed. */
     private volatile boolean rejected;
 
-    /** That of the next higher priority, if any. Set before the executor is used. */
+    /** The regulator of the next higher priority, if any. Set before the executor is used. */
     private @Nullable Regulator higher;
 
     // Written under this object's monitor.
-    private volatile @Nullable Load previous;
+    private volatile boolean idle = true;
+    private @Nullable Load previous;
     private long previousTime;
     private boolean wasLate;
     private AdaptiveMode mode = AdaptiveMode.OFF;
@@ -91,8 +93,13 @@ public final class Regulator {
         return config.maxWait().isEmpty() ? Long.MAX_VALUE : isYielding() ? 0 : mostUnfinished;
     }
 
+    /** Whether no task may wait at all, so that evicting one would make no room. */
+    public boolean letsNoneWait(PoolConfig config) {
+        return capacity(config) == 0 || isYielding();
+    }
+
     private boolean isYielding() {
-        return higher != null && (higher.overloaded || higher.isYielding());
+        return higher != null && ((higher.overloaded && !higher.ended) || higher.isYielding());
     }
 
     // What to report.
@@ -119,23 +126,23 @@ public final class Regulator {
 
     /**
      * Called before new settings take effect. It may be repeated, and allocates nothing. A limit that is turned on starts
-     * with room for the tasks that are {@code running}.
+     * with room for the {@code threads} that are in use.
      */
-    public synchronized void configure(PoolConfig config, int running) {
+    public synchronized void configure(PoolConfig config, int threads) {
         if (mode != config.adaptive()) {
-            limit = mode == AdaptiveMode.OFF ? Math.max(start, running) : limit;
+            limit = mode == AdaptiveMode.OFF ? Math.max(start, threads) : limit;
             mode = config.adaptive();
             controller = null;
             estimator = null;
         }
-        long wanted = config.maxWait().isPresent()
-                ? NANOSECONDS.convert(config.maxWait().get())
-                : 0;
-        if (maxWait != wanted) {
-            maxWait = wanted;
-            bound = null;
-            publish(Long.MAX_VALUE, 0, false);
-        }
+        maxWait = config.maxWait().isPresent() ? NANOSECONDS.convert(config.maxWait().get()) : 0;
+        bound = maxWait == 0 ? null : bound;
+        publishBound();
+    }
+
+    /** The executor has ended. It gets no more samples, so it must hold up no lower priority. */
+    public void onEnded() {
+        ended = true;
     }
 
     /** Says that a task has just found no room, and returns whether it met the capacity or {@code maxWait}. */
@@ -150,29 +157,37 @@ public final class Regulator {
 
     /** Whether there has been nothing to measure, so that no {@link #update} is needed until there is a task. */
     public boolean isIdle() {
-        return previous == null && !rejected;
+        return idle && !rejected;
     }
 
-    /** Takes a sample. {@code parked} is asked only in a stall: see {@link StallDetector#needsAnotherTask}. */
-    public synchronized void update(PoolConfig config, Load load, long nanoTime, BooleanSupplier parked) {
-        Load before = previous == null ? load : previous;
-        long nanos = previous == null ? 0 : nanoTime - previousTime;
-        Sample sample = Sample.between(before, load, rejected, nanoTime + clockOffset, nanos);
+    /**
+     * Takes a sample.
+     *
+     * @param threads the most that this executor can be given, whatever its own limit
+     * @param parked asked only in a stall: see {@link StallDetector#needsAnotherTask}
+     */
+    public synchronized void update(PoolConfig config, Load load, int threads, long nanoTime, BooleanSupplier parked) {
+        long nanos = idle ? 0 : nanoTime - previousTime;
+        Sample sample =
+                Sample.between(previous == null ? load : previous, load, rejected, nanoTime + clockOffset, nanos);
         boolean late = nanos > LATE_NANOS;
-        boolean idle = sample.running() == 0 && !sample.backlogged() && (sample.finished() == 0 || late);
         // One late sample is left out. If they go on being late, the machine is busy, and they are all that there is.
-        boolean usable = nanos > 0 && !(late && !wasLate);
+        boolean paused = late && !wasLate;
+        idle = sample.running() == 0 && !sample.backlogged() && (sample.finished() == 0 || late);
         rejected = false;
-        previous = idle ? null : load;
+        previous = load;
         previousTime = nanoTime;
         wasLate = late;
-        if (usable && !idle) {
+        if (nanos > 0 && !paused && !idle) {
             updateLimit(sample, config, parked);
         }
-        if (maxWait > 0 && (usable || idle)) {
-            bound = bound == null ? new WaitBound(maxWait) : bound;
-            bound.update(idle ? null : sample, limit(config));
-            publish(bound.waiting(), bound.running(), bound.isOverloaded());
+        if (maxWait > 0 && (idle || !paused)) {
+            bound = bound == null ? new WaitBound() : bound;
+            if (idle) {
+                bound.onIdle();
+            }
+            bound.update(sample, Math.min(threads, limit(config)), maxWait);
+            publishBound();
         }
     }
 
@@ -188,10 +203,11 @@ public final class Regulator {
         }
     }
 
-    private void publish(long waiting, long running, boolean isOverloaded) {
+    private void publishBound() {
+        long waiting = bound == null ? Long.MAX_VALUE : bound.waiting(maxWait);
         recentlyWaiting = Math.min(mostWaiting, waiting);
         mostWaiting = waiting;
-        mostUnfinished = LongMath.saturatedAdd(running, waiting);
-        overloaded = isOverloaded;
+        mostUnfinished = LongMath.saturatedAdd(bound == null ? 0 : bound.running(), waiting);
+        overloaded = bound != null && bound.isOverloaded();
     }
 }

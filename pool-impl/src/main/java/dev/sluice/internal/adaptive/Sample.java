@@ -4,10 +4,11 @@ package dev.sluice.internal.adaptive;
  * What an executor did between two readings of its {@link Load}.
  *
  * @param timeOfDay when it ended, in nanoseconds since the epoch
- * @param backlogged whether tasks are waiting, or were rejected
+ * @param waiting whether some task needs only a thread in order to start
+ * @param rejected whether some task has found no room
  */
 record Sample(
-        long timeOfDay, long nanos, int running, long succeeded, long finished, boolean backlogged, boolean rejected) {
+        long timeOfDay, long nanos, int running, long succeeded, long finished, boolean waiting, boolean rejected) {
 
     static Sample between(Load before, Load after, boolean rejected, long timeOfDay, long nanos) {
         return new Sample(
@@ -16,12 +17,16 @@ record Sample(
                 after.running(),
                 Math.max(0, after.succeeded() - before.succeeded()),
                 Math.max(0, after.finished() - before.finished()),
-                after.backlogged() || rejected,
+                after.waiting(),
                 rejected);
+    }
+
+    boolean backlogged() {
+        return waiting || rejected;
     }
 
     /** Whether more tasks would have run but for {@code limit}. Some threads are always between two tasks. */
     boolean isHeldBackBy(int limit) {
-        return backlogged && running >= limit * 3L / 4;
+        return backlogged() && running >= limit * 3L / 4;
     }
 }

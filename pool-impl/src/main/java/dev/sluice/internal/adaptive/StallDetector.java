@@ -21,7 +21,9 @@ final class StallDetector {
     /** @param parked whether every running task is waiting for another thread, and not computing or reading a socket */
     boolean needsAnotherTask(Sample sample, int limit, double runTime, BooleanSupplier parked) {
         if (sample.finished() > 0 || !sample.isHeldBackBy(limit)) {
-            usualGap = Math.max((double) gap, usualGap) * Math.pow(0.9, (double) sample.finished());
+            // A task that finishes just after a step is the one that the step let in, and the gap was no usual one.
+            boolean endedByStep = gapAtLastStep > 0 && gap - gapAtLastStep < SHORTEST_STALL / 4;
+            usualGap = Math.max(endedByStep ? 0.0 : gap, usualGap) * Math.pow(0.9, (double) sample.finished());
             gap = 0;
             gapAtLastStep = 0;
             return false;

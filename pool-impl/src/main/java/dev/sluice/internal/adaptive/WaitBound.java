@@ -1,9 +1,10 @@
 package dev.sluice.internal.adaptive;
 
-import org.jspecify.annotations.Nullable;
-
 /**
  * Turns {@code maxWait} into a number of tasks: as many as the executor finishes in that time. So a submit needs no clock.
+ *
+ * <p>The pace is learned while the executor is <em>saturated</em>: tasks wait, or the whole limit is in use. At other times
+ * one long task can make it look slow, so what is seen then can only show that the learned pace is out of date.
  *
  * <p>A queue that absorbs a burst is useful, but one that never empties only adds delay. So once tasks have been
  * rejected from a backlog that has stood for {@code maxWait}, the executor is <em>overloaded</em>, and far fewer may wait.
@@ -15,62 +16,52 @@ final class WaitBound {
     /** Even under overload this many may wait, or threads would be idle between arrivals. */
     private static final int FEWEST_UNDER_OVERLOAD = 2;
 
-    /** Old samples fade once the sums hold this many tasks, and this much time. */
-    private static final int TASKS_REMEMBERED = 50;
+    /** A backlog that is younger than this is never an overload, however short {@code maxWait} is. */
+    private static final long SHORTEST_OVERLOAD = 100_000_000;
 
-    private static final long NANOS_REMEMBERED = 100_000_000;
-
-    /** Until the sums hold this much time, the pace is not known. */
+    /** The pace is known after this much saturation. */
     private static final long MIN_NANOS = 30_000_000;
 
-    private final long maxWait;
-    private double nanos;
-    private double finished;
-    private double busyNanos;
+    /** The pace is forgotten once this many tasks have been so many times faster. */
+    private static final int DISPROOF = 3;
+
+    private final Pace saturated = new Pace();
+    private final Pace sinceSaturated = new Pace();
+    private boolean wasSaturated;
 
     /** About how long there has been a backlog. Time without one counts double against it. */
     private long backlogNanos;
 
     private boolean overloaded;
-    private long running;
-    private long waiting = Long.MAX_VALUE;
+    private int running;
 
-    WaitBound(long maxWait) {
-        this.maxWait = maxWait;
-    }
-
-    /** @param sample null if the executor has no task, after which there may be no sample for long */
-    void update(@Nullable Sample sample, int limit) {
-        if (sample == null) {
-            backlogNanos = 0;
-            overloaded = false;
-        } else {
-            updatePace(sample);
-            updateOverload(sample);
+    void update(Sample sample, int limit, long maxWait) {
+        boolean isSaturated = sample.waiting() || sample.running() >= limit;
+        // While tasks wait, no more can run than do. Otherwise it is assumed that the whole limit could.
+        running = sample.waiting() ? Math.max(1, sample.running()) : limit;
+        if (isSaturated && sample.nanos() > 0) {
+            saturated.add(sample, running);
+            sinceSaturated.clear();
+        } else if (!isSaturated && !wasSaturated && !overloaded) {
+            sinceSaturated.add(sample, sample.running());
+            if (sinceSaturated.finished() >= DISPROOF
+                    && sinceSaturated.perThread() > DISPROOF * saturated.perThread()) {
+                saturated.clear();
+            }
         }
-        // With a backlog, no more tasks can run than do. Without one, it is assumed that the whole limit could.
-        running = sample != null && (sample.backlogged() || overloaded) ? Math.max(1, sample.running()) : limit;
-        // Counting one task more than have finished errs towards accepting, and gives a pace even when none has.
-        double clearedInTime = running * (finished + 1) / busyNanos * maxWait;
-        double allowed = overloaded
-                ? Math.max(clearedInTime / OVERLOAD_DIVISOR, Math.min(clearedInTime, FEWEST_UNDER_OVERLOAD))
-                : clearedInTime;
-        waiting = nanos < MIN_NANOS ? Long.MAX_VALUE : (long) allowed;
-    }
+        wasSaturated = isSaturated;
 
-    private void updatePace(Sample sample) {
-        double kept = Math.min(1, Math.max(TASKS_REMEMBERED / finished, NANOS_REMEMBERED / nanos));
-        nanos = nanos * kept + (double) sample.nanos();
-        finished = finished * kept + (double) sample.finished();
-        busyNanos = busyNanos * kept + (double) sample.running() * sample.nanos();
-    }
-
-    private void updateOverload(Sample sample) {
-        long lasting = Math.max(maxWait, NANOS_REMEMBERED);
+        long lasting = Math.max(maxWait, SHORTEST_OVERLOAD);
         backlogNanos = sample.backlogged()
                 ? backlogNanos + Math.min(sample.nanos(), lasting - backlogNanos)
                 : Math.max(0, backlogNanos - 2 * sample.nanos());
         overloaded = overloaded ? backlogNanos > 0 : sample.rejected() && backlogNanos == lasting;
+    }
+
+    /** There is no task, and there may be no sample for long. */
+    void onIdle() {
+        backlogNanos = 0;
+        overloaded = false;
     }
 
     boolean isOverloaded() {
@@ -78,12 +69,18 @@ final class WaitBound {
     }
 
     /** The most tasks that may wait. */
-    long waiting() {
-        return waiting;
+    long waiting(long maxWait) {
+        if (saturated.nanos() < MIN_NANOS) {
+            return Long.MAX_VALUE;
+        }
+        double clearedInTime = running * saturated.perThread() * maxWait;
+        double underOverload =
+                Math.max(clearedInTime / OVERLOAD_DIVISOR, Math.min(clearedInTime, FEWEST_UNDER_OVERLOAD));
+        return (long) (overloaded ? underOverload : clearedInTime);
     }
 
     /** How many tasks are taken to run beside those. */
-    long running() {
+    int running() {
         return running;
     }
 }

@@ -44,7 +44,7 @@ public abstract class WorkerManager {
     private final WorkerSetup setup;
     private final ExecutorContext context;
 
-    /** The queue's capacity, which under {@code maxWait} may be less than the setting. Written under that lock. */
+    /** The queue's capacity, which under {@code maxWait} may be less than the setting. Written under {@link #resizeLock}. */
     private volatile int capacity;
 
     /** Whether the last start failed, so that a run of failures is logged once. */
@@ -196,12 +196,12 @@ public abstract class WorkerManager {
             if (control.config() != expected) {
                 return false;
             }
-            control.regulator().configure(replacement, control.workers());
             int wanted = control.regulator().capacity(replacement);
             if (wanted != capacity) {
                 queue.resize(wanted);
                 capacity = wanted;
             }
+            control.regulator().configure(replacement, control.workers()); // Only now, since a resize can throw.
             control.setConfig(replacement);
             return true;
         } finally {

@@ -32,7 +32,7 @@ public final class PoolControl {
     private final Regulator regulator;
     private volatile PoolConfig config;
 
-    /** The most workers: {@code maxThreads}, or the adaptive limit. It is a copy, so that it changes with the word. */
+    /** The most workers: {@code maxThreads}, or the adaptive limit. A copy, so that an unchanged word means an unchanged limit. */
     private volatile int limit;
 
     public PoolControl(PoolConfig config, Platform platform) {

@@ -249,6 +249,7 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor, LaneDis
     /** Returns {@link #ended}, and unregisters this from its pool as soon as that is true. */
     private boolean checkEnded() {
         if (!ended && state.get() != PoolState.RUNNING && permits.held() == 0) {
+            context.regulator().onEnded();
             pool.unregister(this);
             ended = true; // Second, since a thread that sees this tells the pool to check for children.
         }

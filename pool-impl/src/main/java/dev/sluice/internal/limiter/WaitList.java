@@ -194,7 +194,7 @@ final class WaitList {
             long succeeded = ended(Ending.COMPLETED);
             Load load = new Load(running, waiting > 0, succeeded, succeeded + ended(Ending.FAILED));
             // Under maxWait, calls that wait for each other give up by themselves, so a stall needs no quick cure.
-            regulator.update(config, load, now, config.maxWait()::isEmpty);
+            regulator.update(config, load, Integer.MAX_VALUE, now, config.maxWait()::isEmpty);
         } catch (OutOfMemoryError noMemory) {
             // The limit stays as it is until the next sample.
         }

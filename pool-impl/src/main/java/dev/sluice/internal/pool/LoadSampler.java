@@ -1,5 +1,6 @@
 package dev.sluice.internal.pool;
 
+import java.util.function.ToLongFunction;
 import dev.sluice.api.Ending;
 import dev.sluice.internal.adaptive.Load;
 import dev.sluice.internal.adaptive.Regulator;
@@ -57,7 +58,7 @@ final class LoadSampler {
     void onSettings(ExecutorContext changed) {
         if (Regulator.isNeeded(changed.config())) {
             needed = true;
-            if (context.poolControl().workers() > 0) {
+            if (workers.size() > 0) { // Unlike the control word, this counts a worker before it runs.
                 onWorkerBusy();
             }
         }
@@ -98,7 +99,6 @@ final class LoadSampler {
             }
         }
 
-        /** It is called again if it runs out of memory. Any other failure, as of a plugged-in queue, skips a sample. */
         @Override
         public void fire() {
             try {
@@ -106,7 +106,9 @@ final class LoadSampler {
                     stop();
                     return;
                 }
-            } catch (RuntimeException thrown) {
+            } catch (OutOfMemoryError noMemory) {
+                throw noMemory; // The scheduler pauses, and calls this again.
+            } catch (RuntimeException | Error thrown) { // A plugged-in queue can throw. That costs only this sample.
                 Log.uncaught(context.name(), thrown);
             }
             schedule();
@@ -135,45 +137,61 @@ final class LoadSampler {
     /** Returns whether there is a need for another sample. */
     private boolean sampleAll() {
         long now = context.platform().nanoTime();
-        boolean anyNeeded = Regulator.isNeeded(context.config());
-        boolean allIdle = !anyNeeded || sample(context, loadOfPool(), now);
-        if (anyNeeded) {
-            applyToPool.run();
-        }
+        boolean anyNeeded = false;
+        boolean allIdle = true;
+        int blockedOnPool = context.counters().blockedSubmitters();
         for (ChildExecutor child : children.all()) {
             ExecutorContext own = child.context();
+            int blocked = own.counters().blockedSubmitters();
+            blockedOnPool -= blocked;
             if (Regulator.isNeeded(own.config())) {
                 anyNeeded = true;
                 if (child.unfinished() > 0 || !own.regulator().isIdle()) {
-                    allIdle &= sample(own, loadOf(child), now);
+                    allIdle &= sample(own, loadOf(child), blocked, now);
                 }
                 child.limitsChanged();
             }
+        }
+        if (Regulator.isNeeded(context.config())) {
+            anyNeeded = true;
+            allIdle &= sample(context, loadOfPool(), blockedOnPool, now);
+            applyToPool.run();
         }
         return anyNeeded && (!allIdle || hasBusyWorker());
     }
 
     /** Returns whether the executor is idle. A paused one counts as that, since it says nothing of its limit. */
-    private boolean sample(ExecutorContext executor, Load load, long now) {
-        Load shown = context.poolControl().isPaused() ? new Load(0, false, load.succeeded(), load.finished()) : load;
-        executor.regulator().update(executor.config(), shown, now, () -> areAllParked(executor));
-        return executor.regulator().isIdle();
+    private boolean sample(ExecutorContext executor, Load load, int blockedSubmitters, long now) {
+        Regulator regulator = executor.regulator();
+        boolean paused = context.poolControl().isPaused();
+        if (blockedSubmitters > 0 && !paused) { // They have found no room, and go on finding none.
+            regulator.onNoRoom(executor.config());
+        }
+        Load shown = paused ? new Load(0, false, load.succeeded(), load.finished()) : load;
+        regulator.update(executor.config(), shown, context.limit(), now, () -> areAllParked(executor));
+        return regulator.isIdle();
     }
 
     private Load loadOfPool() {
         StatsCounter ofChildren = context.counters();
-        long succeeded = workers.ended(Ending.COMPLETED) + ofChildren.endedOnWorkers(Ending.COMPLETED);
-        long finished = succeeded + workers.ended(Ending.FAILED) + ofChildren.endedOnWorkers(Ending.FAILED);
-        long backlog = pool.queue().backlog(); // Below zero, it counts the free workers without visiting each.
-        int threads = PoolControl.workers(context.poolControl().get());
-        return new Load((int) Math.max(0, threads + Math.min(0, backlog)), backlog > 0, succeeded, finished);
+        ToLongFunction<Ending> ended = ending -> workers.ended(ending) + ofChildren.endedOnWorkers(ending);
+        long backlog = pool.queue().backlog();
+        // A negative backlog is the number of free workers, so there is no need to visit each.
+        long running = context.poolControl().workers() + Math.min(0, backlog);
+        // A DelayQueue has a backlog even while none of its tasks is due.
+        return hasBusyWorker() ? load((int) Math.max(0, running), backlog > 0, ended) : load(0, false, ended);
     }
 
     private static Load loadOf(ChildExecutor child) {
         StatsCounter counters = child.context().counters();
-        long succeeded = counters.endedOnWorkers(Ending.COMPLETED);
-        long finished = succeeded + counters.endedOnWorkers(Ending.FAILED);
-        return new Load(counters.active(), child.hasTask(), succeeded, finished);
+        return load(counters.active(), child.hasTask(), counters::endedOnWorkers);
+    }
+
+    /** A caller that gives up on a task cancels it, so that counts as a failure. */
+    private static Load load(int running, boolean waiting, ToLongFunction<Ending> ended) {
+        long succeeded = ended.applyAsLong(Ending.COMPLETED);
+        long failed = ended.applyAsLong(Ending.FAILED) + ended.applyAsLong(Ending.CANCELLED);
+        return new Load(running, waiting, succeeded, succeeded + failed);
     }
 
     private boolean areAllParked(ExecutorContext executor) {

@@ -244,6 +244,7 @@ public final class PoolCore implements ParentPool, PoolSignals {
     }
 
     private void applySettings() {
+        manager.followRegulator(); // A new maxWait gives a new bound.
         workers.forEach(worker -> worker.callbacks().report()); // The pool may have become able to grow.
         lifecycle.applyState();
         capacityFreed();

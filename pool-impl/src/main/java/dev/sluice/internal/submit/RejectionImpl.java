@@ -231,7 +231,7 @@ final class RejectionImpl implements Rejection, EndingRecorder {
         checkUnsettled();
         int emptyPeeks = 0;
         while (!accept(target.admit(task))) {
-            if (!reason().isLackOfRoom() || config.queueCapacity() == 0 || emptyPeeks == MAX_EMPTY_PEEKS) {
+            if (!reason().isLackOfRoom() || context.regulator().letsNoneWait(config) || emptyPeeks == MAX_EMPTY_PEEKS) {
                 return false;
             }
             Runnable oldest = target.oldest();

@@ -114,6 +114,20 @@ class LimitControllerTest {
     }
 
     @Test
+    void stallsAreCuredAsFastWhenEachNewThreadFinishesAQuickTaskFirst() {
+        StallDetector stalls = new StallDetector();
+        int steps = 0;
+        boolean stepped = false;
+        for (int sample = 0; sample < 1_000; sample++) {
+            int finished = stepped ? 1 : 0;
+            stepped = stalls.needsAnotherTask(
+                    new Sample(0, Regulator.SAMPLE_NANOS, 4, finished, finished, true, false), 4, 0, () -> true);
+            steps += stepped ? 1 : 0;
+        }
+        assertWithin(18, 20, steps);
+    }
+
+    @Test
     void stallRaisesTheLimitNoFurtherThanTheMaximum() {
         Simulation simulation = new Simulation(SEED, Work.remote(0.01, Work.EXACT));
         simulation.add(new PoolConfigBuilder().adaptive().maxThreads(200).build());

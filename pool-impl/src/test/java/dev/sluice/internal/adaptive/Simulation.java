@@ -106,7 +106,7 @@ final class Simulation {
 
         private void sample() {
             Load load = new Load(running, hasEndlessBacklog() || !queue.isEmpty(), succeeded, finished);
-            regulator.update(config, load, (long) (now * 1e9), () -> parked);
+            regulator.update(config, load, Integer.MAX_VALUE, (long) (now * 1e9), () -> parked);
             startTasks();
             result.seconds += SAMPLE;
             result.limitSeconds += limit() * SAMPLE;
@@ -126,6 +126,11 @@ final class Simulation {
     int neededAtOnce;
 
     boolean parked = true;
+
+    /** By about how much, as a share, the speed of everything wanders over tenths of a second, as on a shared host. */
+    double noise;
+
+    private double wander;
 
     private final SplittableRandom random;
     private final List<Executor> executors = new ArrayList<>();
@@ -159,6 +164,7 @@ final class Simulation {
     /** Like {@link #run}, but adds to the last results. */
     Result runOn(double seconds) {
         for (long samples = Math.round(seconds / SAMPLE); samples > 0; samples--) {
+            wander = 0.9 * wander + 0.44 * noise * random.nextGaussian();
             runUntilSample();
             executors.forEach(Executor::sample);
             nextSample = now + SAMPLE;
@@ -208,7 +214,7 @@ final class Simulation {
     private double speed() {
         return tasks.isEmpty() || tasks.size() < neededAtOnce
                 ? 0
-                : 1 / work.slowdown().applyAsDouble(tasks.size());
+                : Math.exp(wander) / work.slowdown().applyAsDouble(tasks.size());
     }
 
     private void end(Task task) {

@@ -94,4 +94,14 @@ class WaitBoundTest {
         simulation.run(2);
         assertEquals(0, simulation.run(10).rejected);
     }
+
+    @Test
+    void slowPaceIsForgottenOnceTasksAreQuickAgain() {
+        simulation.change(WORK.withSeconds(2));
+        Executor executor = simulation.add(FIXED).arrivals(10);
+        simulation.run(10);
+        simulation.change(WORK.withSeconds(0.001));
+        simulation.run(2);
+        assertEquals(0, burst(executor, 2_000).rejected);
+    }
 }
