@@ -44,11 +44,12 @@ final class NetflixLimits {
                 .build());
     }
 
-    /** A shorter timeout loses more on a wide spread, and a longer one lets more transactions pile up. */
+    /** A gentle back-off rides out the tail of a wide spread, and the timeout still caps a pile of transactions. */
     static Limit aimd() {
         return AIMDLimit.newBuilder()
                 .maxLimit(MAX_THREADS)
-                .timeout(150, MILLISECONDS)
+                .timeout(200, MILLISECONDS)
+                .backoffRatio(0.98)
                 .build();
     }
 
