@@ -64,6 +64,9 @@ record Comparison(Window low, Window high, double inflation) {
     }
 
     private double useful() {
+        if (low.limit() == 1) { // One more thread costs little, and with only one, any slow task holds up all the rest.
+            return 0;
+        }
         double congestion = Doubles.constrainToRange(inflation - CONGESTED, 0, 2);
         return Math.max(USEFUL + congestion / 4, isLarge() ? USEFUL_IF_LARGE : 0);
     }

@@ -9,6 +9,7 @@ final class Headroom {
     /** How much time with tasks must pass, with none held back, before the limit comes down. */
     private static final long QUIET_NANOS = 20_000_000_000L;
 
+    private final Pace pace = new Pace();
     private long quietNanos;
     private int mostRunning;
 
@@ -16,6 +17,14 @@ final class Headroom {
         boolean heldBack = sample.isHeldBackBy(limit);
         quietNanos = heldBack ? 0 : quietNanos + sample.nanos();
         mostRunning = heldBack ? 0 : Math.max(mostRunning, sample.running());
+        if (!heldBack) {
+            pace.add(sample, sample.running());
+        }
+    }
+
+    /** The run time while no task was held back. It is 0 if there were no such tasks, or every sample missed them. */
+    double runTime() {
+        return 1 / pace.perThread();
     }
 
     /** {@code window} is one that has spare room. The result is not lowered below {@code least}. */

@@ -14,11 +14,12 @@ record LimitChange(int from, int to, Cause cause, double rate, double otherRate)
         HEADROOM("tasks had to wait now and then, though it kept up with them"),
         UNUSED("more than half of it had gone unused"),
         CHANGE("the run time of its tasks jumped, and it is starting over"),
+        COLLAPSE("its tasks suddenly became many times slower, and it is starting over from a low limit"),
         SEARCH("tasks were waiting at %,.0f a second, and it is searching for the best limit"),
         PROBE("it is checking whether that does better than %,.0f tasks a second"),
         ROSE("throughput rose with the limit, to %,.0f tasks a second from %,.0f"),
         HELD("throughput held up under a lower limit, at %,.0f tasks a second against %,.0f"),
-        NO_GAIN("a higher limit did not pay: %,.0f tasks a second against %,.0f"),
+        NO_GAIN("a higher limit did not gain enough: %,.0f tasks a second against %,.0f"),
         LOSS("a lower limit cost throughput: %,.0f tasks a second against %,.0f"),
         OBSERVED("that would be enough for the present %,.0f tasks a second");
 

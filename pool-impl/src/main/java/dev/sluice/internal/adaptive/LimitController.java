@@ -27,6 +27,9 @@ final class LimitController {
     /** A jump in run time by this factor means that the work has changed. */
     private static final double CHANGE = 1.5;
 
+    /** A rise in run time by this factor is a collapse. */
+    private static final double COLLAPSE = 8;
+
     /** A small step cannot be told from noise if the base's error is above this. */
     private static final double NOISY = 0.08;
 
@@ -67,6 +70,9 @@ final class LimitController {
     /** Set when a step down has cost in full, which the next one would probably do too. */
     private boolean skipsProbeDown;
 
+    /** Whether the executor has kept up with its tasks since the last search. */
+    private boolean keptUp;
+
     /** {@code start} is a limit that is known to do no harm. */
     LimitController(int limit, int start) {
         this.start = start;
@@ -79,6 +85,11 @@ final class LimitController {
         return window.limit();
     }
 
+    /** How many times lower than the base's limit the present one is: above 1 only in a trial downwards. */
+    double dip() {
+        return base == null ? 1 : Math.max(1, (double) base.limit() / limit());
+    }
+
     LimitChange lastChange() {
         return last;
     }
@@ -88,12 +99,13 @@ final class LimitController {
         this.max = max;
         recent.add(sample);
         headroom.add(sample, limit());
+        Window latest = takeRecent();
         if (limit() > max) {
             restartAt(max, Cause.MAXIMUM);
         } else if (stalls.needsAnotherTask(sample, limit(), runTime, parked)) {
-            restartAt(Math.max(limit() + 1.0, base == null ? 0 : base.limit()), Cause.STALL);
-        } else if (base != null && hasWorkChanged(base)) {
-            restartAt(base.limit(), Cause.CHANGE);
+            restartAt(Math.max(limit(), sample.running()) + 1.0, Cause.STALL);
+        } else if (latest != null && (hasCollapsed(latest) || (base != null && latest.covers(0) && isJump(base, latest)))) {
+            startOver(latest);
         } else if (unsettled > 0 && sample.isHeldBackBy(limit())) {
             unsettled -= sample.running() > limit() ? 0 : sample.finished();
         } else {
@@ -103,13 +115,30 @@ final class LimitController {
         }
     }
 
-    private boolean hasWorkChanged(Window before) {
-        if (!recent.covers(0) || recent.nanos() < Math.max(QUICK_NANOS, 2 * runTime)) {
-            return false;
+    /** Returns the last few samples, if they are enough to show a change. Otherwise it returns null. */
+    private @Nullable Window takeRecent() {
+        Window latest = recent;
+        boolean enough = latest.nanos() >= Math.max(QUICK_NANOS, 2 * runTime)
+                && (latest.covers(0) || (!latest.isEmpty() && latest.nanos() >= Math.max(CAREFUL_NANOS, 4 * runTime)));
+        recent = enough ? new Window(limit()) : latest;
+        return enough ? latest : null;
+    }
+
+    /** Whether tasks have become so slow that the limit had better be cut first, and measured afterwards. */
+    private boolean hasCollapsed(Window latest) {
+        return limit() > 2 * start
+                && runTime > 0
+                && latest.runTime() > COLLAPSE * runTime
+                && latest.meanRunning() <= limit()
+                && !latest.hasSpareRoom();
+    }
+
+    private void startOver(Window latest) {
+        if (base != null && (limit() > base.limit() || !hasCollapsed(latest))) { // The trial may be to blame.
+            restartAt(base.limit(), Cause.CHANGE);
+        } else {
+            restartAt(start, Cause.COLLAPSE);
         }
-        Window after = recent;
-        recent = new Window(limit());
-        return isJump(before, after);
     }
 
     /** Whether the run times differ by more than the limits or chance can explain. */
@@ -122,6 +151,8 @@ final class LimitController {
 
     private void judgeWindow(Sample sample) {
         if (window.hasSpareRoom()) {
+            keptUp = true;
+            runTime = headroom.runTime();
             double wanted = headroom.limitAfter(window, start);
             restartAt(wanted, wanted > limit() ? Cause.HEADROOM : Cause.UNUSED);
         } else if (window.covers(1) && window.onlyFailed() && limit() > start) {
@@ -157,21 +188,22 @@ final class LimitController {
     /** Takes the first base. From a high limit it tries far lower, where tasks are soon measured and nothing holds them up. */
     private void searchIfMeasured() {
         double slowdown = runTime == 0 ? 1 : window.runTime() / runTime;
-        // After a collapse, any limit that is far lower is better, and this one would take long to measure well.
-        boolean collapsed = slowdown > LARGEST_STEP * LARGEST_STEP && window.nanos() >= CAREFUL_NANOS;
-        if (!window.covers(0) || !(window.error() < NOISY || isMeasured(QUICK_NANOS, QUICK_TURNS) || collapsed)) {
+        if (!window.covers(0) || !(window.error() < NOISY || isMeasured(QUICK_NANOS, QUICK_TURNS))) {
             return;
         }
-        double jump = runTime == 0 ? Double.MAX_VALUE : Math.max(slowdown, 1 / slowdown);
-        isNewWork = jump > LARGEST_STEP;
-        shortestRunTime = jump > CHANGE ? Double.MAX_VALUE : shortestRunTime;
+        double jump = Math.max(slowdown, 1 / slowdown);
+        boolean isUnknown = runTime == 0 || last.cause() == Cause.COLLAPSE;
+        boolean isNewDemand = keptUp && slowdown <= CHANGE;
+        isNewWork = isUnknown || isNewDemand || jump > LARGEST_STEP;
+        shortestRunTime = (isNewWork || jump > CHANGE) ? Double.MAX_VALUE : shortestRunTime;
         adoptWindow();
+        keptUp = false;
         triedAbove = false;
-        triedBelow = false;
-        if (jump <= CHANGE) {
+        triedBelow = isNewDemand;
+        if (!isNewWork && jump <= CHANGE) {
             moveTo(limit(), Cause.SEARCH, window);
-        } else if (limit() <= (isNewWork ? 2 * start : 1) && limit() < max) {
-            step(LARGEST_STEP, Cause.SEARCH, window);
+        } else if ((isNewDemand || limit() <= (isNewWork ? 2 * start : 1)) && limit() < max) {
+            step(isNewDemand ? LARGE_STEP : LARGEST_STEP, Cause.SEARCH, window);
         } else {
             double far = Math.max((double) start / limit(), 1 / (jump * jump));
             step(Math.min(1 / LARGE_STEP, far), Cause.SEARCH, window);
@@ -180,8 +212,8 @@ final class LimitController {
 
     private void judgeTrial(Window before) {
         Comparison comparison = Comparison.of(before, window, shortestRunTime);
-        boolean measured =
-                comparison.isLarge() ? isMeasured(QUICK_NANOS, QUICK_TURNS) : isMeasured(CAREFUL_NANOS, CAREFUL_TURNS);
+        boolean measured = isMeasured(CAREFUL_NANOS, CAREFUL_TURNS)
+                || (comparison.isLarge() && isMeasured(QUICK_NANOS, QUICK_TURNS) && (window.error() < 2 * NOISY || comparison.isProportional()));
         if (!measured && !(window.covers(1) && comparison.isClear())) {
             return;
         }
@@ -208,8 +240,9 @@ final class LimitController {
         if (proportional) {
             boolean confirmed = comparison.isLarge() || last.cause() == Cause.ROSE;
             step(confirmed ? LARGEST_STEP : SMALL_STEP, Cause.ROSE, before);
+        } else if (bestBetween(comparison) == limit() && !triedAbove) {
+            step(SMALL_STEP, Cause.ROSE, before);
         } else {
-            triedAbove = true;
             moveTo(bestBetween(comparison), Cause.ROSE, before);
         }
     }

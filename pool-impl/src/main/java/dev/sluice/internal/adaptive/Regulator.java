@@ -204,7 +204,7 @@ public final class Regulator {
     }
 
     private void publishBound() {
-        long waiting = bound == null ? Long.MAX_VALUE : bound.waiting(maxWait);
+        long waiting = bound == null ? Long.MAX_VALUE : bound.waiting(maxWait, controller == null ? 1 : controller.dip());
         recentlyWaiting = Math.min(mostWaiting, waiting);
         mostWaiting = waiting;
         mostUnfinished = LongMath.saturatedAdd(bound == null ? 0 : bound.running(), waiting);

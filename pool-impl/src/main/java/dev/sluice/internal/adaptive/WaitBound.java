@@ -28,6 +28,7 @@ final class WaitBound {
     private final Pace saturated = new Pace();
     private final Pace sinceSaturated = new Pace();
     private boolean wasSaturated;
+    private int wereRunning;
 
     /** About how long there has been a backlog. Time without one counts double against it. */
     private long backlogNanos;
@@ -43,13 +44,14 @@ final class WaitBound {
             saturated.add(sample, running);
             sinceSaturated.clear();
         } else if (!isSaturated && !wasSaturated && !overloaded) {
-            sinceSaturated.add(sample, sample.running());
+            sinceSaturated.add(sample, Math.max(wereRunning, sample.running()));
             if (sinceSaturated.finished() >= DISPROOF
                     && sinceSaturated.perThread() > DISPROOF * saturated.perThread()) {
                 saturated.clear();
             }
         }
         wasSaturated = isSaturated;
+        wereRunning = sample.running();
 
         long lasting = Math.max(maxWait, SHORTEST_OVERLOAD);
         backlogNanos = sample.backlogged()
@@ -68,15 +70,19 @@ final class WaitBound {
         return overloaded;
     }
 
-    /** The most tasks that may wait. */
-    long waiting(long maxWait) {
+    /**
+     * The most tasks that may wait.
+     *
+     * @param dip how many times lower than its usual value the limit is, for a moment, which must cost no burst a task
+     */
+    long waiting(long maxWait, double dip) {
         if (saturated.nanos() < MIN_NANOS) {
             return Long.MAX_VALUE;
         }
         double clearedInTime = running * saturated.perThread() * maxWait;
         double underOverload =
                 Math.max(clearedInTime / OVERLOAD_DIVISOR, Math.min(clearedInTime, FEWEST_UNDER_OVERLOAD));
-        return (long) (overloaded ? underOverload : clearedInTime);
+        return (long) (overloaded ? underOverload : clearedInTime * dip);
     }
 
     /** How many tasks are taken to run beside those. */

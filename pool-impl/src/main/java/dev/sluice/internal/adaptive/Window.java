@@ -71,6 +71,10 @@ final class Window {
         return nanosHeldBack > 0;
     }
 
+    boolean isEmpty() {
+        return finished == 0;
+    }
+
     boolean onlyFailed() {
         return succeeded == 0;
     }
