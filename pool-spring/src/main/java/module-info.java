@@ -11,6 +11,7 @@ open module dev.sluice.spring {
     requires spring.boot.autoconfigure;
     requires spring.context;
     requires static dev.sluice.metrics;
+    requires static jakarta.servlet;
     requires static org.jspecify;
     requires static spring.boot.actuator;
     requires static spring.boot.actuator.autoconfigure;

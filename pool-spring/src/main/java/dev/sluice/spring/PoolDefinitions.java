@@ -83,8 +83,9 @@ final class PoolDefinitions {
             throw new InvalidConfigurationPropertyValueException(
                     name.toString(),
                     property.getValue(),
-                    "Sluice has no such property. It has " + POOLS + ".<name>.<setting>, " + TASK_EXECUTOR + " and "
-                            + TIMERS + ".");
+                    "Sluice has no such property. It has " + POOLS + ".<name>.<setting>, " + TASK_EXECUTOR + ", "
+                            + TIMERS + ", " + WebProperties.EXCLUDED_PATHS + " and, under sluice.web, "
+                            + String.join(", ", WebProperties.SETTINGS) + ".");
         }
     }
 
@@ -92,6 +93,7 @@ final class PoolDefinitions {
     private static boolean isUnknownProperty(ConfigurationPropertySource source, ConfigurationProperty property) {
         return new UnboundElementsSourceFilter().apply(source)
                 && !property.getValue().toString().isEmpty()
+                && !WebProperties.has(property.getName())
                 && Stream.of(TASK_EXECUTOR, TIMERS)
                         .map(ConfigurationPropertyName::of)
                         .noneMatch(property.getName()::equals);

@@ -13,6 +13,7 @@ import dev.sluice.api.internal.SettingsParser;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
@@ -34,23 +35,33 @@ final class PoolEndpoint {
     private static final int STATUS_FORBIDDEN = 403;
 
     private final ExecutorBeanRegistry executors;
+    private final @Nullable WebLimiter web;
 
     /** Boot also takes the older {@code enabled=true} for unrestricted access, though people set it in order to read. */
     private final boolean writable;
 
-    PoolEndpoint(ExecutorBeanRegistry executors, Environment environment) {
+    PoolEndpoint(ExecutorBeanRegistry executors, @Nullable WebLimiter web, Environment environment) {
         this.executors = executors;
+        this.web = web;
         Access byDefault = environment.getProperty(DEFAULT_ACCESS, Access.class, Access.READ_ONLY);
         writable = environment.getProperty(ACCESS, Access.class, byDefault) == Access.UNRESTRICTED;
     }
 
     @ReadOperation
     public Map<String, Object> list() {
-        return Map.of("pools", new TreeMap<>(Maps.transformValues(pools(), PoolEndpoint::summary)));
+        return Map.of(
+                "pools",
+                new TreeMap<>(Maps.transformValues(pools(), PoolEndpoint::summary)),
+                "limiters",
+                web == null ? Map.of() : Map.of(WebLimiter.NAME, limiterSummary(web)));
     }
 
     @ReadOperation
     public WebEndpointResponse<Object> dump(@Selector String name) {
+        WebLimiter limiter = limiterNamed(name);
+        if (limiter != null) {
+            return new WebEndpointResponse<>(limiterSummary(limiter));
+        }
         return respond(
                 name,
                 pool -> ImmutableMap.builder()
@@ -61,6 +72,10 @@ final class PoolEndpoint {
 
     @ReadOperation(produces = "text/plain;charset=UTF-8")
     public @Nullable String dumpAsText(@Selector String name) {
+        WebLimiter limiter = limiterNamed(name);
+        if (limiter != null) {
+            return limiter.limiter().toString();
+        }
         Pool pool = pools().get(name);
         return pool == null ? null : pool.dump().toString();
     }
@@ -68,6 +83,15 @@ final class PoolEndpoint {
     /** The settings are one string, since the Actuator passes on only the members of a body that it can name. */
     @WriteOperation
     public WebEndpointResponse<Object> reconfigure(@Selector String name, String settings) {
+        WebLimiter limiter = limiterNamed(name);
+        if (limiter != null) {
+            return ifWritable(() -> attempt(() -> {
+                limiter.reconfigure(SettingsParser.split(settings));
+                PoolLog.info(
+                        limiter.limiter(), "reconfigured through the Actuator: " + PoolLog.join(limiter.settings()));
+                return limiterSummary(limiter);
+            }));
+        }
         return change(name, pool -> {
             Map<String, String> byName = SettingsParser.split(settings);
             pool.reconfigure(current -> current.settings(byName));
@@ -89,23 +113,35 @@ final class PoolEndpoint {
     }
 
     private WebEndpointResponse<Object> change(String name, Function<Pool, Object> operation) {
+        return ifWritable(() -> respond(name, operation));
+    }
+
+    private WebEndpointResponse<Object> ifWritable(Supplier<WebEndpointResponse<Object>> operation) {
         return writable
-                ? respond(name, operation)
+                ? operation.get()
                 : error(STATUS_FORBIDDEN, "The pools are read-only here. Set " + ACCESS + " to unrestricted.");
     }
 
-    /** An error goes in the body, since Boot hides the message of an exception. */
     private WebEndpointResponse<Object> respond(String name, Function<Pool, Object> operation) {
         Map<String, Pool> pools = pools();
         Pool pool = pools.get(name);
         if (pool == null) {
             return error(STATUS_NOT_FOUND, "No pool is named \"" + name + "\". The pools are " + pools.keySet() + ".");
         }
+        return attempt(() -> operation.apply(pool));
+    }
+
+    /** An error goes in the body, since Boot hides the message of an exception. */
+    private static WebEndpointResponse<Object> attempt(Supplier<Object> operation) {
         try {
-            return new WebEndpointResponse<>(operation.apply(pool));
+            return new WebEndpointResponse<>(operation.get());
         } catch (IllegalArgumentException e) {
             return error(STATUS_BAD_REQUEST, String.valueOf(e.getMessage()));
         }
+    }
+
+    private @Nullable WebLimiter limiterNamed(String name) {
+        return name.equals(WebLimiter.NAME) ? web : null;
     }
 
     /** Every live pool of the process. Of two with one name, a bean is the one shown. */
@@ -127,16 +163,30 @@ final class PoolEndpoint {
 
     private static Map<String, Object> summary(Pool pool) {
         PoolStats stats = pool.stats();
-        return ImmutableMap.<String, Object>builder()
+        return load(stats)
                 .put("state", stats.state())
                 .put("paused", pool.isPaused())
                 .put("threads", stats.threads())
-                .put("active", stats.active())
-                .put("queued", stats.queued())
                 .put("scheduled", stats.scheduled())
-                .put("endings", stats.endings())
-                .put("rejections", stats.rejections())
                 .put("settings", pool.config().toSettings())
                 .buildOrThrow();
+    }
+
+    private static Map<String, Object> limiterSummary(WebLimiter web) {
+        return load(web.limiter().stats())
+                .put("capacity", web.limiter().config().queueCapacity())
+                .put("settings", web.settings())
+                .buildOrThrow();
+    }
+
+    private static ImmutableMap.Builder<String, Object> load(PoolStats stats) {
+        return ImmutableMap.<String, Object>builder()
+                .put("limit", stats.limit())
+                .put("suggestedLimit", stats.suggestedLimit())
+                .put("limitReason", stats.limitReason())
+                .put("active", stats.active())
+                .put("queued", stats.queued())
+                .put("endings", stats.endings())
+                .put("rejections", stats.rejections());
     }
 }

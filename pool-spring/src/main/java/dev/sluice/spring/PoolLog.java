@@ -1,10 +1,12 @@
 package dev.sluice.spring;
 
 import com.google.common.base.Joiner;
+import dev.sluice.api.Limiter;
 import dev.sluice.api.Monitored;
+import java.util.Map;
 import org.springframework.core.log.LogAccessor;
 
-/** Logs lines about a pool. It uses no format string, so a pool's name may hold any character. */
+/** Logs lines about a pool or a limiter. It uses no format string, so a pool's name may hold any character. */
 final class PoolLog {
 
     /** Spring's logger, since the JDK's logging has shut down by the time that a signal stops the pools. */
@@ -25,10 +27,14 @@ final class PoolLog {
     }
 
     static String settingsOf(Monitored pool) {
-        return Joiner.on(", ").withKeyValueSeparator('=').join(pool.config().toSettings());
+        return join(pool.config().toSettings());
+    }
+
+    static String join(Map<String, String> settings) {
+        return Joiner.on(", ").withKeyValueSeparator('=').join(settings);
     }
 
     private static String line(Monitored pool, String message) {
-        return "Pool \"" + pool.name() + "\": " + message;
+        return (pool instanceof Limiter ? "Limiter" : "Pool") + " \"" + pool.name() + "\": " + message;
     }
 }

@@ -1,17 +1,19 @@
 package dev.sluice.spring;
 
+import dev.sluice.api.Limiter;
 import dev.sluice.api.Monitored;
 import dev.sluice.api.PoolState;
 import dev.sluice.metrics.PoolMetrics;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 
 /**
- * Gives every executor bean its meters. It is not a {@code MeterBinder}: only the Actuator looks for those, and a
+ * Gives every executor bean and limiter bean its meters. It is not a {@code MeterBinder}: only the Actuator looks for those, and a
  * decorator may need the registry first.
  */
 final class PoolMetricsRegistrar implements SmartInitializingSingleton, DisposableBean {
@@ -35,11 +37,17 @@ final class PoolMetricsRegistrar implements SmartInitializingSingleton, Disposab
     private static final List<Binding> BINDINGS = new ArrayList<>();
 
     private final ExecutorBeanRegistry executors;
+    private final ObjectProvider<Limiter> limiters;
     private final ObjectProvider<MeterRegistry> registries;
     private final boolean timed;
 
-    PoolMetricsRegistrar(ExecutorBeanRegistry executors, ObjectProvider<MeterRegistry> registries, boolean timed) {
+    PoolMetricsRegistrar(
+            ExecutorBeanRegistry executors,
+            ObjectProvider<Limiter> limiters,
+            ObjectProvider<MeterRegistry> registries,
+            boolean timed) {
         this.executors = executors;
+        this.limiters = limiters;
         this.registries = registries;
         this.timed = timed;
     }
@@ -49,7 +57,9 @@ final class PoolMetricsRegistrar implements SmartInitializingSingleton, Disposab
         // Where there are several, Boot adds a primary one that feeds the rest.
         MeterRegistry primary = registries.getIfUnique();
         List<MeterRegistry> targets = primary == null ? registries.stream().toList() : List.of(primary);
-        executors.subscribe(pool -> targets.forEach(registry -> add(new Binding(this, pool, registry))));
+        Consumer<Monitored> bind = pool -> targets.forEach(registry -> add(new Binding(this, pool, registry)));
+        executors.subscribe(bind);
+        limiters.forEach(bind);
     }
 
     private static void add(Binding binding) {

@@ -12,6 +12,8 @@ record PoolProperties(
         Boolean coreThreadsTimeOut,
         String queueCapacity,
         String growth,
+        String adaptive,
+        String maxWait,
         String onReject,
         String queueDeadline,
         String runDeadline,

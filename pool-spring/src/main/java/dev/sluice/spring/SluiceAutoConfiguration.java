@@ -1,5 +1,6 @@
 package dev.sluice.spring;
 
+import dev.sluice.api.Limiter;
 import dev.sluice.api.Pool;
 import io.micrometer.core.instrument.MeterRegistry;
 import org.springframework.beans.factory.ObjectProvider;
@@ -12,15 +13,18 @@ import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
 import org.springframework.core.env.Environment;
 import org.springframework.web.servlet.config.annotation.AsyncSupportConfigurer;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 
 /**
  * Makes a {@link Pool} bean of each {@code sluice.pools.<name>}, and gives every pool bean meters, a graceful stop and
- * a place in the Actuator. Spring Boot finds this class by itself; name it only to exclude it or to order another.
+ * a place in the Actuator. With {@code sluice.web.adaptive}, it puts a {@link Limiter} in front of a servlet application.
+ * Spring Boot finds this class by itself; name it only to exclude it or to order another.
  */
 @AutoConfiguration
+@Import(WebLimiterConfiguration.class)
 public final class SluiceAutoConfiguration {
 
     SluiceAutoConfiguration() {}
@@ -62,11 +66,14 @@ public final class SluiceAutoConfiguration {
 
         @Bean
         PoolMetricsRegistrar sluiceMetricsRegistrar(
-                ExecutorBeanRegistry executors, ObjectProvider<MeterRegistry> registries, Environment environment) {
+                ExecutorBeanRegistry executors,
+                ObjectProvider<Limiter> limiters,
+                ObjectProvider<MeterRegistry> registries,
+                Environment environment) {
             boolean timed = Binder.get(environment)
                     .bind(PoolDefinitions.TIMERS, Boolean.class)
                     .orElseGet(() -> true);
-            return new PoolMetricsRegistrar(executors, registries, timed);
+            return new PoolMetricsRegistrar(executors, limiters, registries, timed);
         }
     }
 
@@ -92,8 +99,9 @@ public final class SluiceAutoConfiguration {
 
         @Bean
         @ConditionalOnAvailableEndpoint
-        PoolEndpoint sluiceEndpoint(ExecutorBeanRegistry executors, Environment environment) {
-            return new PoolEndpoint(executors, environment);
+        PoolEndpoint sluiceEndpoint(
+                ExecutorBeanRegistry executors, ObjectProvider<WebLimiter> web, Environment environment) {
+            return new PoolEndpoint(executors, web.getIfAvailable(), environment);
         }
     }
 }

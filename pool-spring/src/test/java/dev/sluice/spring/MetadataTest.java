@@ -62,6 +62,8 @@ class MetadataTest {
                 all.get(PoolDefinitions.POOLS).getType());
         assertEquals("java.lang.String", all.get(PoolDefinitions.TASK_EXECUTOR).getType());
         assertEquals(true, all.get(PoolDefinitions.TIMERS).getDefaultValue());
+        WebProperties.SETTINGS.forEach(key -> assertEquals(
+                "java.lang.String", all.get(WebProperties.PREFIX + key).getType()));
     }
 
     @Test

@@ -103,6 +103,7 @@ class SettingsTest {
             pools.a=4                                       | pools.a              | Write sluice.pools.a.threads
             pools.applicationTaskExecutor.threads=1         | pools.applicationTaskExecutor | Another bean is named
             pool.a.threads=4                                | pool.a.threads       | no such property
+            web.max-wiat=1s                                 | web.max-wiat         | no such property
             pools.a.threads=1 task-executor=b               | task-executor        | The pool beans are [a]
             """)
     void aBadSettingStopsStartUpAndNamesTheProperty(String given, String property, String reason) {

@@ -140,6 +140,8 @@ class WebApplicationTest {
                 BlockingTask blocker = BlockingTask.on(orders)) {
             var list = get("/actuator/sluice");
             assertEquals(1, at(list, "pools", "orders", "active"));
+            assertEquals(1, at(list, "pools", "orders", "limit"));
+            assertEquals(Map.of(), at(list, "limiters"));
             assertEquals("1", at(list, "pools", "orders", "settings", "max-threads"));
             assertEquals(1, at(get("/stats"), "active")); // An application may return PoolStats from a controller.
             assertEquals("RUNNING", at(list, "pools", "elsewhere", "state"));
