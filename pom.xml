@@ -20,6 +20,7 @@
     <module>examples/tracing</module>
     <module>stress</module>
     <module>benchmarks</module>
+    <module>benchmarks/service</module>
   </modules>
 
   <properties>
