@@ -1,16 +1,12 @@
 package dev.sluice.adaptive;
 
-import static org.junit.jupiter.api.Assertions.assertFalse;
-import java.util.concurrent.Future;
-import java.util.concurrent.atomic.AtomicBoolean;
-import dev.sluice.support.Waiting;
-import dev.sluice.api.RejectHandler;
 import static dev.sluice.support.Fixture.NOTHING;
 import static dev.sluice.support.Fixture.assertMentions;
 import static dev.sluice.support.Fixture.assertTerminates;
 import static dev.sluice.support.Fixture.awaitIdle;
 import static dev.sluice.support.Fixture.eventually;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -26,15 +22,19 @@ import dev.sluice.api.Monitored;
 import dev.sluice.api.Pool;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.Priority;
+import dev.sluice.api.RejectHandler;
 import dev.sluice.api.Sizing;
 import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
+import dev.sluice.support.Waiting;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -154,7 +154,9 @@ class AdaptiveTest {
         flood(subject);
         advanceUntil(() -> subject.limit() > START);
         String dump = subject.pool.dump().toString();
-        assertTrue(dump.matches("(?s).*Limit: \\d+\\. It last moved from \\d+ to \\d+, because no task was finishing.*"), dump);
+        assertTrue(
+                dump.matches("(?s).*Limit: \\d+\\. It last moved from \\d+ to \\d+, because no task was finishing.*"),
+                dump);
     }
 
     @ParameterizedTest
@@ -266,7 +268,8 @@ class AdaptiveTest {
         }));
         assertThrows(
                 IllegalArgumentException.class,
-                () -> pool.reconfigure(settings -> settings.adaptive(AdaptiveMode.OFF).queueCapacity(5)));
+                () -> pool.reconfigure(
+                        settings -> settings.adaptive(AdaptiveMode.OFF).queueCapacity(5)));
         pool.execute(test.occupy(pool, START));
         advanceUntil(() -> pool.stats().limit() > START);
         assertEquals(1, test.threads().uncaught.size());
@@ -302,8 +305,9 @@ class AdaptiveTest {
     @Test
     void badSettingsAreRefusedWhole() {
         assertMentions(
-                assertThrows(IllegalArgumentException.class, () -> Sluice.builder("p")
-                        .settings(Map.of("adaptive", "auto"))),
+                assertThrows(
+                        IllegalArgumentException.class,
+                        () -> Sluice.builder("p").settings(Map.of("adaptive", "auto"))),
                 "adaptive is \"auto\"",
                 "true, false or observe");
         Pool pool = test.pool(builder -> builder.maxThreads(8));
@@ -324,7 +328,8 @@ class AdaptiveTest {
         assertEquals(6, lane.config().maxThreads(), "it still follows its pool");
         lane.reconfigure(settings -> settings.threads(6));
         pool.reconfigure(settings -> settings.threads(8));
-        assertEquals(List.of(6, 7), List.of(lane.config().maxThreads(), lane.config().queueCapacity()));
+        assertEquals(
+                List.of(6, 7), List.of(lane.config().maxThreads(), lane.config().queueCapacity()));
 
         PoolConfig before = lane.config();
         assertMentions(
@@ -333,12 +338,14 @@ class AdaptiveTest {
                         () -> lane.reconfigure(settings -> settings.threads(2).keepAlive(Duration.ZERO))),
                 "keep-alive cannot be changed on a lane");
         assertEquals(before, lane.config());
-        assertThrows(IllegalStateException.class, () -> pool.priority(Priority.LOW).reconfigure(settings -> {}));
+        assertThrows(
+                IllegalStateException.class, () -> pool.priority(Priority.LOW).reconfigure(settings -> {}));
     }
 
     @Test
     void keyedExecutorKeepsItsFixedSettings() {
-        KeyedExecutor<String> keyed = test.pool(builder -> builder).keyed("keys", settings -> settings.capacityPerKey(3));
+        KeyedExecutor<String> keyed =
+                test.pool(builder -> builder).keyed("keys", settings -> settings.capacityPerKey(3));
         keyed.reconfigure(settings -> settings.capacity(9).capacityPerKey(3));
         assertMentions(
                 assertThrows(

@@ -1,8 +1,8 @@
 package dev.sluice.adaptive;
 
-import static dev.sluice.support.Fixture.failureOf;
 import static dev.sluice.support.Fixture.assertMentions;
 import static dev.sluice.support.Fixture.eventually;
+import static dev.sluice.support.Fixture.failureOf;
 import static dev.sluice.support.Fixture.inBackground;
 import static dev.sluice.support.Fixture.resultOf;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -96,7 +96,12 @@ class LimiterTest {
         permit.release();
         assertTrue(limiter.tryAcquire().isPresent());
         assertFalse(limiter.tryAcquire().isPresent());
-        assertEquals(List.of(0L, 1L, 2L), List.of(limiter.stats().completed(), limiter.stats().failed(), limiter.stats().rejected()));
+        assertEquals(
+                List.of(0L, 1L, 2L),
+                List.of(
+                        limiter.stats().completed(),
+                        limiter.stats().failed(),
+                        limiter.stats().rejected()));
     }
 
     @Test
@@ -123,7 +128,9 @@ class LimiterTest {
         assertInstanceOf(InterruptedException.class, first.thrown());
         held.release();
         resultOf(second.result());
-        assertEquals(List.of(1L, 1), List.of(limiter.stats().cancelled(), limiter.stats().active()));
+        assertEquals(
+                List.of(1L, 1),
+                List.of(limiter.stats().cancelled(), limiter.stats().active()));
     }
 
     @Test
@@ -170,7 +177,8 @@ class LimiterTest {
         Waiting waiter = Waiting.in(limiter::acquire);
         assertThrows(
                 IllegalArgumentException.class,
-                () -> limiter.reconfigure(settings -> settings.adaptive(AdaptiveMode.OFF).threads(0)));
+                () -> limiter.reconfigure(
+                        settings -> settings.adaptive(AdaptiveMode.OFF).threads(0)));
         assertEquals(1, limiter.stats().queued());
         limiter.reconfigure(settings -> settings.adaptive(AdaptiveMode.OFF));
         resultOf(waiter.result());
@@ -212,7 +220,8 @@ class LimiterTest {
 
     @Test
     void racingCallersNeverExceedTheLimitOrLoseAPermit() throws Exception {
-        Limiter limiter = Sluice.limiter("partner", settings -> settings.threads(2).adaptive());
+        Limiter limiter =
+                Sluice.limiter("partner", settings -> settings.threads(2).adaptive());
         AtomicInteger inside = new AtomicInteger();
         List<Future<Integer>> callers = new ArrayList<>();
         for (int i = 0; i < 6; i++) {
@@ -230,6 +239,8 @@ class LimiterTest {
         for (Future<Integer> caller : callers) {
             assertTrue(caller.get() <= 2);
         }
-        assertEquals(List.of(30_000L, 0), List.of(limiter.stats().completed(), limiter.stats().active()));
+        assertEquals(
+                List.of(30_000L, 0),
+                List.of(limiter.stats().completed(), limiter.stats().active()));
     }
 }

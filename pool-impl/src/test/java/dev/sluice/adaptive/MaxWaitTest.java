@@ -1,8 +1,5 @@
 package dev.sluice.adaptive;
 
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.Future;
-import dev.sluice.Internals;
 import static dev.sluice.support.Fixture.NOTHING;
 import static dev.sluice.support.Fixture.assertMentions;
 import static dev.sluice.support.Fixture.awaitIdle;
@@ -13,6 +10,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.sluice.Internals;
 import dev.sluice.Sluice;
 import dev.sluice.api.Lane;
 import dev.sluice.api.Pool;
@@ -24,8 +22,10 @@ import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
 import dev.sluice.support.Waiting;
 import java.time.Duration;
+import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
@@ -165,10 +165,12 @@ class MaxWaitTest {
         two.open();
         eventually().until(() -> lane.stats().active() == 1);
         long parks = test.clock().parks();
-        eventually().until(() -> { // A sample finds two threads free, just after a rejection.
-            test.clock().advance(Duration.ofMillis(20));
-            return test.clock().parks() > parks + 3;
-        });
+        eventually()
+                .until(
+                        () -> { // A sample finds two threads free, just after a rejection.
+                            test.clock().advance(Duration.ofMillis(20));
+                            return test.clock().parks() > parks + 3;
+                        });
         test.occupy(lane, 2);
     }
 

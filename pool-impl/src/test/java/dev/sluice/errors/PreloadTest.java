@@ -17,8 +17,10 @@ import org.junit.jupiter.api.io.TempDir;
 /** A class whose initializer meets a full heap is dead for good, so the first pool must leave none for later. */
 class PreloadTest {
     /** They serve only what has been built with them. */
-    private static final Set<String> AT_BUILD =
-            Set.of("dev/sluice/internal/workqueue/BlockingQueueAdapter", "dev/sluice/internal/diagnostics/Watchdog", "dev/sluice/internal/limiter/LimiterImpl");
+    private static final Set<String> AT_BUILD = Set.of(
+            "dev/sluice/internal/workqueue/BlockingQueueAdapter",
+            "dev/sluice/internal/diagnostics/Watchdog",
+            "dev/sluice/internal/limiter/LimiterImpl");
 
     static final class Child {
         private Child() {}

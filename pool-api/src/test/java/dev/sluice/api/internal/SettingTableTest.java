@@ -1,10 +1,10 @@
 package dev.sluice.api.internal;
 
-import dev.sluice.api.AdaptiveMode;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 
 import com.google.common.collect.Maps;
+import dev.sluice.api.AdaptiveMode;
 import dev.sluice.api.Deadlines;
 import dev.sluice.api.Growth;
 import dev.sluice.api.PoolConfig;

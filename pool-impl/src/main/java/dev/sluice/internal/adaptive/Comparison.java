@@ -12,8 +12,8 @@ import com.google.common.primitives.Doubles;
  */
 record Comparison(Window low, Window high, double inflation) {
 
-    /** Below this elasticity, doubling the threads gains under 7%. More is asked as the run time inflates. */
-    private static final double USEFUL = 0.1;
+    /** Below this elasticity, doubling the threads gains under 15%. More is asked as the run time inflates. */
+    private static final double USEFUL = 0.2;
 
     /** A large step is measured roughly, and small ones then make up what it has missed. */
     private static final double USEFUL_IF_LARGE = 0.3;

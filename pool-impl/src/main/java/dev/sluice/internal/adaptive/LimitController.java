@@ -25,7 +25,7 @@ final class LimitController {
     private static final double MARGIN = 1.2;
 
     /** A jump in run time by this factor means that the work has changed. */
-    private static final double CHANGE = 1.5;
+    private static final double CHANGE = 2;
 
     /** A rise in run time by this factor is a collapse. */
     private static final double COLLAPSE = 8;
@@ -67,7 +67,7 @@ final class LimitController {
     private boolean triedAbove;
     private boolean triedBelow;
 
-    /** Set when a step down has cost in full, which the next one would probably do too. */
+    /** Set when a step down from the maximum has cost in full, as the next one would probably do too. */
     private boolean skipsProbeDown;
 
     /** Whether the executor has kept up with its tasks since the last search. */
@@ -104,7 +104,8 @@ final class LimitController {
             restartAt(max, Cause.MAXIMUM);
         } else if (stalls.needsAnotherTask(sample, limit(), runTime, parked)) {
             restartAt(Math.max(limit(), sample.running()) + 1.0, Cause.STALL);
-        } else if (latest != null && (hasCollapsed(latest) || (base != null && latest.covers(0) && isJump(base, latest)))) {
+        } else if (latest != null
+                && (hasCollapsed(latest) || (base != null && latest.covers(0) && isJump(base, latest)))) {
             startOver(latest);
         } else if (unsettled > 0 && sample.isHeldBackBy(limit())) {
             unsettled -= sample.running() > limit() ? 0 : sample.finished();
@@ -213,7 +214,9 @@ final class LimitController {
     private void judgeTrial(Window before) {
         Comparison comparison = Comparison.of(before, window, shortestRunTime);
         boolean measured = isMeasured(CAREFUL_NANOS, CAREFUL_TURNS)
-                || (comparison.isLarge() && isMeasured(QUICK_NANOS, QUICK_TURNS) && (window.error() < 2 * NOISY || comparison.isProportional()));
+                || (comparison.isLarge()
+                        && isMeasured(QUICK_NANOS, QUICK_TURNS)
+                        && (window.error() < 2 * NOISY || comparison.isProportional()));
         if (!measured && !(window.covers(1) && comparison.isClear())) {
             return;
         }
@@ -240,8 +243,6 @@ final class LimitController {
         if (proportional) {
             boolean confirmed = comparison.isLarge() || last.cause() == Cause.ROSE;
             step(confirmed ? LARGEST_STEP : SMALL_STEP, Cause.ROSE, before);
-        } else if (bestBetween(comparison) == limit() && !triedAbove) {
-            step(SMALL_STEP, Cause.ROSE, before);
         } else {
             moveTo(bestBetween(comparison), Cause.ROSE, before);
         }
@@ -261,8 +262,11 @@ final class LimitController {
         } else {
             rememberRunTime();
             triedBelow = true;
-            skipsProbeDown = proportional;
-            moveTo(proportional && !triedAbove ? before.limit() * LARGE_STEP : bestBetween(comparison), Cause.LOSS, before);
+            skipsProbeDown = proportional && before.limit() == max;
+            moveTo(
+                    proportional && !triedAbove ? before.limit() * LARGE_STEP : bestBetween(comparison),
+                    Cause.LOSS,
+                    before);
         }
     }
 

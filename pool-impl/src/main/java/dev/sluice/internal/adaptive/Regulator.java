@@ -135,7 +135,9 @@ public final class Regulator {
             controller = null;
             estimator = null;
         }
-        maxWait = config.maxWait().isPresent() ? NANOSECONDS.convert(config.maxWait().get()) : 0;
+        maxWait = config.maxWait().isPresent()
+                ? NANOSECONDS.convert(config.maxWait().get())
+                : 0;
         bound = maxWait == 0 ? null : bound;
         publishBound();
     }
@@ -204,7 +206,8 @@ public final class Regulator {
     }
 
     private void publishBound() {
-        long waiting = bound == null ? Long.MAX_VALUE : bound.waiting(maxWait, controller == null ? 1 : controller.dip());
+        long waiting =
+                bound == null ? Long.MAX_VALUE : bound.waiting(maxWait, controller == null ? 1 : controller.dip());
         recentlyWaiting = Math.min(mostWaiting, waiting);
         mostWaiting = waiting;
         mostUnfinished = LongMath.saturatedAdd(bound == null ? 0 : bound.running(), waiting);

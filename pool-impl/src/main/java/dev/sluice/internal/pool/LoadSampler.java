@@ -1,12 +1,10 @@
 package dev.sluice.internal.pool;
 
-import java.util.function.ToLongFunction;
 import dev.sluice.api.Ending;
 import dev.sluice.internal.adaptive.Load;
 import dev.sluice.internal.adaptive.Regulator;
 import dev.sluice.internal.engine.WorkerSetup;
 import dev.sluice.internal.executor.ExecutorContext;
-import dev.sluice.internal.executor.PoolControl;
 import dev.sluice.internal.stats.StatsCounter;
 import dev.sluice.internal.time.AbstractAlarm;
 import dev.sluice.internal.time.AlarmScheduler;
@@ -16,6 +14,7 @@ import dev.sluice.internal.util.RateLimit;
 import dev.sluice.internal.worker.WorkerSet;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.ToLongFunction;
 
 /**
  * Feeds the {@link Regulator}s of a pool and its children, on a thread that exists only while one of them is needed and

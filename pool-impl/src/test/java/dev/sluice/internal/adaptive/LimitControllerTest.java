@@ -198,8 +198,12 @@ class LimitControllerTest {
         simulation.run(300); // One that joins searches alone, and the excess goes only as they probe together.
         for (int period = 0; period < 5; period++) {
             simulation.run(120);
-            double total = executors.stream().mapToDouble(one -> one.result.throughput()).sum();
-            double limits = executors.stream().mapToDouble(one -> one.result.meanLimit()).sum();
+            double total = executors.stream()
+                    .mapToDouble(one -> one.result.throughput())
+                    .sum();
+            double limits = executors.stream()
+                    .mapToDouble(one -> one.result.meanLimit())
+                    .sum();
             assertWithin(0.85, 1.01, total / work.best());
             assertWithin(0.8, 3, limits / work.needed());
             executors.forEach(one -> assertWithin(0.05, 0.6, one.result.throughput() / total));
@@ -227,7 +231,10 @@ class LimitControllerTest {
     void observerSuggestsALimitAndEnforcesNone() {
         Simulation simulation = new Simulation(SEED, Work.hotRows(10, 0.01, Work.NARROW));
         Executor executor = simulation
-                .add(new PoolConfigBuilder().threads(200).adaptive(AdaptiveMode.OBSERVE).build())
+                .add(new PoolConfigBuilder()
+                        .threads(200)
+                        .adaptive(AdaptiveMode.OBSERVE)
+                        .build())
                 .arrivals(400);
         simulation.run(10);
         executor.arrivals(Double.POSITIVE_INFINITY);

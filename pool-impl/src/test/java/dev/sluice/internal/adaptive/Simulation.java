@@ -1,6 +1,7 @@
 package dev.sluice.internal.adaptive;
 
 import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.internal.PoolConfigBuilder;
 import java.util.ArrayDeque;

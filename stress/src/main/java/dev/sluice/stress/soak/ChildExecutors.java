@@ -1,10 +1,9 @@
 package dev.sluice.stress.soak;
 
-import java.time.Duration;
-import dev.sluice.api.AdaptiveMode;
 import static com.google.common.base.Verify.verify;
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.api.AdaptiveMode;
 import dev.sluice.api.AfterFailure;
 import dev.sluice.api.Ending;
 import dev.sluice.api.KeyedExecutor;
@@ -16,6 +15,7 @@ import dev.sluice.api.PoolStats;
 import dev.sluice.api.Priority;
 import dev.sluice.api.RejectHandler;
 import dev.sluice.stress.soak.Plan.Feature;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.RejectedExecutionException;

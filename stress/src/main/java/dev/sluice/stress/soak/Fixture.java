@@ -1,10 +1,10 @@
 package dev.sluice.stress.soak;
 
-import dev.sluice.api.AdaptiveMode;
 import static com.google.common.base.Verify.verify;
 
 import dev.sluice.Sluice;
 import dev.sluice.SluiceExecutor;
+import dev.sluice.api.AdaptiveMode;
 import dev.sluice.api.Deadlines;
 import dev.sluice.api.Growth;
 import dev.sluice.api.Pool;

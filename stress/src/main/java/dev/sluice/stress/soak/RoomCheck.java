@@ -1,10 +1,10 @@
 package dev.sluice.stress.soak;
 
-import dev.sluice.api.AdaptiveMode;
 import static com.google.common.base.Verify.verify;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.sluice.api.AdaptiveMode;
 import dev.sluice.api.Growth;
 import dev.sluice.api.PoolConfig;
 import java.util.concurrent.CountDownLatch;
@@ -18,7 +18,8 @@ final class RoomCheck {
     /** Fills a pool that is at rest with tasks that wait, and hangs unless enough of them get a thread. */
     static RecordTable run(Fixture fixture) throws InterruptedException {
         if (fixture.plan().interferences().contains(Plan.Interference.ADAPT)) { // Neither may leave a trace.
-            fixture.pool().reconfigure(settings -> settings.adaptive(AdaptiveMode.OFF).maxWait(null));
+            fixture.pool()
+                    .reconfigure(settings -> settings.adaptive(AdaptiveMode.OFF).maxWait(null));
         }
         PoolConfig config = fixture.pool().config();
         int room = config.maxThreads() + Math.min(config.queueCapacity(), MOST_QUEUED);
