@@ -78,9 +78,11 @@ tests:
     input_series:
       - { series: 'executor_busy_seconds_total{name="sick"}', values: 0+60x60 }
       - { series: 'executor_pool_max_threads{name="sick"}', values: 4+0x60 }
+      - { series: 'executor_limit_tasks{name="sick"}', values: 4+0x60 }
       - { series: 'executor_queued_tasks{name="sick"}', values: 5+0x60 }
       - { series: 'executor_busy_seconds_total{name="well"}', values: 0+60x60 }
       - { series: 'executor_pool_max_threads{name="well"}', values: 4+0x60 }
+      - { series: 'executor_limit_tasks{name="well"}', values: 4+0x60 }
       - { series: 'executor_queued_tasks{name="well"}', values: 0+0x60 }
     alert_rule_test: &saturated
       - { eval_time: 9m, alertname: SluiceSaturated, exp_alerts: [] }
@@ -95,10 +97,12 @@ tests:
     interval: 1m
     input_series:
       - { series: 'executor_busy_seconds_total{name="sick"}', values: 0+240x15 }
-      - { series: 'executor_pool_max_threads{name="sick"}', values: 4+0x15 }
+      - { series: 'executor_pool_max_threads{name="sick"}', values: 1000+0x15 }
+      - { series: 'executor_limit_tasks{name="sick"}', values: 4+0x15 }
       - { series: 'executor_queued_tasks{name="sick"}', values: 5+0x15 }
       - { series: 'executor_busy_seconds_total{name="well"}', values: 0+240x15 }
       - { series: 'executor_pool_max_threads{name="well"}', values: 4+0x15 }
+      - { series: 'executor_limit_tasks{name="well"}', values: 4+0x15 }
       - { series: 'executor_queued_tasks{name="well"}', values: 0+0x15 }
     alert_rule_test: *saturated
 

@@ -64,7 +64,8 @@ groups:
         annotations:
           summary: "{{ $labels.name }} could not start a thread. Check the limits on processes and memory."
       - alert: SluiceSaturated
-        expr: sluice:utilization:ratio1m > 0.9 and executor_queued_tasks > 0
+        # The limit is below the most threads only in an adaptive pool.
+        expr: sluice:utilization:ratio1m * executor_pool_max_threads / executor_limit_tasks > 0.9 and executor_queued_tasks > 0
         for: 10m
         labels:
           severity: warning

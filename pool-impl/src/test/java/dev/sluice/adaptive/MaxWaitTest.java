@@ -103,7 +103,8 @@ class MaxWaitTest {
         Waiting submitter = Waiting.in(() -> lane.execute(NOTHING));
         lane.reconfigure(settings -> settings.maxWait(null));
         resultOf(submitter.result());
-        assertTrue(lane.tryExecute(NOTHING) && lane.tryExecute(NOTHING));
+        assertTrue(lane.tryExecute(NOTHING));
+        assertTrue(lane.tryExecute(NOTHING));
         assertFalse(lane.tryExecute(NOTHING));
         assertEquals(1, lane.stats().rejections(RejectReason.FULL));
     }

@@ -1,5 +1,6 @@
 package dev.sluice.internal.adaptive;
 
+import dev.sluice.internal.adaptive.ChangeDetector.Change;
 import dev.sluice.internal.adaptive.LimitChange.Cause;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -24,16 +25,10 @@ final class LimitController {
     /** How far above an estimate of the best limit to aim, since too low a limit costs more than too high a one. */
     private static final double MARGIN = 1.2;
 
-    /** A jump in run time by this factor means that the work has changed. */
-    private static final double CHANGE = 2;
-
-    /** A rise in run time by this factor is a collapse. */
-    private static final double COLLAPSE = 8;
-
     /** A small step cannot be told from noise if the base's error is above this. */
     private static final double NOISY = 0.08;
 
-    // How long to measure: so many nanoseconds, and so many tasks for each place under the limit.
+    // How long to measure: so many nanoseconds, and so many turns. In a turn, as many tasks finish as the limit allows.
     private static final long QUICK_NANOS = 100_000_000;
     private static final int QUICK_TURNS = 5;
     private static final long CAREFUL_NANOS = 300_000_000;
@@ -41,6 +36,7 @@ final class LimitController {
 
     private final StallDetector stalls = new StallDetector();
     private final Headroom headroom = new Headroom();
+    private final ChangeDetector changes;
     private final int start;
     private int max;
     private LimitChange last;
@@ -48,13 +44,12 @@ final class LimitController {
     private @Nullable Window base;
     private Window window;
 
-    /** The last few samples, in which a change shows sooner. */
-    private Window recent;
-
     /** How many more tasks must finish before those that started under the last limit are gone. */
     private long unsettled;
 
+    /** That of the base, or else the last one that was seen; 0 if there is none. */
     private double runTime;
+
     private double shortestRunTime = Double.MAX_VALUE;
 
     /**
@@ -78,7 +73,7 @@ final class LimitController {
         this.start = start;
         last = LimitChange.start(limit);
         window = new Window(limit);
-        recent = new Window(limit);
+        changes = new ChangeDetector(limit);
     }
 
     int limit() {
@@ -97,16 +92,16 @@ final class LimitController {
     /** @param parked see {@link StallDetector#needsAnotherTask} */
     void update(Sample sample, int max, BooleanSupplier parked) {
         this.max = max;
-        recent.add(sample);
         headroom.add(sample, limit());
-        Window latest = takeRecent();
+        Change change = changes.update(sample, base, runTime);
         if (limit() > max) {
             restartAt(max, Cause.MAXIMUM);
         } else if (stalls.needsAnotherTask(sample, limit(), runTime, parked)) {
             restartAt(Math.max(limit(), sample.running()) + 1.0, Cause.STALL);
-        } else if (latest != null
-                && (hasCollapsed(latest) || (base != null && latest.covers(0) && isJump(base, latest)))) {
-            startOver(latest);
+        } else if (change == Change.COLLAPSE && limit() > 2 * start && (base == null || limit() <= base.limit())) {
+            restartAt(start, Cause.COLLAPSE);
+        } else if (change != Change.NONE && base != null) { // A trial upwards may itself have caused it.
+            restartAt(base.limit(), Cause.CHANGE);
         } else if (unsettled > 0 && sample.isHeldBackBy(limit())) {
             unsettled -= sample.running() > limit() ? 0 : sample.finished();
         } else {
@@ -114,40 +109,6 @@ final class LimitController {
             window.add(sample);
             judgeWindow(sample);
         }
-    }
-
-    /** Returns the last few samples, if they are enough to show a change. Otherwise it returns null. */
-    private @Nullable Window takeRecent() {
-        Window latest = recent;
-        boolean enough = latest.nanos() >= Math.max(QUICK_NANOS, 2 * runTime)
-                && (latest.covers(0) || (!latest.isEmpty() && latest.nanos() >= Math.max(CAREFUL_NANOS, 4 * runTime)));
-        recent = enough ? new Window(limit()) : latest;
-        return enough ? latest : null;
-    }
-
-    /** Whether tasks have become so slow that the limit had better be cut first, and measured afterwards. */
-    private boolean hasCollapsed(Window latest) {
-        return limit() > 2 * start
-                && runTime > 0
-                && latest.runTime() > COLLAPSE * runTime
-                && latest.meanRunning() <= limit()
-                && !latest.hasSpareRoom();
-    }
-
-    private void startOver(Window latest) {
-        if (base != null && (limit() > base.limit() || !hasCollapsed(latest))) { // The trial may be to blame.
-            restartAt(base.limit(), Cause.CHANGE);
-        } else {
-            restartAt(start, Cause.COLLAPSE);
-        }
-    }
-
-    /** Whether the run times differ by more than the limits or chance can explain. */
-    private static boolean isJump(Window before, Window after) {
-        double jump = Math.log(after.runTime() / before.runTime());
-        double byLimit = 1.5 * Math.log((double) after.limit() / before.limit());
-        double allowed = Math.log(CHANGE) + 3 * Math.hypot(after.error(), before.error());
-        return jump > Math.max(0, byLimit) + allowed || jump < Math.min(0, byLimit) - allowed;
     }
 
     private void judgeWindow(Sample sample) {
@@ -194,14 +155,14 @@ final class LimitController {
         }
         double jump = Math.max(slowdown, 1 / slowdown);
         boolean isUnknown = runTime == 0 || last.cause() == Cause.COLLAPSE;
-        boolean isNewDemand = keptUp && slowdown <= CHANGE;
+        boolean isNewDemand = keptUp && slowdown <= ChangeDetector.JUMP;
         isNewWork = isUnknown || isNewDemand || jump > LARGEST_STEP;
-        shortestRunTime = (isNewWork || jump > CHANGE) ? Double.MAX_VALUE : shortestRunTime;
+        shortestRunTime = (isNewWork || jump > ChangeDetector.JUMP) ? Double.MAX_VALUE : shortestRunTime;
         adoptWindow();
         keptUp = false;
         triedAbove = false;
         triedBelow = isNewDemand;
-        if (!isNewWork && jump <= CHANGE) {
+        if (!isNewWork && jump <= ChangeDetector.JUMP) {
             moveTo(limit(), Cause.SEARCH, window);
         } else if ((isNewDemand || limit() <= (isNewWork ? 2 * start : 1)) && limit() < max) {
             step(isNewDemand ? LARGE_STEP : LARGEST_STEP, Cause.SEARCH, window);
@@ -222,7 +183,7 @@ final class LimitController {
         }
         boolean proportional =
                 (isNewWork && comparison.isLarge()) ? comparison.mayBeProportional() : comparison.isProportional();
-        if (isJump(before, window)) {
+        if (ChangeDetector.isJump(before, window)) {
             restartAt(before.limit(), Cause.CHANGE);
         } else if (limit() > before.limit()) {
             afterStepUp(comparison, proportional);
@@ -306,7 +267,7 @@ final class LimitController {
             last = new LimitChange(limit(), limit, cause, window.throughput(), compared.throughput());
             unsettled = limit;
         }
-        recent = new Window(limit);
+        changes.reset(limit);
         window = new Window(limit);
     }
 }

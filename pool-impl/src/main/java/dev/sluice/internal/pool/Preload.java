@@ -19,6 +19,7 @@ import java.util.concurrent.ThreadLocalRandom;
 public final class Preload {
     /** By name, since most are private to their packages. {@code PreloadTest} finds any that is missing. */
     private static final String[] OWN = {
+        "adaptive.ChangeDetector$Change",
         "adaptive.LimitChange$Cause",
         "batch.GroupMember",
         "batch.TaskGroupImpl",

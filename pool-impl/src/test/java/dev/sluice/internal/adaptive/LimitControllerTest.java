@@ -47,6 +47,7 @@ class LimitControllerTest {
         for (long seed = SEED; seed < SEED + 15; seed++) {
             SplittableRandom random = new SplittableRandom(seed);
             Simulation simulation = new Simulation(seed, Work.any(random));
+            simulation.noise = 0.05;
             simulation.add(ADAPTIVE);
             for (int phase = 0; phase < 8; phase++) {
                 Work work = Work.any(random);
@@ -61,6 +62,13 @@ class LimitControllerTest {
         assertWithin(0.95, 1, Quantiles.median().compute(shares));
         assertWithin(0.88, 1, Quantiles.quartiles().index(1).compute(shares));
         assertWithin(0.5, 2, Quantiles.percentiles().index(85).compute(threads));
+    }
+
+    @Test
+    void collapseCutsTheLimitWithinHalfASecond() {
+        Simulation simulation = settled(Work.remote(0.02, Work.NARROW));
+        simulation.change(Work.hotRows(3, 0.001, Work.EXPONENTIAL));
+        assertEquals(Simulation.START, simulation.run(0.5).lowestLimit);
     }
 
     @Test

@@ -34,7 +34,7 @@ final class Simulation {
     static final class Result {
         double seconds;
         long succeeded;
-        long rejected;
+        int rejected;
         double limitSeconds;
         int lowestLimit = Integer.MAX_VALUE;
         int highestLimit;

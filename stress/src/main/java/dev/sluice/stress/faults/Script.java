@@ -1,6 +1,7 @@
 package dev.sluice.stress.faults;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static dev.sluice.stress.faults.Shape.Trait.ADAPTIVE;
 import static dev.sluice.stress.faults.Shape.Trait.BLOCKING;
 import static dev.sluice.stress.faults.Shape.Trait.BOUND_PER_KEY;
 import static dev.sluice.stress.faults.Shape.Trait.CALLER_RUNS;
@@ -276,6 +277,7 @@ record Script(String name, Shape shape, List<Step> steps) {
                 KEY_SUBMIT,
                 SETTLE,
                 STATS);
+        add("adaptive", Shape.of(ADAPTIVE), SUBMIT_HELD, SUBMIT_HELD, HELD, SUBMIT, REST, REST, RELEASE, SETTLE);
         add("watched", Shape.of(WATCHED, TIMED), SUBMIT_HELD, SUBMIT_HELD, HELD, SUBMIT, REST, REST, RELEASE, SETTLE);
         add(
                 "lane",

@@ -37,6 +37,7 @@ record Shape(QueueKind queue, Set<Trait> traits) {
         DECORATED,
         TIMED,
         WATCHED,
+        ADAPTIVE,
         BLOCKING,
         EVICTING,
         CALLER_RUNS
@@ -114,6 +115,7 @@ record Shape(QueueKind queue, Set<Trait> traits) {
                 case CANCELS_TIMERS -> builder.cancelTimersOnShutdown();
                 case DEADLINES -> builder.deadlines(Deadlines.inQueue(BRIEF).withRun(BRIEF.multipliedBy(2)));
                 case DECORATED -> builder.decorator(task -> () -> task.run());
+                case ADAPTIVE -> builder.adaptive().maxWait(Duration.ofHours(1));
                 case WATCHED -> builder.watchTasksLongerThan(BRIEF).watchSaturationLongerThan(BRIEF);
                 default -> {}
             }
