@@ -143,7 +143,7 @@ class LimiterTest {
         clock.advance(Duration.ofMillis(1));
         assertMentions(waiter.thrown(), "it is overloaded, under maxWait PT0.1S");
 
-        for (int sample = 0; sample < 10; sample++) {
+        for (int sample = 0; sample < 20; sample++) {
             clock.advance(Duration.ofMillis(20));
             limiter.tryAcquire();
         }

@@ -9,7 +9,12 @@ final class Headroom {
     /** How much time with tasks must pass, with none held back, before the limit comes down. */
     private static final long QUIET_NANOS = 20_000_000_000L;
 
+    /** About how far back the usual number of running tasks goes. A burst must hardly move it. */
+    private static final double MEMORY_NANOS = 2e9;
+
     private final Pace pace = new Pace();
+    private double nanos;
+    private double busyNanos;
     private long quietNanos;
     private int mostRunning;
 
@@ -19,6 +24,9 @@ final class Headroom {
         mostRunning = heldBack ? 0 : Math.max(mostRunning, sample.running());
         if (!heldBack) {
             pace.add(sample, sample.running());
+            double kept = Math.exp(-sample.nanos() / MEMORY_NANOS);
+            nanos = nanos * kept + (double) sample.nanos();
+            busyNanos = busyNanos * kept + (double) sample.running() * sample.nanos();
         }
     }
 
@@ -30,7 +38,7 @@ final class Headroom {
     /** {@code window} is one that has spare room. The result is not lowered below {@code least}. */
     double limitAfter(Window window, int least) {
         if (window.wasEverHeldBack()) {
-            double usual = window.meanRunning();
+            double usual = busyNanos / nanos;
             return Math.max(window.limit(), usual + 4 * Math.sqrt(usual));
         }
         if (quietNanos < QUIET_NANOS) {

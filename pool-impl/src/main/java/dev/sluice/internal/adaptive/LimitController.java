@@ -62,7 +62,7 @@ final class LimitController {
     private boolean triedAbove;
     private boolean triedBelow;
 
-    /** Set when a step down from the maximum has cost in full, as the next one would probably do too. */
+    /** Set when a step down from the maximum, or to 1, has cost in full, as the next one would probably do too. */
     private boolean skipsProbeDown;
 
     /** Whether the executor has kept up with its tasks since the last search. */
@@ -158,6 +158,8 @@ final class LimitController {
         boolean isNewDemand = keptUp && slowdown <= ChangeDetector.JUMP;
         isNewWork = isUnknown || isNewDemand || jump > LARGEST_STEP;
         shortestRunTime = (isNewWork || jump > ChangeDetector.JUMP) ? Double.MAX_VALUE : shortestRunTime;
+        // If only the demand has changed, the rise in run time says how far too high the limit is.
+        double lower = keptUp ? MARGIN / slowdown : 1 / (jump * jump);
         adoptWindow();
         keptUp = false;
         triedAbove = false;
@@ -167,8 +169,7 @@ final class LimitController {
         } else if ((isNewDemand || limit() <= (isNewWork ? 2 * start : 1)) && limit() < max) {
             step(isNewDemand ? LARGE_STEP : LARGEST_STEP, Cause.SEARCH, window);
         } else {
-            double far = Math.max((double) start / limit(), 1 / (jump * jump));
-            step(Math.min(1 / LARGE_STEP, far), Cause.SEARCH, window);
+            step(Math.min(1 / LARGE_STEP, Math.max((double) start / limit(), lower)), Cause.SEARCH, window);
         }
     }
 
@@ -223,7 +224,7 @@ final class LimitController {
         } else {
             rememberRunTime();
             triedBelow = true;
-            skipsProbeDown = proportional && before.limit() == max;
+            skipsProbeDown = proportional && (before.limit() == max || limit() == 1);
             moveTo(
                     proportional && !triedAbove ? before.limit() * LARGE_STEP : bestBetween(comparison),
                     Cause.LOSS,

@@ -19,6 +19,11 @@ final class Pace {
         busyNanos = busyNanos * kept + (double) running * sample.nanos();
     }
 
+    /** Counts tasks that have just started as finished. Until they can finish, the pace would look far too slow. */
+    void anticipate(int tasks) {
+        finished += tasks;
+    }
+
     void clear() {
         nanos = 0;
         finished = 0;

@@ -40,6 +40,9 @@ final class WaitBound {
         boolean isSaturated = sample.waiting() || sample.running() >= limit;
         // While tasks wait, no more can run than do. Otherwise it is assumed that the whole limit could.
         running = sample.waiting() ? Math.max(1, sample.running()) : limit;
+        if (isSaturated && !wasSaturated) {
+            saturated.anticipate(Math.max(0, sample.running() - wereRunning));
+        }
         if (isSaturated && sample.nanos() > 0) {
             saturated.add(sample, running);
             sinceSaturated.clear();
