@@ -12,8 +12,8 @@ import com.google.common.primitives.Doubles;
  */
 record Comparison(Window low, Window high, double inflation) {
 
-    /** Below this elasticity, doubling the threads gains under 15%. More is asked as the run time inflates. */
-    private static final double USEFUL = 0.2;
+    /** Below this elasticity, doubling the threads gains about a tenth or less. */
+    private static final double USEFUL = 0.15;
 
     /** A large step is measured roughly, and small ones then make up what it has missed. */
     private static final double USEFUL_IF_LARGE = 0.3;
@@ -23,6 +23,8 @@ record Comparison(Window low, Window high, double inflation) {
 
     /** Below this inflation, the higher limit gets the benefit of the doubt. Above it, the lower one does. */
     private static final double CONGESTED = 1.6;
+
+    private static final double FAR_PAST_BEST = 2.2;
 
     /** How much throughput is taken to differ from one window to the next, for reasons that neither shows. */
     private static final double DRIFT = 0.04;
@@ -67,8 +69,9 @@ record Comparison(Window low, Window high, double inflation) {
         if (low.limit() == 1) { // One more thread costs little, and with only one, any slow task holds up all the rest.
             return 0;
         }
-        double congestion = Doubles.constrainToRange(inflation - CONGESTED, 0, 2);
-        return Math.max(USEFUL + congestion / 4, isLarge() ? USEFUL_IF_LARGE : 0);
+        // Tasks that are held up this much are past the best limit, whatever noise says, so more is asked.
+        double extra = Doubles.constrainToRange((inflation - FAR_PAST_BEST) / 4, 0, 0.5);
+        return Math.max(USEFUL + extra, isLarge() ? USEFUL_IF_LARGE : 0);
     }
 
     private double elasticity() {
