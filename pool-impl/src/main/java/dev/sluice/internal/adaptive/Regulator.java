@@ -165,7 +165,7 @@ public final class Regulator {
     /**
      * Takes a sample.
      *
-     * @param threads the most that this executor can be given, whatever its own limit
+     * @param threads how many this executor could get now, whatever its own limit
      * @param parked asked only in a stall: see {@link StallDetector#needsAnotherTask}
      */
     public synchronized void update(PoolConfig config, Load load, int threads, long nanoTime, BooleanSupplier parked) {

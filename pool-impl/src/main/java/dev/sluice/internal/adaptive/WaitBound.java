@@ -36,15 +36,15 @@ final class WaitBound {
     private boolean overloaded;
     private int running;
 
+    /** {@code limit} is how many tasks could run now. */
     void update(Sample sample, int limit, long maxWait) {
         boolean isSaturated = sample.waiting() || sample.running() >= limit;
-        // While tasks wait, no more can run than do. Otherwise it is assumed that the whole limit could.
-        running = sample.waiting() ? Math.max(1, sample.running()) : limit;
+        running = limit;
         if (isSaturated && !wasSaturated) {
             saturated.anticipate(Math.max(0, sample.running() - wereRunning));
         }
         if (isSaturated && sample.nanos() > 0) {
-            saturated.add(sample, running);
+            saturated.add(sample, Math.max(1, sample.running())); // A lane may be getting no thread at all.
             sinceSaturated.clear();
         } else if (!isSaturated && !wasSaturated && !overloaded) {
             sinceSaturated.add(sample, Math.max(wereRunning, sample.running()));

@@ -167,8 +167,16 @@ final class LoadSampler {
             regulator.onNoRoom(executor.config());
         }
         Load shown = paused ? new Load(0, false, load.succeeded(), load.finished()) : load;
-        regulator.update(executor.config(), shown, context.limit(), now, () -> areAllParked(executor));
+        // A child's task that is only on its way to a free worker does not show that there are no more threads.
+        boolean getsNoMore = shown.waiting() && (executor == context || isOutOfThreads());
+        int threads = getsNoMore ? Math.max(1, shown.running()) : context.limit();
+        regulator.update(executor.config(), shown, threads, now, () -> areAllParked(executor));
         return regulator.isIdle();
+    }
+
+    private boolean isOutOfThreads() {
+        return context.poolControl().workers() >= context.limit()
+                && pool.queue().backlog() > 0;
     }
 
     private Load loadOfPool() {
