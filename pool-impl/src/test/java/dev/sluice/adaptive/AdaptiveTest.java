@@ -149,9 +149,9 @@ class AdaptiveTest {
 
     @ParameterizedTest
     @EnumSource
-    void dumpSaysWhyTheLimitMovedAndSeesNoDeadlock(Kind kind) {
+    void dumpSaysWhyTheLimitMoved(Kind kind) throws InterruptedException {
         Subject subject = open(kind, AdaptiveMode.ON);
-        flood(subject);
+        flood(subject).awaitArrivals(START);
         advanceUntil(() -> subject.limit() > START);
         String dump = subject.pool.dump().toString();
         assertTrue(

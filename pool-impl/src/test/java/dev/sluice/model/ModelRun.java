@@ -6,10 +6,13 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.sluice.Internals;
 import dev.sluice.Sluice;
 import dev.sluice.SluiceQueue;
+import dev.sluice.api.Limiter;
 import dev.sluice.api.Pool;
 import dev.sluice.api.PoolState;
 import dev.sluice.api.PoolStats;
 import dev.sluice.api.ScheduledPool;
+import dev.sluice.api.internal.LimiterSettingsImpl;
+import dev.sluice.internal.limiter.LimiterImpl;
 import dev.sluice.internal.util.Platform;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -26,7 +29,16 @@ final class ModelRun {
      * object being published, which it cannot through a lambda, before it switched threads at that object's fields.
      */
     static final String[] UNCHECKED_METHODS = {
-        "pool", "scheduledPool", "forwardingTo", "queue", "flag", "stats", "register", "threadAt", "assertEnded"
+        "pool",
+        "scheduledPool",
+        "forwardingTo",
+        "limiter",
+        "queue",
+        "flag",
+        "stats",
+        "register",
+        "threadAt",
+        "assertEnded"
     };
 
     private static final int SEGMENT = 4;
@@ -97,6 +109,12 @@ final class ModelRun {
 
     <E> SluiceQueue<E> queue(int capacity) {
         return Internals.queue(capacity, SEGMENT, platform);
+    }
+
+    Limiter limiter(int threads) {
+        LimiterSettingsImpl settings = new LimiterSettingsImpl();
+        settings.threads(threads);
+        return new LimiterImpl("model", settings.build(), platform);
     }
 
     /** Builds the pool. Once the script is over it is shut down, and must terminate. */
