@@ -39,7 +39,7 @@ public interface Limiter extends Monitored {
      */
     Permit acquire() throws InterruptedException;
 
-    /** Like {@link #acquire}, but never waits. It is empty, and counts as a rejection, if no permit is free. */
+    /** Like {@link #acquire}, but never waits. If no permit is free it is empty, and counts as a FULL rejection. */
     Optional<Permit> tryAcquire();
 
     /**

@@ -181,7 +181,7 @@ class AdaptiveTest {
         flood(subject).awaitArrivals(MAX);
         assertEquals(MAX, subject.limit());
         assertEquals(START, subject.monitored.stats().suggestedLimit());
-        assertTrue(subject.monitored.stats().limitReason().startsWith("It only observes, and would try " + START));
+        assertTrue(subject.monitored.stats().limitReason().startsWith("It only observes"));
     }
 
     @ParameterizedTest

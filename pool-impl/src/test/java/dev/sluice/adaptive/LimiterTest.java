@@ -141,7 +141,7 @@ class LimiterTest {
         clock.advance(Duration.ofMillis(99));
         assertEquals(1, limiter.stats().queued());
         clock.advance(Duration.ofMillis(1));
-        assertMentions(waiter.thrown(), "it is overloaded, under maxWait PT0.1S");
+        assertMentions(waiter.thrown(), "no permit came within maxWait PT0.1S");
 
         for (int sample = 0; sample < 20; sample++) {
             clock.advance(Duration.ofMillis(20));

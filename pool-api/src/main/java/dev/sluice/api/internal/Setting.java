@@ -208,7 +208,7 @@ public final class Setting<T> {
                 Scope.LIVE,
                 time -> checkArgument(
                         time.compareTo(Duration.ZERO) > 0,
-                        "%s is %s, but must be positive. Leave it out to turn that off.",
+                        "%s is %s, but must be positive. To turn that off, give null, or none by name.",
                         toCamelCase(name),
                         time));
     }

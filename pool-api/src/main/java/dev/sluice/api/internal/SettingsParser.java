@@ -29,6 +29,7 @@ public final class SettingsParser {
             "min-threads", Setting.CORE_THREADS,
             "max-pool-size", Setting.MAX_THREADS,
             "max-size", Setting.MAX_THREADS,
+            "limit", Setting.MAX_THREADS,
             "idle-timeout", Setting.KEEP_ALIVE,
             "queue-size", Setting.QUEUE_CAPACITY,
             "rejection-policy", Setting.ON_REJECT,

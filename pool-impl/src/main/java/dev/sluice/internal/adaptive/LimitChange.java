@@ -39,7 +39,9 @@ record LimitChange(int from, int to, Cause cause, double rate, double otherRate)
     }
 
     String asSuggestion() {
-        return "It only observes, and would try " + to + because();
+        return cause == Cause.START
+                ? "It only observes, and has seen too few tasks to go by."
+                : "It only observes, and would try " + to + because();
     }
 
     private String because() {

@@ -84,11 +84,14 @@ public class LimiterImpl implements Limiter {
         PermitImpl permit = new PermitImpl(work);
         RejectReason reason = admit(permit, true);
         if (reason != null) {
-            throw rejection(reason);
+            throw rejection(
+                    reason == RejectReason.FULL
+                            ? "it is full, at capacity " + config().queueCapacity()
+                            : "it is overloaded, under " + describeMaxWait());
         }
         if (permit.isWaiting() && !await(permit)) {
             listeners.taskRejected(permit.task, RejectReason.OVERLOADED);
-            throw rejection(RejectReason.OVERLOADED);
+            throw rejection("no permit came within " + describeMaxWait());
         }
         permit.onStart();
         return permit;
@@ -130,13 +133,13 @@ public class LimiterImpl implements Limiter {
         }
     }
 
-    private RejectedExecutionException rejection(RejectReason reason) {
-        PoolConfig config = config();
-        return new RejectedExecutionException("Limiter \"" + name + "\" rejected a call: "
-                + (reason == RejectReason.FULL
-                        ? "it is full, at capacity " + config.queueCapacity()
-                        : "it is overloaded, under maxWait " + config.maxWait().orElse(Duration.ZERO))
-                + " (" + describeLoad() + ").");
+    private RejectedExecutionException rejection(String why) {
+        return new RejectedExecutionException(
+                "Limiter \"" + name + "\" rejected a call: " + why + " (" + describeLoad() + ").");
+    }
+
+    private String describeMaxWait() {
+        return "maxWait " + config().maxWait().orElse(Duration.ZERO);
     }
 
     private String describeLoad() {
