@@ -17,6 +17,7 @@ record LimitChange(int from, int to, Cause cause, double rate, double otherRate)
         COLLAPSE("its tasks suddenly became many times slower, and it is starting over from a low limit"),
         SEARCH("tasks were waiting at %,.0f a second, and it is searching for the best limit"),
         PROBE("it is checking whether that does better than %,.0f tasks a second"),
+        INFLATED("its tasks take far longer than they did, and it is checking whether fewer at once do as well"),
         ROSE("throughput rose with the limit, to %,.0f tasks a second from %,.0f"),
         HELD("throughput held up under a lower limit, at %,.0f tasks a second against %,.0f"),
         NO_GAIN("a higher limit did not gain enough: %,.0f tasks a second against %,.0f"),

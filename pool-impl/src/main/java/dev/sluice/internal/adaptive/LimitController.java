@@ -25,6 +25,9 @@ final class LimitController {
     /** How far above an estimate of the best limit to aim, since too low a limit costs more than too high a one. */
     private static final double MARGIN = 1.2;
 
+    /** Tasks that take this many times their shortest run time are mostly waiting at a bottleneck. */
+    private static final double INFLATED = 2.5;
+
     /** A small step cannot be told from noise if the base's error is above this. */
     private static final double NOISY = 0.08;
 
@@ -123,17 +126,24 @@ final class LimitController {
             searchIfMeasured();
         } else if (base.limit() != limit()) {
             judgeTrial(base);
-        } else if (isMeasured(QUICK_NANOS, QUICK_TURNS) && ProbeSchedule.isDue(sample, 2 * CAREFUL_TURNS * runTime)) {
-            probe(sample);
+        } else if (isMeasured(QUICK_NANOS, QUICK_TURNS)) {
+            probeIfDue(sample);
         }
     }
 
-    private void probe(Sample sample) {
+    private void probeIfDue(Sample sample) {
+        // Such a limit is slow to measure, so small steps would take long to undo a change that went unnoticed.
+        boolean inflated = window.runTime() > INFLATED * shortestRunTime;
+        if (!ProbeSchedule.isDue(sample, 2 * CAREFUL_TURNS * (inflated ? shortestRunTime : runTime))) {
+            return;
+        }
         adoptWindow();
         isNewWork = false;
         triedAbove = true;
         triedBelow = true;
-        if (ProbeSchedule.isUpwards(sample)) {
+        if (inflated) {
+            step(1 / LARGE_STEP, Cause.INFLATED, window);
+        } else if (ProbeSchedule.isUpwards(sample)) {
             step(window.error() > NOISY ? LARGE_STEP : SMALL_STEP, Cause.PROBE, window);
         } else if (skipsProbeDown) {
             skipsProbeDown = false;
@@ -222,6 +232,9 @@ final class LimitController {
             boolean confirmed = comparison.isLarge() || last.cause() == Cause.HELD;
             step(1 / (confirmed ? LARGE_STEP : SMALL_STEP), Cause.HELD, before);
         } else {
+            if (last.cause() == Cause.INFLATED) { // So it was not the limit that made the tasks slower.
+                shortestRunTime = Double.MAX_VALUE;
+            }
             rememberRunTime();
             triedBelow = true;
             skipsProbeDown = proportional && (before.limit() == max || limit() == 1);

@@ -72,6 +72,17 @@ class LimitControllerTest {
     }
 
     @Test
+    void bottleneckThatCreepsInBringsAHighLimitDown() {
+        Simulation simulation = settled(Work.remote(0.02, Work.NARROW));
+        for (int places = 1_000; places > 200; places -= 50) {
+            simulation.change(Work.bottleneck(places, 0.02, Work.NARROW));
+            simulation.run(0.15);
+        }
+        simulation.run(3);
+        assertWithin(220, 500, simulation.run(2).meanLimit());
+    }
+
+    @Test
     void fastFailuresAreNotThroughput() {
         Simulation simulation = new Simulation(SEED, Work.remote(0.02, Work.NARROW));
         simulation.failsAbove = 40;
