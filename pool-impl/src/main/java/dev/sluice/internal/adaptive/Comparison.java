@@ -66,8 +66,8 @@ record Comparison(Window low, Window high, double inflation) {
     }
 
     private double useful() {
-        if (low.limit() == 1) { // One more thread costs little, and with only one, any slow task holds up all the rest.
-            return 0;
+        if (high.limit() == 2) { // With one, any delay holds up all the tasks, so that must be clearly better.
+            return -USEFUL;
         }
         // Tasks that are held up this much are past the best limit, whatever noise says, so more is asked.
         double extra = Doubles.constrainToRange((inflation - FAR_PAST_BEST) / 4, 0, 0.5);
