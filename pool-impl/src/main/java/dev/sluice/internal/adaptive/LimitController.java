@@ -142,7 +142,7 @@ final class LimitController {
         triedAbove = true;
         triedBelow = true;
         if (inflated) {
-            step(1 / LARGE_STEP, Cause.INFLATED, window);
+            stepFarDown(MARGIN * shortestRunTime / runTime, Cause.INFLATED);
         } else if (ProbeSchedule.isUpwards(sample)) {
             step(window.error() > NOISY ? LARGE_STEP : SMALL_STEP, Cause.PROBE, window);
         } else if (skipsProbeDown) {
@@ -167,7 +167,7 @@ final class LimitController {
         boolean isUnknown = runTime == 0 || last.cause() == Cause.COLLAPSE;
         boolean isNewDemand = keptUp && slowdown <= ChangeDetector.JUMP;
         isNewWork = isUnknown || isNewDemand || jump > LARGEST_STEP;
-        shortestRunTime = (isNewWork || jump > ChangeDetector.JUMP) ? Double.MAX_VALUE : shortestRunTime;
+        shortestRunTime = (isUnknown || jump > ChangeDetector.JUMP) ? Double.MAX_VALUE : shortestRunTime;
         // If only the demand has changed, the rise in run time says how far too high the limit is.
         double lower = keptUp ? MARGIN / slowdown : 1 / (jump * jump);
         adoptWindow();
@@ -179,7 +179,7 @@ final class LimitController {
         } else if ((isNewDemand || limit() <= (isNewWork ? 2 * start : 1)) && limit() < max) {
             step(isNewDemand ? LARGE_STEP : LARGEST_STEP, Cause.SEARCH, window);
         } else {
-            step(Math.min(1 / LARGE_STEP, Math.max((double) start / limit(), lower)), Cause.SEARCH, window);
+            stepFarDown(lower, Cause.SEARCH);
         }
     }
 
@@ -222,9 +222,13 @@ final class LimitController {
 
     private void afterStepDown(Comparison comparison, boolean proportional) {
         Window before = comparison.high();
+        if (last.cause() == Cause.INFLATED && comparison.favoursHigh()) { // The tasks themselves have become slower.
+            shortestRunTime = Double.MAX_VALUE;
+        }
         boolean far = before.limit() > LARGEST_STEP * limit();
         if (far) { // The base may have been a collapse, so the best limit can be anywhere between the two.
             adoptWindow();
+            triedBelow = false;
             moveTo(Math.min(Math.max(comparison.knee(), LARGE_STEP * limit()), before.limit()), Cause.SEARCH, before);
         } else if (!comparison.favoursHigh()) {
             adoptWindow();
@@ -232,9 +236,6 @@ final class LimitController {
             boolean confirmed = comparison.isLarge() || last.cause() == Cause.HELD;
             step(1 / (confirmed ? LARGE_STEP : SMALL_STEP), Cause.HELD, before);
         } else {
-            if (last.cause() == Cause.INFLATED) { // So it was not the limit that made the tasks slower.
-                shortestRunTime = Double.MAX_VALUE;
-            }
             rememberRunTime();
             triedBelow = true;
             skipsProbeDown = proportional && (before.limit() == max || limit() == 1);
@@ -268,6 +269,11 @@ final class LimitController {
     private void step(double factor, Cause cause, Window compared) {
         double wanted = limit() * factor;
         moveTo(factor > 1 ? Math.max(limit() + 1.0, wanted) : Math.min(limit() - 1.0, wanted), cause, compared);
+    }
+
+    /** Takes at least a large step, but no more than that below the starting limit. */
+    private void stepFarDown(double factor, Cause cause) {
+        step(Math.min(1 / LARGE_STEP, Math.max((double) start / limit(), factor)), cause, window);
     }
 
     private void restartAt(double wanted, Cause cause) {
