@@ -15,19 +15,15 @@ final class Adapters {
 
     private Adapters() {}
 
-    /** Bounds a pool with a semaphore, if the workload fills it. */
+    /** Bounds a pool with a semaphore, if the workload needs it to block. */
     static ExecutorService bounded(ExecutorService pool, Shape shape) {
-        if (shape.whenFull() == WhenFull.NEVER) {
+        if (shape.whenFull() != WhenFull.BLOCK) {
             return pool;
         }
         Semaphore room = new Semaphore(shape.workers() + shape.capacity());
         return service(
                 task -> {
-                    if (shape.whenFull() == WhenFull.BLOCK) {
-                        room.acquireUninterruptibly();
-                    } else if (!room.tryAcquire()) {
-                        return;
-                    }
+                    room.acquireUninterruptibly();
                     pool.execute(() -> {
                         task.run();
                         room.release();

@@ -13,6 +13,6 @@ public class Blocked extends Workload {
 
     @Benchmark
     public void flood() {
-        executeAll(countingTask);
+        executeAll();
     }
 }

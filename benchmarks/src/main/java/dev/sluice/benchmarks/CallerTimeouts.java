@@ -29,7 +29,7 @@ public class CallerTimeouts extends Workload {
                 : super.createPool();
     }
 
-    /** Results a second that came in time. With no pool, nobody waits, and every result counts. */
+    /** Results a second that came in time. */
     @Benchmark
     public void usefulResults() throws InterruptedException {
         LongAdder useful = new LongAdder();
@@ -41,7 +41,7 @@ public class CallerTimeouts extends Workload {
             long submitted = System.nanoTime();
             futures.add(pool.submit(() -> {
                 Uninterruptibles.sleepUninterruptibly(WORK);
-                if (contender == Contender.NO_POOL || System.nanoTime() - submitted <= PATIENCE.toNanos()) {
+                if (System.nanoTime() - submitted <= PATIENCE.toNanos()) {
                     useful.increment();
                 }
             }));

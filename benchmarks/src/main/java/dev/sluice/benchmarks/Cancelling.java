@@ -26,7 +26,7 @@ public class Cancelling extends Workload {
     @Benchmark
     public void submitAndCancel() {
         for (int i = 0; i < tasks; i++) {
-            checkState(pool.submit(() -> 1).cancel(false));
+            checkState(pool.submit(emptyTasks.callable(i)).cancel(false));
         }
         if (!(pool instanceof Pool)) {
             ((ThreadPoolExecutor) pool).purge();

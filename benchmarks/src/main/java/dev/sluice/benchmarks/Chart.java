@@ -8,7 +8,7 @@ import java.util.Locale;
 /** The headline rows as an SVG bar chart of Sluice's ratio to the best peer. */
 final class Chart {
 
-    private static final int LABELS = 230;
+    private static final int LABELS = 270;
     private static final int PER_RATIO = 70;
     private static final int LONGEST_BAR = 5;
     private static final int ROW = 26;
@@ -19,7 +19,7 @@ final class Chart {
     static String svg(List<RowResult> results, String platform) {
         int bottom = TOP + ROW * results.size();
         StringBuilder svg = new StringBuilder(format(
-                "<svg xmlns='http://www.w3.org/2000/svg' width='780' height='%d' font-family='sans-serif' font-size='13'>%n"
+                "<svg xmlns='http://www.w3.org/2000/svg' width='820' height='%d' font-family='sans-serif' font-size='13'>%n"
                         + "<rect width='100%%' height='100%%' fill='white'/>%n"
                         + "<text x='10' y='24' font-weight='bold'>Sluice against the best peer on each workload (%s)</text>%n",
                 bottom + 28, escape(platform)));
@@ -44,7 +44,7 @@ final class Chart {
                         + "<text x='%d' y='%d'>%s</text>%n",
                 LABELS - 8,
                 y + 14,
-                escape(result.row().label()),
+                escape(result.row().label),
                 LABELS,
                 y,
                 width,

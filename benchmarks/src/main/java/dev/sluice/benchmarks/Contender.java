@@ -7,11 +7,9 @@ import dev.sluice.Sluice;
 import dev.sluice.SluiceExecutor;
 import dev.sluice.SluiceQueue;
 import dev.sluice.api.Deadlines;
-import dev.sluice.api.Growth;
 import dev.sluice.api.RejectHandler;
-import dev.sluice.benchmarks.Shape.WhenFull;
-import dev.sluice.metrics.TaskContext;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ExecutorService;
@@ -31,14 +29,9 @@ import org.threadly.concurrent.wrapper.compatibility.PrioritySchedulerServiceWra
 /** The pools under test. Sluice gets only its sizes; each peer gets the fastest settings that it has. */
 public enum Contender {
     SLUICE("Sluice"),
-    SLUICE_THREADS_FIRST("Sluice"),
+    SLUICE_EXECUTOR("SluiceExecutor"),
     SLUICE_ON_LINKED("SluiceExecutor, linked"),
-    SLUICE_ON_ARRAY("SluiceExecutor, array"),
-    /** Sluice under {@code PoolMetrics} with the timers left out. */
-    SLUICE_WITH_GAUGES("Sluice, metered"),
-    SLUICE_WATCHED("Sluice, watched"),
     SLUICE_WITH_DEADLINES("Sluice, deadlines"),
-    SLUICE_WITH_CONTEXT("Sluice, context"),
     SLUICE_ADAPTIVE("Sluice, adaptive"),
     JDK_PRIORITY("JDK, priority"),
     JDK_SCHEDULED("JDK, scheduled"),
@@ -52,8 +45,7 @@ public enum Contender {
     TOMCAT("Tomcat"),
     THREADLY("Threadly"),
     SPRING("ThreadPoolTaskExecutor"),
-    /** Bare threads that split the work beforehand: the most that the machine can do. */
-    NO_POOL("bare threads");
+    NETFLIX("Netflix");
 
     final String label;
 
@@ -65,47 +57,27 @@ public enum Contender {
         int workers = shape.workers();
         return switch (this) {
             case SLUICE -> sluice(shape).threads(workers).build();
-            case SLUICE_THREADS_FIRST ->
-                sluice(shape)
-                        .coreThreads(1)
-                        .maxThreads(workers)
-                        .growth(Growth.THREADS_FIRST)
-                        .build();
-            case SLUICE_WITH_GAUGES ->
-                Meters.withoutTimers(sluice(shape).threads(workers).build());
-            case SLUICE_ON_LINKED, SLUICE_ON_ARRAY ->
+            case SLUICE_EXECUTOR, SLUICE_ON_LINKED ->
                 new SluiceExecutor(workers, workers, 60, SECONDS, queue(shape.capacity()), jdkHandler(shape));
             case JDK_LINKED, JDK_ARRAY ->
                 new ThreadPoolExecutor(workers, workers, 60, SECONDS, queue(shape.capacity()), jdkHandler(shape));
-            case JDK_TRANSFER, NO_POOL ->
+            case JDK_TRANSFER ->
                 Adapters.bounded(
                         new ThreadPoolExecutor(workers, workers, 60, SECONDS, new LinkedTransferQueue<>()), shape);
             case FORK_JOIN ->
                 Adapters.bounded(
                         new ForkJoinPool(workers, ForkJoinPool.defaultForkJoinWorkerThreadFactory, null, true), shape);
-            case SLUICE_WATCHED ->
-                sluice(shape)
-                        .threads(workers)
-                        .watchTasksLongerThan(Duration.ofSeconds(1))
-                        .watchSaturationLongerThan(Duration.ofMinutes(1))
-                        .jmx()
-                        .build();
             case SLUICE_WITH_DEADLINES ->
                 sluice(shape)
                         .threads(workers)
                         .deadlines(Deadlines.inQueue(Duration.ofMinutes(1)).withRun(Duration.ofMinutes(1)))
                         .build();
-            case SLUICE_WITH_CONTEXT ->
-                sluice(shape)
-                        .threads(workers)
-                        .decorator(TaskContext.registered())
-                        .build();
             case SLUICE_ADAPTIVE ->
                 sluice(shape).adaptive().maxWait(Duration.ofMinutes(1)).build();
             case JDK_PRIORITY -> new ThreadPoolExecutor(workers, workers, 60, SECONDS, new PriorityBlockingQueue<>());
             case JDK_SCHEDULED -> scheduled(workers);
-            case THREAD_PER_TASK -> throw new IllegalArgumentException(this + " needs a workload of virtual threads");
-            case SPRING -> throw new IllegalArgumentException(this + " needs a workload of @Async methods");
+            case THREAD_PER_TASK, SPRING, NETFLIX ->
+                throw new IllegalArgumentException(this + " needs a workload of its own");
             case JBOSS -> jboss(shape);
             case JETTY -> Adapters.bounded(jetty(workers), shape);
             case TOMCAT -> Adapters.bounded(tomcat(workers), shape);
@@ -114,14 +86,23 @@ public enum Contender {
         };
     }
 
-    /** This contender's queue, on its own. */
-    <E> BlockingQueue<E> queue(int capacity) {
+    /** The pools that run on the same code as this one, each on another kind of queue. */
+    List<Contender> sharingCode() {
         return switch (this) {
-            case SLUICE -> new SluiceQueue<>(capacity);
-            case JDK_LINKED, SLUICE_ON_LINKED -> new LinkedBlockingQueue<>(capacity);
-            case JDK_ARRAY, SLUICE_ON_ARRAY -> new ArrayBlockingQueue<>(capacity);
-            case JDK_TRANSFER -> new LinkedTransferQueue<>();
-            default -> throw new IllegalArgumentException(this + " has no queue of its own to measure");
+            case SLUICE, SLUICE_EXECUTOR, SLUICE_ON_LINKED, SLUICE_WITH_DEADLINES, SLUICE_ADAPTIVE ->
+                List.of(SLUICE, SLUICE_ON_LINKED);
+            case JDK_LINKED, JDK_ARRAY, JDK_PRIORITY, JDK_SCHEDULED, SPRING -> List.of(JDK_LINKED, JDK_ARRAY);
+            case JDK_TRANSFER -> List.of(JDK_LINKED, JDK_TRANSFER);
+            case FORK_JOIN, JBOSS, JETTY, TOMCAT, THREADLY -> List.of(this);
+            case THREAD_PER_TASK, NETFLIX -> List.of();
+        };
+    }
+
+    private BlockingQueue<Runnable> queue(int capacity) {
+        return switch (this) {
+            case SLUICE_EXECUTOR -> new SluiceQueue<>(capacity);
+            case JDK_ARRAY -> new ArrayBlockingQueue<>(capacity);
+            default -> new LinkedBlockingQueue<>(capacity);
         };
     }
 
@@ -132,7 +113,7 @@ public enum Contender {
                         switch (shape.whenFull()) {
                             case NEVER -> RejectHandler.abort();
                             case BLOCK -> RejectHandler.block();
-                            case DROP -> RejectHandler.discard();
+                            case DISCARD_OLDEST -> RejectHandler.discardOldest();
                         });
     }
 
@@ -140,7 +121,7 @@ public enum Contender {
         return switch (shape.whenFull()) {
             case NEVER -> new ThreadPoolExecutor.AbortPolicy();
             case BLOCK -> (task, pool) -> Uninterruptibles.putUninterruptibly(pool.getQueue(), task);
-            case DROP -> new ThreadPoolExecutor.DiscardPolicy();
+            case DISCARD_OLDEST -> new ThreadPoolExecutor.DiscardOldestPolicy();
         };
     }
 
@@ -149,11 +130,7 @@ public enum Contender {
                 .setMaximumPoolSize(shape.workers())
                 .setCorePoolSize(shape.workers())
                 .setRegisterMBean(false);
-        return shape.whenFull() == WhenFull.DROP
-                ? builder.setMaximumQueueSize(shape.capacity())
-                        .setHandoffExecutor(task -> {})
-                        .build()
-                : Adapters.bounded(builder.setQueueLimited(false).build(), shape);
+        return Adapters.bounded(builder.setQueueLimited(false).build(), shape);
     }
 
     private static ExecutorService jetty(int workers) throws Exception {

@@ -9,16 +9,16 @@ import java.util.List;
 
 /** The conditions that rows run under. The last two need Linux. */
 enum Machine {
-    QUIET("Quiet machine", 2, 1),
-    PINNED("Pinned to one CPU", 5, 1),
+    QUIET("Quiet machine", 1, 1),
+    PINNED("Pinned to one CPU", 2, 1),
     /** Scores swing for a second at a time, as the scheduler brings a pool's threads together and parts them. */
-    CROWDED("Beside one busy process per CPU", 3, 6);
+    CROWDED("Beside one busy process per CPU", 1, 3);
 
-    private static final Path JAVA = Path.of(System.getProperty("java.home"), "bin", "java");
+    static final Path JAVA = Path.of(System.getProperty("java.home"), "bin", "java");
 
     final String title;
 
-    /** The compiler needs longer where it has no processor to spare. */
+    /** Seconds between the first and those measured. The compiler needs longer where it has no processor to spare. */
     final int warmUps;
 
     final int measurements;

@@ -30,26 +30,27 @@ final class Manual {
     private Manual() {}
 
     /** Replaces the rows that were measured, keeps the others, and removes any that the plan no longer has. */
-    static void publish(int jdk, Machine machine, List<RowResult> results, String platform) throws IOException {
+    static void publish(Plan plan, int jdk, Machine machine, List<RowResult> results, String platform)
+            throws IOException {
         Table table = results(jdk, machine);
         Map<String, String> lines = table.read();
-        results.forEach(result -> lines.put(result.row().label(), Tables.full(result)));
+        results.forEach(result -> lines.put(result.row().label, Tables.full(result)));
         List<Row> rows =
-                Plan.all().filter(row -> lines.containsKey(row.label())).toList();
-        table.write(Tables.FULL_HEADER, rows, row -> lines.getOrDefault(row.label(), ""));
+                plan.rows().stream().filter(row -> lines.containsKey(row.label)).toList();
+        table.write(Tables.FULL_HEADER, rows, row -> lines.getOrDefault(row.label, ""));
 
         Map<String, String> main = results(MAIN_JDK, Machine.QUIET).read();
         Map<String, String> newer = results(NEWER_JDK, Machine.QUIET).read();
-        List<Row> headlines = Plan.all()
-                .filter(row -> row.headline() && main.containsKey(row.label()))
+        List<Row> headlines = plan.rows().stream()
+                .filter(row -> row.headline && main.containsKey(row.label))
                 .toList();
-        Function<Row, String> mainLine = row -> main.getOrDefault(row.label(), "");
+        Function<Row, String> mainLine = row -> main.getOrDefault(row.label, "");
         new Table(README, "headlines").write(Tables.BRIEF_HEADER, headlines, mainLine.andThen(Tables::brief));
         new Table(PERFORMANCE, "headlines")
                 .write(
                         Tables.headlineHeader(NEWER_JDK),
                         headlines,
-                        row -> Tables.headline(mainLine.apply(row), newer.get(row.label())));
+                        row -> Tables.headline(mainLine.apply(row), newer.get(row.label)));
         if (jdk == MAIN_JDK) {
             List<RowResult> bars = headlines.stream()
                     .map(row -> Tables.ratioToBestPeer(row, mainLine.apply(row)))

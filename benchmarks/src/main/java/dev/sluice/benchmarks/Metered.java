@@ -13,6 +13,6 @@ public class Metered extends Workload {
 
     @Benchmark
     public void flood() {
-        executeAll(countingTask);
+        executeAll();
     }
 }

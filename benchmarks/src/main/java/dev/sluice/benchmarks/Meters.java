@@ -18,9 +18,4 @@ final class Meters {
         }
         return ExecutorServiceMetrics.monitor(new SimpleMeterRegistry(), executor, "bench");
     }
-
-    static Pool withoutTimers(Pool pool) {
-        new PoolMetrics(pool).withoutTimers().bindTo(new SimpleMeterRegistry());
-        return pool;
-    }
 }

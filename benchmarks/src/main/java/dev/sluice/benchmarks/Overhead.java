@@ -8,25 +8,27 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
-import java.util.function.Function;
 import org.openjdk.jmh.annotations.Benchmark;
 
-/** Empty tasks through each way in, so that the pool itself is all that is timed. */
+/** Empty or very short tasks through each way in, so that the pool itself is what is timed. */
 public class Overhead extends Workload {
 
-    private static final Callable<Integer> ONE = () -> 1;
+    private final Runnable briefWork = RealWork.computingNanos(100);
 
     @Benchmark
     public void flood() {
-        executeAll(countingTask);
+        executeAll();
     }
 
     @Benchmark
     public void burst() throws InterruptedException {
         CountDownLatch done = new CountDownLatch(tasks);
-        Runnable task = done::countDown;
+        TaskMix burst = new TaskMix(() -> {
+            briefWork.run();
+            done.countDown();
+        });
         for (int i = 0; i < tasks; i++) {
-            pool.execute(task);
+            pool.execute(burst.runnable(i));
         }
         done.await();
     }
@@ -35,7 +37,7 @@ public class Overhead extends Workload {
     public int submitThenGet() throws Exception {
         List<Future<Integer>> futures = new ArrayList<>(tasks);
         for (int i = 0; i < tasks; i++) {
-            futures.add(pool.submit(ONE));
+            futures.add(pool.submit(emptyTasks.callable(i)));
         }
         return sum(futures);
     }
@@ -45,25 +47,32 @@ public class Overhead extends Workload {
         List<Future<Integer>> futures = new ArrayList<>(tasks);
         for (int i = 0; i < tasks; i++) {
             futures.add(
-                    pool instanceof Pool own ? own.supplyAsync(() -> 1) : CompletableFuture.supplyAsync(() -> 1, pool));
+                    pool instanceof Pool own
+                            ? own.supplyAsync(emptyTasks.supplier(i))
+                            : CompletableFuture.supplyAsync(emptyTasks.supplier(i), pool));
         }
         return sum(futures);
     }
 
     @Benchmark
     public int invokeAll() throws Exception {
-        return sum(pool.invokeAll(Collections.nCopies(tasks, ONE)));
+        List<Callable<Integer>> all = new ArrayList<>(tasks);
+        for (int i = 0; i < tasks; i++) {
+            all.add(emptyTasks.callable(i));
+        }
+        return sum(pool.invokeAll(all));
     }
 
+    /** The tasks are stages, dealt out among as many chains as the setting says. */
     @Benchmark
-    public int chain() {
+    public int chains() throws Exception {
         CompletableFuture<Integer> first = new CompletableFuture<>();
-        CompletableFuture<Integer> last = first;
+        List<CompletableFuture<Integer>> last = new ArrayList<>(Collections.nCopies(setting, first));
         for (int i = 0; i < tasks; i++) {
-            last = last.thenApplyAsync(Function.identity(), pool);
+            last.set(i % setting, last.get(i % setting).thenApplyAsync(emptyTasks.function(i), pool));
         }
         first.complete(1);
-        return last.join();
+        return sum(last);
     }
 
     @Benchmark
@@ -71,14 +80,6 @@ public class Overhead extends Workload {
         long total = countingTask.expect(tasks);
         pool.execute(new Subtree(tasks));
         countingTask.await(total);
-    }
-
-    private static int sum(List<Future<Integer>> futures) throws Exception {
-        int sum = 0;
-        for (Future<Integer> future : futures) {
-            sum += future.get();
-        }
-        return sum;
     }
 
     /** A task that splits the rest of its count between two more. */
@@ -99,7 +100,7 @@ public class Overhead extends Workload {
             if (right > 0) {
                 pool.execute(new Subtree(right));
             }
-            countingTask.run();
+            countingTasks.runnable(size).run();
         }
     }
 }

@@ -36,7 +36,7 @@ public class Paced extends Workload {
         long start = System.nanoTime();
         for (int i = 0; i < tasks; i++) {
             long now = spinUntilDue(start, i);
-            pool.execute(countingTask);
+            pool.execute(countingTasks.runnable(i));
             cpu += System.nanoTime() - now;
         }
         countingTask.await(total);
@@ -51,7 +51,7 @@ public class Paced extends Workload {
         for (int i = 0; i < tasks; i++) {
             spinUntilDue(start, i);
             cpu -= THREADS.getCurrentThreadCpuTime();
-            pool.submit(() -> 1).get();
+            pool.submit(emptyTasks.callable(i)).get();
             cpu += THREADS.getCurrentThreadCpuTime();
         }
         Readings.report((cpu + cpuOfOtherThreads()) / 1e3 / tasks);
@@ -60,7 +60,7 @@ public class Paced extends Workload {
     /** Each task computes for half the time that the machine has for it. */
     @Benchmark
     public void p99ToStart() throws InterruptedException {
-        Runnable work = RealWork.computing(Runtime.getRuntime().availableProcessors() * 500_000 / setting);
+        Runnable work = RealWork.computingNanos(Runtime.getRuntime().availableProcessors() * 500_000_000L / setting);
         long[] waits = new long[tasks];
         CountDownLatch done = new CountDownLatch(tasks);
         long start = System.nanoTime();

@@ -13,8 +13,8 @@ public class RealWork extends Workload {
     /** Set by the suite, once, so that every pool is given the same work. */
     static final String TOKENS_PER_MILLISECOND = "bench.tokensPerMillisecond";
 
-    static Runnable computing(int micros) {
-        long tokens = Long.getLong(TOKENS_PER_MILLISECOND, 500_000) * micros / 1_000;
+    static Runnable computingNanos(long nanos) {
+        long tokens = Long.getLong(TOKENS_PER_MILLISECOND, 500_000) * nanos / 1_000_000;
         return () -> Blackhole.consumeCPU(tokens);
     }
 
@@ -28,7 +28,7 @@ public class RealWork extends Workload {
 
     @Benchmark
     public void compute() throws InterruptedException {
-        runAll(computing(setting));
+        runAll(computingNanos(setting * 1_000L));
     }
 
     @Benchmark
@@ -37,17 +37,13 @@ public class RealWork extends Workload {
     }
 
     private void runAll(Runnable work) throws InterruptedException {
-        boolean bare = contender == Contender.NO_POOL;
-        int submits = bare ? workers : tasks;
-        CountDownLatch done = new CountDownLatch(submits);
-        Runnable task = () -> {
-            for (int i = 0; i < tasks / submits; i++) {
-                work.run();
-            }
+        CountDownLatch done = new CountDownLatch(tasks);
+        TaskMix mix = new TaskMix(() -> {
+            work.run();
             done.countDown();
-        };
-        for (int i = 0; i < submits; i++) {
-            pool.execute(task);
+        });
+        for (int i = 0; i < tasks; i++) {
+            pool.execute(mix.runnable(i));
         }
         done.await();
     }

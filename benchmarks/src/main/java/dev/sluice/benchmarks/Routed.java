@@ -28,7 +28,7 @@ public abstract class Routed extends Workload {
     public void flood() {
         long total = countingTask.expect(tasks);
         for (int i = 0, route = 0; i < tasks; i++, route = route + 1 == routes.length ? 0 : route + 1) {
-            routes[route].execute(countingTask);
+            routes[route].execute(countingTasks.runnable(i));
         }
         countingTask.await(total);
     }

@@ -3,6 +3,7 @@ package dev.sluice.benchmarks;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import com.google.common.math.Stats;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -10,8 +11,10 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.profile.GCProfiler;
+import org.openjdk.jmh.results.IterationResult;
 import org.openjdk.jmh.results.Result;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
@@ -24,26 +27,25 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 record RowRunner(String launcher, long tokensPerMillisecond, Machine machine, int jvms) {
 
     private static final double MOST_STOLEN = 0.1;
-    private static final int RETRIES = 3;
+    private static final int RETRIES = 1;
 
     /** How near the leader a peer must come in its short run to be measured in full. */
     private static final double IN_CONTENTION = 1.15;
 
-    private static final int FULL_MILLIS = 700;
-    private static final int SHORT_MILLIS = 300;
-    private static final int FEATURE_WARM_UPS = 3;
+    private static final int FULL_MILLIS = 1_000;
+    private static final int SHORT_MILLIS = 250;
 
     /** Sluice, and the peers that may be the best, alternate until each has run in every JVM. */
     RowResult measure(Row row) throws RunnerException {
         Map<Contender, Score> trials = new LinkedHashMap<>();
-        Set<Contender> finalists = new LinkedHashSet<>(List.of(row.sluice()));
-        if (row.peers().size() <= 2) {
-            finalists.addAll(row.peers());
+        Set<Contender> finalists = new LinkedHashSet<>(List.of(row.sluice));
+        if (row.peers.size() <= 2) {
+            finalists.addAll(row.peers);
         } else {
-            for (Contender peer : row.peers()) {
+            for (Contender peer : row.peers) {
                 trials.put(peer, score(row, peer, SHORT_MILLIS));
             }
-            List<Contender> ranked = row.peers().stream()
+            List<Contender> ranked = row.peers.stream()
                     .sorted(Comparator.comparingDouble(peer -> -row.merit(requireNonNull(trials.get(peer)))))
                     .toList();
             double lead = row.merit(requireNonNull(trials.get(ranked.get(0))));
@@ -51,7 +53,7 @@ record RowRunner(String launcher, long tokensPerMillisecond, Machine machine, in
                     .limit(2)
                     .filter(peer -> row.merit(requireNonNull(trials.get(peer))) * IN_CONTENTION >= lead)
                     .forEach(finalists::add);
-            if (row.headline()) {
+            if (row.headline) {
                 finalists.add(Contender.JDK_LINKED);
             }
         }
@@ -75,21 +77,21 @@ record RowRunner(String launcher, long tokensPerMillisecond, Machine machine, in
     }
 
     private Score score(Row row, Contender contender, int millis) throws RunnerException {
+        int skipped = row.isReading() ? 1 : 1 + warmUps(row);
         RunResult result = new Runner(new OptionsBuilder()
-                        .include(RowRunner.class.getPackageName() + "." + row.benchmark() + "$")
+                        .include(RowRunner.class.getPackageName() + "." + row.benchmark + "$")
                         .param("contender", contender.name())
-                        .param("submitters", String.valueOf(row.submitters()))
-                        .param("workers", String.valueOf(row.workers()))
-                        .param("tasks", String.valueOf(row.tasks()))
-                        .param("setting", String.valueOf(row.setting()))
-                        .threads(row.submitters())
-                        .operationsPerInvocation(row.tasks())
+                        .param("submitters", String.valueOf(row.submitters))
+                        .param("workers", String.valueOf(row.workers))
+                        .param("tasks", String.valueOf(row.tasks))
+                        .param("setting", String.valueOf(row.setting))
+                        .threads(row.submitters)
+                        .operationsPerInvocation(row.tasks)
                         .mode(row.isReading() ? Mode.SingleShotTime : Mode.Throughput)
                         .timeUnit(SECONDS)
-                        .warmupIterations(millis == SHORT_MILLIS && row.isReading() ? 1 : warmUps(row))
-                        .warmupTime(TimeValue.milliseconds(millis))
-                        .measurementIterations(1)
-                        .measurementTime(TimeValue.milliseconds((long) millis * machine.measurements))
+                        .warmupIterations(0) // They are run as measurements, since the first is reported too.
+                        .measurementIterations(skipped + machine.measurements)
+                        .measurementTime(TimeValue.milliseconds(millis))
                         .timeout(TimeValue.minutes(1))
                         .forks(1)
                         .jvm(launcher)
@@ -107,24 +109,29 @@ record RowRunner(String launcher, long tokensPerMillisecond, Machine machine, in
                         .verbosity(VerboseMode.SILENT)
                         .build())
                 .runSingle();
+        List<IterationResult> all = List.copyOf(result.getAggregatedResult().getIterationResults());
+        List<IterationResult> steady = all.subList(skipped, all.size());
         return new Score(
-                row.isReading()
-                        ? secondary(result, Readings.READING)
-                        : result.getPrimaryResult().getScore(),
-                secondary(result, Readings.CORES),
-                secondary(result, "gc.alloc.rate.norm"),
-                secondary(result, Readings.STOLEN));
+                row.isReading() ? mean(steady, Readings.READING) : mean(steady, IterationResult::getPrimaryResult),
+                all.get(0).getPrimaryResult().getScore(),
+                mean(steady, Readings.CORES),
+                mean(steady, "gc.alloc.rate.norm"),
+                mean(steady, Readings.STOLEN));
     }
 
-    /** Among many busy submitters, the compiler gets only its share of a processor. Lanes and the like give it more to do. */
+    /** Among many busy submitters, the compiler gets only its share of a processor. */
     private int warmUps(Row row) {
-        return machine.warmUps
-                + row.submitters() / 3
-                + (Plan.FEATURES.contains(row) && !row.isReading() ? FEATURE_WARM_UPS : 0);
+        return machine.warmUps + row.submitters / 5 + row.extraWarmUp;
     }
 
-    private static double secondary(RunResult result, String name) {
-        Result<?> reading = result.getSecondaryResults().get(name);
-        return reading == null ? Double.NaN : reading.getScore();
+    private static double mean(List<IterationResult> iterations, String secondary) {
+        return mean(
+                iterations,
+                iteration -> requireNonNull(iteration.getSecondaryResults().get(secondary)));
+    }
+
+    private static double mean(List<IterationResult> iterations, Function<IterationResult, Result<?>> figure) {
+        return Stats.meanOf(
+                iterations.stream().map(figure).map(Result::getScore).toList());
     }
 }

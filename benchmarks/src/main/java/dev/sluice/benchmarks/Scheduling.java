@@ -2,14 +2,12 @@ package dev.sluice.benchmarks;
 
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.sluice.Sluice;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
@@ -54,24 +52,5 @@ public class Scheduling extends Workload {
             pending.add(timeout((ScheduledExecutorService) pool));
             checkState(pending.remove().cancel(false));
         }
-    }
-
-    /** Timers that are due about 200 µs apart, from when each is due to its first line. */
-    @Benchmark
-    public void p99ToFire() throws InterruptedException {
-        long[] lateness = new long[tasks];
-        CountDownLatch done = new CountDownLatch(tasks);
-        long first = System.nanoTime() + MILLISECONDS.toNanos(50);
-        for (int i = 0; i < tasks; i++) {
-            int index = i;
-            long due = first + i * 200_000L + ThreadLocalRandom.current().nextLong(100_000);
-            Runnable task = () -> {
-                lateness[index] = System.nanoTime() - due;
-                done.countDown();
-            };
-            var unused = ((ScheduledExecutorService) pool).schedule(task, due - System.nanoTime(), NANOSECONDS);
-        }
-        done.await();
-        Readings.reportP99(lateness);
     }
 }

@@ -7,7 +7,7 @@ record Shape(int workers, int capacity, WhenFull whenFull) {
         /** The queue has room for all that the workload ever has in it. */
         NEVER,
         BLOCK,
-        DROP
+        DISCARD_OLDEST
     }
 
     static Shape roomy(int workers, int mostQueued) {

@@ -17,7 +17,9 @@ public final class Suite {
 
     private static final String USAGE = """
             Options, in any order:
-              quick      the headline rows on a quiet machine, in one JVM each
+              headlines  the headline rows on a quiet machine
+              quick      the same, in one JVM each
+              seed=N     draws the sizes; by default, 1
               once       one JVM for each score, not three
               jvms=N     that many JVMs for each score
               only=TEXT  the rows whose label holds TEXT; give it again for more
@@ -29,20 +31,25 @@ public final class Suite {
     private final List<String> labels = new ArrayList<>();
     private final Set<Machine> machines = EnumSet.noneOf(Machine.class);
     private Path folder = Path.of("benchmarks", "target", "results");
-    private boolean quick;
+    private boolean headlinesOnly;
     private boolean publish;
     private int jvms = 3;
+    private Plan plan = new Plan(1);
 
     private Suite(String[] options) {
         for (String option : options) {
             String value = option.substring(option.indexOf('=') + 1);
             if (option.equals("quick")) {
-                quick = true;
+                headlinesOnly = true;
                 jvms = 1;
             } else if (option.equals("once")) {
                 jvms = 1;
             } else if (option.matches("jvms=[1-9][0-9]?")) {
                 jvms = Integer.parseInt(value);
+            } else if (option.matches("seed=[0-9]{1,18}")) {
+                plan = new Plan(Long.parseLong(value));
+            } else if (option.equals("headlines")) {
+                headlinesOnly = true;
             } else if (option.equals("publish")) {
                 publish = true;
             } else if (option.startsWith("only=")) {
@@ -55,7 +62,7 @@ public final class Suite {
             }
         }
         if (machines.isEmpty()) {
-            machines.addAll(quick ? List.of(Machine.QUIET) : List.of(Machine.values()));
+            machines.addAll(headlinesOnly ? List.of(Machine.QUIET) : List.of(Machine.values()));
         }
         checkArgument(!rows(Machine.QUIET).isEmpty(), "no row's label holds any of %s", labels);
     }
@@ -68,7 +75,7 @@ public final class Suite {
     private void run() throws IOException, RunnerException {
         int jdk = Runtime.version().feature();
         String platform = "JDK " + jdk + ", " + Runtime.getRuntime().availableProcessors() + " CPUs, "
-                + System.getProperty("os.arch");
+                + System.getProperty("os.arch") + ", seed " + plan.seed();
         Files.createDirectories(folder);
         StringBuilder report =
                 new StringBuilder("# Results on " + platform + "\n\nScores are millions of tasks a second, or"
@@ -81,15 +88,15 @@ public final class Suite {
             results.forEach(result -> details.append(Tables.detail(result)));
             Files.writeString(folder.resolve("jdk" + jdk + ".md"), report.toString() + details);
             List<RowResult> headlines = results.stream()
-                    .filter(result -> machine == Machine.QUIET && result.row().headline())
+                    .filter(result -> machine == Machine.QUIET && result.row().headline)
                     .toList();
-            boolean charted =
-                    headlines.size() == Plan.all().filter(Row::headline).count();
+            boolean charted = headlines.size()
+                    == plan.rows().stream().filter(row -> row.headline).count();
             if (charted) {
                 Files.writeString(folder.resolve("jdk" + jdk + ".svg"), Chart.svg(headlines, platform));
             }
             if (publish) {
-                Manual.publish(jdk, machine, results, platform);
+                Manual.publish(plan, jdk, machine, results, platform);
             }
         }
         System.out.println(report + "\nWritten to " + folder);
@@ -122,17 +129,17 @@ public final class Suite {
         return results;
     }
 
-    /** Away from a quiet machine, the aim is to stay within 10% of the JDK's pool. */
+    /** Away from a quiet machine, the aim is to keep up with the JDK's pool. */
     private List<Row> rows(Machine machine) {
         boolean quiet = machine == Machine.QUIET;
-        return Plan.all()
+        return plan.rows().stream()
                 .filter(Row::runsOnThisJdk)
-                .filter(row -> labels.isEmpty()
-                        ? row.headline() || (quiet && !quick)
-                        : labels.stream().anyMatch(Ascii.toLowerCase(row.label())::contains))
+                .filter(row -> quiet || row.everywhere || !labels.isEmpty())
+                .filter(row -> (headlinesOnly ? row.headline : labels.isEmpty())
+                        || labels.stream().anyMatch(Ascii.toLowerCase(row.label)::contains))
                 .map(row -> quiet
                         ? row
-                        : row.against(Contender.JDK_LINKED, Contender.JDK_ARRAY).aimingAt(0.9))
+                        : row.against(Contender.JDK_LINKED, Contender.JDK_ARRAY).aimingAt(1))
                 .toList();
     }
 }

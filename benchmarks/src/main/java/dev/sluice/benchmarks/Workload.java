@@ -1,6 +1,8 @@
 package dev.sluice.benchmarks;
 
+import java.util.List;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
 import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
@@ -38,6 +40,8 @@ public abstract class Workload {
     private int measured;
     ExecutorService pool;
     final CountingTask countingTask = new CountingTask();
+    final TaskMix countingTasks = new TaskMix(countingTask);
+    final TaskMix emptyTasks = new TaskMix(() -> {});
 
     ExecutorService createPool() throws Exception {
         return contender.create(Shape.roomy(workers, submitters * tasks));
@@ -45,6 +49,7 @@ public abstract class Workload {
 
     @Setup
     public void start() throws Exception {
+        Prelude.run(contender);
         pool = createPool();
     }
 
@@ -52,16 +57,28 @@ public abstract class Workload {
     @TearDown(Level.Iteration)
     public void stopAfterLast(IterationParams iteration) throws InterruptedException {
         if (iteration.getType() == IterationType.MEASUREMENT && ++measured == iteration.getCount()) {
-            Adapters.stop(pool);
+            stop();
         }
     }
 
-    /** Executes {@code task}, which must count its run, this workload's number of times. */
-    void executeAll(Runnable task) {
+    void stop() throws InterruptedException {
+        Adapters.stop(pool);
+    }
+
+    /** Executes this workload's number of empty tasks, and waits until they have run. */
+    void executeAll() {
         long total = countingTask.expect(tasks);
         for (int i = 0; i < tasks; i++) {
-            pool.execute(task);
+            pool.execute(countingTasks.runnable(i));
         }
         countingTask.await(total);
+    }
+
+    static int sum(List<? extends Future<Integer>> futures) throws Exception {
+        int sum = 0;
+        for (Future<Integer> future : futures) {
+            sum += future.get();
+        }
+        return sum;
     }
 }
