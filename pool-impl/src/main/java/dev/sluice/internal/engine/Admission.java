@@ -13,6 +13,7 @@ import dev.sluice.internal.executor.Recovery;
 import dev.sluice.internal.executor.SubmitTarget;
 import dev.sluice.internal.queue.ConsumerCredits;
 import dev.sluice.internal.queue.IndexedElement;
+import dev.sluice.internal.task.ExpirySweep;
 import dev.sluice.internal.util.StackSpace;
 import dev.sluice.internal.workqueue.WorkQueue;
 import org.jspecify.annotations.Nullable;
@@ -33,10 +34,12 @@ public final class Admission implements SubmitTarget {
     private final FullPoolCache fullCache;
     private final PoolSignals signals;
     private final Recovery recovery;
+    private final @Nullable ExpirySweep expirySweep;
     private final boolean jdkRules;
 
     /** Under {@code jdkRules}, a task stays queued when the thread factory returns null, as the JDK documents. */
-    public Admission(WorkerSetup pool, WorkerManager manager, boolean jdkRules) {
+    public Admission(WorkerSetup pool, WorkerManager manager, @Nullable ExpirySweep expirySweep, boolean jdkRules) {
+        this.expirySweep = expirySweep;
         this.manager = manager;
         this.jdkRules = jdkRules;
         context = pool.context();
@@ -50,6 +53,11 @@ public final class Admission implements SubmitTarget {
     @Override
     public ExecutorContext context() {
         return context;
+    }
+
+    @Override
+    public @Nullable ExpirySweep expirySweep() {
+        return expirySweep;
     }
 
     @Override

@@ -5,6 +5,7 @@ import dev.sluice.api.Ending;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.Rejection;
 import dev.sluice.internal.task.CompletableTask;
+import dev.sluice.internal.task.ExpirySweep;
 import dev.sluice.internal.util.Platform;
 import dev.sluice.internal.util.StackSpace;
 import dev.sluice.internal.wait.AdaptiveSpinner;
@@ -48,6 +49,11 @@ public interface SubmitTarget extends CompletableTask.Owner {
 
     /** Why a task that is rejected here must not be run by its caller or another executor; or null if it may be. */
     default @Nullable String whyNotForwardable() {
+        return null;
+    }
+
+    /** The sweep of the queue in which admitted tasks wait, if that is a built-in one. */
+    default @Nullable ExpirySweep expirySweep() {
         return null;
     }
 

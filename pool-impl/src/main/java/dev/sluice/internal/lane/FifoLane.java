@@ -16,6 +16,7 @@ import dev.sluice.internal.queue.Cursor;
 import dev.sluice.internal.queue.EnqueueTime;
 import dev.sluice.internal.queue.IndexedElement;
 import dev.sluice.internal.queue.SegmentedQueue;
+import dev.sluice.internal.task.ExpirySweep;
 import dev.sluice.internal.task.TaskFuture;
 import dev.sluice.internal.wait.Permits;
 import dev.sluice.internal.wait.SplitPermits;
@@ -32,6 +33,7 @@ public class FifoLane extends AbstractChildExecutor<Runnable> implements SubmitT
 
     protected final SegmentedQueue<Runnable> queue;
     private final Recorder recorder = new Recorder();
+    private final ExpirySweep expirySweep;
 
     protected FifoLane(
             ParentPool pool,
@@ -41,6 +43,7 @@ public class FifoLane extends AbstractChildExecutor<Runnable> implements SubmitT
             @Nullable LaneDispatcher shared) {
         super(pool, name, overlay, newPermits, shared);
         queue = pool.tokenQueue().newTaskQueue();
+        expirySweep = new ExpirySweep(queue, () -> pool.alarmScheduler(ExpirySweep.SCHEDULER));
     }
 
     /** Makes a lane, and registers it with its pool. */
@@ -72,6 +75,11 @@ public class FifoLane extends AbstractChildExecutor<Runnable> implements SubmitT
         }
         dispatcher.signal();
         return recheck(task);
+    }
+
+    @Override
+    public final ExpirySweep expirySweep() {
+        return expirySweep;
     }
 
     public final void enqueue(Runnable task) {

@@ -3,6 +3,7 @@ package dev.sluice.internal.pool;
 import com.google.common.collect.ImmutableMap;
 import dev.sluice.internal.callback.CallbackThreads;
 import dev.sluice.internal.callback.Callbacks;
+import dev.sluice.internal.task.ExpirySweep;
 import dev.sluice.internal.time.AlarmScheduler;
 import dev.sluice.internal.wait.AdaptiveSpinner;
 import java.util.concurrent.ThreadFactory;
@@ -29,6 +30,10 @@ final class AlarmSchedulers {
 
     AlarmScheduler forDeadlines() {
         return named(DEADLINES);
+    }
+
+    AlarmScheduler forSweeps() {
+        return named(ExpirySweep.SCHEDULER);
     }
 
     AlarmScheduler named(String name) {

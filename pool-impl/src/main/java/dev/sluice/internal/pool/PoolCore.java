@@ -22,6 +22,7 @@ import dev.sluice.internal.queue.BlockingSegmentedQueue;
 import dev.sluice.internal.queue.QueueOwner;
 import dev.sluice.internal.submit.SubmitRules;
 import dev.sluice.internal.submit.Submitter;
+import dev.sluice.internal.task.ExpirySweep;
 import dev.sluice.internal.time.AlarmScheduler;
 import dev.sluice.internal.util.Platform;
 import dev.sluice.internal.util.StackSpace;
@@ -105,7 +106,8 @@ public final class PoolCore implements ParentPool, PoolSignals {
                 spec.jdkRules(),
                 this,
                 full -> diagnostics.rejectedAsFull(full));
-        submitter = submitterFor(new Admission(setup, manager, spec.jdkRules()));
+        ExpirySweep sweep = builtIn == null ? null : new ExpirySweep(builtIn.slots(), alarms::forSweeps);
+        submitter = submitterFor(new Admission(setup, manager, sweep, spec.jdkRules()));
         if (builtIn != null) { // Last, since from here on any user of the queue can set off a signal.
             builtIn.setOwner((QueueOwner) queue);
         }

@@ -19,11 +19,11 @@ public final class Cursor<E> implements Iterator<E> {
     private @Nullable Found<E> upcoming;
     private @Nullable Found<E> returned;
 
-    Cursor(SegmentChain chain, Holes holes, Predicate<Object> shown) {
+    Cursor(SegmentChain chain, Holes holes, Predicate<Object> shown, long from) {
         this.shown = shown;
         this.chain = chain;
         this.holes = holes;
-        upcoming = find(chain.head(), chain.headPosition());
+        upcoming = find(chain.head(), Math.max(from, chain.headPosition()));
     }
 
     @Override
@@ -49,7 +49,7 @@ public final class Cursor<E> implements Iterator<E> {
     }
 
     /** The position of the next element; {@code Long.MAX_VALUE} if there is none. */
-    long nextPosition() {
+    public long nextPosition() {
         Found<E> found = upcoming;
         return found == null ? Long.MAX_VALUE : found.segment.base + found.index;
     }

@@ -284,6 +284,12 @@ public final class SegmentedQueue<E> {
                 : segment.enqueueTime(index);
     }
 
+    /** Whether this is the queue that the element was last offered to, unless it has forgotten its slot. */
+    public boolean hasSlotOf(IndexedElement element) {
+        Segment segment = element.segment;
+        return segment != null && segment.chain == chain;
+    }
+
     /** About how many elements have come after this one, if it is still queued. */
     public long offeredAfter(IndexedElement element) {
         Segment segment = element.segment;
@@ -299,7 +305,12 @@ public final class SegmentedQueue<E> {
         return cursor(element -> true);
     }
 
+    /** Skips the elements before {@code position}, a segment at a time. */
+    public Cursor<E> cursorFrom(long position) {
+        return new Cursor<>(chain, holes, element -> true, position);
+    }
+
     Cursor<E> cursor(Predicate<Object> shown) {
-        return new Cursor<>(chain, holes, shown);
+        return new Cursor<>(chain, holes, shown, 0);
     }
 }

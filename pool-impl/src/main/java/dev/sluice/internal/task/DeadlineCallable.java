@@ -1,55 +1,61 @@
 package dev.sluice.internal.task;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import com.google.common.math.LongMath;
 import dev.sluice.api.DeadlineException;
 import dev.sluice.api.DeadlineException.Kind;
 import dev.sluice.api.Deadlines;
 import dev.sluice.internal.time.AbstractAlarm;
 import dev.sluice.internal.time.AlarmScheduler;
+import dev.sluice.internal.time.RunAlarm;
 import dev.sluice.internal.util.Log;
 import dev.sluice.internal.util.Log.Message;
 import dev.sluice.internal.util.Platform;
+import dev.sluice.internal.util.Timestamps;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Work with {@link Deadlines}, which ends its own future when one of them passes. */
-public final class DeadlineCallable<T extends @Nullable Object> implements Callable<T>, Wrapper {
+/**
+ * Work with {@link Deadlines}, which ends its own future when one of them passes. Its queue limit has an alarm only once
+ * an {@link ExpirySweep} has found it waiting, or if no sweep would. Its run limit uses its thread's {@link RunAlarm}.
+ */
+public final class DeadlineCallable<T extends @Nullable Object> implements Callable<T>, Wrapper, RunAlarm.Limited {
 
     private static final Message NO_THREAD = new Message("could not start the deadline thread");
 
     private final Callable<T> work;
+    private final Deadlines deadlines;
     private final String poolName;
     private final AlarmScheduler alarms;
-    private final @Nullable DeadlineAlarm queueAlarm;
-    private final @Nullable DeadlineAlarm runAlarm;
-    private final long expiresAt;
+
+    /** By the platform's clock. It is read only if there is a queue limit. */
+    private final long submittedAt;
+
     private @Nullable TaskFuture<T> future;
+    private volatile @Nullable QueueAlarm queueAlarm;
 
-    /** Used only by the thread that has taken the future out of WAITING. */
-    private boolean started;
-
-    /** Whether the run deadline changed the thread's interrupt flag to set. The future's state publishes this. */
-    boolean setInterruptFlag;
+    // Written by the thread that runs the work.
+    private @Nullable RunAlarm runAlarm;
+    private boolean ownsRunAlarm;
+    private long runEndsAt;
 
     /** Read at the start too, since a task may clear the flag for a while, as an uninterruptible wait does. */
     private boolean startedInterrupted;
 
+    /** Whether the run deadline changed the thread's interrupt flag to set. The future's state publishes this. */
+    boolean setInterruptFlag;
+
     /** Its time in the queue starts now. */
     public DeadlineCallable(Callable<T> work, Deadlines deadlines, String poolName, AlarmScheduler alarms) {
         this.work = work;
+        this.deadlines = deadlines;
         this.poolName = poolName;
         this.alarms = alarms;
-        queueAlarm = alarmFor(Kind.QUEUE, deadlines.queue());
-        runAlarm = alarmFor(Kind.RUN, deadlines.run());
-        expiresAt = queueAlarm == null ? Long.MAX_VALUE : queueAlarm.timeFromNow();
-    }
-
-    private @Nullable DeadlineAlarm alarmFor(Kind kind, Optional<Duration> length) {
-        return length.isPresent() ? new DeadlineAlarm(kind, length.get()) : null;
+        submittedAt = deadlines.queue().isPresent() ? alarms.nanoTime() : 0;
     }
 
     void applyTo(TaskFuture<T> future) {
@@ -60,56 +66,9 @@ public final class DeadlineCallable<T extends @Nullable Object> implements Calla
         return work instanceof DeadlineCallable<T> deadlines ? deadlines.work : work;
     }
 
-    /** Called once the task has been accepted, so that a rejected one leaves no alarm behind. */
-    void scheduleQueueAlarm() {
-        if (queueAlarm != null) {
-            try {
-                queueAlarm.scheduleAt(expiresAt, alarms);
-            } catch (RuntimeException | Error noThread) {
-                // The task is admitted, so its submit must not throw. It still expires, when a worker takes it.
-                Log.warn(poolName, NO_THREAD, noThread);
-            }
-        }
-    }
-
-    long nanosUntilExpiry() {
-        return queueAlarm == null ? Platform.FOREVER : expiresAt - alarms.now();
-    }
-
-    void expireIfOverdue() {
-        if (queueAlarm != null && alarms.now() >= expiresAt) {
-            try {
-                queueAlarm.fire();
-            } catch (Error noMemory) {
-                requireNonNull(future).expire(noMemory);
-            }
-        }
-    }
-
     @Override
     public T call() throws Exception {
-        cancelAlarm(queueAlarm);
-        started = true;
-        startedInterrupted = Thread.currentThread().isInterrupted();
-        if (runAlarm != null) {
-            runAlarm.scheduleAt(runAlarm.timeFromNow(), alarms);
-        }
         return work.call();
-    }
-
-    /** For the thread that ran this: whether only the run deadline has interrupted it. */
-    boolean ownsInterrupt() {
-        return setInterruptFlag && !startedInterrupted;
-    }
-
-    void cancelAlarm() {
-        cancelAlarm(started ? runAlarm : queueAlarm);
-    }
-
-    private void cancelAlarm(@Nullable DeadlineAlarm alarm) {
-        if (alarm != null) {
-            alarms.cancel(alarm);
-        }
     }
 
     @Override
@@ -117,28 +76,131 @@ public final class DeadlineCallable<T extends @Nullable Object> implements Calla
         return work;
     }
 
-    private final class DeadlineAlarm extends AbstractAlarm {
-        private final Kind kind;
-        private final Duration length;
+    private static long nanos(Optional<Duration> limit) {
+        return limit.isPresent() ? NANOSECONDS.convert(limit.get()) : Platform.FOREVER;
+    }
 
-        DeadlineAlarm(Kind kind, Duration length) {
-            super(alarms);
-            this.kind = kind;
-            this.length = length;
+    // The queue limit.
+
+    /** Makes sure that the limit is acted on while the task waits: through {@code sweep} if it can, or else by an alarm. */
+    void watchQueueLimit(@Nullable ExpirySweep sweep) {
+        if (deadlines.queue().isEmpty()) {
+            return;
         }
+        try {
+            if (sweep == null || !sweep.covers(requireNonNull(future), submittedAt, nanos(deadlines.queue()))) {
+                setQueueAlarm();
+            }
+        } catch (RuntimeException | Error noThread) {
+            // The task is admitted, so its submit must not throw. It still expires, when a worker takes it.
+            Log.warn(poolName, NO_THREAD, noThread);
+        }
+    }
 
-        long timeFromNow() {
-            return alarms.after(TimeUnit.NANOSECONDS.convert(length));
+    private void setQueueAlarm() {
+        QueueAlarm alarm;
+        synchronized (this) { // A sweep may race with the submitter or a worker.
+            if (queueAlarm != null) {
+                return;
+            }
+            alarm = new QueueAlarm();
+            queueAlarm = alarm;
+        }
+        // Read after the write. Whoever ends the wait changes the state first, and so cancels the alarm if this sets
+        // it.
+        if (requireNonNull(future).currentState() == FutureState.WAITING) {
+            alarm.scheduleAt(LongMath.saturatedAdd(alarms.at(submittedAt), nanos(deadlines.queue())), alarms);
+        }
+    }
+
+    long nanosUntilExpiry() {
+        return deadlines.queue().isEmpty()
+                ? Platform.FOREVER
+                : nanos(deadlines.queue()) - (alarms.nanoTime() - submittedAt);
+    }
+
+    /** Returns the clock's reading, which can serve as the start of the task too. */
+    long expireIfOverdue() {
+        long now = Timestamps.of(alarms.nanoTime());
+        if (deadlines.queue().isPresent() && now - submittedAt >= nanos(deadlines.queue())) {
+            try {
+                expire();
+            } catch (Error noMemory) {
+                requireNonNull(future).expire(noMemory);
+            }
+        }
+        return now;
+    }
+
+    private void expire() {
+        requireNonNull(future)
+                .expire(new DeadlineException(
+                        poolName, Kind.QUEUE, deadlines.queue().orElseThrow()));
+    }
+
+    private void cancelQueueAlarm() {
+        QueueAlarm alarm = queueAlarm;
+        if (alarm != null) {
+            alarms.cancel(alarm);
+        }
+    }
+
+    private final class QueueAlarm extends AbstractAlarm {
+
+        QueueAlarm() {
+            super(alarms);
         }
 
         @Override
         public void fire() {
-            DeadlineException passed = new DeadlineException(poolName, kind, length);
-            if (kind == Kind.QUEUE) {
-                requireNonNull(future).expire(passed);
-            } else {
-                requireNonNull(future).timeOut(passed, DeadlineCallable.this);
-            }
+            expire();
+        }
+    }
+
+    // The run limit.
+
+    /** Called on the thread that is about to do the work. If this throws, the limit cannot be enforced. */
+    void onStart(long now, @Nullable RunObserver observer) {
+        cancelQueueAlarm();
+        if (deadlines.run().isEmpty()) {
+            return;
+        }
+        startedInterrupted = Thread.currentThread().isInterrupted();
+        runEndsAt = LongMath.saturatedAdd(alarms.at(now), nanos(deadlines.run()));
+        RunAlarm ofWorker = observer == null ? null : observer.runAlarm(alarms);
+        ownsRunAlarm = ofWorker == null;
+        runAlarm = ofWorker == null ? new RunAlarm(alarms) : ofWorker;
+        runAlarm.onStart(this);
+    }
+
+    @Override
+    public long runEndsAt() {
+        return runEndsAt;
+    }
+
+    @Override
+    public void timeOut() {
+        requireNonNull(future)
+                .timeOut(
+                        new DeadlineException(
+                                poolName, Kind.RUN, deadlines.run().orElseThrow()),
+                        this);
+    }
+
+    /** For the thread that ran this: whether only the run deadline has interrupted it. */
+    boolean ownsInterrupt() {
+        return setInterruptFlag && !startedInterrupted;
+    }
+
+    /** Called once the work has returned, or can no longer start. */
+    void onEnd() {
+        if (runAlarm == null) {
+            cancelQueueAlarm();
+            return;
+        }
+        runAlarm.onEnd();
+        if (ownsRunAlarm) {
+            runAlarm.clear();
         }
     }
 }

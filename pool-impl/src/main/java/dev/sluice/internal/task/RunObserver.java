@@ -1,6 +1,9 @@
 package dev.sluice.internal.task;
 
 import dev.sluice.api.Ending;
+import dev.sluice.internal.time.AlarmScheduler;
+import dev.sluice.internal.time.RunAlarm;
+import dev.sluice.internal.util.Timestamps;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +18,12 @@ public interface RunObserver {
     /** Whether the observed thread is a worker of {@code owner}'s pool, and not a submitter that runs its own task. */
     boolean isWorkerOf(FutureOwner owner);
 
-    void beforeBody(Object work);
+    /** The alarm that the observed thread keeps from task to task; or null if it is not a worker. */
+    @Nullable
+    RunAlarm runAlarm(AlarmScheduler alarms);
+
+    /** {@code now} is the time, if the caller has just read it, or else {@link Timestamps#UNKNOWN}. */
+    void beforeBody(Object work, long now);
 
     void afterBody(Object work, @Nullable Throwable failure);
 

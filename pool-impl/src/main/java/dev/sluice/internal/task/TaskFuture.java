@@ -6,6 +6,7 @@ import dev.sluice.api.Ending;
 import dev.sluice.internal.callback.Callbacks;
 import dev.sluice.internal.util.Platform;
 import dev.sluice.internal.util.StackSpace;
+import dev.sluice.internal.util.Timestamps;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * </ol>
  */
 public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractWaitableFuture<T>
-        implements PoolFuture<T>, Wrapper {
+        implements PoolFuture<T>, Wrapper, ExpirySweep.Expiring {
 
     /** A {@code Callable}, unless it is {@link #stripped}. Null once it has returned or can no longer start. */
     private @Nullable Object work;
@@ -58,14 +59,14 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractW
         if (observer == null) {
             StackSpace.check();
         }
-        expireIfOverdue();
+        long now = expireIfOverdue();
         if (casState(WAITING, RUNNING)) {
             setRunner(Thread.currentThread());
-            runBody(requireNonNull(work), observer != null && observer.observesCurrentThread() ? observer : null);
+            runBody(requireNonNull(work), observer != null && observer.observesCurrentThread() ? observer : null, now);
         }
     }
 
-    private void runBody(Object body, @Nullable RunObserver observer) {
+    private void runBody(Object body, @Nullable RunObserver observer, long now) {
         T result = null;
         Throwable failure = null;
         try {
@@ -77,7 +78,10 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractW
                 return;
             }
             if (observer != null) {
-                observer.beforeBody(body);
+                observer.beforeBody(body, now);
+            }
+            if (body instanceof DeadlineCallable<?> deadlines) {
+                deadlines.onStart(now, observer);
             }
             if (stripped) {
                 Callables.run(body);
@@ -137,11 +141,19 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractW
 
     // Deadlines.
 
-    /** Called once this future has been admitted, or its reject handler has dealt with it. */
-    public final void onAccepted() {
+    /**
+     * Called once this future has been admitted, or its reject handler has dealt with it. So a rejected one leaves no alarm
+     * behind. {@code sweep} is that of the queue where it may be.
+     */
+    public final void onAccepted(@Nullable ExpirySweep sweep) {
         if (work instanceof DeadlineCallable<?> deadlines) {
-            deadlines.scheduleQueueAlarm();
+            deadlines.watchQueueLimit(sweep);
         }
+    }
+
+    @Override
+    public final void setQueueAlarm() {
+        onAccepted(null);
     }
 
     /** How much longer this may wait to start; {@link Platform#FOREVER} if it has no queue deadline. */
@@ -149,11 +161,13 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractW
         return work instanceof DeadlineCallable<?> deadlines ? deadlines.nanosUntilExpiry() : Platform.FOREVER;
     }
 
-    /** Applies the queue deadline without waiting for its alarm, which may be late. */
-    public final void expireIfOverdue() {
-        if (work instanceof DeadlineCallable<?> deadlines) { // If this read is out of date, the CAS in expire() fails.
-            deadlines.expireIfOverdue();
-        }
+    /**
+     * Applies the queue deadline without waiting for its alarm, which may be late. Returns the time, if the future has any
+     * deadline, or else {@link Timestamps#UNKNOWN}.
+     */
+    public final long expireIfOverdue() {
+        // If this read is out of date, the CAS in expire() fails.
+        return work instanceof DeadlineCallable<?> deadlines ? deadlines.expireIfOverdue() : Timestamps.UNKNOWN;
     }
 
     /** The queue deadline has passed: fails the task, unless it has started. */
@@ -316,7 +330,7 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractW
 
     private void releaseWork() {
         if (work instanceof DeadlineCallable<?> deadlines) {
-            deadlines.cancelAlarm();
+            deadlines.onEnd();
         }
         work = null;
         forgetSlot();

@@ -1,6 +1,7 @@
 package dev.sluice.internal.task;
 
 import dev.sluice.api.Ending;
+import dev.sluice.internal.util.Timestamps;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +23,7 @@ public final class TrackedFutureTask<T extends @Nullable Object> extends FutureT
     public void runObserved(RunObserver observer) {
         if (!isDone()) {
             this.observer = observer;
-            observer.beforeBody(this);
+            observer.beforeBody(this, Timestamps.UNKNOWN);
             run();
             this.observer = null;
         }

@@ -16,10 +16,14 @@ public abstract class AbstractAlarm implements Alarm {
 
     /** {@link AlarmScheduler#add} and then {@link AlarmScheduler#ensureThread}. */
     public final void scheduleAt(long time, AlarmScheduler alarms) {
-        this.time = time;
-        if (alarms.add(this)) {
+        if (addAt(time, alarms)) {
             alarms.ensureThread();
         }
+    }
+
+    final boolean addAt(long time, AlarmScheduler alarms) {
+        this.time = time;
+        return alarms.add(this);
     }
 
     @Override

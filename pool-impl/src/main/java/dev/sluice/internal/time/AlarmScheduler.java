@@ -74,6 +74,11 @@ public final class AlarmScheduler {
         return LongMath.saturatedAdd(now(), Math.max(0, nanos));
     }
 
+    /** Reads the platform's clock. */
+    public long nanoTime() {
+        return platform.nanoTime();
+    }
+
     /** A reading of the platform's clock, in this one's time. */
     public long at(long nanoTime) {
         return nanoTime - origin;

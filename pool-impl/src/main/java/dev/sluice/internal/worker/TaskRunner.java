@@ -13,6 +13,9 @@ import dev.sluice.internal.task.FutureOwner;
 import dev.sluice.internal.task.PoolFuture;
 import dev.sluice.internal.task.QueuedTasks;
 import dev.sluice.internal.task.RunObserver;
+import dev.sluice.internal.task.TaskFuture;
+import dev.sluice.internal.time.AlarmScheduler;
+import dev.sluice.internal.time.RunAlarm;
 import dev.sluice.internal.util.Backoff;
 import dev.sluice.internal.util.Log;
 import dev.sluice.internal.util.Platform;
@@ -44,6 +47,8 @@ public final class TaskRunner implements RunObserver {
 
     /** When the running task started, if it is being timed. */
     private long startedAt = Timestamps.UNKNOWN;
+
+    private @Nullable RunAlarm runAlarm;
 
     private TaskRunner(EndingRecorder recorder, EnqueueTime enqueueTime, SubclassHooks hooks, boolean onWorker) {
         this.recorder = recorder;
@@ -90,12 +95,20 @@ public final class TaskRunner implements RunObserver {
             // Taking the task has ordered this read after that pause, so it can be opaque.
             for (long word = control.getOpaque(); PoolControl.isPaused(word); word = control.get()) {
                 current.set(null);
+                beforeDelay(task);
                 control.awaitChangeFrom(word);
             }
             current.setOpaque(task);
             return true;
         } catch (Error noMemory) {
             return false;
+        }
+    }
+
+    /** The task may wait here for long, where no sweep of the queue would find it. */
+    private static void beforeDelay(Runnable task) {
+        if (task instanceof TaskFuture<?> future) {
+            future.setQueueAlarm();
         }
     }
 
@@ -107,9 +120,10 @@ public final class TaskRunner implements RunObserver {
         }
     }
 
-    /** Lets go of the last task and its child executor, so that an idle worker keeps neither alive. */
+    /** Lets go of the last task, its child executor and its alarm, so that an idle worker keeps none of them alive. */
     public void clear() {
         use(ownRecorder);
+        clearRunAlarm();
         current.set(null);
     }
 
@@ -122,6 +136,7 @@ public final class TaskRunner implements RunObserver {
 
     private @Nullable Throwable runBetweenHooks(Runnable task) {
         try {
+            beforeDelay(task);
             hooks.beforeExecute(thread, task);
         } catch (Throwable thrown) {
             failUnrun(task, thrown);
@@ -162,7 +177,7 @@ public final class TaskRunner implements RunObserver {
 
     private @Nullable Throwable runPlain(Runnable task) {
         Throwable failure = null;
-        beforeBody(task);
+        beforeBody(task, Timestamps.UNKNOWN);
         try {
             task.run();
         } catch (Throwable thrown) {
@@ -197,9 +212,24 @@ public final class TaskRunner implements RunObserver {
     }
 
     @Override
-    public void beforeBody(Object work) {
+    public @Nullable RunAlarm runAlarm(AlarmScheduler alarms) {
+        if (onWorker && (runAlarm == null || !runAlarm.isOn(alarms))) { // Another pool may have forwarded the task.
+            clearRunAlarm();
+            runAlarm = new RunAlarm(alarms);
+        }
+        return runAlarm;
+    }
+
+    private void clearRunAlarm() {
+        if (runAlarm != null) {
+            runAlarm.clear();
+        }
+    }
+
+    @Override
+    public void beforeBody(Object work, long now) {
         if (listeners.isTiming()) {
-            startedAt = Timestamps.of(platform.nanoTime());
+            startedAt = now != Timestamps.UNKNOWN ? now : Timestamps.of(platform.nanoTime());
             long enqueued = enqueueTime.take();
             listeners.taskStarted(
                     work,

@@ -1,0 +1,54 @@
+package dev.sluice.internal.time;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Enforces the run limit of whichever task one thread is running. It stays set from task to task, so a busy worker sets
+ * it about once in each length of the limit.
+ */
+public final class RunAlarm extends SharedAlarm {
+
+    /** A running task that has a limit. */
+    public interface Limited {
+        /** As {@link AlarmScheduler#now} counts it. */
+        long runEndsAt();
+
+        /** Does nothing if the task has ended. */
+        void timeOut();
+    }
+
+    private volatile @Nullable Limited running;
+
+    public RunAlarm(AlarmScheduler alarms) {
+        super(alarms);
+    }
+
+    public boolean isOn(AlarmScheduler scheduler) {
+        return alarms == scheduler;
+    }
+
+    public void onStart(Limited task) {
+        running = task;
+        fireBy(task.runEndsAt());
+    }
+
+    public void onEnd() {
+        running = null;
+    }
+
+    @Override
+    public void fire() {
+        Limited task;
+        synchronized (this) { // Or this could set the alarm again just after its thread had cleared it for good.
+            clear();
+            task = running;
+            if (task != null && alarms.now() < task.runEndsAt()) {
+                fireBy(task.runEndsAt());
+                return;
+            }
+        }
+        if (task != null) {
+            task.timeOut();
+        }
+    }
+}
