@@ -1,5 +1,7 @@
 package dev.sluice.metrics;
 
+import io.micrometer.context.ThreadLocalAccessor;
+import java.util.Iterator;
 import dev.sluice.api.TaskDecorator;
 import io.micrometer.context.ContextRegistry;
 import io.micrometer.context.ContextSnapshotFactory;
@@ -27,12 +29,34 @@ public final class TaskContext {
         return carrying(new ContextRegistry().registerThreadLocalAccessor(new Slf4jThreadLocalAccessor()));
     }
 
+    /** Micrometer's own {@code ContextSnapshot} does the same, but fills two hash maps for each task. */
     private static TaskDecorator carrying(ContextRegistry registry) {
-        // What the submitter lacks is cleared, or a task would see what an earlier one left on its thread.
-        ContextSnapshotFactory snapshots = ContextSnapshotFactory.builder()
-                .contextRegistry(registry)
-                .clearMissing(true)
-                .build();
-        return task -> snapshots.captureAll().wrap(task);
+        return task -> carryAll(registry.getThreadLocalAccessors().iterator(), task);
+    }
+
+    /** The first value is outermost, so it is set first and restored last. */
+    private static Runnable carryAll(Iterator<ThreadLocalAccessor<?>> accessors, Runnable task) {
+        return accessors.hasNext() ? carry(accessors.next(), carryAll(accessors, task)) : task;
+    }
+
+    private static <V> Runnable carry(ThreadLocalAccessor<V> accessor, Runnable task) {
+        V submitters = accessor.getValue();
+        return () -> {
+            V previous = accessor.getValue();
+            if (submitters == null) {
+                accessor.setValue(); // Or the task would see what an earlier one left on its thread.
+            } else {
+                accessor.setValue(submitters);
+            }
+            try {
+                task.run();
+            } finally {
+                if (previous == null) {
+                    accessor.restore();
+                } else {
+                    accessor.restore(previous);
+                }
+            }
+        };
     }
 }

@@ -31,7 +31,6 @@ public final class Admission implements SubmitTarget {
     private final PoolControl control;
     private final WorkQueue queue;
     private final WorkerManager manager;
-    private final FullPoolCache fullCache;
     private final PoolSignals signals;
     private final Recovery recovery;
     private final @Nullable ExpirySweep expirySweep;
@@ -44,7 +43,6 @@ public final class Admission implements SubmitTarget {
         this.jdkRules = jdkRules;
         context = pool.context();
         queue = pool.queue();
-        fullCache = pool.fullCache();
         signals = pool.signals();
         control = context.poolControl();
         recovery = context.recovery();
@@ -63,18 +61,12 @@ public final class Admission implements SubmitTarget {
     @Override
     public AdmissionResult admitNew(Runnable task) {
         long seen = control.get();
-        AdmissionResult result = fullCache.get(seen);
-        if (result == null) {
-            result = tryFastPath(task, seen);
-        }
-        if (result == null) {
-            StackSpace.check();
-            result = admit(task, seen);
-            if (result.reason() == RejectReason.FULL && result.cause() == null) {
-                fullCache.putIfStillFull(seen, result, queue);
-            }
-        }
-        return result;
+        AdmissionResult result = tryFastPath(task, seen);
+if (result != null) {
+return result;
+}
+StackSpace.check();
+return admit(task, seen);
     }
 
     /** Queues the task with one CAS, if it seems that no thread has to be started or woken. Otherwise returns null. */

@@ -253,7 +253,7 @@ final class Worker implements Runnable, EndingRecorder {
 
             requireNonNull(drainer).drain(source, asTokenWorker);
         } finally {
-            countFinish(WorkerCounters.DRAINED);
+            counters.countFinish(WorkerCounters.DRAINED);
         }
     }
 
@@ -264,13 +264,7 @@ final class Worker implements Runnable, EndingRecorder {
 
     @Override
     public void recordEnding(Ending ending) {
-        countFinish(ending.ordinal());
-    }
-
-    /** This gives the worker a {@linkplain dev.sluice.internal.queue.ConsumerCredits credit}, and so makes room. */
-    private void countFinish(int kind) {
-        counters.countFinish(kind);
-        pool.fullCache().clear();
+        counters.countFinish(ending.ordinal());
     }
 
     @Override

@@ -14,6 +14,5 @@ public record WorkerSetup(
         WorkerSet workers,
         ExitingThreads exiting,
         WorkerThreadFactory factory,
-        FullPoolCache fullCache,
         PoolSignals signals,
         SubclassHooks hooks) {}

@@ -19,7 +19,7 @@ public interface SubmitTarget extends CompletableTask.Owner {
 
     ExecutorContext context();
 
-    /** Admits a task that has just been submitted. It checks for stack space, and may use a cached "full". */
+    /** Admits a task that has just been submitted. It checks for stack space. */
     default AdmissionResult admitNew(Runnable task) {
         StackSpace.check();
         return admit(task);

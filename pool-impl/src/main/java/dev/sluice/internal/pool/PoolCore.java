@@ -6,7 +6,6 @@ import dev.sluice.api.PoolConfig;
 import dev.sluice.api.PoolState;
 import dev.sluice.api.PoolStats;
 import dev.sluice.internal.engine.Admission;
-import dev.sluice.internal.engine.FullPoolCache;
 import dev.sluice.internal.engine.ReusedThreads;
 import dev.sluice.internal.engine.ThreadPerTask;
 import dev.sluice.internal.engine.WorkerManager;
@@ -68,7 +67,6 @@ public final class PoolCore implements ParentPool, PoolSignals {
     private final TaskRemover remover;
     private final SubmitRules rules;
     private final Submitter submitter;
-    private final FullPoolCache fullCache = new FullPoolCache();
     private final ChildRegistry children = new ChildRegistry();
 
     private final Recovery recovery = new Recovery(this::wakeWorkers, this::repeatSteps);
@@ -92,7 +90,7 @@ public final class PoolCore implements ParentPool, PoolSignals {
         alarms = new AlarmSchedulers(spec.name(), spec.alarmThreadFactory(), spinner);
         threadFactory = new WorkerThreadFactory(spec.threadFactory());
         ExitingThreads exiting = new ExitingThreads(spec.platform());
-        WorkerSetup setup = new WorkerSetup(context, queue, workers, exiting, threadFactory, fullCache, this, hooks);
+        WorkerSetup setup = new WorkerSetup(context, queue, workers, exiting, threadFactory, this, hooks);
         manager = spec.threadPerTask() ? new ThreadPerTask(setup) : new ReusedThreads(setup);
         quiescence = new Quiescence(control, queue, workers, manager, children, EventCount.plain(spec.platform()));
         lifecycle = new PoolLifecycle(setup, children, alarms);
@@ -117,7 +115,6 @@ public final class PoolCore implements ParentPool, PoolSignals {
 
     @Override
     public void capacityFreed() {
-        fullCache.clear();
         queue.signalRoom();
         checkIdle();
     }

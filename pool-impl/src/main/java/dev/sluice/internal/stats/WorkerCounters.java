@@ -18,7 +18,8 @@ public final class WorkerCounters {
 
     private static final int STARTED = KINDS;
     private static final int STARTED_IN_DRAINS = KINDS + 1;
-    private static final int IDLE = KINDS + 2;
+    private static final int FINISHED = KINDS + 2;
+    private static final int IDLE = KINDS + 3;
 
     private final PaddedLongs counts = new PaddedLongs(IDLE + 1);
     private final int firstCredit;
@@ -49,6 +50,7 @@ public final class WorkerCounters {
 
     /** Volatile: a reader of the count sees what the task did, and the worker's next read cannot move ahead of it. */
     public void countFinish(int kind) {
+        counts.setOpaque(FINISHED, counts.getOpaque(FINISHED) + 1); // Opaque: the next write publishes it.
         counts.setVolatile(kind, counts.getOpaque(kind) + 1);
         if (shared != null) {
             shared.getAndAdd(kind, 1);
@@ -89,10 +91,6 @@ public final class WorkerCounters {
     }
 
     private long finished() {
-        long sum = 0;
-        for (int kind = 0; kind < KINDS; kind++) {
-            sum += finished(kind);
-        }
-        return sum;
+        return counts.getVolatile(FINISHED);
     }
 }

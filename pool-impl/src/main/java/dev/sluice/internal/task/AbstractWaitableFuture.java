@@ -25,7 +25,13 @@ public abstract class AbstractWaitableFuture<T extends @Nullable Object> extends
 
     private static final VarHandle WAITERS = Handles.field(MethodHandles.lookup(), "waiters", WaitNode.class);
 
-    private final FutureOwner owner;
+    /**
+     * Not final, nor are the fields of the other objects that are made for each task. On Arm, a constructor that sets a final
+     * field ends with a memory fence. These need none, since they reach other threads through a queue or a thread's start.
+     */
+    @SuppressWarnings("FieldCanBeFinal")
+    private FutureOwner owner;
+
     private volatile @Nullable WaitNode waiters;
 
     AbstractWaitableFuture(FutureOwner owner) {

@@ -14,6 +14,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** A task whose caller holds a {@code CompletableFuture}. Whichever of the two ends first ends the other. */
+@SuppressWarnings("FieldCanBeFinal") // See AbstractWaitableFuture.owner.
 public final class CompletableTask<T extends @Nullable Object> extends TaskFuture<T> {
 
     /** The owner of such a task. */
@@ -22,7 +23,7 @@ public final class CompletableTask<T extends @Nullable Object> extends TaskFutur
         void completeLater(CompletableTask<?> task);
     }
 
-    private final Completable completable = new Completable();
+    private Completable completable = new Completable();
 
     /** The link in {@link PendingCompletions}, under its lock. */
     @Nullable

@@ -23,17 +23,18 @@ import org.jspecify.annotations.Nullable;
  * Work with {@link Deadlines}, which ends its own future when one of them passes. Its queue limit has an alarm only once
  * an {@link ExpirySweep} has found it waiting, or if no sweep would. Its run limit uses its thread's {@link RunAlarm}.
  */
+@SuppressWarnings("FieldCanBeFinal") // See AbstractWaitableFuture.owner.
 public final class DeadlineCallable<T extends @Nullable Object> implements Callable<T>, Wrapper, RunAlarm.Limited {
 
     private static final Message NO_THREAD = new Message("could not start the deadline thread");
 
-    private final Callable<T> work;
-    private final Deadlines deadlines;
-    private final String poolName;
-    private final AlarmScheduler alarms;
+    private Callable<T> work;
+    private Deadlines deadlines;
+    private String poolName;
+    private AlarmScheduler alarms;
 
     /** By the platform's clock. It is read only if there is a queue limit. */
-    private final long submittedAt;
+    private long submittedAt;
 
     private @Nullable TaskFuture<T> future;
     private volatile @Nullable QueueAlarm queueAlarm;

@@ -10,10 +10,11 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Work that runs inside a user's decorator, which can neither hide a failure nor skip the work unnoticed. */
+@SuppressWarnings("FieldCanBeFinal") // See AbstractWaitableFuture.owner.
 public final class DecoratedCallable<T extends @Nullable Object> implements Callable<T>, Wrapper {
 
-    private final Callable<T> work;
-    private final Runnable decorated;
+    private Callable<T> work;
+    private Runnable decorated;
     private volatile boolean decoratorReturned;
     private volatile boolean ran;
     private @Nullable T result;
@@ -29,8 +30,10 @@ public final class DecoratedCallable<T extends @Nullable Object> implements Call
     @Override
     @SuppressWarnings("NullAway") // The result is null only if the work returned null.
     public T call() throws Exception {
-        decoratorReturned = false; // A periodic task calls this again.
-        ran = false;
+        if (decoratorReturned) { // A periodic task calls this again.
+decoratorReturned = false;
+ran = false;
+}
         try {
             decorated.run();
         } catch (CompletionException e) {

@@ -4,10 +4,11 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /** What is queued in place of a plain {@code Runnable} when the pool has a decorator or a run deadline. */
+@SuppressWarnings("FieldCanBeFinal") // See AbstractWaitableFuture.owner.
 public final class DecoratedRunnable implements Runnable, Wrapper {
 
-    private final Runnable task;
-    private final Callable<@Nullable Void> work;
+    private Runnable task;
+    private Callable<@Nullable Void> work;
 
     public DecoratedRunnable(Runnable task, Callable<@Nullable Void> work) {
         this.task = task;

@@ -30,7 +30,8 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractW
     private @Nullable Object work;
 
     /** Whether the work is held {@linkplain Callables#strip without its adapter}, which saves an object. */
-    private final boolean stripped;
+    @SuppressWarnings("FieldCanBeFinal")
+private boolean stripped;
 
     private @Nullable RunObserver observer;
 

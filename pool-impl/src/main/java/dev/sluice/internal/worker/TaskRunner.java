@@ -36,8 +36,7 @@ public final class TaskRunner implements RunObserver {
     private final boolean onWorker;
     private final StatsCounter.OnWorker childCounts = new StatsCounter.OnWorker();
 
-    /** Written opaquely: a reader, such as a stop that looks for stuck tasks, needs it soon but orders nothing by it. */
-    private final AtomicReference<@Nullable Runnable> current = new AtomicReference<>();
+    private final CurrentTask current = new CurrentTask();
 
     // Those of the running task, which may be a child executor's.
     private EndingRecorder recorder;
@@ -94,11 +93,11 @@ public final class TaskRunner implements RunObserver {
             // A pause may have begun after the worker's last check, and this task have been submitted during it.
             // Taking the task has ordered this read after that pause, so it can be opaque.
             for (long word = control.getOpaque(); PoolControl.isPaused(word); word = control.get()) {
-                current.set(null);
+                current.clear();
                 beforeDelay(task);
                 control.awaitChangeFrom(word);
             }
-            current.setOpaque(task);
+            current.set(task);
             return true;
         } catch (Error noMemory) {
             return false;
@@ -124,7 +123,7 @@ public final class TaskRunner implements RunObserver {
     public void clear() {
         use(ownRecorder);
         clearRunAlarm();
-        current.set(null);
+        current.clear();
     }
 
     /** For another thread: the task that is running, or that has just run. */

@@ -88,7 +88,7 @@ public final class SluiceQueueAdapter implements WorkQueue, QueueOwner {
 
     @Override
     public void elementTaken() {
-        VarHandle.fullFence(); // The taker's credit may be an opaque write, and the cached "full" is read next.
+        VarHandle.fullFence(); // The taker's credit may be an opaque write, and must come before the signals.
         if (tokens() > 0) {
             signals.startWorkersIfNeeded(); // The taker may have held a token while the last worker retired.
         }
@@ -151,7 +151,12 @@ public final class SluiceQueueAdapter implements WorkQueue, QueueOwner {
     public boolean offer(Runnable task, boolean canGrow) {
         // The queue may be full only because its workers are still waking up, or are between two tasks.
         return queue.offerWithinCapacity(task)
-                || queue.offer(task, canGrow ? fitsWithoutCallbackWorkers : fitsWithCallbackWorkers);
+                || (!isSurelyFull() && queue.offer(task, canGrow ? fitsWithoutCallbackWorkers : fitsWithCallbackWorkers));
+    }
+
+    /** This only reads, so the submitters of an overloaded pool do not contend. */
+    private boolean isSurelyFull() {
+        return credits.minBacklog() - tokens() >= capacity();
     }
 
     @Override
@@ -167,11 +172,6 @@ public final class SluiceQueueAdapter implements WorkQueue, QueueOwner {
     @Override
     public boolean mayBeOverbooked() {
         return workers.inCallbacks() > 0;
-    }
-
-    @Override
-    public boolean isSureToStayFull() {
-        return credits.minBacklog() - tokens() >= capacity();
     }
 
     @Override

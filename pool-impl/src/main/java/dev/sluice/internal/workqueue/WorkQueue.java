@@ -56,11 +56,6 @@ public interface WorkQueue {
     /** After an offer in a pool that can grow: whether the free worker that it counted on may be busy after all. */
     boolean mayBeOverbooked();
 
-    /** Whether {@link #offer} is sure to fail until a task ends or is taken out. */
-    default boolean isSureToStayFull() {
-        return false;
-    }
-
     /**
      * Calls {@code admit} whenever there may be room for {@code task}, until that gives a result. A queue that can only
      * be waited on by offering calls {@code confirm} once the task is in. Returns null if the time ran out.
