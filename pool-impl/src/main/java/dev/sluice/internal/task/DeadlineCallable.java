@@ -50,6 +50,9 @@ public final class DeadlineCallable<T extends @Nullable Object> implements Calla
     /** Whether the run deadline changed the thread's interrupt flag to set. The future's state publishes this. */
     boolean setInterruptFlag;
 
+    /** Written only to {@linkplain TaskFuture#prefetch fetch} this object's cache line. */
+    boolean touched;
+
     /** Its time in the queue starts now. */
     public DeadlineCallable(Callable<T> work, Deadlines deadlines, String poolName, AlarmScheduler alarms) {
         this.work = work;

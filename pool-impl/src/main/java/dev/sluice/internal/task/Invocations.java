@@ -25,31 +25,27 @@ public record Invocations(Executor executor, Platform platform) {
             Collection<? extends Callable<T>> tasks, Function<Callable<T>, TaskFuture<T>> newFuture, long nanos)
             throws InterruptedException {
         long start = platform.startOfWait(nanos);
-        List<TaskFuture<T>> futures = new ArrayList<>(tasks.size());
-        for (Callable<T> task : tasks) {
-            futures.add(newFuture.apply(task));
-        }
+        List<Callable<T>> all = new ArrayList<>(tasks);
+        all.forEach(task -> requireNonNull(task, "task")); // Before any has started.
+        List<TaskFuture<T>> futures = new ArrayList<>(all.size());
         boolean allDone = false;
         try {
-            allDone = submitAll(futures, start, nanos) && awaitAll(futures, start, nanos);
+            boolean inTime = true;
+            for (Callable<T> task : all) {
+                TaskFuture<T> future = newFuture.apply(task);
+                futures.add(future);
+                inTime = inTime && platform.remaining(start, nanos) > 0;
+                if (inTime && !future.isDone()) { // It is done if its decorator threw.
+                    executor.execute(future);
+                }
+            }
+            allDone = inTime && awaitAll(futures, start, nanos);
             return new ArrayList<>(futures);
         } finally {
             if (!allDone) {
                 cancelAll(futures);
             }
         }
-    }
-
-    private boolean submitAll(List<? extends TaskFuture<?>> futures, long start, long nanos) {
-        for (TaskFuture<?> future : futures) {
-            if (platform.remaining(start, nanos) <= 0) {
-                return false;
-            }
-            if (!future.isDone()) { // It is, if its decorator threw.
-                executor.execute(future);
-            }
-        }
-        return true;
     }
 
     /** Last first: that one tends to finish last, so the caller parks once. */

@@ -45,6 +45,14 @@ private boolean stripped;
         }
     }
 
+    @Override
+    protected void prefetch() {
+        super.prefetch();
+        if (work instanceof DeadlineCallable<?> deadlines) {
+            deadlines.touched = true;
+        }
+    }
+
     // Running.
 
     @Override

@@ -222,6 +222,7 @@ public final class TaskRunner implements RunObserver {
     private void clearRunAlarm() {
         if (runAlarm != null) {
             runAlarm.clear();
+runAlarm = null;
         }
     }
 
