@@ -1,11 +1,10 @@
 package dev.sluice.metrics;
 
-import io.micrometer.context.ThreadLocalAccessor;
-import java.util.Iterator;
 import dev.sluice.api.TaskDecorator;
 import io.micrometer.context.ContextRegistry;
-import io.micrometer.context.ContextSnapshotFactory;
+import io.micrometer.context.ThreadLocalAccessor;
 import io.micrometer.context.integration.Slf4jThreadLocalAccessor;
+import java.util.Iterator;
 
 /**
  * Decorators that carry a submitter's context to the thread that runs its task, and put back what that thread had.

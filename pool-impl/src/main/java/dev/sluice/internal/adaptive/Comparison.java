@@ -1,7 +1,5 @@
 package dev.sluice.internal.adaptive;
 
-import com.google.common.primitives.Doubles;
-
 /**
  * The throughput at two limits, and whether the higher one is worth its threads.
  *
@@ -43,7 +41,7 @@ record Comparison(Window low, Window high, double inflation) {
     }
 
     boolean favoursHigh() {
-        double doubt = Doubles.constrainToRange(CONGESTED - inflation, -0.5, 0.5);
+        double doubt = Math.max(-0.5, Math.min(CONGESTED - inflation, 0.5));
         return elasticity() + doubt * error() > useful();
     }
 
@@ -70,7 +68,7 @@ record Comparison(Window low, Window high, double inflation) {
             return -USEFUL;
         }
         // Tasks that are held up this much are past the best limit, whatever noise says, so more is asked.
-        double extra = Doubles.constrainToRange((inflation - FAR_PAST_BEST) / 4, 0, 0.5);
+        double extra = Math.max(0, Math.min((inflation - FAR_PAST_BEST) / 4, 0.5));
         return Math.max(USEFUL + extra, isLarge() ? USEFUL_IF_LARGE : 0);
     }
 

@@ -1,8 +1,5 @@
 package dev.sluice.internal.diagnostics;
 
-import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
-import com.google.common.collect.MapMaker;
 import dev.sluice.api.PoolDump;
 import dev.sluice.internal.executor.ExecutorContext;
 import dev.sluice.internal.pool.DiagnosticsHook;
@@ -12,10 +9,12 @@ import dev.sluice.internal.util.StackSpace;
 import dev.sluice.internal.util.Timestamps;
 import dev.sluice.internal.worker.RunningTask;
 import java.lang.System.Logger.Level;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +25,7 @@ public final class Diagnostics implements DiagnosticsHook {
 
     /** Weak, so that an unreachable pool with no thread can still be collected. */
     private static final Set<PoolCore> POOLS =
-            Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
+            Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
     private final PoolCore pool;
     private final TroubleReporter reporter;
@@ -45,9 +44,10 @@ public final class Diagnostics implements DiagnosticsHook {
     }
 
     public static List<PoolCore> livePools() {
-        // Not by a stream, which would count on the set to keep its size.
-        return ImmutableList.sortedCopyOf(
-                Comparator.comparing(PoolCore::name), Iterables.filter(POOLS, pool -> !pool.hasEnded()));
+        List<PoolCore> live = new ArrayList<>(POOLS);
+        live.removeIf(PoolCore::hasEnded);
+        live.sort(Comparator.comparing(PoolCore::name));
+        return live;
     }
 
     public PoolDump dump() {

@@ -62,11 +62,11 @@ public final class Admission implements SubmitTarget {
     public AdmissionResult admitNew(Runnable task) {
         long seen = control.get();
         AdmissionResult result = tryFastPath(task, seen);
-if (result != null) {
-return result;
-}
-StackSpace.check();
-return admit(task, seen);
+        if (result != null) {
+            return result;
+        }
+        StackSpace.check();
+        return admit(task, seen);
     }
 
     /** Queues the task with one CAS, if it seems that no thread has to be started or woken. Otherwise returns null. */

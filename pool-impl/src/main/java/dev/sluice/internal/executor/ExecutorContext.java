@@ -60,7 +60,7 @@ public final class ExecutorContext {
         platform = spinner.platform();
         counters = new StatsCounter(null);
         listeners = new Listeners(name, null, timingSwitch);
-        overlay = UnaryOperator.identity();
+        overlay = config -> config;
         regulator = control.regulator();
     }
 

@@ -1,7 +1,6 @@
 package dev.sluice.internal.pool;
 
 import com.google.common.math.LongMath;
-import com.google.common.primitives.Doubles;
 import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
 import com.google.common.reflect.Reflection;
@@ -64,7 +63,6 @@ public final class Preload {
         Reflection.initialize(
                 CompletableFuture.class,
                 DeadlineException.Kind.class,
-                Doubles.class,
                 FutureTask.class,
                 Ints.class,
                 LongMath.class,

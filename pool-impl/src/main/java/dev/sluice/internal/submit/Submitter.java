@@ -13,6 +13,7 @@ import dev.sluice.internal.task.CompletableTask;
 import dev.sluice.internal.task.DeadlineCallable;
 import dev.sluice.internal.task.DecoratedCallable;
 import dev.sluice.internal.task.DecoratedRunnable;
+import dev.sluice.internal.task.RunObserver;
 import dev.sluice.internal.task.TaskFuture;
 import dev.sluice.internal.util.StackSpace;
 import java.time.Duration;
@@ -82,7 +83,10 @@ public final class Submitter {
             Callable<@Nullable Void> plain = Callables.<@Nullable Void>of(task, null);
             Callable<@Nullable Void> work =
                     decorator == null ? plain : new DecoratedCallable<@Nullable Void>(plain, decorator);
-            return new DecoratedRunnable(task, limit.isEmpty() ? work : () -> runWithin(limit.orElseThrow(), work));
+            return new DecoratedRunnable(
+                    task,
+                    work,
+                    limit.isEmpty() ? null : (body, worker) -> runWithin(limit.orElseThrow(), body, worker));
         } catch (RuntimeException | Error thrown) {
             recordFailure(task, thrown);
             throw thrown;
@@ -90,11 +94,14 @@ public final class Submitter {
     }
 
     /** Runs a plain task's work in a future, which is what a deadline acts on, and throws what ended it. */
-    private <T extends @Nullable Object> T runWithin(Duration limit, Callable<T> work) throws Exception {
-        TaskFuture<T> run = new TaskFuture<T>(withDeadlines(work, Deadlines.running(limit)), target);
+    private void runWithin(Duration limit, Callable<@Nullable Void> work, @Nullable RunObserver worker)
+            throws Exception {
+        DeadlineCallable<@Nullable Void> limited = limited(work, Deadlines.running(limit));
+        limited.useAlarmOf(worker);
+        TaskFuture<@Nullable Void> run = new TaskFuture<@Nullable Void>(limited, target);
         run.run();
         try {
-            return Futures.getDone(run);
+            Futures.getDone(run);
         } catch (ExecutionException e) {
             throw DecoratedCallable.rethrown(requireNonNull(e.getCause()));
         }
@@ -151,9 +158,10 @@ public final class Submitter {
 
     /** The second half of {@link #prepare}. The result serves one future. */
     public <T extends @Nullable Object> Callable<T> withDeadlines(Callable<T> work, Deadlines deadlines) {
-        if (deadlines.isNone()) {
-            return work;
-        }
+        return deadlines.isNone() ? work : limited(work, deadlines);
+    }
+
+    private <T extends @Nullable Object> DeadlineCallable<T> limited(Callable<T> work, Deadlines deadlines) {
         StackSpace.check();
         return new DeadlineCallable<>(
                 work, deadlines, target.context().name(), rules.deadlineAlarms().get());

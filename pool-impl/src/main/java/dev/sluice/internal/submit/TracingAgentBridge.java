@@ -1,13 +1,13 @@
 package dev.sluice.internal.submit;
 
 import com.google.common.util.concurrent.ForwardingExecutorService;
-import com.google.common.util.concurrent.Futures;
 import dev.sluice.api.Ending;
 import dev.sluice.internal.executor.AdmissionResult;
 import dev.sluice.internal.executor.SubmitTarget;
 import dev.sluice.internal.task.Agents;
 import dev.sluice.internal.task.PoolFuture;
 import dev.sluice.internal.task.TaskFuture;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -20,7 +20,7 @@ import java.util.concurrent.FutureTask;
  */
 final class TracingAgentBridge extends ForwardingExecutorService {
 
-    static final Future<?> ACCEPTED = Futures.immediateVoidFuture();
+    static final Future<?> ACCEPTED = CompletableFuture.completedFuture(true);
 
     // Not final, which would cost a barrier in the constructor: each keyed task has a bridge of its own.
     @SuppressWarnings("FieldCanBeFinal")

@@ -51,7 +51,19 @@ public final class Callables {
         }
     }
 
-    private record OfSupplier<T extends @Nullable Object>(Supplier<T> wrapped) implements Callable<T>, Wrapper {
+    @SuppressWarnings("FieldCanBeFinal") // See AbstractWaitableFuture.owner.
+    private static final class OfSupplier<T extends @Nullable Object> implements Callable<T>, Wrapper {
+        private Supplier<T> wrapped;
+
+        OfSupplier(Supplier<T> wrapped) {
+            this.wrapped = wrapped;
+        }
+
+        @Override
+        public Supplier<T> wrapped() {
+            return wrapped;
+        }
+
         @Override
         public T call() {
             return wrapped.get();

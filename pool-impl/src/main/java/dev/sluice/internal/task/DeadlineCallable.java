@@ -171,10 +171,19 @@ public final class DeadlineCallable<T extends @Nullable Object> implements Calla
         }
         startedInterrupted = Thread.currentThread().isInterrupted();
         runEndsAt = LongMath.saturatedAdd(alarms.at(now), nanos(deadlines.run()));
-        RunAlarm ofWorker = observer == null ? null : observer.runAlarm(alarms);
-        ownsRunAlarm = ofWorker == null;
-        runAlarm = ofWorker == null ? new RunAlarm(alarms) : ofWorker;
+        useAlarmOf(observer);
+        if (runAlarm == null) {
+            runAlarm = new RunAlarm(alarms);
+            ownsRunAlarm = true;
+        }
         runAlarm.onStart(this);
+    }
+
+    /** Called on the thread that will do the work, which {@code worker} observes if it is not null. */
+    public void useAlarmOf(@Nullable RunObserver worker) {
+        if (worker != null) {
+            runAlarm = worker.runAlarm(alarms);
+        }
     }
 
     @Override

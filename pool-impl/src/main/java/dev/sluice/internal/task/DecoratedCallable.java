@@ -31,9 +31,9 @@ public final class DecoratedCallable<T extends @Nullable Object> implements Call
     @SuppressWarnings("NullAway") // The result is null only if the work returned null.
     public T call() throws Exception {
         if (decoratorReturned) { // A periodic task calls this again.
-decoratorReturned = false;
-ran = false;
-}
+            decoratorReturned = false;
+            ran = false;
+        }
         try {
             decorated.run();
         } catch (CompletionException e) {

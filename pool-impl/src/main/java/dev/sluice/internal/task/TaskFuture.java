@@ -31,7 +31,7 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractW
 
     /** Whether the work is held {@linkplain Callables#strip without its adapter}, which saves an object. */
     @SuppressWarnings("FieldCanBeFinal")
-private boolean stripped;
+    private boolean stripped;
 
     private @Nullable RunObserver observer;
 

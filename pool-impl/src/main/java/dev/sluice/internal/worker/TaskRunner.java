@@ -9,6 +9,7 @@ import dev.sluice.internal.executor.SubmitTarget;
 import dev.sluice.internal.queue.EnqueueTime;
 import dev.sluice.internal.stats.Listeners;
 import dev.sluice.internal.stats.StatsCounter;
+import dev.sluice.internal.task.DecoratedRunnable;
 import dev.sluice.internal.task.FutureOwner;
 import dev.sluice.internal.task.PoolFuture;
 import dev.sluice.internal.task.QueuedTasks;
@@ -20,7 +21,6 @@ import dev.sluice.internal.util.Backoff;
 import dev.sluice.internal.util.Log;
 import dev.sluice.internal.util.Platform;
 import dev.sluice.internal.util.Timestamps;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** Runs tasks on one thread, tells the listeners, and records exactly one ending for each task. */
@@ -178,7 +178,11 @@ public final class TaskRunner implements RunObserver {
         Throwable failure = null;
         beforeBody(task, Timestamps.UNKNOWN);
         try {
-            task.run();
+            if (task instanceof DecoratedRunnable decorated) {
+                decorated.runObserved(this);
+            } else {
+                task.run();
+            }
         } catch (Throwable thrown) {
             failure = thrown;
         }
@@ -222,7 +226,7 @@ public final class TaskRunner implements RunObserver {
     private void clearRunAlarm() {
         if (runAlarm != null) {
             runAlarm.clear();
-runAlarm = null;
+            runAlarm = null;
         }
     }
 

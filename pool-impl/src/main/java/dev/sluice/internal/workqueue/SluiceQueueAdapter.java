@@ -151,7 +151,8 @@ public final class SluiceQueueAdapter implements WorkQueue, QueueOwner {
     public boolean offer(Runnable task, boolean canGrow) {
         // The queue may be full only because its workers are still waking up, or are between two tasks.
         return queue.offerWithinCapacity(task)
-                || (!isSurelyFull() && queue.offer(task, canGrow ? fitsWithoutCallbackWorkers : fitsWithCallbackWorkers));
+                || (!isSurelyFull()
+                        && queue.offer(task, canGrow ? fitsWithoutCallbackWorkers : fitsWithCallbackWorkers));
     }
 
     /** This only reads, so the submitters of an overloaded pool do not contend. */
