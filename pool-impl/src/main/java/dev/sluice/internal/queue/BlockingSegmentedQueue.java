@@ -52,8 +52,12 @@ public final class BlockingSegmentedQueue<E> {
         AdaptiveSpinner spinner = slots.spinner();
         LongSupplier offered = slots.chain.tailHint::getOpaque;
         LongSupplier polled = slots.chain.headHint::getOpaque;
-        notEmpty = new EventCount(platform, Order.NEWEST_FIRST, () -> !isEmpty(), new Spin(spinner, polled, offered));
-        notFull = new EventCount(platform, Order.OLDEST_FIRST, this::hasRoom, new Spin(spinner, offered, polled));
+        notEmpty = new EventCount(
+                platform,
+                () -> owner.hasSurplusWorkers() ? Order.NEWEST_FIRST : Order.OLDEST_FIRST,
+                () -> !isEmpty(),
+                new Spin(spinner, polled, offered));
+        notFull = new EventCount(platform, () -> Order.OLDEST_FIRST, this::hasRoom, new Spin(spinner, offered, polled));
         hasConsumer = position -> credits.admits(position, 0);
         fitsBesideHidden = position -> position - slots.holes.freed() - owner.hidden() < slots.capacity();
         this.platform = platform;

@@ -10,6 +10,11 @@ public interface QueueOwner {
         return 0;
     }
 
+    /** Whether a consumer that stays idle for long may retire. Nothing is known of an outsider, so that may. */
+    default boolean hasSurplusWorkers() {
+        return true;
+    }
+
     /** Whether it has room of its own, in a thread that it may still start. */
     default boolean hasRoom() {
         return false;

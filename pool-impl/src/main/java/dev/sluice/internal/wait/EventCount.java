@@ -33,9 +33,9 @@ public final class EventCount {
 
     /** Which waiter a signal wakes. */
     public enum Order {
-        /** Caches stay warm, and surplus threads stay parked until they expire. */
+        /** Surplus threads stay parked until they expire. */
         NEWEST_FIRST,
-        /** Those who have waited longest try first. */
+        /** Those who have waited longest try first. The scheduler also runs such a thread soonest on a busy machine. */
         OLDEST_FIRST
     }
 
@@ -61,11 +61,12 @@ public final class EventCount {
 
     private final WaiterList waiters = new WaiterList();
     private final Platform platform;
-    private final Order order;
+    private final Supplier<Order> order;
     private final BooleanSupplier anotherCouldSucceed;
     private final @Nullable Spin spin;
 
-    public EventCount(Platform platform, Order order, BooleanSupplier anotherCouldSucceed, @Nullable Spin spin) {
+    public EventCount(
+            Platform platform, Supplier<Order> order, BooleanSupplier anotherCouldSucceed, @Nullable Spin spin) {
         this.platform = platform;
         this.order = order;
         this.anotherCouldSucceed = anotherCouldSucceed;
@@ -74,7 +75,7 @@ public final class EventCount {
 
     /** A condition on which nobody spins, and no waiter passes a signal on. */
     public static EventCount plain(Platform platform) {
-        return new EventCount(platform, Order.OLDEST_FIRST, () -> false, null);
+        return new EventCount(platform, () -> Order.OLDEST_FIRST, () -> false, null);
     }
 
     /** Makes sure that some waiter, if there is any, makes another attempt. */
@@ -224,7 +225,7 @@ public final class EventCount {
     private void wakeSearcher() {
         // The list is read again after each stopSearching, since a signal may have been skipped while the bit was set.
         while (waiters.size() > 0 && tryStartSearching()) {
-            if (tryWake(waiters.poll(order == Order.NEWEST_FIRST), Status.WOKEN_TO_SEARCH)) {
+            if (tryWake(waiters.poll(order.get() == Order.NEWEST_FIRST), Status.WOKEN_TO_SEARCH)) {
                 return;
             }
             stopSearching();

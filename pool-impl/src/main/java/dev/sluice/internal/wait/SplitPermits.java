@@ -22,7 +22,7 @@ public final class SplitPermits implements Permits {
         this.limit = limit;
         available = new EventCount(
                 spinner.platform(),
-                EventCount.Order.OLDEST_FIRST,
+                () -> EventCount.Order.OLDEST_FIRST,
                 () -> held() < limit.getAsLong(),
                 new EventCount.Spin(spinner, () -> acquirers.getOpaque(ACQUIRED), released::getOpaque));
     }

@@ -31,7 +31,7 @@ public final class StripedPermits implements Permits {
         stripes = Stream.generate(() -> new PaddedLongs(3))
                 .limit(platform.stripes())
                 .toArray(PaddedLongs[]::new);
-        available = new EventCount(platform, EventCount.Order.OLDEST_FIRST, () -> held() < limit, null);
+        available = new EventCount(platform, () -> EventCount.Order.OLDEST_FIRST, () -> held() < limit, null);
     }
 
     @Override

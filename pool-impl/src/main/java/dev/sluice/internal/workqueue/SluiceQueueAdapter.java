@@ -1,5 +1,6 @@
 package dev.sluice.internal.workqueue;
 
+import dev.sluice.api.PoolConfig;
 import dev.sluice.internal.executor.PoolControl;
 import dev.sluice.internal.executor.PoolSignals;
 import dev.sluice.internal.executor.Recovery;
@@ -79,6 +80,12 @@ public final class SluiceQueueAdapter implements WorkQueue, QueueOwner {
     @Override
     public long credits() {
         return workers.credits();
+    }
+
+    @Override
+    public boolean hasSurplusWorkers() {
+        PoolConfig config = control.config();
+        return config.coreThreadsTimeOut() || control.workers() > config.coreThreads();
     }
 
     @Override
