@@ -77,7 +77,7 @@ record RowRunner(String launcher, long tokensPerMillisecond, Machine machine, in
     }
 
     private Score score(Row row, Contender contender, int millis) throws RunnerException {
-        int skipped = row.isReading() ? 1 : 1 + warmUps(row);
+        int skipped = row.isReading() ? 0 : 1 + warmUps(row);
         RunResult result = new Runner(new OptionsBuilder()
                         .include(RowRunner.class.getPackageName() + "." + row.benchmark + "$")
                         .param("contender", contender.name())
@@ -89,7 +89,10 @@ record RowRunner(String launcher, long tokensPerMillisecond, Machine machine, in
                         .operationsPerInvocation(row.tasks)
                         .mode(row.isReading() ? Mode.SingleShotTime : Mode.Throughput)
                         .timeUnit(SECONDS)
-                        .warmupIterations(0) // They are run as measurements, since the first is reported too.
+                        // One call, so that the set-up is not part of the first second. The real warm-up is measured
+                        // and skipped.
+                        .warmupIterations(1)
+                        .warmupTime(TimeValue.milliseconds(1))
                         .measurementIterations(skipped + machine.measurements)
                         .measurementTime(TimeValue.milliseconds(millis))
                         .timeout(TimeValue.minutes(1))
