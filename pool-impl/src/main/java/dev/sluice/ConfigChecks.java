@@ -20,8 +20,8 @@ final class ConfigChecks {
         requireNonNull(name, "name is null. Name the pool for its work, such as \"orders\".");
         // A loop, since a stream and the message would add 10 ms to a new JVM's first pool.
         boolean valid = !name.isBlank();
-        for (char c : name.toCharArray()) {
-            valid &= !Character.isISOControl(c);
+        for (int i = 0; i < name.length(); i++) {
+            valid &= !Character.isISOControl(name.charAt(i));
         }
         if (!valid) {
             throw new IllegalArgumentException(

@@ -378,4 +378,38 @@ class QueueDeadlineTest {
         assertEquals(1, log.messages().size());
         assertTrue(log.messages().get(0).contains("nobody is waiting"));
     }
+
+    @Test
+    void tasksThatStartSoonNeverGetAnAlarm() throws Exception {
+        Pool pool = limited();
+        Gate gate = fixture.occupy(pool, 1);
+        Lane lane = pool.lane("lane", settings -> {});
+        List<Future<Integer>> futures = List.of(pool.submit(task), lane.submit(task));
+        gate.open();
+        for (Future<Integer> future : futures) {
+            resultOf(future);
+        }
+
+        fixture.advanceUntilExit("p-expiry");
+        assertTrue(threads.threads.stream().noneMatch(thread -> thread.getName().equals(THREAD)));
+    }
+
+    @Test
+    void tasksThatArriveBetweenSweepsExpireAtTheirOwnTimes() throws Exception {
+        Pool pool = limited();
+        fixture.occupy(pool, 1);
+        List<Future<Integer>> futures = new ArrayList<>();
+        for (int i = 0; i < 3_000; i++) { // Several segments of the queue.
+            futures.add(pool.submit(task));
+            if (i % 100 == 99) {
+                clock.advance(Duration.ofSeconds(1));
+            }
+        }
+        clock.advance(MINUTE.minusSeconds(16));
+
+        awaitExpired(pool, 1_500);
+        assertFalse(futures.get(1_500).isDone());
+        clock.advance(MINUTE);
+        futures.forEach(future -> assertPassed(QUEUE, future));
+    }
 }

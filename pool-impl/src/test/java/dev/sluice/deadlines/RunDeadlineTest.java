@@ -52,6 +52,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The limit on running time. */
 @SuppressWarnings("FutureReturnValueIgnored")
@@ -395,5 +396,34 @@ class RunDeadlineTest {
         assertEquals(LIMIT.withQueue(HOUR), LIMIT.orElse(Deadlines.inQueue(HOUR).withRun(HOUR)));
         assertNotEquals(LIMIT, Deadlines.inQueue(MINUTE));
         assertTrue(Deadlines.none().orElse(Deadlines.none()).isNone());
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {10, 60, 600})
+    void eachTaskOfABusyWorkerHasItsOwnLimit(int seconds) throws Exception {
+        Duration limit = Duration.ofSeconds(seconds);
+        Pool pool = fixture.pool(builder -> builder.deadlines(LIMIT));
+        Gate first = fixture.occupy(pool, 1);
+        Gate second = fixture.gate();
+        Future<?> next = pool.submitWithin(Deadlines.running(limit), Executors.callable(second));
+        clock.advance(MINUTE.minusSeconds(30));
+        first.open();
+        second.awaitArrivals(1);
+
+        clock.advance(limit.minusNanos(1));
+        eventually().until(() -> clock.lastPark("p-deadlines").equals(Duration.ofNanos(1)));
+        assertFalse(next.isDone());
+        clock.advance(Duration.ofNanos(1));
+        assertPassed(RUN, next);
+    }
+
+    @Test
+    void idleWorkerKeepsNoAlarm() throws Exception {
+        Pool pool = fixture.pool(builder -> builder.deadlines(Deadlines.running(Duration.ofDays(36_500))));
+        pool.execute(NOTHING);
+        resultOf(pool.submit(NOTHING));
+
+        fixture.advanceUntilExit("p-deadlines");
+        assertEquals(1, threads.alive().size());
     }
 }

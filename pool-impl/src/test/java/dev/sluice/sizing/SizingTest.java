@@ -4,6 +4,7 @@ import static dev.sluice.support.Fixture.NOTHING;
 import static dev.sluice.support.Fixture.PATIENCE;
 import static dev.sluice.support.Fixture.awaitIdle;
 import static dev.sluice.support.Fixture.eventually;
+import static dev.sluice.support.Fixture.resultOf;
 import static java.util.concurrent.TimeUnit.DAYS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -28,7 +29,9 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CyclicBarrier;
@@ -342,5 +345,18 @@ class SizingTest {
 
         assertEquals("p-1", pool.submit(() -> Thread.currentThread().getName()).get());
         assertEquals(Long.MAX_VALUE, ((ThreadPoolExecutor) pool).getKeepAliveTime(NANOSECONDS));
+    }
+
+    @Test
+    void poolWithNoThreadToSpareWakesItsWorkersInTurn() throws Exception {
+        Pool pool = fixture.pool(builder -> builder.threads(3));
+        fixture.occupy(pool, 3).open();
+
+        Set<Thread> used = new HashSet<>();
+        for (int i = 0; i < 3; i++) {
+            fixture.clock().awaitParked(3);
+            used.add(resultOf(pool.submit(Thread::currentThread)));
+        }
+        assertEquals(3, used.size());
     }
 }

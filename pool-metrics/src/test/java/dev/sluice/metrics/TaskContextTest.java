@@ -1,6 +1,7 @@
 package dev.sluice.metrics;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Named.named;
 
 import dev.sluice.Sluice;
@@ -9,6 +10,7 @@ import dev.sluice.api.Pool;
 import dev.sluice.api.Priority;
 import dev.sluice.api.RejectHandler;
 import dev.sluice.api.ScheduledPool;
+import io.micrometer.context.ContextRegistry;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import java.time.Duration;
@@ -128,5 +130,30 @@ class TaskContextTest extends MetricsFixture {
         });
 
         assertEquals(context, seen.take());
+    }
+
+    @Test
+    void anAccessorThatThrowsLeavesNothingOfTheOthersBehind() {
+        ThreadLocal<String> user = new ThreadLocal<>();
+        ContextRegistry registry = ContextRegistry.getInstance();
+        registry.registerThreadLocalAccessor("user", user);
+        registry.registerThreadLocalAccessor(
+                "faulty",
+                () -> "value",
+                value -> {
+                    throw new IllegalStateException("faulty");
+                },
+                () -> {});
+        try {
+            user.set("submitter");
+            Runnable decorated = TaskContext.registered().decorate(NOTHING);
+            user.set("worker");
+
+            assertThrows(IllegalStateException.class, decorated::run);
+            assertEquals("worker", user.get());
+        } finally {
+            registry.removeThreadLocalAccessor("user");
+            registry.removeThreadLocalAccessor("faulty");
+        }
     }
 }

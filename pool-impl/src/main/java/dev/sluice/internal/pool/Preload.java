@@ -53,6 +53,7 @@ public final class Preload {
         "util.StackSpace",
         "util.Threads",
         "util.Timestamps",
+        "wait.EventCount$Order",
         "wait.WaiterList$Status",
         "worker.InterruptGuard"
     };

@@ -86,7 +86,10 @@ public final class Submitter {
             return new DecoratedRunnable(
                     task,
                     work,
-                    limit.isEmpty() ? null : (body, worker) -> runWithin(limit.orElseThrow(), body, worker));
+                    limit.isEmpty()
+                            ? null
+                            : (Callable<@Nullable Void> body, @Nullable RunObserver worker) ->
+                                    runWithin(limit.orElseThrow(), body, worker));
         } catch (RuntimeException | Error thrown) {
             recordFailure(task, thrown);
             throw thrown;
