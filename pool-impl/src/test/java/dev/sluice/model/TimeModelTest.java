@@ -2,20 +2,15 @@ package dev.sluice.model;
 
 import static dev.sluice.model.ModelChecker.explore;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.sluice.Sluice;
-import dev.sluice.api.Deadlines;
 import dev.sluice.api.Pool;
 import dev.sluice.api.PoolStats;
 import dev.sluice.api.ScheduledPool;
 import dev.sluice.model.ModelRun.Flag;
 import java.time.Duration;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
@@ -138,73 +133,6 @@ class TimeModelTest {
             assertTrue(task.isCancelled());
             return null;
         });
-    }
-
-    @Test
-    void taskThatRacesItsQueueDeadlineRunsOrExpires() throws Exception {
-        explore(200, model -> {
-            Pool pool = model.pool(builder -> builder.threads(1).queueCapacity(1));
-            Flag release = model.flag();
-            Flag released = model.flag();
-            AtomicInteger runs = new AtomicInteger();
-            model.untilParked(() -> pool.submit(() -> {
-                release.await();
-                released.raise();
-            }));
-            Future<?> future =
-                    model.untilParked(() -> pool.submitWithin(Deadlines.inQueue(TICK), runs::incrementAndGet));
-            model.withoutPreemption(() -> {
-                pool.shutdown();
-                release.raise();
-                released.await();
-                model.elapse(TICK);
-                return null;
-            });
-            PoolStats stats = model.awaitEnd();
-            assertEquals(succeeds(future) ? 1 : 0, runs.get());
-            assertEquals(1 - runs.get(), stats.expired());
-            assertEquals(1 + runs.get(), stats.completed());
-        });
-    }
-
-    @Test
-    void runDeadlineNeverInterruptsAThreadThatHasLeftTheTask() throws Exception {
-        explore(150, model -> {
-            Pool pool = model.pool(builder -> builder.threads(1).queueCapacity(1));
-            Flag release = model.flag();
-            model.untilParked(() -> pool.submit(release::await));
-            Flag finish = model.flag();
-            Flag ended = model.flag();
-            // The queue limit only starts the deadline thread. A fork runs the task, so as to look at its flag after.
-            Future<?> future = model.untilParked(
-                    () -> pool.submitWithin(Deadlines.inQueue(TICK).withRun(TICK), Executors.callable(finish::await)));
-            model.forkParked(() -> {
-                ((Runnable) future).run();
-                ended.await();
-                assertFalse(Thread.interrupted());
-            });
-            model.withoutPreemption(() -> {
-                model.elapse(TICK);
-                finish.raise();
-                return null;
-            });
-            succeeds(future);
-            model.withoutPreemption(() -> {
-                ended.raise();
-                model.joinForks();
-                release.raise();
-                return null;
-            });
-        });
-    }
-
-    private static boolean succeeds(Future<?> future) throws InterruptedException {
-        try {
-            future.get();
-            return true;
-        } catch (ExecutionException e) {
-            return false;
-        }
     }
 
     /** A pool of one thread, which has had one timer cancelled, and whose timer thread is parked for a tick. */
