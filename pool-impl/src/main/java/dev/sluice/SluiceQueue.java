@@ -83,12 +83,12 @@ public final class SluiceQueue<E> extends AbstractQueue<E> implements BlockingQu
     @Override
     public @Nullable E poll() {
         StackSpace.check();
-        return inner.poll();
+        return reportRemoval(inner.poll());
     }
 
     @Override
     public @Nullable E poll(long timeout, TimeUnit unit) throws InterruptedException {
-        return inner.poll(nanosUnlessInterrupted(timeout, unit));
+        return reportRemoval(inner.poll(nanosUnlessInterrupted(timeout, unit)));
     }
 
     @Override
@@ -119,14 +119,24 @@ public final class SluiceQueue<E> extends AbstractQueue<E> implements BlockingQu
 
     @Override
     public boolean remove(@Nullable Object element) {
-        StackSpace.check();
-        return element != null && inner.removeIf(element::equals, 1) > 0;
+        return element != null && removeUpTo(1, element::equals);
     }
 
     @Override
     public boolean removeIf(Predicate<? super E> filter) {
+        return removeUpTo(Long.MAX_VALUE, requireNonNull(filter));
+    }
+
+    private boolean removeUpTo(long limit, Predicate<? super E> filter) {
         StackSpace.check();
-        return inner.removeIf(requireNonNull(filter), Long.MAX_VALUE) > 0;
+        return inner.removeIf(element -> filter.test(element) && reportRemoval(element) != null, limit) > 0;
+    }
+
+    private @Nullable E reportRemoval(@Nullable E element) {
+        if (element != null) {
+            inner.owner().onRemovalByUser(element);
+        }
+        return element;
     }
 
     @Override
@@ -163,6 +173,7 @@ public final class SluiceQueue<E> extends AbstractQueue<E> implements BlockingQu
             @Override
             public void remove() {
                 StackSpace.check();
+                reportRemoval(cursor.lastReturned());
                 inner.removeAt(cursor);
             }
         };

@@ -39,12 +39,15 @@ import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -411,5 +414,46 @@ class QueueDeadlineTest {
         assertFalse(futures.get(1_500).isDone());
         clock.advance(MINUTE);
         futures.forEach(future -> assertPassed(QUEUE, future));
+    }
+
+    @Test
+    void burstThatTakesSeveralTurnsToSweepExpiresWhole() throws Exception {
+        Pool pool = fixture.pool(builder -> builder.deadlines(LIMIT).queueCapacity(10_000));
+        fixture.occupy(pool, 1);
+        for (int i = 0; i < 10_000; i++) {
+            pool.submit(task);
+        }
+        clock.advance(MINUTE);
+
+        awaitExpired(pool, 10_000);
+    }
+
+    @Test
+    void futureThatIsTakenOutOfTheQueueBeforeItsSweepStillExpires() throws Exception {
+        Pool pool = limited();
+        fixture.occupy(pool, 1);
+        List<Future<Integer>> futures = List.of(pool.submit(task), pool.submit(task), pool.submit(task));
+        BlockingQueue<Runnable> queue = ((ThreadPoolExecutor) pool).getQueue();
+        queue.poll();
+        queue.removeIf(queued -> queued == futures.get(1));
+        Iterator<Runnable> rest = queue.iterator();
+        rest.next();
+        rest.remove();
+        clock.advance(MINUTE);
+
+        futures.forEach(future -> assertPassed(QUEUE, future));
+    }
+
+    @Test
+    void limitOfInvokeAllCountsFromTheCall() throws Exception {
+        Pool pool = fixture.pool(
+                builder -> builder.deadlines(LIMIT).queueCapacity(0).onReject(RejectHandler.callerRuns()));
+        fixture.occupy(pool, 1);
+        Callable<Integer> slow = () -> {
+            clock.advance(MINUTE);
+            return 0;
+        };
+
+        assertPassed(QUEUE, pool.invokeAll(List.of(slow, task)).get(1));
     }
 }

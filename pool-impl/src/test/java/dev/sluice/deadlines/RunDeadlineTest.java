@@ -426,4 +426,30 @@ class RunDeadlineTest {
         fixture.advanceUntilExit("p-deadlines");
         assertEquals(1, threads.alive().size());
     }
+
+    @Test
+    void timeInAListenerDoesNotCountAgainstTheLimit() throws Exception {
+        Pool pool = fixture.pool(builder -> builder.deadlines(LIMIT));
+        pool.addListener(new PoolListener() {
+            @Override
+            public void taskStarted(Object task, long waitedNanos) {
+                clock.advance(MINUTE.minusSeconds(1));
+            }
+        });
+        Gate gate = fixture.gate();
+        Future<?> future = pool.submit(gate);
+        gate.awaitArrivals(1);
+        clock.advance(MINUTE.minusNanos(1));
+
+        eventually().until(() -> clock.lastPark("p-deadlines").equals(Duration.ofNanos(1)));
+        assertFalse(future.isDone());
+    }
+
+    @Test
+    void limitThatNeverPassesStartsNoThread() throws Exception {
+        Pool pool = fixture.pool(builder -> builder.deadlines(Deadlines.running(Duration.ofMillis(Long.MAX_VALUE))));
+        resultOf(pool.submit(NOTHING));
+
+        assertEquals(1, threads.threads.size());
+    }
 }

@@ -1,5 +1,6 @@
 package dev.sluice.internal.pool;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.math.LongMath;
 import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
@@ -9,6 +10,7 @@ import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Stream;
 
 /**
  * Initializes, with the first pool, the classes that the engine may first need when memory or stack has run out: to deal
@@ -62,6 +64,7 @@ public final class Preload {
 
     public static void run() {
         Reflection.initialize(
+                CharMatcher.javaIsoControl().getClass(),
                 CompletableFuture.class,
                 DeadlineException.Kind.class,
                 FutureTask.class,
@@ -69,6 +72,7 @@ public final class Preload {
                 LongMath.class,
                 Longs.class,
                 OptionalLong.class,
+                Stream.empty().getClass(),
                 Thread.State.class,
                 ThreadLocalRandom.class);
         String root = Preload.class.getName().replace("pool.Preload", "");

@@ -72,6 +72,10 @@ public final class BlockingSegmentedQueue<E> {
         owner = claimant;
     }
 
+    public QueueOwner owner() {
+        return owner;
+    }
+
     public SegmentedQueue<E> slots() {
         return slots;
     }

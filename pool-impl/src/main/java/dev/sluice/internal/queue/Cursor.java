@@ -54,6 +54,12 @@ public final class Cursor<E> implements Iterator<E> {
         return found == null ? Long.MAX_VALUE : found.segment.base + found.index;
     }
 
+    /** The element that {@link #tryRemove} would remove, if any. */
+    public @Nullable E lastReturned() {
+        Found<E> found = returned;
+        return found == null ? null : found.element;
+    }
+
     /** Removes the element last returned, and returns false if somebody else took it first. */
     public boolean tryRemove() {
         Found<E> found = returned;

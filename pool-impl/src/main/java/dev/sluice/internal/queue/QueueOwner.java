@@ -10,7 +10,7 @@ public interface QueueOwner {
         return 0;
     }
 
-    /** Whether a consumer that stays idle for long may retire. Nothing is known of an outsider, so that may. */
+    /** Whether a consumer that stays idle for long may retire. That is assumed of a queue that serves no pool. */
     default boolean hasSurplusWorkers() {
         return true;
     }
@@ -35,4 +35,7 @@ public interface QueueOwner {
 
     /** Somebody other than its workers has taken an element out. */
     default void elementTaken() {}
+
+    /** Users' code is taking {@code element} out, through the public queue. */
+    default void onRemovalByUser(Object element) {}
 }

@@ -301,6 +301,11 @@ public final class SegmentedQueue<E> {
         return Math.max(0, chain.tailPosition() - holes.freed());
     }
 
+    /** The position that the next element will get. */
+    public long tailPosition() {
+        return chain.tailPosition();
+    }
+
     public Cursor<E> cursor() {
         return cursor(element -> true);
     }

@@ -50,8 +50,8 @@ public final class WorkerCounters {
 
     /** Volatile: a reader of the count sees what the task did, and the worker's next read cannot move ahead of it. */
     public void countFinish(int kind) {
-        counts.setOpaque(FINISHED, counts.getOpaque(FINISHED) + 1); // Opaque: the next write publishes it.
-        counts.setVolatile(kind, counts.getOpaque(kind) + 1);
+        counts.setRelease(kind, counts.getOpaque(kind) + 1); // Release: the next write is the fence for both.
+        counts.setVolatile(FINISHED, counts.getOpaque(FINISHED) + 1);
         if (shared != null) {
             shared.getAndAdd(kind, 1);
         }

@@ -46,7 +46,7 @@ final class TracingAgentBridge extends ForwardingExecutorService {
             new RejectionImpl(target, rules, task, result).handle();
         }
         if (task instanceof TaskFuture<?> future) {
-            future.onAccepted(result.reason() == null ? target.expirySweep() : null);
+            future.watchQueueLimit(result.reason() == null ? target.expirySweep() : null);
         }
     }
 

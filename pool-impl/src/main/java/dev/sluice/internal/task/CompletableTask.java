@@ -40,7 +40,9 @@ public final class CompletableTask<T extends @Nullable Object> extends TaskFutur
     @Override
     protected void prefetch() {
         super.prefetch();
-        completable.touched = true;
+        if (completable != null) { // The caller found this task by a racy read.
+            completable.touched = true;
+        }
     }
 
     @Override

@@ -20,8 +20,9 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Work with {@link Deadlines}, which ends its own future when one of them passes. Its queue limit has an alarm only once
- * an {@link ExpirySweep} has found it waiting, or if no sweep would. Its run limit uses its thread's {@link RunAlarm}.
+ * Work with {@link Deadlines}, which ends its own future when one of them passes. Its run limit uses its thread's {@link
+ * RunAlarm}. Its queue limit has an alarm only once an {@link ExpirySweep} has found it waiting, or at once if it waits where
+ * there are no sweeps: in a custom queue, behind a key, as a new worker's first task, or with a reject handler.
  */
 @SuppressWarnings("FieldCanBeFinal") // See AbstractWaitableFuture.owner.
 public final class DeadlineCallable<T extends @Nullable Object> implements Callable<T>, Wrapper, RunAlarm.Limited {
@@ -88,32 +89,35 @@ public final class DeadlineCallable<T extends @Nullable Object> implements Calla
 
     /** Makes sure that the limit is acted on while the task waits: through {@code sweep} if it can, or else by an alarm. */
     void watchQueueLimit(@Nullable ExpirySweep sweep) {
-        if (deadlines.queue().isEmpty()) {
+        if (deadlines.queue().isEmpty()
+                || (sweep != null && sweep.covers(requireNonNull(future), submittedAt, nanos(deadlines.queue())))) {
             return;
         }
         try {
-            if (sweep == null || !sweep.covers(requireNonNull(future), submittedAt, nanos(deadlines.queue()))) {
-                setQueueAlarm();
-            }
-        } catch (RuntimeException | Error noThread) {
+            setQueueAlarm();
+        } catch (Error noMemory) {
             // The task is admitted, so its submit must not throw. It still expires, when a worker takes it.
-            Log.warn(poolName, NO_THREAD, noThread);
+            Log.warn(poolName, NO_THREAD, noMemory);
         }
     }
 
-    private void setQueueAlarm() {
+    /** If this throws an {@code Error}, it can be called again. */
+    void setQueueAlarm() {
+        if (deadlines.queue().isEmpty()) {
+            return;
+        }
         QueueAlarm alarm;
         synchronized (this) { // A sweep may race with the submitter or a worker.
-            if (queueAlarm != null) {
-                return;
-            }
-            alarm = new QueueAlarm();
+            alarm = queueAlarm == null ? new QueueAlarm() : queueAlarm;
             queueAlarm = alarm;
         }
-        // Read after the write. Whoever ends the wait changes the state first, and so cancels the alarm if this sets
-        // it.
+        // This writes the alarm and then reads the state. The thread that ends the wait does the reverse, to cancel it.
         if (requireNonNull(future).currentState() == FutureState.WAITING) {
-            alarm.scheduleAt(LongMath.saturatedAdd(alarms.at(submittedAt), nanos(deadlines.queue())), alarms);
+            try {
+                alarm.scheduleAt(LongMath.saturatedAdd(alarms.at(submittedAt), nanos(deadlines.queue())), alarms);
+            } catch (RuntimeException noThread) {
+                Log.warn(poolName, NO_THREAD, noThread);
+            }
         }
     }
 
@@ -179,7 +183,7 @@ public final class DeadlineCallable<T extends @Nullable Object> implements Calla
         runAlarm.onStart(this);
     }
 
-    /** Called on the thread that will do the work, which {@code worker} observes if it is not null. */
+    /** Shares the run alarm of the calling thread, if that is {@code worker}'s. */
     public void useAlarmOf(@Nullable RunObserver worker) {
         if (worker != null) {
             runAlarm = worker.runAlarm(alarms);
@@ -213,7 +217,7 @@ public final class DeadlineCallable<T extends @Nullable Object> implements Calla
         }
         runAlarm.onEnd();
         if (ownsRunAlarm) {
-            runAlarm.clear();
+            runAlarm.cancel();
         }
     }
 }

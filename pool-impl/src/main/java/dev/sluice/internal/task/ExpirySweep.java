@@ -19,15 +19,18 @@ public final class ExpirySweep {
 
     /** A task that may have a queue limit. */
     public interface Expiring {
-        /** Sets its alarm, if it has such a limit and is still waiting. It never throws. */
+        /** Sets its alarm, if it has such a limit and is still waiting. If this throws, it can be called again. */
         void setQueueAlarm();
     }
 
     /** The name of the scheduler of sweeps. It is not that of deadlines, which a long sweep would delay. */
     public static final String SCHEDULER = "expiry";
 
-    /** Bounds the length of a sweep, and how long an idle pool keeps its thread. */
+    /** From a submit to its sweep. It bounds how many tasks gather for one, and how long an idle pool keeps the thread. */
     private static final long LONGEST_DELAY = TimeUnit.MILLISECONDS.toNanos(100);
+
+    /** After this many tasks a sweep lets those of the pool's other queues run. */
+    private static final int TASKS_PER_TURN = 4_096;
 
     private final SegmentedQueue<Runnable> queue;
     private final Supplier<AlarmScheduler> scheduler;
@@ -38,14 +41,18 @@ public final class ExpirySweep {
         this.scheduler = scheduler;
     }
 
-    /** Sees to it that the future gets its alarm in good time. Returns false if it was not put in this queue. */
+    /** Schedules a sweep within half the limit. Returns false if that fails, or the future was not put in this queue. */
     boolean covers(IndexedElement future, long submittedAt, long limit) {
         if (!queue.hasSlotOf(future)) {
             return false;
         }
-        Sweep known = sweep;
-        (known != null ? known : makeSweep()).request(submittedAt, Math.min(limit / 2, LONGEST_DELAY));
-        return true;
+        try {
+            Sweep known = sweep;
+            (known != null ? known : makeSweep()).request(submittedAt, Math.min(limit / 2, LONGEST_DELAY));
+            return true;
+        } catch (RuntimeException | Error noThread) {
+            return false; // The caller sets an alarm of its own, and reports it if that fails too.
+        }
     }
 
     private synchronized Sweep makeSweep() {
@@ -73,7 +80,13 @@ public final class ExpirySweep {
         @Override
         public void fire() {
             clear();
-            for (Cursor<Runnable> cursor = queue.cursorFrom(unvisited); cursor.hasNext(); ) {
+            long end = queue.tailPosition(); // Read after the clear, so a later task asks for another sweep.
+            Cursor<Runnable> cursor = queue.cursorFrom(unvisited);
+            for (int visited = 0; cursor.nextPosition() < end; visited++) {
+                if (visited == TASKS_PER_TURN) {
+                    fireBy(alarms.now());
+                    return;
+                }
                 long position = cursor.nextPosition();
                 if (cursor.next() instanceof Expiring future) {
                     future.setQueueAlarm();

@@ -31,9 +31,14 @@ public record Invocations(Executor executor, Platform platform) {
         boolean allDone = false;
         try {
             boolean inTime = true;
-            for (Callable<T> task : all) {
-                TaskFuture<T> future = newFuture.apply(task);
-                futures.add(future);
+            for (int i = 0; i < all.size(); i++) {
+                // Workers start on the first while the rest are made. But a queue limit counts from this call, and a
+                // submit may block, so futures that have one are all made first.
+                while (futures.size() == i
+                        || (i == 0 && futures.size() < all.size() && hasQueueLimit(futures.get(0)))) {
+                    futures.add(newFuture.apply(all.get(futures.size())));
+                }
+                TaskFuture<T> future = futures.get(i);
                 inTime = inTime && platform.remaining(start, nanos) > 0;
                 if (inTime && !future.isDone()) { // It is done if its decorator threw.
                     executor.execute(future);
@@ -46,6 +51,10 @@ public record Invocations(Executor executor, Platform platform) {
                 cancelAll(futures);
             }
         }
+    }
+
+    private static boolean hasQueueLimit(TaskFuture<?> future) {
+        return future.nanosUntilExpiry() != Platform.FOREVER;
     }
 
     /** Last first: that one tends to finish last, so the caller parks once. */

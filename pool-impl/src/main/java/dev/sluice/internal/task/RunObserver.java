@@ -22,8 +22,11 @@ public interface RunObserver {
     @Nullable
     RunAlarm runAlarm(AlarmScheduler alarms);
 
-    /** {@code now} is the time, if the caller has just read it, or else {@link Timestamps#UNKNOWN}. */
-    void beforeBody(Object work, long now);
+    /**
+     * Returns whether it called listeners, who may have taken any time. {@code now} is the time, if the caller has just
+     * read it, or else {@link Timestamps#UNKNOWN}.
+     */
+    boolean beforeBody(Object work, long now);
 
     void afterBody(Object work, @Nullable Throwable failure);
 

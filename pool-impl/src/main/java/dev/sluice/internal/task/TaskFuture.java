@@ -86,11 +86,9 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractW
                 afterExit();
                 return;
             }
-            if (observer != null) {
-                observer.beforeBody(body, now);
-            }
+            boolean calledListeners = observer != null && observer.beforeBody(body, now);
             if (body instanceof DeadlineCallable<?> deadlines) {
-                deadlines.onStart(now, observer);
+                deadlines.onStart(calledListeners ? owner().platform().nanoTime() : now, observer);
             }
             if (stripped) {
                 Callables.run(body);
@@ -151,10 +149,11 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractW
     // Deadlines.
 
     /**
-     * Called once this future has been admitted, or its reject handler has dealt with it. So a rejected one leaves no alarm
-     * behind. {@code sweep} is that of the queue where it may be.
+     * Makes sure that this expires while it waits, and never throws. It is first called once the future has been admitted,
+     * or its reject handler has dealt with it, so a rejected one leaves no alarm behind. {@code sweep} is that of the queue
+     * where it may be.
      */
-    public final void onAccepted(@Nullable ExpirySweep sweep) {
+    public final void watchQueueLimit(@Nullable ExpirySweep sweep) {
         if (work instanceof DeadlineCallable<?> deadlines) {
             deadlines.watchQueueLimit(sweep);
         }
@@ -162,7 +161,9 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractW
 
     @Override
     public final void setQueueAlarm() {
-        onAccepted(null);
+        if (work instanceof DeadlineCallable<?> deadlines) {
+            deadlines.setQueueAlarm();
+        }
     }
 
     /** How much longer this may wait to start; {@link Platform#FOREVER} if it has no queue deadline. */

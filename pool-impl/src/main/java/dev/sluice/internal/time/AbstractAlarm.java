@@ -16,14 +16,14 @@ public abstract class AbstractAlarm implements Alarm {
 
     /** {@link AlarmScheduler#add} and then {@link AlarmScheduler#ensureThread}. */
     public final void scheduleAt(long time, AlarmScheduler alarms) {
-        if (addAt(time, alarms)) {
+        this.time = time;
+        if (alarms.add(this)) {
             alarms.ensureThread();
         }
     }
 
-    final boolean addAt(long time, AlarmScheduler alarms) {
+    final void setTime(long time) {
         this.time = time;
-        return alarms.add(this);
     }
 
     @Override

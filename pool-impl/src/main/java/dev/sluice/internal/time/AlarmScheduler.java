@@ -125,6 +125,26 @@ public final class AlarmScheduler {
         return true;
     }
 
+    /** Sets {@code alarm} for {@code time} unless it is set for sooner, or returns false if it has been cancelled. */
+    boolean bringForward(SharedAlarm alarm, long time) {
+        boolean sooner = false;
+        WheelStripe wheel = wheels.of(alarm.stripe());
+        wheel.lock.lock();
+        try {
+            if (alarm.indexInBucket() == CANCELLED) {
+                return false;
+            }
+            sooner = time < alarm.setFor && wheel.move(alarm, time);
+            return true;
+        } finally {
+            Thread thread = current;
+            wheel.lock.unlock();
+            if (thread != null && sooner) {
+                platform.unpark(thread);
+            }
+        }
+    }
+
     /** Starts a thread if there is none, or throws the reason why that cannot be done. */
     public void ensureThread() {
         if (current == null) {
@@ -149,6 +169,9 @@ public final class AlarmScheduler {
         wheel.lock.lock();
         try {
             removed = wheel.remove(alarm);
+            if (alarm instanceof SharedAlarm shared) {
+                shared.setFor = SharedAlarm.NOT_SET;
+            }
             if (permanently) {
                 alarm.moveTo(null, CANCELLED);
             }

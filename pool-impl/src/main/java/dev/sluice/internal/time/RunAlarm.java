@@ -38,16 +38,14 @@ public final class RunAlarm extends SharedAlarm {
 
     @Override
     public void fire() {
-        Limited task;
-        synchronized (this) { // Or this could set the alarm again just after its thread had cleared it for good.
-            clear();
-            task = running;
-            if (task != null && alarms.now() < task.runEndsAt()) {
-                fireBy(task.runEndsAt());
-                return;
-            }
+        clear();
+        Limited task = running;
+        if (task == null) {
+            return;
         }
-        if (task != null) {
+        if (alarms.now() < task.runEndsAt()) {
+            fireBy(task.runEndsAt());
+        } else {
             task.timeOut();
         }
     }

@@ -9,12 +9,12 @@ package dev.sluice.internal.time;
  */
 public abstract class SharedAlarm extends AbstractAlarm {
 
-    private static final long NOT_SET = Long.MAX_VALUE;
+    static final long NOT_SET = Long.MAX_VALUE;
 
     protected final AlarmScheduler alarms;
 
-    /** Written under this object's monitor. */
-    private volatile long setFor = NOT_SET;
+    /** Written under the lock of this alarm's stripe. */
+    volatile long setFor = NOT_SET;
 
     protected SharedAlarm(AlarmScheduler alarms) {
         super(alarms);
@@ -23,25 +23,18 @@ public abstract class SharedAlarm extends AbstractAlarm {
 
     /** Makes sure that this fires at {@code time} or sooner, or throws the reason why that cannot be done. */
     public final void fireBy(long time) {
-        if (time < setFor) {
-            bringForward(time);
-        }
-        alarms.ensureThread(); // Outside the monitor, since it may call the user's thread factory.
-    }
-
-    private synchronized void bringForward(long time) {
-        if (time < setFor) {
-            clear();
-            addAt(time, alarms);
-            setFor = time;
+        if (time != NOT_SET && (time >= setFor || alarms.bringForward(this, time))) {
+            alarms.ensureThread();
         }
     }
 
     /** Takes the alarm off, until the next {@link #fireBy}. It allocates nothing. */
-    public final synchronized void clear() {
-        if (setFor != NOT_SET) {
-            setFor = NOT_SET;
-            alarms.unschedule(this);
-        }
+    protected final void clear() {
+        alarms.unschedule(this);
+    }
+
+    /** Takes the alarm off for good, even if {@link #fire} is about to set it again. It allocates nothing. */
+    public final void cancel() {
+        alarms.cancel(this);
     }
 }

@@ -40,6 +40,28 @@ final class WheelStripe {
         return requestScanIf(alarm.time() < nextScan);
     }
 
+    /** Like {@link #add}, for an alarm that may be set already. If there is no memory, it goes back to its old time. */
+    boolean move(SharedAlarm alarm, long time) {
+        long oldTime = alarm.setFor;
+        boolean wasSet = remove(alarm);
+        try {
+            return addAt(alarm, time);
+        } catch (Error noMemory) {
+            if (wasSet) {
+                addAt(alarm, oldTime); // Others count on that time.
+            }
+            throw noMemory;
+        }
+    }
+
+    private boolean addAt(SharedAlarm alarm, long time) {
+        alarm.setFor = SharedAlarm.NOT_SET; // It stays so if the next step throws.
+        alarm.setTime(time);
+        boolean sooner = add(alarm);
+        alarm.setFor = time;
+        return sooner;
+    }
+
     /** Returns false if {@code alarm} was not set. */
     boolean remove(Alarm alarm) {
         boolean removed = wheel.remove(alarm);
@@ -98,8 +120,8 @@ final class WheelStripe {
 
     private void recordRemoval() {
         size.setOpaque(size() - 1);
-        if (!removedSinceScan) { // Not written otherwise, since this object may share a cache line with another
-            // stripe's.
+        // Written only if it changes, since this object may share a cache line with another stripe's.
+        if (!removedSinceScan) {
             removedSinceScan = true;
         }
     }

@@ -17,6 +17,7 @@ public final class PaddedLongs {
     static { // The first call through a handle allocates, and some of these are first needed to undo a failure.
         PaddedLongs linked = new PaddedLongs(1);
         linked.setOpaque(0, linked.getOpaque(0));
+        linked.setRelease(0, 0);
         linked.setVolatile(0, linked.getVolatile(0));
         linked.compareAndSet(0, linked.getAndAdd(0, 0), 0);
     }
@@ -37,6 +38,10 @@ public final class PaddedLongs {
 
     public void setVolatile(int index, long value) {
         CELL.setVolatile(cells, PAD + index, value);
+    }
+
+    public void setRelease(int index, long value) {
+        CELL.setRelease(cells, PAD + index, value);
     }
 
     public void setOpaque(int index, long value) {

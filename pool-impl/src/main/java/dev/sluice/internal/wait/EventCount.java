@@ -35,7 +35,7 @@ public final class EventCount {
     public enum Order {
         /** Surplus threads stay parked until they expire. */
         NEWEST_FIRST,
-        /** Those who have waited longest try first. The scheduler also runs such a thread soonest on a busy machine. */
+        /** Those who have waited longest try first. The operating system also runs such a thread soonest on a busy machine. */
         OLDEST_FIRST
     }
 
@@ -223,9 +223,10 @@ public final class EventCount {
     }
 
     private void wakeSearcher() {
+        boolean newest = order.get() == Order.NEWEST_FIRST; // First, since nothing may throw while the bit is set.
         // The list is read again after each stopSearching, since a signal may have been skipped while the bit was set.
         while (waiters.size() > 0 && tryStartSearching()) {
-            if (tryWake(waiters.poll(order.get() == Order.NEWEST_FIRST), Status.WOKEN_TO_SEARCH)) {
+            if (tryWake(waiters.poll(newest), Status.WOKEN_TO_SEARCH)) {
                 return;
             }
             stopSearching();

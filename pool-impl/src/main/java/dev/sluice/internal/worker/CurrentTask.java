@@ -13,7 +13,7 @@ final class CurrentTask {
 
     private static final int TASKS_PER_CELL = 1_024;
 
-    /** Written opaquely: a reader, such as a stop that looks for stuck tasks, needs it soon but orders nothing by it. */
+    /** Written with release only: a reader, such as a dump, must see the task's fields, but orders nothing else by it. */
     private volatile AtomicReference<@Nullable Runnable> cell = new AtomicReference<>();
 
     private int uses;
@@ -23,7 +23,7 @@ final class CurrentTask {
             uses = 0; // First, so that the next call succeeds if there is no memory now.
             cell = new AtomicReference<>();
         }
-        cell.setOpaque(task);
+        cell.setRelease(task);
     }
 
     void clear() {

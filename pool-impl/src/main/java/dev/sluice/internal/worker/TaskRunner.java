@@ -94,7 +94,7 @@ public final class TaskRunner implements RunObserver {
             // Taking the task has ordered this read after that pause, so it can be opaque.
             for (long word = control.getOpaque(); PoolControl.isPaused(word); word = control.get()) {
                 current.clear();
-                beforeDelay(task);
+                setQueueAlarm(task);
                 control.awaitChangeFrom(word);
             }
             current.set(task);
@@ -104,10 +104,10 @@ public final class TaskRunner implements RunObserver {
         }
     }
 
-    /** The task may wait here for long, where no sweep of the queue would find it. */
-    private static void beforeDelay(Runnable task) {
+    /** For a task that is about to wait outside the queue, where no sweep would find it. */
+    private static void setQueueAlarm(Runnable task) {
         if (task instanceof TaskFuture<?> future) {
-            future.setQueueAlarm();
+            future.watchQueueLimit(null);
         }
     }
 
@@ -135,7 +135,7 @@ public final class TaskRunner implements RunObserver {
 
     private @Nullable Throwable runBetweenHooks(Runnable task) {
         try {
-            beforeDelay(task);
+            setQueueAlarm(task);
             hooks.beforeExecute(thread, task);
         } catch (Throwable thrown) {
             failUnrun(task, thrown);
@@ -225,20 +225,22 @@ public final class TaskRunner implements RunObserver {
 
     private void clearRunAlarm() {
         if (runAlarm != null) {
-            runAlarm.clear();
+            runAlarm.cancel();
             runAlarm = null;
         }
     }
 
     @Override
-    public void beforeBody(Object work, long now) {
-        if (listeners.isTiming()) {
+    public boolean beforeBody(Object work, long now) {
+        boolean timing = listeners.isTiming();
+        if (timing) {
             startedAt = now != Timestamps.UNKNOWN ? now : Timestamps.of(platform.nanoTime());
             long enqueued = enqueueTime.take();
             listeners.taskStarted(
                     work,
                     enqueued == Timestamps.UNKNOWN ? PoolListener.UNKNOWN_WAIT : Math.max(0, startedAt - enqueued));
         }
+        return timing;
     }
 
     @Override

@@ -71,8 +71,8 @@ public final class SluiceQueueAdapter implements WorkQueue, QueueOwner {
 
     /** Whether at most {@code waiting} tasks would have no worker. A token that has none either takes no capacity. */
     private boolean fits(long position, int waiting) {
-        return credits.admits(position, waiting)
-                || (tokens() > 0 && credits.admits(position - queue.hiddenWithoutConsumer(), waiting));
+        // The credits are read again even if there is no token now: one may have left since the first read.
+        return credits.admits(position, waiting) || credits.admits(position - queue.hiddenWithoutConsumer(), waiting);
     }
 
     // What the queue asks of the pool.
@@ -100,6 +100,13 @@ public final class SluiceQueueAdapter implements WorkQueue, QueueOwner {
             signals.startWorkersIfNeeded(); // The taker may have held a token while the last worker retired.
         }
         signals.capacityFreed();
+    }
+
+    @Override
+    public void onRemovalByUser(Object element) {
+        if (element instanceof TaskFuture<?> future) {
+            future.watchQueueLimit(null); // No sweep will find it now.
+        }
     }
 
     @Override
@@ -164,7 +171,8 @@ public final class SluiceQueueAdapter implements WorkQueue, QueueOwner {
 
     /** This only reads, so the submitters of an overloaded pool do not contend. */
     private boolean isSurelyFull() {
-        return credits.minBacklog() - tokens() >= capacity();
+        int tokensBefore = tokens(); // A token that the backlog counts may leave before the second read.
+        return credits.minBacklog() - Math.max(tokensBefore, tokens()) >= capacity();
     }
 
     @Override
