@@ -3,10 +3,17 @@ package dev.sluice.model;
 import static dev.sluice.model.ModelChecker.explore;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.sluice.api.Deadlines;
 import dev.sluice.api.Pool;
 import dev.sluice.api.PoolStats;
+import dev.sluice.internal.queue.IndexedElement;
+import dev.sluice.internal.queue.SegmentedQueue;
+import dev.sluice.internal.task.ExpirySweep;
+import dev.sluice.internal.time.Alarm;
+import dev.sluice.internal.time.AlarmScheduler;
+import dev.sluice.internal.time.RunAlarm;
 import dev.sluice.model.ModelRun.Flag;
 import java.time.Duration;
 import java.util.concurrent.ExecutionException;
@@ -23,80 +30,80 @@ class DeadlineModelTest {
 
     private static final Duration TICK = Duration.ofMillis(1);
     private static final Duration HALF_TICK = TICK.dividedBy(2);
-    private static final Duration NEVER = Duration.ofHours(1);
+
+    private static final class QueuedTask extends IndexedElement implements Runnable, ExpirySweep.Expiring {
+        volatile boolean hasAlarm;
+
+        @Override
+        public void setQueueAlarm() {
+            hasAlarm = true;
+        }
+
+        @Override
+        public void run() {}
+    }
+
+    private record RunningTask(long runEndsAt) implements RunAlarm.Limited {
+        @Override
+        public void timeOut() {
+            throw new AssertionError("no time has passed");
+        }
+    }
 
     @Test
-    void taskThatIsQueuedDuringASweepStillExpires() throws Exception {
+    void taskThatIsQueuedDuringASweepGetsItsAlarmOrAnotherSweep() throws Exception {
         explore(200, model -> {
-            Pool pool = model.pool(builder -> builder.threads(1));
-            Flag release = model.flag();
-            model.withoutPreemption(() -> {
-                pool.submitWithin(Deadlines.running(NEVER), Executors.callable(release::await));
-                model.awaitParked(2);
-                pool.submitWithin(Deadlines.inQueue(TICK), () -> 1).cancel(false);
-                model.awaitParked(3);
-                return sweep(model);
+            AlarmScheduler alarms = model.alarmsWithoutThread();
+            SegmentedQueue<Runnable> queue = model.slots();
+            ExpirySweep sweep = new ExpirySweep(queue, () -> alarms);
+            QueuedTask first = new QueuedTask();
+            QueuedTask racing = new QueuedTask();
+            Alarm due = model.withoutPreemption(() -> {
+                queue.offer(first);
+                sweep.covers(first, 0, 100);
+                return alarms.alarms().get(0);
             });
-            Future<?> racing = pool.submitWithin(Deadlines.inQueue(TICK), () -> 1);
-            model.withoutPreemption(() -> {
-                model.awaitParked(3);
-                model.elapse(TICK);
-                assertFalse(succeeds(racing));
-                release.raise();
-                return null;
-            });
+            model.fork(() -> model.withoutPreemption(() -> queue.offer(racing) && sweep.covers(racing, 0, 100)));
+            due.fire();
+            model.joinForks();
+            assertTrue(racing.hasAlarm || alarms.size() == 1);
         });
     }
 
     @Test
-    void taskThatStartsAsItsWorkersAlarmFiresStillTimesOut() throws Exception {
+    void taskThatStartsAsItsWorkersAlarmFiresHasTheAlarmSet() throws Exception {
         explore(200, model -> {
-            Pool pool = model.pool(builder -> builder.threads(1));
-            Flag release = model.flag();
-            Future<?> racing = model.withoutPreemption(() -> {
-                leaveAlarmSet(model, pool, () -> pool.submit(release::await));
-                Future<?> next = pool.submitWithin(Deadlines.running(TICK), Executors.callable(model::awaitInterrupt));
-                model.elapse(HALF_TICK);
-                release.raise();
-                return next;
-            });
+            AlarmScheduler alarms = model.alarmsWithoutThread();
+            RunAlarm alarm = new RunAlarm(alarms);
             model.withoutPreemption(() -> {
-                model.awaitParked(2);
-                model.elapse(TICK);
-                assertFalse(succeeds(racing));
+                alarm.onStart(new RunningTask(100));
+                alarm.onEnd();
                 return null;
             });
+            model.fork(alarm::fire);
+            alarm.onStart(new RunningTask(200));
+            model.joinForks();
+            assertEquals(1, alarms.size());
         });
     }
 
     @Test
     void alarmIsNotSetAgainBehindAWorkerThatRetires() throws Exception {
         explore(200, model -> {
-            Pool pool = model.pool(builder -> builder.threads(1));
-            Flag release = model.flag();
+            AlarmScheduler alarms = model.alarmsWithoutThread();
+            RunAlarm alarm = new RunAlarm(alarms);
             model.withoutPreemption(() -> {
-                leaveAlarmSet(
-                        model,
-                        pool,
-                        () -> pool.submitWithin(Deadlines.running(TICK), Executors.callable(release::await)));
-                pool.shutdown();
-                model.awaitParked(2);
-                model.elapse(HALF_TICK);
-                release.raise();
-                return model.awaitEnd();
+                alarm.onStart(new RunningTask(100));
+                return null;
             });
+            model.fork(() -> {
+                alarm.onEnd();
+                alarm.cancel();
+            });
+            alarm.fire();
+            model.joinForks();
+            assertEquals(0, alarms.size());
         });
-    }
-
-    /** Leaves the worker in the task that {@code submitNext} submits, with an earlier task's alarm due in half a tick. */
-    private static void leaveAlarmSet(ModelRun model, Pool pool, Runnable submitNext) {
-        Flag release = model.flag();
-        pool.submitWithin(Deadlines.running(TICK), Executors.callable(release::await));
-        submitNext.run();
-        model.awaitParked(2);
-        model.elapse(HALF_TICK);
-        release.raise();
-        model.awaitParked(2);
     }
 
     /** Lets the sweep come that a queue limit of one tick has asked for. */

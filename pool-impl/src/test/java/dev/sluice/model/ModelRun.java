@@ -13,7 +13,10 @@ import dev.sluice.api.PoolStats;
 import dev.sluice.api.ScheduledPool;
 import dev.sluice.api.internal.LimiterSettingsImpl;
 import dev.sluice.internal.limiter.LimiterImpl;
+import dev.sluice.internal.queue.SegmentedQueue;
+import dev.sluice.internal.time.AlarmScheduler;
 import dev.sluice.internal.util.Platform;
+import dev.sluice.internal.wait.AdaptiveSpinner;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,6 +37,8 @@ final class ModelRun {
         "forwardingTo",
         "limiter",
         "queue",
+        "slots",
+        "alarmsWithoutThread",
         "flag",
         "stats",
         "register",
@@ -109,6 +114,17 @@ final class ModelRun {
 
     <E> SluiceQueue<E> queue(int capacity) {
         return Internals.queue(capacity, SEGMENT, platform);
+    }
+
+    SegmentedQueue<Runnable> slots() {
+        return new SegmentedQueue<>(SEGMENT, SEGMENT, platform);
+    }
+
+    /** The script fires the alarms itself. */
+    AlarmScheduler alarmsWithoutThread() {
+        AlarmScheduler alarms = new AlarmScheduler("alarms", Thread::new, () -> {}, new AdaptiveSpinner(platform));
+        alarms.close();
+        return alarms;
     }
 
     Limiter limiter(int threads) {

@@ -42,7 +42,7 @@ public final class ExpirySweep {
     }
 
     /** Schedules a sweep within half the limit. Returns false if that fails, or the future was not put in this queue. */
-    boolean covers(IndexedElement future, long submittedAt, long limit) {
+    public boolean covers(IndexedElement future, long submittedAt, long limit) {
         if (!queue.hasSlotOf(future)) {
             return false;
         }
