@@ -76,8 +76,10 @@ public abstract class AbstractWaitableFuture<T extends @Nullable Object> extends
 
     @Override
     public final void addListener(Runnable listener, Executor executor) {
-        WaitNode node =
-                WaitNode.forListener(requireNonNull(listener, "listener"), requireNonNull(executor, "executor"));
+        add(WaitNode.forListener(requireNonNull(listener, "listener"), requireNonNull(executor, "executor")));
+    }
+
+    private void add(WaitNode node) {
         if (!isPublished()) {
             push(node);
         }
@@ -88,7 +90,7 @@ public abstract class AbstractWaitableFuture<T extends @Nullable Object> extends
 
     /** See {@link PoolFuture#whenDone}. */
     public final void whenDone(Runnable action) {
-        addListener(action, Runnable::run);
+        add(WaitNode.forListener(action, null));
     }
 
     private void push(WaitNode node) {

@@ -12,7 +12,7 @@ final class WaitNode {
 
     private static final Message LISTENER = new Message("a future's listener,");
 
-    private record Listener(Runnable action, Executor executor, AtomicBoolean called) {}
+    private record Listener(Runnable action, @Nullable Executor executor, AtomicBoolean called) {}
 
     private final @Nullable Listener listener;
     private volatile @Nullable Thread thread;
@@ -24,7 +24,8 @@ final class WaitNode {
         this.thread = thread;
     }
 
-    static WaitNode forListener(Runnable action, Executor executor) {
+    /** With no executor, the action runs on the thread that ends the future. */
+    static WaitNode forListener(Runnable action, @Nullable Executor executor) {
         return new WaitNode(new Listener(action, executor, new AtomicBoolean()), null);
     }
 
@@ -86,7 +87,11 @@ final class WaitNode {
             return;
         }
         try {
-            listener.executor.execute(listener.action);
+            if (listener.executor == null) {
+                listener.action.run();
+            } else {
+                listener.executor.execute(listener.action);
+            }
         } catch (Throwable thrown) {
             Log.threw(null, LISTENER, listener.action, thrown);
         }
