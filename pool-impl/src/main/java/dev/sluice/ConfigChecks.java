@@ -67,6 +67,14 @@ final class ConfigChecks {
                 config.maxWait().orElse(null));
     }
 
+    static void checkLaneBound(PoolConfig config, boolean countsLanes) {
+        checkArgument(
+                countsLanes || config.totalLaneCapacity() == PoolConfig.UNBOUNDED,
+                "totalLaneCapacity is %s, but this pool was built without one, and so does not count its lanes' tasks."
+                        + " Build it with a bound, however high.",
+                config.totalLaneCapacity());
+    }
+
     private static boolean introduces(Predicate<PoolConfig> flaw, @Nullable PoolConfig before, PoolConfig after) {
         return flaw.test(after) && (before == null || !flaw.test(before));
     }

@@ -2,7 +2,9 @@ package dev.sluice;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.api.Lane;
 import dev.sluice.api.Monitored;
+import dev.sluice.api.MonitoredMXBean;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.PoolListener;
 import dev.sluice.api.PoolState;
@@ -11,6 +13,8 @@ import dev.sluice.internal.executor.Lifecycle;
 import dev.sluice.internal.lane.AbstractChildExecutor;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import javax.management.ObjectName;
 
 /**
  * The public methods that lanes and keyed executors share. Users get this and not the child executor itself, whose
@@ -19,9 +23,24 @@ import java.util.concurrent.TimeUnit;
 abstract class ForwardingChildExecutor implements Monitored {
 
     private final AbstractChildExecutor<?> child;
+    private final AtomicBoolean shownOverJmx = new AtomicBoolean();
 
     ForwardingChildExecutor(AbstractChildExecutor<?> child) {
         this.child = child;
+    }
+
+    /** Adds this to its pool's list. It is not done by the constructor, since other threads read that list. */
+    void list() {
+        child.setPublicView(this);
+    }
+
+    /** Does nothing the second time. */
+    void showOverJmx() {
+        if (!shownOverJmx.getAndSet(true)) {
+            ObjectName name = new MonitoredMXBeanImpl(this, MonitoredMXBean.class)
+                    .register(this instanceof Lane ? "Lane" : "KeyedExecutor");
+            TerminationHook.install(this, child::hasEnded, () -> MonitoredMXBeanImpl.unregister(name));
+        }
     }
 
     @Override

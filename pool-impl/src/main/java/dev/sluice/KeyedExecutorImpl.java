@@ -7,6 +7,7 @@ import dev.sluice.api.KeyedSettings;
 import dev.sluice.api.internal.KeyedSettingsImpl;
 import dev.sluice.internal.keyed.KeyedCore;
 import dev.sluice.internal.task.Callables;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -89,6 +90,16 @@ class KeyedExecutorImpl<K> extends ForwardingChildExecutor implements KeyedExecu
     @Override
     public void reconfigure(Consumer<KeyedSettings> change) {
         core.reconfigure(current -> ((KeyedSettingsImpl) current).changedBy(change));
+    }
+
+    @Override
+    public Map<String, String> settings() {
+        return ((KeyedSettingsImpl) core.context().overlay()).toSettings();
+    }
+
+    @Override
+    public void reconfigure(Map<?, ?> byName) {
+        reconfigure(settings -> settings.settings(byName));
     }
 
     @Override

@@ -9,6 +9,7 @@ import dev.sluice.api.Ending;
 import dev.sluice.api.Lane;
 import dev.sluice.api.TaskGroup;
 import dev.sluice.internal.batch.CompletionQueue;
+import dev.sluice.internal.batch.OrderedResults;
 import dev.sluice.internal.batch.TaskGroupImpl;
 import dev.sluice.internal.submit.Submitter;
 import dev.sluice.internal.task.Callables;
@@ -29,6 +30,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The methods of a {@link Lane} that submit or cancel tasks, written once for pools and for lanes. */
@@ -126,6 +128,12 @@ interface LaneMethods extends Lane {
     @Override
     default TaskGroup group(int inFlight) {
         return new TaskGroupImpl(submitter(), inFlight);
+    }
+
+    @Override
+    default <T extends @Nullable Object, R extends @Nullable Object> Stream<R> map(
+            Iterable<? extends T> inputs, int inFlight, Mapper<T, R> function) {
+        return OrderedResults.stream(group(inFlight), inputs, inFlight, function);
     }
 
     @Override

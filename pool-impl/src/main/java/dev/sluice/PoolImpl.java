@@ -24,20 +24,23 @@ import dev.sluice.internal.diagnostics.StagedStop;
 import dev.sluice.internal.keyed.KeyedCore;
 import dev.sluice.internal.lane.FifoLane;
 import dev.sluice.internal.lane.PriorityLanes;
+import dev.sluice.internal.pool.ChildExecutor;
 import dev.sluice.internal.pool.PoolSpec;
 import dev.sluice.internal.submit.Submitter;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
+import javax.management.ObjectName;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link Pool} that users hold. It is not final, since frameworks make proxies by subclassing. */
@@ -45,6 +48,7 @@ class PoolImpl extends SluiceExecutor implements Pool, LaneMethods {
 
     private final ImmutableMap<Priority, LaneImpl> priorityLanes;
     private final Submitter submitter;
+    private volatile boolean shownOverJmx;
 
     PoolImpl(PoolSpec spec, boolean prioritized) {
         super(spec);
@@ -55,6 +59,7 @@ class PoolImpl extends SluiceExecutor implements Pool, LaneMethods {
                     priority -> priority == Priority.NORMAL
                             ? new NormalPriorityLane(core, lanes.lane(priority))
                             : new LaneImpl(core, lanes.lane(priority))));
+            priorityLanes.values().forEach(LaneImpl::list);
             submitter = requireNonNull(priorityLanes.get(Priority.NORMAL)).submitter();
         } else {
             priorityLanes = ImmutableMap.of();
@@ -111,14 +116,41 @@ class PoolImpl extends SluiceExecutor implements Pool, LaneMethods {
         edit.accept(settings);
         LaneSettingsImpl overlay = new LaneSettingsImpl(settings);
         ConfigChecks.checkHandler(overlay.apply(config()));
-        return new LaneImpl(core, FifoLane.open(core, nameOfChild(name), overlay));
+        return publish(new LaneImpl(core, FifoLane.open(core, nameOfChild(name), overlay)));
     }
 
     @Override
     public <K> KeyedExecutor<K> keyed(String name, Consumer<KeyedSettings> edit) {
         KeyedSettingsImpl settings = new KeyedSettingsImpl();
         edit.accept(settings);
-        return new KeyedExecutorImpl<>(new KeyedCore(core, nameOfChild(name), settings.copy()));
+        return publish(new KeyedExecutorImpl<K>(new KeyedCore(core, nameOfChild(name), settings.copy())));
+    }
+
+    private <C extends ForwardingChildExecutor> C publish(C child) {
+        child.list();
+        if (shownOverJmx) {
+            child.showOverJmx();
+        }
+        return child;
+    }
+
+    @Override
+    public List<Lane> lanes() {
+        return children(Lane.class).toList();
+    }
+
+    @Override
+    public List<KeyedExecutor<?>> keyedExecutors() {
+        return children(KeyedExecutor.class)
+                .<KeyedExecutor<?>>map(keyed -> keyed)
+                .toList();
+    }
+
+    private <C> Stream<C> children(Class<C> type) {
+        return core.children().stream()
+                .map(ChildExecutor::publicView)
+                .filter(type::isInstance)
+                .map(type::cast);
     }
 
     private String nameOfChild(String name) {
@@ -160,10 +192,21 @@ class PoolImpl extends SluiceExecutor implements Pool, LaneMethods {
             PoolConfig changed = settings.build();
             ConfigChecks.checkAdaptive(current, changed);
             ConfigChecks.checkMaxWait(changed, core.hasBuiltInQueue());
+            ConfigChecks.checkLaneBound(changed, core.laneBound() != null);
             return core.followsJdkRules()
                     ? ConfigChecks.checkForJdkRules(changed)
                     : ConfigChecks.checkChange(current, changed, !priorityLanes.isEmpty());
         });
+    }
+
+    @Override
+    public Map<String, String> settings() {
+        return config().toSettings();
+    }
+
+    @Override
+    public void reconfigure(Map<?, ?> byName) {
+        reconfigure(settings -> settings.settings(byName));
     }
 
     @Override
@@ -183,19 +226,16 @@ class PoolImpl extends SluiceExecutor implements Pool, LaneMethods {
 
     /** Runs {@code action} once, when this pool terminates; at once if it has already. */
     void atTermination(Runnable action) {
-        AtomicBoolean done = new AtomicBoolean();
-        PoolListener listener = new PoolListener() {
-            @Override
-            public void stateChanged(PoolState state) {
-                if (state == PoolState.TERMINATED && !done.getAndSet(true)) {
-                    action.run();
-                }
-            }
-        };
-        addListener(listener);
-        if (core.hasEnded()) { // The listeners may have been told just before.
-            listener.stateChanged(PoolState.TERMINATED);
-        }
+        TerminationHook.install(this, core::hasEnded, action);
+    }
+
+    /** Registers this pool, its lanes and its keyed executors, now and later, each until it terminates. */
+    ObjectName showOverJmx() {
+        ObjectName name = new PoolMXBeanImpl(this).register("Pool");
+        atTermination(() -> MonitoredMXBeanImpl.unregister(name));
+        shownOverJmx = true; // Before the list is read, since a new lane is listed and then reads this.
+        children(ForwardingChildExecutor.class).forEach(ForwardingChildExecutor::showOverJmx);
+        return name;
     }
 
     @Override

@@ -9,6 +9,7 @@ import dev.sluice.api.ScheduledPool;
 import dev.sluice.internal.pool.PoolSpec;
 import dev.sluice.internal.schedule.TaskScheduler;
 import dev.sluice.internal.task.Callables;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
@@ -18,9 +19,11 @@ import org.jspecify.annotations.Nullable;
 class ScheduledPoolImpl extends PoolImpl implements ScheduledPool {
 
     private final TaskScheduler scheduler;
+    private final Clock clock;
 
-    ScheduledPoolImpl(PoolSpec spec, boolean prioritized, int maxTimers, boolean cancelOnShutdown) {
+    ScheduledPoolImpl(PoolSpec spec, boolean prioritized, int maxTimers, boolean cancelOnShutdown, Clock clock) {
         super(spec, prioritized);
+        this.clock = clock;
         scheduler = new TaskScheduler(core, maxTimers, cancelOnShutdown);
     }
 
@@ -61,6 +64,11 @@ class ScheduledPoolImpl extends PoolImpl implements ScheduledPool {
             Runnable task, Duration initialDelay, Duration delay, AfterFailure afterFailure) {
         return scheduler.schedulePeriodic(
                 task, nanos("initialDelay", initialDelay), nanos("delay", delay), false, afterFailure);
+    }
+
+    @Override
+    public Clock clock() {
+        return clock;
     }
 
     private static long nanos(String name, Duration time) {

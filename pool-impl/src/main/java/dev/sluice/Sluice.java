@@ -5,10 +5,12 @@ import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.api.AdaptiveMode;
+import dev.sluice.api.CancelAction;
 import dev.sluice.api.Deadlines;
 import dev.sluice.api.Growth;
 import dev.sluice.api.Limiter;
 import dev.sluice.api.LimiterSettings;
+import dev.sluice.api.MonitoredMXBean;
 import dev.sluice.api.Pool;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.PoolMXBean;
@@ -19,6 +21,7 @@ import dev.sluice.api.TaskDecorator;
 import dev.sluice.api.internal.LimiterSettingsImpl;
 import dev.sluice.api.internal.PoolConfigBuilder;
 import dev.sluice.api.internal.Setting;
+import dev.sluice.internal.cancel.CancelScope;
 import dev.sluice.internal.diagnostics.Diagnostics;
 import dev.sluice.internal.limiter.LimiterImpl;
 import dev.sluice.internal.pool.PoolSpec;
@@ -27,11 +30,14 @@ import dev.sluice.internal.queue.SegmentedQueue;
 import dev.sluice.internal.submit.JdkHandlers;
 import dev.sluice.internal.util.Platform;
 import dev.sluice.internal.workqueue.UnwrappingPriorityQueue;
+import java.time.Clock;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.RejectedExecutionHandler;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
@@ -97,14 +103,40 @@ public final class Sluice {
                 .toList();
     }
 
-    /** Registers a {@link PoolMXBean} for {@code pool} with the platform's server, until the pool ends. */
+    /**
+     * Registers a {@link PoolMXBean} for {@code pool} with the platform's server, until the pool ends. Each of its lanes
+     * and keyed executors, now and later, gets a {@link MonitoredMXBean}.
+     */
     public static ObjectName registerMBean(Pool pool) {
         requireNonNull(pool, "pool is null. Give a builder's pool, or a SluiceExecutor's asPool().");
         checkArgument(
                 pool instanceof PoolImpl,
                 "pool is a %s, but must be one that Sluice made. Give the pool itself, not a proxy for it.",
                 pool.getClass().getName());
-        return PoolMXBeanImpl.register((PoolImpl) pool);
+        return ((PoolImpl) pool).showOverJmx();
+    }
+
+    /** Registers a {@link MonitoredMXBean} for {@code limiter}. A limiter never ends, so the caller unregisters the name. */
+    public static ObjectName registerMBean(Limiter limiter) {
+        requireNonNull(limiter, "limiter is null. Give one from Sluice.limiter(...).");
+        return new MonitoredMXBeanImpl(limiter, MonitoredMXBean.class).register("Limiter");
+    }
+
+    /**
+     * Does {@code work} on this thread. If Sluice would interrupt the thread meanwhile, because its task is cancelled, has
+     * passed its run limit or is being stopped, it first runs {@code action} on another thread.
+     *
+     * <pre>{@code ResultSet rows = Sluice.onCancel(statement::cancel, statement::executeQuery);}</pre>
+     *
+     * <p>The interrupt comes when the work ends, or half a second after the action began. The action runs at most once,
+     * and has finished when this returns.
+     *
+     * @throws CancellationException if the thread has been interrupted already; the work has then not run
+     */
+    public static <T extends @Nullable Object, X extends Exception> T onCancel(
+            CancelAction action, CancelAction.Work<T, X> work) throws X {
+        requireNonNull(action, "action is null. Give one, such as statement::cancel.");
+        return CancelScope.call(action, requireNonNull(work, "work is null. Give the call that the action stops."));
     }
 
     /**
@@ -119,6 +151,7 @@ public final class Sluice {
         private @Nullable BlockingQueue<Runnable> usedQueue; // By the last pool that was built.
         private @Nullable ThreadFactory threadFactory;
         private @Nullable TaskDecorator decorator;
+        private @Nullable ManualClock clock;
         private boolean threadPerTask;
         private Platform platform = Platform.system();
         private int longestSegment = SegmentedQueue.LONGEST_SEGMENT;
@@ -167,6 +200,12 @@ public final class Sluice {
         @Override
         public Builder unboundedQueue() {
             return queueCapacity(PoolConfig.UNBOUNDED);
+        }
+
+        /** How many tasks may wait in all of the pool's lanes and keyed executors together. By default, any number. */
+        @Override
+        public Builder totalLaneCapacity(int capacity) {
+            return set(Setting.TOTAL_LANE_CAPACITY, capacity);
         }
 
         /** Whether a busy pool queues first or starts threads first. By default, {@code QUEUE_FIRST}. */
@@ -283,6 +322,13 @@ public final class Sluice {
             return set(Setting.CANCEL_TIMERS_ON_SHUTDOWN, true);
         }
 
+        /** For tests: has the pool's timers, deadlines and keep-alive follow {@code clock}, and not real time. */
+        public Builder clock(ManualClock clock) {
+            this.clock = requireNonNull(clock, "clock is null. Give a ManualClock, or leave this out for real time.");
+            platform = clock.time;
+            return this;
+        }
+
         /** Shows the pool over JMX: see {@link Sluice#registerMBean}. */
         public Builder jmx() {
             return set(Setting.JMX, true);
@@ -302,7 +348,7 @@ public final class Sluice {
             return this;
         }
 
-        /** For tests: a fake clock or a model checker's parking, and segments short enough to cross. */
+        /** For tests: a probe of the clock or a model checker's parking, and segments short enough to cross. */
         Builder internals(Platform platform, int longestSegment) {
             this.platform = platform;
             this.longestSegment = longestSegment;
@@ -337,11 +383,15 @@ public final class Sluice {
                     spec("buildScheduled()"),
                     settings.get(Setting.PRIORITIES),
                     settings.get(Setting.MAX_TIMERS),
-                    settings.get(Setting.CANCEL_TIMERS_ON_SHUTDOWN)));
+                    settings.get(Setting.CANCEL_TIMERS_ON_SHUTDOWN),
+                    clock == null ? Clock.system(ZoneId.systemDefault()) : clock));
         }
 
         private <P extends PoolImpl> P start(P pool) {
             try {
+                if (clock != null) {
+                    clock.add(pool);
+                }
                 pool.diagnostics.start();
                 if (settings.get(Setting.JMX)) {
                     registerMBean(pool);
@@ -360,6 +410,9 @@ public final class Sluice {
                     needsBuiltInQueue == null || queue == null,
                     "queue(...) was given, but %s needs the built-in queue. Use queueCapacity(...) instead.",
                     needsBuiltInQueue);
+            checkArgument(
+                    clock == null || queue == null,
+                    "queue(...) was given, but clock(...) needs the built-in queue. Use queueCapacity(...) instead.");
             boolean virtual = settings.get(Setting.VIRTUAL_THREADS);
             checkArgument(
                     !virtual || threadFactory == null,

@@ -36,6 +36,7 @@ class ArchitectureTest {
                                     "queue",
                                     "callback",
                                     "time",
+                                    "cancel",
                                     "task",
                                     "stats",
                                     "adaptive",

@@ -35,4 +35,8 @@ public final class Internals {
     public static PoolCore core(Executor pool) {
         return ((SluiceExecutor) pool).core;
     }
+
+    public static Platform platformOf(ManualClock clock) {
+        return clock.time;
+    }
 }

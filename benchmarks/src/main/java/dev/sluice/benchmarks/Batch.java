@@ -2,7 +2,11 @@ package dev.sluice.benchmarks;
 
 import dev.sluice.api.Pool;
 import dev.sluice.api.TaskGroup;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
+import java.util.stream.IntStream;
 import org.openjdk.jmh.annotations.Benchmark;
 
 /** A batch of empty tasks, with as many in flight as the setting says. The peers are bounded by a semaphore. */
@@ -26,5 +30,28 @@ public class Batch extends Workload {
             pool.execute(task);
         }
         room.acquire(setting);
+    }
+
+    /** The peers keep a window of futures, and take its oldest result before each submit. */
+    @Benchmark
+    public long mapInOrder() throws Exception {
+        Iterable<Integer> inputs = () -> IntStream.range(0, tasks).iterator();
+        if (pool instanceof Pool own) {
+            return own.map(inputs, setting, input -> input + 1)
+                    .mapToLong(result -> result)
+                    .sum();
+        }
+        long sum = 0;
+        Queue<Future<Integer>> window = new ArrayDeque<>();
+        for (Integer input : inputs) {
+            if (window.size() == setting) {
+                sum += window.remove().get();
+            }
+            window.add(pool.submit(() -> input + 1));
+        }
+        for (Future<Integer> result : window) {
+            sum += result.get();
+        }
+        return sum;
     }
 }

@@ -155,6 +155,7 @@ record Plan(long seed) {
                 timers("Schedule and cancel, several submitters", 2, 8),
                 inFlight("Completions", "EventLoop.postAndHandle"),
                 inFlight("Task group", "Batch.forkAndJoin"),
+                inFlight("map, against a window of futures", "Batch.mapInOrder"),
                 thousands("@Async calls, then join them", "AsyncCalls.callThenJoin")
                         .against(Contender.SPRING)
                         .slowToCompile(),

@@ -1,5 +1,7 @@
 package dev.sluice.api;
 
+import java.util.Map;
+
 /**
  * The settings of a {@link KeyedExecutor}, as {@link Pool#keyed} offers them. Each setter checks its value at once. This
  * interface is not meant to be implemented elsewhere, and may gain methods.
@@ -28,4 +30,7 @@ public interface KeyedSettings {
 
     /** What happens to a task for which there is no room. By default, {@link RejectHandler#abort()}. */
     KeyedSettings onReject(RejectHandler handler);
+
+    /** Applies settings by name, as {@link PoolSettings#settings} does. The names are those of these setters. */
+    KeyedSettings settings(Map<?, ?> byName);
 }

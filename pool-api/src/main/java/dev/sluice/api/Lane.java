@@ -9,6 +9,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,6 +67,30 @@ public interface Lane extends Monitored, ListeningExecutorService, AutoCloseable
 
     /** Opens a batch of tasks that run here, of which at most {@code inFlight} are unfinished at once. */
     TaskGroup group(int inFlight);
+
+    /**
+     * Applies {@code function} to each input, as a task here, and gives the results in the order of the inputs. It reads
+     * inputs only as the stream is used, and holds at most {@code inFlight} tasks and results.
+     *
+     * <p>The first failure cancels the other tasks. Once they have exited, the stream throws a {@link
+     * java.util.concurrent.CompletionException} with that cause. Close a stream that you may not read to its end, which
+     * cancels its tasks and waits for them to exit.
+     */
+    <T extends @Nullable Object, R extends @Nullable Object> Stream<R> map(
+            Iterable<? extends T> inputs, int inFlight, Mapper<T, R> function);
+
+    /**
+     * A function that may throw anything.
+     *
+     * @param <T> its input
+     * @param <R> its result
+     */
+    @FunctionalInterface
+    interface Mapper<T extends @Nullable Object, R extends @Nullable Object> {
+
+        /** Makes the result for one input. */
+        R apply(T input) throws Exception;
+    }
 
     /**
      * Opens a way for an event loop to run blocking work here, and to handle the results on its own thread.

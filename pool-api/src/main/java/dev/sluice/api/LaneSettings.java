@@ -1,6 +1,7 @@
 package dev.sluice.api;
 
 import java.time.Duration;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,4 +32,10 @@ public interface LaneSettings {
 
     /** What happens to a task that the lane cannot take. By default, {@link RejectHandler#abort()}. */
     LaneSettings onReject(RejectHandler handler);
+
+    /**
+     * Applies settings by name, as {@link PoolSettings#settings} does. The names are
+     * {@code threads}, {@code queue-capacity}, {@code adaptive}, {@code max-wait} and {@code on-reject}.
+     */
+    LaneSettings settings(Map<?, ?> byName);
 }

@@ -1,6 +1,7 @@
 package dev.sluice.api;
 
 import java.time.Duration;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,4 +26,7 @@ public interface LimiterSettings {
 
     /** Rejects a caller that would wait for longer than this, or has. Null, the default, is no limit. */
     LimiterSettings maxWait(@Nullable Duration limit);
+
+    /** Applies settings by name, as {@link PoolSettings#settings} does. The names are those of these setters. */
+    LimiterSettings settings(Map<?, ?> byName);
 }

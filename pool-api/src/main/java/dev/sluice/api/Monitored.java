@@ -1,6 +1,11 @@
 package dev.sluice.api;
 
-/** Something with a name, limits and counts of its own: a pool, a lane, a keyed executor or a limiter. */
+import java.util.Map;
+
+/**
+ * Something with a name, limits and counts of its own: a pool, a lane, a keyed executor or a limiter. This interface is
+ * not meant to be implemented elsewhere, and may gain methods.
+ */
 public interface Monitored {
 
     /** The name that this goes by in messages and meters. A lane's is {@code pool/lane}. */
@@ -11,6 +16,17 @@ public interface Monitored {
 
     /** The settings in force. */
     PoolConfig config();
+
+    /** Its own settings, by name, as {@link #reconfigure(Map)} takes them. A lane of priority has none. */
+    Map<String, String> settings();
+
+    /**
+     * Changes settings by name, such as {@code threads=8}, in one step. Running and waiting tasks go on.
+     *
+     * @throws IllegalArgumentException for an unknown name or a bad value; nothing has then changed
+     * @throws IllegalStateException for a lane of priority, which has its pool's settings
+     */
+    void reconfigure(Map<?, ?> byName);
 
     /** The counts: exact at rest, and read without holding up any submitter or worker. A pool's include its lanes'. */
     PoolStats stats();

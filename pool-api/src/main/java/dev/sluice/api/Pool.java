@@ -1,6 +1,7 @@
 package dev.sluice.api;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
@@ -36,6 +37,12 @@ public interface Pool extends Lane {
 
     /** Like {@link #lane}, for tasks that must run in order by key. */
     <K> KeyedExecutor<K> keyed(String name, Consumer<KeyedSettings> settings);
+
+    /** The lanes that are open or still have tasks, oldest first. Those of priority are among them. */
+    List<Lane> lanes();
+
+    /** Like {@link #lanes}, for keyed executors. */
+    List<KeyedExecutor<?>> keyedExecutors();
 
     /**
      * The lane of one level of priority. Each is first in, first out, and has the pool's capacity and reject handler.

@@ -30,6 +30,9 @@ public interface PoolConfig {
     /** How many tasks may wait: 0 for direct hand-off, or {@link #UNBOUNDED}. */
     int queueCapacity();
 
+    /** How many tasks may wait in all of the pool's lanes and keyed executors together; or {@link #UNBOUNDED}. */
+    int totalLaneCapacity();
+
     /** Whether a busy pool queues first or starts threads first. */
     Growth growth();
 

@@ -37,6 +37,12 @@ public interface PoolSettings<S extends PoolSettings<S>> {
     /** Lets tasks wait in any number, until memory runs out. */
     S unboundedQueue();
 
+    /**
+     * How many tasks may wait in all of the pool's lanes and keyed executors together. Past it, each still accepts as many
+     * tasks as it may run at once. It can be changed live only in a pool that was built with one.
+     */
+    S totalLaneCapacity(int capacity);
+
     /** Whether a busy pool queues first or starts threads first. */
     S growth(Growth growth);
 

@@ -2,6 +2,7 @@ package dev.sluice.api;
 
 import com.google.common.util.concurrent.ListenableScheduledFuture;
 import com.google.common.util.concurrent.ListeningScheduledExecutorService;
+import java.time.Clock;
 import java.time.Duration;
 
 /**
@@ -20,4 +21,7 @@ public interface ScheduledPool extends Pool, ListeningScheduledExecutorService {
     /** Like {@link #scheduleWithFixedDelay(Runnable, Duration, Duration)}, which halts after a failure. */
     ListenableScheduledFuture<?> scheduleWithFixedDelay(
             Runnable task, Duration initialDelay, Duration delay, AfterFailure afterFailure);
+
+    /** The time of day as this pool's timers see it: the builder's {@code ManualClock}, or else the system's clock. */
+    Clock clock();
 }

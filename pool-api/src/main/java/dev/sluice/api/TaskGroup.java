@@ -1,8 +1,13 @@
 package dev.sluice.api;
 
+import com.google.common.util.concurrent.ListenableFuture;
+import java.time.Duration;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A batch of tasks on a shared pool, which fails as one. It is thread-safe, and keeps nothing of a task that has ended.
@@ -42,6 +47,13 @@ public interface TaskGroup extends AutoCloseable {
     void fork(Task task) throws InterruptedException, ExecutionException;
 
     /**
+     * Like {@link #fork}, for a task with a result. Its future is cancelled if the group fails or is cancelled first.
+     * Cancelling the future fails the group.
+     */
+    <T extends @Nullable Object> ListenableFuture<T> submit(Callable<T> task)
+            throws InterruptedException, ExecutionException;
+
+    /**
      * Waits until every task has exited, interrupted ones included. More may be forked afterwards.
      *
      * @throws ExecutionException if a task has failed
@@ -49,6 +61,14 @@ public interface TaskGroup extends AutoCloseable {
      * @throws IllegalStateException if called from one of the group's tasks, which would wait for itself
      */
     void join() throws InterruptedException, ExecutionException;
+
+    /**
+     * Like {@link #join()}, with one limit for all of the tasks.
+     *
+     * @throws TimeoutException if the time ran out. The group has then been cancelled, and finished tasks keep their
+     *     results.
+     */
+    void join(Duration limit) throws InterruptedException, ExecutionException, TimeoutException;
 
     /** Takes the queued tasks out and interrupts the running ones, without waiting for them. */
     void cancel();

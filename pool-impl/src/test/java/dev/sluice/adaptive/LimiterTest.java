@@ -22,7 +22,7 @@ import dev.sluice.api.PoolStats;
 import dev.sluice.api.RejectReason;
 import dev.sluice.api.internal.LimiterSettingsImpl;
 import dev.sluice.internal.limiter.LimiterImpl;
-import dev.sluice.support.FakeClock;
+import dev.sluice.support.ClockProbe;
 import dev.sluice.support.Waiting;
 import java.io.IOException;
 import java.time.Duration;
@@ -37,7 +37,7 @@ import org.junit.jupiter.api.Test;
 
 class LimiterTest {
 
-    private final FakeClock clock = new FakeClock();
+    private final ClockProbe clock = new ClockProbe();
 
     private Limiter limiter(Consumer<LimiterSettings> edit) {
         LimiterSettingsImpl settings = new LimiterSettingsImpl();

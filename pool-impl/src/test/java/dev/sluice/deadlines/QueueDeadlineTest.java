@@ -30,7 +30,7 @@ import dev.sluice.api.RejectHandler;
 import dev.sluice.api.ScheduledPool;
 import dev.sluice.api.TaskGroup;
 import dev.sluice.support.CapturedLog;
-import dev.sluice.support.FakeClock;
+import dev.sluice.support.ClockProbe;
 import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
 import dev.sluice.support.QueueKind;
@@ -64,7 +64,7 @@ class QueueDeadlineTest {
     @RegisterExtension
     final Fixture fixture = new Fixture();
 
-    private final FakeClock clock = fixture.clock();
+    private final ClockProbe clock = fixture.clock();
     private final RecordingThreads threads = fixture.threads();
     private final CapturedLog log = fixture.captureLog();
     private final AtomicInteger runs = new AtomicInteger();

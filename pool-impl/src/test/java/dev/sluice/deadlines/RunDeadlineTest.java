@@ -31,7 +31,7 @@ import dev.sluice.api.PoolListener;
 import dev.sluice.api.RejectHandler;
 import dev.sluice.api.ScheduledPool;
 import dev.sluice.api.TaskGroup;
-import dev.sluice.support.FakeClock;
+import dev.sluice.support.ClockProbe;
 import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
 import dev.sluice.support.QueueKind;
@@ -63,7 +63,7 @@ class RunDeadlineTest {
     @RegisterExtension
     final Fixture fixture = new Fixture();
 
-    private final FakeClock clock = fixture.clock();
+    private final ClockProbe clock = fixture.clock();
     private final RecordingThreads threads = fixture.threads();
 
     @SuppressWarnings("ImmutableEnumChecker") // The functions hold no state.

@@ -16,7 +16,7 @@ import dev.sluice.api.PoolListener;
 import dev.sluice.api.StopReport;
 import dev.sluice.api.Trouble;
 import dev.sluice.support.CapturedLog;
-import dev.sluice.support.FakeClock;
+import dev.sluice.support.ClockProbe;
 import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
 import java.time.Duration;
@@ -44,7 +44,7 @@ class FaultyDiagnosticsTest {
     @RegisterExtension
     final Fixture fixture = new Fixture();
 
-    private final FakeClock clock = fixture.clock();
+    private final ClockProbe clock = fixture.clock();
     private final AtomicInteger reports = new AtomicInteger();
 
     private Pool paused() {

@@ -11,7 +11,7 @@ import dev.sluice.api.Lane;
 import dev.sluice.api.Pool;
 import dev.sluice.api.RejectHandler;
 import dev.sluice.support.CapturedLog;
-import dev.sluice.support.FakeClock;
+import dev.sluice.support.ClockProbe;
 import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
 import java.time.Duration;
@@ -27,7 +27,7 @@ class RejectionDumpTest {
     @RegisterExtension
     final Fixture fixture = new Fixture();
 
-    private final FakeClock clock = fixture.clock();
+    private final ClockProbe clock = fixture.clock();
     private final Pool pool =
             fixture.build(Internals.builder(NAME, clock, 4).threads(1).queueCapacity(0));
 

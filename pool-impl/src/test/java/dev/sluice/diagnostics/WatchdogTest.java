@@ -17,7 +17,7 @@ import dev.sluice.api.PoolListener;
 import dev.sluice.api.Trouble;
 import dev.sluice.internal.time.AlarmScheduler;
 import dev.sluice.support.CapturedLog;
-import dev.sluice.support.FakeClock;
+import dev.sluice.support.ClockProbe;
 import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
 import java.time.Duration;
@@ -38,7 +38,7 @@ class WatchdogTest {
     @RegisterExtension
     final Fixture fixture = new Fixture();
 
-    private final FakeClock clock = fixture.clock();
+    private final ClockProbe clock = fixture.clock();
     private final List<Trouble> found = new CopyOnWriteArrayList<>();
     private Pool pool;
 

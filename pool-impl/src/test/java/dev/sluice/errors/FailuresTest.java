@@ -23,7 +23,7 @@ import dev.sluice.api.PoolStats;
 import dev.sluice.api.RejectHandler;
 import dev.sluice.api.RejectReason;
 import dev.sluice.support.CapturedLog;
-import dev.sluice.support.FakeClock;
+import dev.sluice.support.ClockProbe;
 import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
 import dev.sluice.support.QueueKind;
@@ -252,7 +252,7 @@ class FailuresTest {
 
     @Test
     void aBlockedSubmitterParksWhileThreadsFailToStart() throws Exception {
-        FakeClock clock = fixture.clock();
+        ClockProbe clock = fixture.clock();
         Pool pool = fixture.build(
                 Internals.builder("p", clock, 4).threads(2).queueCapacity(0).onReject(RejectHandler.block()));
         Gate gate = fixture.occupy(pool, 1);

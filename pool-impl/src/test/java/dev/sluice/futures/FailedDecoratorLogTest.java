@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.sluice.api.Pool;
 import dev.sluice.support.CapturedLog;
-import dev.sluice.support.FakeClock;
+import dev.sluice.support.ClockProbe;
 import dev.sluice.support.Fixture;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
@@ -18,7 +18,7 @@ class FailedDecoratorLogTest {
     @RegisterExtension
     final Fixture fixture = new Fixture();
 
-    private final FakeClock clock = fixture.clock();
+    private final ClockProbe clock = fixture.clock();
     private final CapturedLog log = fixture.captureLog();
 
     @Test

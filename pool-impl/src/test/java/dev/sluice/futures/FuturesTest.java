@@ -21,7 +21,7 @@ import dev.sluice.Internals;
 import dev.sluice.Sluice;
 import dev.sluice.api.Pool;
 import dev.sluice.support.CapturedLog;
-import dev.sluice.support.FakeClock;
+import dev.sluice.support.ClockProbe;
 import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
 import dev.sluice.support.QueueKind;
@@ -54,7 +54,7 @@ class FuturesTest {
     @RegisterExtension
     final Fixture fixture = new Fixture();
 
-    private final FakeClock clock = fixture.clock();
+    private final ClockProbe clock = fixture.clock();
     private final Pool pool =
             fixture.build(Internals.builder("p", clock, 1024).threads(1).queueCapacity(3));
 

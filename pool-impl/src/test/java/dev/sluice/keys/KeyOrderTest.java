@@ -16,7 +16,7 @@ import dev.sluice.api.Deadlines;
 import dev.sluice.api.KeyedExecutor;
 import dev.sluice.api.Pool;
 import dev.sluice.api.RejectHandler;
-import dev.sluice.support.FakeClock;
+import dev.sluice.support.ClockProbe;
 import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
 import dev.sluice.support.UninterruptibleTask;
@@ -70,7 +70,7 @@ class KeyOrderTest {
     @ParameterizedTest
     @ValueSource(ints = {5, Integer.MAX_VALUE})
     void keyHaltsBeforeAnOverrunFailsItsFutureSoItCanBeResumedFromThere(int perKey) throws Exception {
-        FakeClock clock = fixture.clock();
+        ClockProbe clock = fixture.clock();
         Pool pool = fixture.build(
                 Internals.builder("p", clock, 32).threads(1).deadlines(Deadlines.running(Duration.ofSeconds(1))));
         KeyedExecutor<String> keyed =
@@ -94,7 +94,7 @@ class KeyOrderTest {
 
     @Test
     void taskThatEndsWakesNoSubmitterOfAnotherKey() throws Exception {
-        FakeClock clock = fixture.clock();
+        ClockProbe clock = fixture.clock();
         Pool pool = fixture.build(Internals.builder("p", clock, 32).threads(2));
         KeyedExecutor<String> keyed =
                 pool.keyed("k", keys -> keys.capacityPerKey(1).onReject(RejectHandler.block()));

@@ -19,7 +19,7 @@ import dev.sluice.api.Deadlines;
 import dev.sluice.api.KeyedExecutor;
 import dev.sluice.api.Pool;
 import dev.sluice.api.RejectHandler;
-import dev.sluice.support.FakeClock;
+import dev.sluice.support.ClockProbe;
 import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
 import java.time.Duration;
@@ -47,7 +47,7 @@ class KeyedSubmitTest {
     @RegisterExtension
     final Fixture fixture = new Fixture();
 
-    private final FakeClock clock = new FakeClock();
+    private final ClockProbe clock = new ClockProbe();
     private final Pool pool = fixture.build(Internals.builder("p", clock, 32).threads(2));
     private final List<Integer> ran = new CopyOnWriteArrayList<>();
 

@@ -23,7 +23,7 @@ import dev.sluice.api.KeyedSettings;
 import dev.sluice.api.Pool;
 import dev.sluice.api.RejectHandler;
 import dev.sluice.support.CapturedLog;
-import dev.sluice.support.FakeClock;
+import dev.sluice.support.ClockProbe;
 import dev.sluice.support.Fixture;
 import dev.sluice.support.Flood;
 import dev.sluice.support.Gate;
@@ -141,7 +141,7 @@ class KeysTest {
 
     @Test
     void afterASlowTaskItsKeyGoesBehindOneThatCameLater() throws Exception {
-        FakeClock clock = fixture.clock();
+        ClockProbe clock = fixture.clock();
         pool = fixture.build(Internals.builder("p", clock, 32).threads(1));
         KeyedExecutor<String> keyed = pool.keyed("k", keys -> {});
         pool.pause();

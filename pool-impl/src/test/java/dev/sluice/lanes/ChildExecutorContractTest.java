@@ -21,7 +21,7 @@ import dev.sluice.api.Deadlines;
 import dev.sluice.api.PoolListener;
 import dev.sluice.api.PoolState;
 import dev.sluice.api.PoolStats;
-import dev.sluice.support.FakeClock;
+import dev.sluice.support.ClockProbe;
 import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
 import java.lang.ref.Reference;
@@ -88,7 +88,7 @@ class ChildExecutorContractTest {
     @ParameterizedTest
     @EnumSource
     void listenersOfBothHearOfTheTaskAsItWasSubmitted(ChildKind kind) throws Exception {
-        FakeClock clock = fixture.clock();
+        ClockProbe clock = fixture.clock();
         ChildKind.Opened opened =
                 kind.open(fixture, Internals.builder("p", clock, 4).decorator(task -> () -> task.run()));
         Callable<Object> task = () -> {
@@ -154,7 +154,7 @@ class ChildExecutorContractTest {
     @ParameterizedTest
     @EnumSource
     void aPauseHoldsBackTheNextTaskOfAThreadThatIsAtWork(ChildKind kind) throws Exception {
-        FakeClock clock = fixture.clock();
+        ClockProbe clock = fixture.clock();
         ChildKind.Opened opened = kind.open(fixture, Internals.builder("p", clock, 4));
         Gate gate = fixture.occupy(opened.executor(), 1);
         Future<?> next = opened.submit(() -> 1);

@@ -23,7 +23,7 @@ import dev.sluice.api.RejectHandler;
 import dev.sluice.api.ScheduledPool;
 import dev.sluice.internal.lane.LaneDispatcher;
 import dev.sluice.internal.worker.WorkerHandle;
-import dev.sluice.support.FakeClock;
+import dev.sluice.support.ClockProbe;
 import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
 import java.time.Duration;
@@ -42,7 +42,7 @@ class ChildExecutorIsolationTest {
     @RegisterExtension
     final Fixture fixture = new Fixture();
 
-    private final FakeClock clock = fixture.clock();
+    private final ClockProbe clock = fixture.clock();
     private final List<String> order = new CopyOnWriteArrayList<>();
 
     private Runnable noting(String name) {

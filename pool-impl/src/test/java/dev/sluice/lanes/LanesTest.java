@@ -24,7 +24,7 @@ import dev.sluice.api.Pool;
 import dev.sluice.api.PoolState;
 import dev.sluice.api.RejectHandler;
 import dev.sluice.internal.util.Platform;
-import dev.sluice.support.FakeClock;
+import dev.sluice.support.ClockProbe;
 import dev.sluice.support.Fixture;
 import dev.sluice.support.Flood;
 import dev.sluice.support.Gate;
@@ -146,7 +146,7 @@ class LanesTest {
     }
 
     private String orderOfTwoLanes(int ofA, int ofB, Duration each) throws InterruptedException {
-        FakeClock clock = fixture.clock();
+        ClockProbe clock = fixture.clock();
         Pool pool = fixture.build(Internals.builder("p", clock, 4).threads(1));
         Gate gate = fixture.occupy(pool, 1);
         List<String> order = new CopyOnWriteArrayList<>();

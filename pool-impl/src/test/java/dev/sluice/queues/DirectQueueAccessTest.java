@@ -10,7 +10,7 @@ import com.google.common.collect.Ordering;
 import dev.sluice.Internals;
 import dev.sluice.Sluice;
 import dev.sluice.api.Pool;
-import dev.sluice.support.FakeClock;
+import dev.sluice.support.ClockProbe;
 import dev.sluice.support.Fixture;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Future;
@@ -66,7 +66,7 @@ class DirectQueueAccessTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 10})
     void aThreadThatWaitsOnTheQueueNeitherTakesNorHoldsUpALanesTask(int capacity) throws Exception {
-        FakeClock clock = fixture.clock();
+        ClockProbe clock = fixture.clock();
         Pool pool = fixture.build(Internals.builder("p", clock, 32).threads(1).queueCapacity(capacity));
         pool.prestartAllCoreThreads();
         clock.awaitParked(1);

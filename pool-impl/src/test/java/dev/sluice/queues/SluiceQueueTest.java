@@ -14,7 +14,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.sluice.Internals;
 import dev.sluice.SluiceQueue;
-import dev.sluice.support.FakeClock;
+import dev.sluice.support.ClockProbe;
 import dev.sluice.support.Waiting;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
@@ -36,7 +36,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What Guava's suite leaves out: capacity, blocking, hand-off, memory, and iterating while the queue changes. */
 class SluiceQueueTest {
 
-    private final FakeClock clock = new FakeClock();
+    private final ClockProbe clock = new ClockProbe();
 
     private <E> SluiceQueue<E> queue(int capacity) {
         return Internals.queue(capacity, 4, clock);

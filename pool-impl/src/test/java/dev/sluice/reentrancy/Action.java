@@ -60,7 +60,7 @@ record Action(String name, Kind kind, Consumer<Trial> body) {
 
     /** Methods that change nothing, and so share one trial. Every other method has its own. */
     private static final Pattern READERS = Pattern.compile(
-            "(get|is|allows)[A-Z].*|name|state|config|stats|pending|haltedKeys|asPool|priority|toString");
+            "(get|is|allows)[A-Z].*|name|state|config|settings|stats|lanes|keyedExecutors|clock|pending|haltedKeys|asPool|priority|toString");
 
     /** These wait for the caller's own work, or need something that the pool may not have. */
     private static final Set<String> MAY_REJECT = Set.of("stop", "awaitIdle", "lane", "keyed", "priority");
@@ -78,6 +78,9 @@ record Action(String name, Kind kind, Consumer<Trial> body) {
             .put(Callable.class, (Callable<?>) () -> 1)
             .put(Supplier.class, (Supplier<?>) () -> 1)
             .put(Collection.class, List.<Callable<?>>of(() -> 1, () -> 2))
+            .put(Iterable.class, List.of(1, 2))
+            .put(Lane.Mapper.class, (Lane.Mapper<?, ?>) input -> input)
+            .put(Map.class, Map.of())
             .put(Predicate.class, (Predicate<?>) task -> true)
             .put(Consumer.class, (Consumer<?>) Action::growIfPool)
             .put(Deadlines.class, Deadlines.inQueue(Duration.ofHours(1)).withRun(Duration.ofHours(1)))

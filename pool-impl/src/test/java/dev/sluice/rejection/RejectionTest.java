@@ -27,7 +27,7 @@ import dev.sluice.api.RejectHandler;
 import dev.sluice.api.RejectReason;
 import dev.sluice.api.Rejection;
 import dev.sluice.support.CapturedLog;
-import dev.sluice.support.FakeClock;
+import dev.sluice.support.ClockProbe;
 import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
 import dev.sluice.support.QueueKind;
@@ -315,7 +315,7 @@ class RejectionTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 3})
     void everyBlockedSubmitterGetsInThoughTheWorkersStayBusy(int capacity) throws Exception {
-        FakeClock clock = fixture.clock();
+        ClockProbe clock = fixture.clock();
         Pool pool = fixture.build(Internals.builder("p", clock, 4)
                 .threads(3)
                 .queueCapacity(capacity)

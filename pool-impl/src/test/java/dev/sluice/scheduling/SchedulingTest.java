@@ -28,7 +28,7 @@ import dev.sluice.api.PoolListener;
 import dev.sluice.api.PoolStats;
 import dev.sluice.api.ScheduledPool;
 import dev.sluice.support.CapturedLog;
-import dev.sluice.support.FakeClock;
+import dev.sluice.support.ClockProbe;
 import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
 import dev.sluice.support.RecordingThreads;
@@ -53,7 +53,7 @@ class SchedulingTest {
     @RegisterExtension
     final Fixture fixture = new Fixture();
 
-    private final FakeClock clock = fixture.clock();
+    private final ClockProbe clock = fixture.clock();
     private final RecordingThreads threads = fixture.threads();
     private final CapturedLog log = fixture.captureLog();
     private final AtomicInteger runs = new AtomicInteger();

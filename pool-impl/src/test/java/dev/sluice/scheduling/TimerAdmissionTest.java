@@ -18,7 +18,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.sluice.Sluice;
 import dev.sluice.api.RejectHandler;
 import dev.sluice.api.ScheduledPool;
-import dev.sluice.support.FakeClock;
+import dev.sluice.support.ClockProbe;
 import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
 import java.util.List;
@@ -36,7 +36,7 @@ class TimerAdmissionTest {
     @RegisterExtension
     final Fixture fixture = new Fixture();
 
-    private final FakeClock clock = fixture.clock();
+    private final ClockProbe clock = fixture.clock();
 
     private Future<?> holder;
 

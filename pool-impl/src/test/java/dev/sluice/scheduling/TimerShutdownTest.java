@@ -18,7 +18,7 @@ import com.google.common.util.concurrent.MoreExecutors;
 import dev.sluice.Sluice;
 import dev.sluice.api.ScheduledPool;
 import dev.sluice.api.StopReport;
-import dev.sluice.support.FakeClock;
+import dev.sluice.support.ClockProbe;
 import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
 import dev.sluice.support.RecordingThreads;
@@ -40,7 +40,7 @@ class TimerShutdownTest {
     @RegisterExtension
     final Fixture fixture = new Fixture();
 
-    private final FakeClock clock = fixture.clock();
+    private final ClockProbe clock = fixture.clock();
     private final RecordingThreads threads = fixture.threads();
 
     @Test

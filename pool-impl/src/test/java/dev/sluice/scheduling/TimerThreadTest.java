@@ -19,7 +19,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.sluice.api.RejectReason;
 import dev.sluice.api.ScheduledPool;
 import dev.sluice.support.CapturedLog;
-import dev.sluice.support.FakeClock;
+import dev.sluice.support.ClockProbe;
 import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
 import dev.sluice.support.RecordingThreads;
@@ -40,7 +40,7 @@ class TimerThreadTest {
     @RegisterExtension
     final Fixture fixture = new Fixture();
 
-    private final FakeClock clock = fixture.clock();
+    private final ClockProbe clock = fixture.clock();
     private final RecordingThreads threads = fixture.threads();
     private final CapturedLog log = fixture.captureLog();
 

@@ -19,7 +19,7 @@ import dev.sluice.SluiceQueue;
 import dev.sluice.api.Growth;
 import dev.sluice.api.Pool;
 import dev.sluice.api.RejectHandler;
-import dev.sluice.support.FakeClock;
+import dev.sluice.support.ClockProbe;
 import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
 import dev.sluice.support.QueueKind;
@@ -55,7 +55,7 @@ class SizingTest {
     @RegisterExtension
     final Fixture fixture = new Fixture();
 
-    private final FakeClock clock = fixture.clock();
+    private final ClockProbe clock = fixture.clock();
 
     private Sluice.Builder sized(int core, int max) {
         return Internals.builder("p", clock, 4).coreThreads(core).maxThreads(max);

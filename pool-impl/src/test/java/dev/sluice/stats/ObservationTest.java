@@ -14,7 +14,7 @@ import dev.sluice.api.PoolListener;
 import dev.sluice.api.PoolStats;
 import dev.sluice.api.RejectHandler;
 import dev.sluice.api.RejectReason;
-import dev.sluice.support.FakeClock;
+import dev.sluice.support.ClockProbe;
 import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
 import dev.sluice.support.QueueKind;
@@ -36,7 +36,7 @@ class ObservationTest {
     @RegisterExtension
     final Fixture fixture = new Fixture();
 
-    private final FakeClock clock = fixture.clock();
+    private final ClockProbe clock = fixture.clock();
     private final List<String> timings = new CopyOnWriteArrayList<>();
 
     private final PoolListener timer = new PoolListener() {

@@ -9,7 +9,7 @@ import dev.sluice.Sluice;
 import dev.sluice.api.Lane;
 import dev.sluice.api.Pool;
 import dev.sluice.api.PoolListener;
-import dev.sluice.support.FakeClock;
+import dev.sluice.support.ClockProbe;
 import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
 import dev.sluice.support.QueueKind;
@@ -32,7 +32,7 @@ class TimesTest {
     @RegisterExtension
     final Fixture fixture = new Fixture();
 
-    private final FakeClock clock = fixture.clock();
+    private final ClockProbe clock = fixture.clock();
 
     private Pool timed(Sluice.Builder builder) {
         Pool pool = fixture.build(Internals.setPlatform(builder, clock, 4));

@@ -32,7 +32,7 @@ import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /**
- * What one test runs on: its pools, a fake clock, its threads and its log. When the test ends, this stops the pools,
+ * What one test runs on: its pools, a manual clock, its threads and its log. When the test ends, this stops the pools,
  * and fails the test if one of them will not terminate.
  */
 public final class Fixture implements AfterEachCallback {
@@ -45,7 +45,7 @@ public final class Fixture implements AfterEachCallback {
     public static final Duration MINUTE = Duration.ofMinutes(1);
     public static final Duration HOUR = Duration.ofHours(1);
 
-    private final FakeClock clock = new FakeClock();
+    private final ClockProbe clock = new ClockProbe();
     private final RecordingThreads threads = new RecordingThreads();
     private final Thread creator = Thread.currentThread();
 
@@ -56,7 +56,7 @@ public final class Fixture implements AfterEachCallback {
     private final Queue<ExecutorService> pools = new ConcurrentLinkedQueue<>();
     private final Queue<Gate> gates = new ConcurrentLinkedQueue<>();
 
-    public FakeClock clock() {
+    public ClockProbe clock() {
         return clock;
     }
 
@@ -65,21 +65,21 @@ public final class Fixture implements AfterEachCallback {
         return threads;
     }
 
-    /** A pool named "p" on the fake clock. It has one thread, unless {@code settings} says otherwise. */
+    /** A pool named "p" on the manual clock. It has one thread, unless {@code settings} says otherwise. */
     public Pool pool(UnaryOperator<Sluice.Builder> settings) {
-        return build(settings.apply(onFakeClock()));
+        return build(settings.apply(onManualClock()));
     }
 
     /** Like {@link #pool}, with timers. */
     public ScheduledPool scheduled(UnaryOperator<Sluice.Builder> settings) {
-        return manage(settings.apply(onFakeClock()).buildScheduled());
+        return manage(settings.apply(onManualClock()).buildScheduled());
     }
 
     public ScheduledPool scheduled() {
         return scheduled(builder -> builder);
     }
 
-    private Sluice.Builder onFakeClock() {
+    private Sluice.Builder onManualClock() {
         return Internals.builder("p", clock, 4).threads(1).threadFactory(threads);
     }
 
@@ -136,7 +136,7 @@ public final class Fixture implements AfterEachCallback {
         return thread.equals(creator) || thread.getId() > firstThreadId;
     }
 
-    /** Advances the fake clock until {@link #threads} has no live thread of this name. */
+    /** Advances the manual clock until {@link #threads} has no live thread of this name. */
     public void advanceUntilExit(String threadName) {
         eventually().until(() -> {
             clock.advance(Duration.ofSeconds(1));
@@ -161,7 +161,7 @@ public final class Fixture implements AfterEachCallback {
         assertTrue(pool.awaitTermination(PATIENCE.toSeconds(), SECONDS), () -> "did not terminate: " + pool);
     }
 
-    /** Waits in real time. The future's own timeout may be on the fake clock, where it would never pass. */
+    /** Waits in real time. The future's own timeout may be on the manual clock, where it would never pass. */
     public static <T> T resultOf(Future<T> future) throws InterruptedException, ExecutionException {
         eventually().until(future::isDone);
         return future.get();

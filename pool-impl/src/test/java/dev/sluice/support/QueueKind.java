@@ -36,8 +36,8 @@ public enum QueueKind {
         return factory.apply(capacity);
     }
 
-    /** For a pool on a fake clock. A pool that is given a {@link SluiceQueue} reads that queue's clock. */
-    public BlockingQueue<Runnable> create(int capacity, FakeClock clock) {
+    /** For a pool on a manual clock. A pool that is given a {@link SluiceQueue} reads that queue's clock. */
+    public BlockingQueue<Runnable> create(int capacity, ClockProbe clock) {
         return switch (this) {
             case SLUICE -> Internals.queue(capacity, 4, clock);
             case SLUICE_HAND_OFF -> Internals.queue(0, 4, clock);

@@ -3,16 +3,34 @@ package dev.sluice.api.internal;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Ascii;
 import dev.sluice.api.AdaptiveMode;
 import dev.sluice.api.AfterFailure;
 import dev.sluice.api.KeyedSettings;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.RejectHandler;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
 /** Collects the settings of a keyed executor. As a function, it makes them from those of its pool. */
 public final class KeyedSettingsImpl implements KeyedSettings, UnaryOperator<PoolConfig> {
+
+    private static final SettingsByName<KeyedSettingsImpl> BY_NAME = new SettingsByName<KeyedSettingsImpl>(
+                    "a keyed executor")
+            .withText("threads", keys -> keys.lane.printThreads(), (keys, text) -> keys.lane.parseThreads(text))
+            .with("adaptive", Setting.ADAPTIVE, keys -> keys.lane.adaptive, KeyedSettingsImpl::adaptive)
+            .with("capacity", Setting.QUEUE_CAPACITY, keys -> keys.lane.queueCapacity, KeyedSettingsImpl::capacity)
+            .with(
+                    "capacity-per-key",
+                    Setting.QUEUE_CAPACITY,
+                    keys -> keys.capacityPerKey,
+                    KeyedSettingsImpl::capacityPerKey)
+            .withText(
+                    "after-failure",
+                    keys -> Ascii.toLowerCase(keys.afterFailure.name()),
+                    (keys, text) -> keys.afterFailure(text.asAfterFailure()))
+            .with("on-reject", Setting.ON_REJECT, keys -> keys.lane.rejectHandler, KeyedSettingsImpl::onReject);
 
     private final LaneSettingsImpl lane;
     private int capacityPerKey = PoolConfig.UNBOUNDED;
@@ -74,6 +92,16 @@ public final class KeyedSettingsImpl implements KeyedSettings, UnaryOperator<Poo
                 "onReject is callerRuns(), but that would run a task ahead of those that wait for its key. Use block().");
         lane.onReject(handler);
         return this;
+    }
+
+    @Override
+    public KeyedSettingsImpl settings(Map<?, ?> byName) {
+        BY_NAME.apply(byName, this, copy());
+        return this;
+    }
+
+    public Map<String, String> toSettings() {
+        return BY_NAME.print(this);
     }
 
     @Override

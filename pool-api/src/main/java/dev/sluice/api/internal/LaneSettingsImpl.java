@@ -18,11 +18,25 @@ import org.jspecify.annotations.Nullable;
 /** Collects the settings of a lane. As a function, it makes them from those of its pool. */
 public final class LaneSettingsImpl implements LaneSettings, UnaryOperator<PoolConfig> {
 
+    /** By name, the value of {@code threads} that follows the pool's. */
+    private static final String ALL = "all";
+
+    private static final SettingsByName<LaneSettingsImpl> BY_NAME = new SettingsByName<LaneSettingsImpl>("a lane")
+            .withText("threads", LaneSettingsImpl::printThreads, LaneSettingsImpl::parseThreads)
+            .with("queue-capacity", Setting.QUEUE_CAPACITY, lane -> lane.queueCapacity, LaneSettingsImpl::queueCapacity)
+            .with("adaptive", Setting.ADAPTIVE, lane -> lane.adaptive, LaneSettingsImpl::adaptive)
+            .with(
+                    "max-wait",
+                    Setting.MAX_WAIT,
+                    lane -> Optional.ofNullable(lane.maxWait),
+                    (lane, limit) -> lane.maxWait(limit.orElse(null)))
+            .with("on-reject", Setting.ON_REJECT, lane -> lane.rejectHandler, LaneSettingsImpl::onReject);
+
     private @Nullable Integer threads;
-    private int queueCapacity = Setting.QUEUE_CAPACITY.defaultValue();
-    private AdaptiveMode adaptive = Setting.ADAPTIVE.defaultValue();
+    int queueCapacity = Setting.QUEUE_CAPACITY.defaultValue();
+    AdaptiveMode adaptive = Setting.ADAPTIVE.defaultValue();
     private @Nullable Duration maxWait;
-    private RejectHandler rejectHandler = Setting.ON_REJECT.defaultValue();
+    RejectHandler rejectHandler = Setting.ON_REJECT.defaultValue();
 
     /** Starts from the defaults. */
     public LaneSettingsImpl() {}
@@ -40,6 +54,14 @@ public final class LaneSettingsImpl implements LaneSettings, UnaryOperator<PoolC
     public LaneSettings threads(int threads) {
         this.threads = checkThreads(threads);
         return this;
+    }
+
+    String printThreads() {
+        return threads == null ? ALL : Setting.THREADS.print(threads);
+    }
+
+    void parseThreads(SettingValue text) {
+        threads = SettingValue.normalize(text.text()).equals(ALL) ? null : checkThreads(Setting.THREADS.parse(text));
     }
 
     static int checkThreads(int threads) {
@@ -74,6 +96,16 @@ public final class LaneSettingsImpl implements LaneSettings, UnaryOperator<PoolC
     public LaneSettings onReject(RejectHandler handler) {
         rejectHandler = Setting.ON_REJECT.check(handler);
         return this;
+    }
+
+    @Override
+    public LaneSettingsImpl settings(Map<?, ?> byName) {
+        BY_NAME.apply(byName, this, new LaneSettingsImpl(this));
+        return this;
+    }
+
+    public Map<String, String> toSettings() {
+        return BY_NAME.print(this);
     }
 
     @Override

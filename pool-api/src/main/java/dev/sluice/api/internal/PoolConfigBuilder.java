@@ -3,6 +3,7 @@ package dev.sluice.api.internal;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
 import dev.sluice.api.AdaptiveMode;
 import dev.sluice.api.Deadlines;
 import dev.sluice.api.Growth;
@@ -11,6 +12,7 @@ import dev.sluice.api.RejectHandler;
 import dev.sluice.api.Sizing;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -104,6 +106,11 @@ public final class PoolConfigBuilder implements PoolConfig.Builder {
     }
 
     @Override
+    public PoolConfigBuilder totalLaneCapacity(int capacity) {
+        return set(Setting.TOTAL_LANE_CAPACITY, capacity);
+    }
+
+    @Override
     public PoolConfigBuilder growth(Growth growth) {
         return set(Setting.GROWTH, growth);
     }
@@ -142,24 +149,35 @@ public final class PoolConfigBuilder implements PoolConfig.Builder {
     @Override
     public PoolConfigBuilder settings(Map<?, ?> byName) {
         PoolConfigBuilder edited = copy(); // A bad value must leave this builder as it was.
-        SettingsParser.resolve(byName).forEach((setting, text) -> edited.setFromText(setting, text));
+        Map<String, SettingValue> texts =
+                SettingsParser.resolve(byName, Lists.transform(Setting.all(), Setting::name), "");
+        for (Setting<?> setting : Setting.all()) {
+            SettingValue text = texts.get(setting.name());
+            if (text != null) {
+                edited.setFromText(setting, text);
+            }
+        }
         values.putAll(edited.values);
         return this;
     }
 
     private <T> void setFromText(Setting<T> setting, SettingValue text) {
-        // A user's own reject handler cannot be made from its name, but toSettings() must be accepted back.
-        if (isSet(setting) && text.equals(new SettingValue(text.key(), setting.print(get(setting))))) {
-            return;
+        text.applyUnlessSame(isSet(setting) ? print(setting) : null, () -> set(setting, setting.parse(text)));
+    }
+
+    /** The settings that cannot change on a live pool, by name. */
+    public Map<String, String> fixedSettings() {
+        Map<String, String> byName = new LinkedHashMap<>();
+        for (Setting<?> setting : Setting.all()) {
+            if (setting.scope() == Setting.Scope.FIXED) {
+                byName.put(setting.name(), print(setting));
+            }
         }
-        try {
-            set(setting, setting.parse(text));
-        } catch (IllegalArgumentException | UnsupportedOperationException e) {
-            String message = String.valueOf(e.getMessage());
-            throw message.startsWith(text.key() + " is ")
-                    ? e
-                    : new IllegalArgumentException(text.key() + ": " + message, e);
-        }
+        return byName;
+    }
+
+    <T> String print(Setting<T> setting) {
+        return setting.print(get(setting));
     }
 
     @Override

@@ -27,6 +27,7 @@ final class PoolConfigImpl implements PoolConfig {
     private final Duration keepAlive;
     private final boolean coreThreadsTimeOut;
     private final int queueCapacity;
+    private final int totalLaneCapacity;
     private final Growth growth;
     private final AdaptiveMode adaptive;
     private final Optional<Duration> maxWait;
@@ -41,6 +42,7 @@ final class PoolConfigImpl implements PoolConfig {
         keepAlive = values.get(Setting.KEEP_ALIVE);
         coreThreadsTimeOut = values.get(Setting.CORE_THREADS_TIME_OUT);
         queueCapacity = values.get(Setting.QUEUE_CAPACITY);
+        totalLaneCapacity = values.get(Setting.TOTAL_LANE_CAPACITY);
         growth = values.get(Setting.GROWTH);
         adaptive = values.get(Setting.ADAPTIVE);
         maxWait = values.get(Setting.MAX_WAIT);
@@ -73,6 +75,11 @@ final class PoolConfigImpl implements PoolConfig {
     @Override
     public int queueCapacity() {
         return queueCapacity;
+    }
+
+    @Override
+    public int totalLaneCapacity() {
+        return totalLaneCapacity;
     }
 
     @Override
@@ -119,7 +126,7 @@ final class PoolConfigImpl implements PoolConfig {
     public Map<String, String> toSettings() {
         ImmutableMap.Builder<String, String> byName = ImmutableMap.builder();
         for (Setting<?> setting : liveValues().keySet()) {
-            byName.put(setting.name(), print(setting));
+            byName.put(setting.name(), values.print(setting));
         }
         return byName.buildOrThrow();
     }
@@ -139,14 +146,16 @@ final class PoolConfigImpl implements PoolConfig {
     public String toString() {
         Map<String, Object> shown = new LinkedHashMap<>();
         liveValues().forEach((setting, value) -> {
-            if (value.equals(Optional.empty()) || value == AdaptiveMode.OFF) {
+            if (value.equals(Optional.empty())
+                    || value == AdaptiveMode.OFF
+                    || (setting.equals(Setting.TOTAL_LANE_CAPACITY) && totalLaneCapacity == UNBOUNDED)) {
                 return;
             }
             if (List.of(Setting.QUEUE_DEADLINE, Setting.RUN_DEADLINE).contains(setting)) {
                 shown.put("deadlines", deadlines);
             } else {
                 boolean asText = value instanceof Optional || setting.equals(Setting.QUEUE_CAPACITY);
-                shown.put(setting.camelCaseName(), asText ? print(setting) : value);
+                shown.put(setting.camelCaseName(), asText ? values.print(setting) : value);
             }
         });
         return "PoolConfig[" + Joiner.on(", ").withKeyValueSeparator('=').join(shown) + "]";
@@ -160,9 +169,5 @@ final class PoolConfigImpl implements PoolConfig {
             }
         }
         return live;
-    }
-
-    private <T> String print(Setting<T> setting) {
-        return setting.print(values.get(setting));
     }
 }

@@ -7,6 +7,7 @@ import com.google.common.base.CaseFormat;
 import dev.sluice.api.AdaptiveMode;
 import dev.sluice.api.Deadlines;
 import dev.sluice.api.Growth;
+import dev.sluice.api.PoolConfig;
 import dev.sluice.api.RejectHandler;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -107,6 +108,14 @@ public final class Setting<T> {
                     n >= 0,
                     "queueCapacity is %s, but must not be negative. Use 0 for direct hand-off, or unboundedQueue().",
                     n));
+
+    public static final Setting<Integer> TOTAL_LANE_CAPACITY = new Setting<>(
+            "total-lane-capacity",
+            Scope.LIVE,
+            BOUND,
+            PoolConfig.UNBOUNDED,
+            n -> checkArgument(
+                    n >= 0, "totalLaneCapacity is %s, but must not be negative. Leave it out for no bound.", n));
 
     public static final Setting<Growth> GROWTH = new Setting<>(
             "growth",

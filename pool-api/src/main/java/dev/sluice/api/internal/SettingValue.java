@@ -6,6 +6,7 @@ import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.primitives.Ints;
 import dev.sluice.api.AdaptiveMode;
+import dev.sluice.api.AfterFailure;
 import dev.sluice.api.Growth;
 import dev.sluice.api.RejectHandler;
 import dev.sluice.api.Sizing;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The text of one named setting, read as people type it. Each failure names the key as typed, the value and the rule. */
 record SettingValue(String key, String text) {
@@ -163,6 +165,30 @@ record SettingValue(String key, String text) {
         BigDecimal[] parts = nanos.divideAndRemainder(
                 BigDecimal.valueOf(Duration.ofSeconds(1).toNanos()));
         return Duration.ofSeconds(parts[0].longValueExact(), parts[1].longValueExact());
+    }
+
+    AfterFailure asAfterFailure() {
+        return switch (normalize(text)) {
+            case "continue" -> AfterFailure.CONTINUE;
+            case "halt" -> AfterFailure.HALT;
+            default -> throw invalid("continue or halt");
+        };
+    }
+
+    /**
+     * Runs {@code setter}, and has its error start with the key. A value that is printed as {@code current} is skipped:
+     * a user's own reject handler cannot be made from its name, but settings that were printed must be accepted back.
+     */
+    void applyUnlessSame(@Nullable String current, Runnable setter) {
+        if (current != null && equals(new SettingValue(key, current))) {
+            return;
+        }
+        try {
+            setter.run();
+        } catch (IllegalArgumentException | UnsupportedOperationException e) {
+            String message = String.valueOf(e.getMessage());
+            throw message.startsWith(key + " is ") ? e : new IllegalArgumentException(key + ": " + message, e);
+        }
     }
 
     private IllegalArgumentException invalid(String rule) {

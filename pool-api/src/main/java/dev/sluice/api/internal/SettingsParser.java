@@ -7,14 +7,14 @@ import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
-import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -69,21 +69,28 @@ public final class SettingsParser {
                 .findFirst();
     }
 
-    /** The text of each setting in {@code byName}, in the order of the table. */
-    static Map<Setting<?>, SettingValue> resolve(Map<?, ?> byName) {
+    /**
+     * The text of each setting in {@code byName}, by its name in {@code names}.
+     *
+     * @param kind for messages, as in "a lane"; empty for a pool
+     */
+    static Map<String, SettingValue> resolve(Map<?, ?> byName, List<String> names, String kind) {
         Map<Object, @Nullable Object> entries =
                 new LinkedHashMap<>(requireNonNull(byName, "settings is null. Give a map."));
         if (byName instanceof Properties properties) { // Its defaults are not among its entries.
             properties.stringPropertyNames().forEach(name -> entries.putIfAbsent(name, properties.getProperty(name)));
         }
-        Map<Setting<?>, SettingValue> values = new TreeMap<>(Comparator.comparingInt(Setting.all()::indexOf));
+        Map<String, SettingValue> values = new HashMap<>();
         entries.forEach((name, text) -> {
             String typed = String.valueOf(name);
-            Setting<?> setting = find(typed).orElseThrow(() -> unknownName(typed));
+            String known = names.stream()
+                    .filter(candidate -> isSameName(candidate, typed))
+                    .findFirst()
+                    .orElseThrow(() -> unknownName(typed, names, kind));
             String key = SettingValue.escape(CharMatcher.whitespace().trimFrom(typed));
             checkArgument(text != null, "%s is null. Give it a value, or leave it out.", key);
             SettingValue value = new SettingValue(key, text.toString());
-            SettingValue other = values.put(setting, value);
+            SettingValue other = values.put(known, value);
             if (other != null && !other.text().equals(value.text())) {
                 throw new IllegalArgumentException(value.describe() + ", but " + other.describe()
                         + ", and they are one setting. Drop one of them.");
@@ -92,20 +99,22 @@ public final class SettingsParser {
         return values;
     }
 
-    private static String normalizeName(String name) {
+    /** The same text for every spelling of a name. */
+    public static String normalizeName(String name) {
         return SettingValue.normalize(name.replace('.', '-'));
     }
 
-    private static IllegalArgumentException unknownName(String typed) {
-        List<String> names = Lists.transform(Setting.all(), Setting::name);
+    private static IllegalArgumentException unknownName(String typed, List<String> names, String kind) {
         String normalized = Ascii.truncate(normalizeName(typed), MAX_COMPARED_LENGTH, "");
-        String nearest = Stream.concat(names.stream(), FOREIGN_NAMES.keySet().stream())
+        Map<String, Setting<?>> foreign = Maps.filterValues(FOREIGN_NAMES, ours -> names.contains(ours.name()));
+        String nearest = Stream.concat(names.stream(), foreign.keySet().stream())
                 .min(Comparator.comparingDouble(name -> relativeEditDistance(normalized, normalizeName(name))))
                 .orElseThrow();
-        Setting<?> ours = FOREIGN_NAMES.get(nearest);
+        Setting<?> ours = foreign.get(nearest);
         String shown = SettingValue.escape(typed);
         return new IllegalArgumentException((shown.isBlank() ? '"' + shown + '"' : shown)
-                + " is not a setting. Did you mean " + (ours == null ? nearest : ours.name())
+                + " is not a setting" + (kind.isEmpty() ? "" : " of " + kind)
+                + ". Did you mean " + (ours == null ? nearest : ours.name())
                 + "? The settings are " + String.join(", ", names) + ".");
     }
 

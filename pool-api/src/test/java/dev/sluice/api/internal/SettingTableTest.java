@@ -46,6 +46,7 @@ class SettingTableTest {
                         PoolConfig::coreThreadsTimeOut,
                         true),
                 new Example("queue-capacity", "7", b -> b.queueCapacity(7), PoolConfig::queueCapacity, 7),
+                new Example("total-lane-capacity", "7", b -> b.totalLaneCapacity(7), PoolConfig::totalLaneCapacity, 7),
                 new Example(
                         "growth",
                         "threads-first",

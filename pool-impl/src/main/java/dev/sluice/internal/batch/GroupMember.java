@@ -1,5 +1,7 @@
 package dev.sluice.internal.batch;
 
+import com.google.common.util.concurrent.Futures;
+import com.google.common.util.concurrent.ListenableFuture;
 import dev.sluice.api.Ending;
 import dev.sluice.api.TaskGroup.Task;
 import dev.sluice.internal.executor.AdmissionResult;
@@ -17,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * The future of one task of a {@link TaskGroupImpl}, whose invariants the comments here refer to. It knows which thread
  * to interrupt when the group stops: its forker, if that waits for room, or the thread that runs it.
  */
-final class GroupMember extends TaskFuture<@Nullable Void> implements RejectionAware {
+final class GroupMember<T extends @Nullable Object> extends TaskFuture<T> implements RejectionAware {
 
     /** How deep tasks run inside one another on the stack. Deeper ones wait in {@link #deferred}. */
     private static final int DEEPEST_NESTING = 32;
@@ -53,22 +55,22 @@ final class GroupMember extends TaskFuture<@Nullable Void> implements RejectionA
 
     // Only the thread that runs it uses these: its CURRENT, the member that was in there, and its inline tasks.
     private @Nullable Object @Nullable [] holder;
-    private @Nullable GroupMember outer;
+    private @Nullable GroupMember<?> outer;
     private int nesting;
     private @Nullable Deque<Task> deferred;
 
-    GroupMember(Callable<@Nullable Void> work, TaskGroupImpl group) {
+    GroupMember(Callable<T> work, TaskGroupImpl group) {
         super(work, group.target());
         this.group = group;
     }
 
     /** The innermost member of {@code group} that the calling thread is running. */
-    static @Nullable GroupMember current(TaskGroupImpl group) {
-        return firstOf(group, (GroupMember) CURRENT.get()[0]);
+    static @Nullable GroupMember<?> current(TaskGroupImpl group) {
+        return firstOf(group, (GroupMember<?>) CURRENT.get()[0]);
     }
 
-    private static @Nullable GroupMember firstOf(TaskGroupImpl group, @Nullable GroupMember innermost) {
-        GroupMember member = innermost;
+    private static @Nullable GroupMember<?> firstOf(TaskGroupImpl group, @Nullable GroupMember<?> innermost) {
+        GroupMember<?> member = innermost;
         while (member != null && member.group != group) {
             member = member.outer;
         }
@@ -197,6 +199,18 @@ final class GroupMember extends TaskFuture<@Nullable Void> implements RejectionA
         group.throwIfStopped();
     }
 
+    /** Like {@link #runInline}, but never deferred, since the caller may need the result. */
+    <R extends @Nullable Object> ListenableFuture<R> callInline(Callable<R> task) throws ExecutionException {
+        group.throwIfStopped();
+        try {
+            return Futures.immediateFuture(task.call());
+        } catch (Throwable thrown) {
+            group.stop(thrown);
+            group.throwIfStopped();
+            throw new AssertionError("the group has just been stopped", thrown);
+        }
+    }
+
     @Override
     protected boolean beforeRun(@Nullable RunObserver observer) {
         try {
@@ -205,7 +219,7 @@ final class GroupMember extends TaskFuture<@Nullable Void> implements RejectionA
             group.stop(e);
             return false;
         }
-        outer = (GroupMember) holder[0];
+        outer = (GroupMember<?>) holder[0];
         holder[0] = this;
         offPool = observer == null || !observer.isWorkerOf(group.target());
         runner = Thread.currentThread();

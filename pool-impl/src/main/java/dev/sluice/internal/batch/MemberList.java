@@ -17,7 +17,7 @@ final class MemberList {
     private final SpinParkLock lock;
 
     /** Null once the members have been stopped. */
-    private @Nullable List<GroupMember> members = new ArrayList<>();
+    private @Nullable List<GroupMember<?>> members = new ArrayList<>();
 
     private int sweepAt = SMALLEST_SWEEP;
 
@@ -26,7 +26,7 @@ final class MemberList {
     }
 
     /** Does nothing after {@link #stopAll}. */
-    void add(GroupMember member) {
+    void add(GroupMember<?> member) {
         lock.lock();
         try {
             if (members != null) {
@@ -41,9 +41,9 @@ final class MemberList {
     }
 
     /** Makes a new list, since a store into an object of the old generation costs a garbage collector's barrier. */
-    private List<GroupMember> sweep(List<GroupMember> all) {
-        List<GroupMember> kept = new ArrayList<>(SMALLEST_SWEEP);
-        for (GroupMember member : all) {
+    private List<GroupMember<?>> sweep(List<GroupMember<?>> all) {
+        List<GroupMember<?>> kept = new ArrayList<>(SMALLEST_SWEEP);
+        for (GroupMember<?> member : all) {
             if (!member.hasExited()) {
                 kept.add(member);
             }
@@ -66,7 +66,7 @@ final class MemberList {
     /** Called once. Never throws. */
     void stopAll() {
         lock.lock();
-        List<GroupMember> listed = members;
+        List<GroupMember<?>> listed = members;
         members = null;
         lock.unlock();
         for (int i = 0; listed != null && i < listed.size(); i++) { // An iterator would be allocated.

@@ -3,7 +3,9 @@ package dev.sluice.internal.batch;
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import com.google.common.util.concurrent.ListenableFuture;
 import dev.sluice.api.Deadlines;
 import dev.sluice.api.TaskGroup;
 import dev.sluice.internal.callback.Callbacks;
@@ -14,8 +16,11 @@ import dev.sluice.internal.util.Platform;
 import dev.sluice.internal.util.StackSpace;
 import dev.sluice.internal.wait.EventCount;
 import dev.sluice.internal.wait.SplitPermits;
+import java.time.Duration;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
@@ -67,7 +72,7 @@ public final class TaskGroupImpl implements TaskGroup {
         permits = new SplitPermits(target.context().spinner(), () -> inFlight);
         members = new MemberList(target.context().spinner());
         joiners = EventCount.plain(target.platform());
-        stopMembers = members::stopAll;
+        stopMembers = this::stopMembers;
     }
 
     /** The pool or lane that runs the members. */
@@ -79,14 +84,28 @@ public final class TaskGroupImpl implements TaskGroup {
 
     @Override
     public void fork(Task task) throws InterruptedException, ExecutionException {
-        requireNonNull(task, "task");
+        if (this.<@Nullable Void>trySubmit(Callables.ofGroupTask(requireNonNull(task, "task"))) == null) {
+            requireNonNull(GroupMember.current(this)).runInline(task);
+        }
+    }
+
+    @Override
+    public <T extends @Nullable Object> ListenableFuture<T> submit(Callable<T> task)
+            throws InterruptedException, ExecutionException {
+        GroupMember<T> member = trySubmit(requireNonNull(task, "task"));
+        return member != null
+                ? member
+                : requireNonNull(GroupMember.current(this)).callInline(task);
+    }
+
+    /** Returns null if the caller is a member that has found no room, and so must run the task itself. */
+    private <T extends @Nullable Object> @Nullable GroupMember<T> trySubmit(Callable<T> task)
+            throws InterruptedException, ExecutionException {
         checkState(!closed, "the group is closed. Open another with group(...).");
         StackSpace.check();
         boolean acquired = permits.tryAcquire();
-        GroupMember forker = acquired ? null : GroupMember.current(this);
-        if (forker != null) { // A member must not wait for a permit, since all may be held by members that wait too.
-            forker.runInline(task);
-            return;
+        if (!acquired && GroupMember.current(this) != null) {
+            return null; // A member must not wait for a permit, since all may be held by members that wait too.
         }
         acquired = acquired || awaitPermit();
         if (closed || isStopped()) { // Invariant 3.
@@ -96,25 +115,29 @@ public final class TaskGroupImpl implements TaskGroup {
             throwIfStopped();
             throw new IllegalStateException("the group was closed while a task was being forked");
         }
-        GroupMember member = submit(task);
+        GroupMember<T> member = submitMember(task);
         if (member.isWithdrawn()) { // It did not wait for room in the pool: see GroupMember.awaitRoom.
             throwIfStopped();
-            requireNonNull(GroupMember.current(this)).runInline(task);
-        } else if (isStopped()) { // Invariant 2.
+            return null;
+        }
+        if (isStopped()) { // Invariant 2.
             member.cancelUnlessTaken();
         }
+        return member;
     }
 
     /** Returns false, with no permit, if the group is stopped. */
     private boolean awaitPermit() throws InterruptedException {
-        return Boolean.TRUE.equals(await(
-                permits.available(), () -> isStopped() ? Boolean.FALSE : permits.tryAcquire() ? Boolean.TRUE : null));
+        Supplier<@Nullable Boolean> attempt =
+                () -> isStopped() ? Boolean.FALSE : permits.tryAcquire() ? Boolean.TRUE : null;
+        return Boolean.TRUE.equals(await(permits.available(), attempt, Platform.FOREVER));
     }
 
     /** An interrupt cancels the group, or the {@code close()} that follows it would wait for the whole batch. */
-    private @Nullable Boolean await(EventCount event, Supplier<@Nullable Boolean> attempt) throws InterruptedException {
+    private @Nullable Boolean await(EventCount event, Supplier<@Nullable Boolean> attempt, long nanos)
+            throws InterruptedException {
         try {
-            return event.await(attempt, Platform.FOREVER);
+            return event.await(attempt, nanos);
         } catch (InterruptedException e) {
             stopAsCancelled();
             throw e;
@@ -122,11 +145,10 @@ public final class TaskGroupImpl implements TaskGroup {
     }
 
     /** Passes the caller's permit to a new member, or releases it and throws. */
-    private GroupMember submit(Task task) {
-        GroupMember member = null;
+    private <T extends @Nullable Object> GroupMember<T> submitMember(Callable<T> task) {
+        GroupMember<T> member = null;
         try {
-            member = new GroupMember(
-                    submitter.<@Nullable Void>prepare(Callables.ofGroupTask(task), Deadlines.none()), this);
+            member = new GroupMember<T>(submitter.prepare(task, Deadlines.none()), this);
             members.add(member);
             return submitter.submitPrepared(member);
         } catch (Throwable rejected) {
@@ -158,11 +180,21 @@ public final class TaskGroupImpl implements TaskGroup {
         stop(CANCELLED);
     }
 
-    /** Never throws. Only the first cause counts. */
-    void stop(Object cause) {
-        if (stopCause.compareAndSet(null, cause)) {
+    /** Never throws. Only the first cause counts: returns whether this was it. */
+    boolean stop(Object cause) {
+        boolean first = stopCause.compareAndSet(null, cause);
+        if (first) {
             permits.available().signalAll();
             Callbacks.run(stopMembers); // Deferred during a shutdownNow, which must hand the queued members back.
+        }
+        return first;
+    }
+
+    /** The listeners of their futures run afterwards, so that one which blocks keeps no other member running. */
+    @SuppressWarnings("try") // The deferral acts through the thread.
+    private void stopMembers() {
+        try (Callbacks deferral = Callbacks.defer(target.platform())) {
+            members.stopAll();
         }
     }
 
@@ -191,7 +223,16 @@ public final class TaskGroupImpl implements TaskGroup {
 
     @Override
     public void join() throws InterruptedException, ExecutionException {
-        awaitExits();
+        awaitExits(Platform.FOREVER);
+        throwIfStopped();
+    }
+
+    @Override
+    public void join(Duration limit) throws InterruptedException, ExecutionException, TimeoutException {
+        requireNonNull(limit, "limit is null. Give a duration, or use join() for no limit.");
+        if (!awaitExits(NANOSECONDS.convert(limit)) && stop(CANCELLED)) {
+            throw new TimeoutException("the group's tasks did not finish within " + limit + ", and were cancelled");
+        }
         throwIfStopped();
     }
 
@@ -208,18 +249,22 @@ public final class TaskGroupImpl implements TaskGroup {
         }
     }
 
-    private void awaitExits() throws InterruptedException {
+    /** Returns false if the time ran out. */
+    private boolean awaitExits(long nanos) throws InterruptedException {
         StackSpace.check();
         checkState(
                 GroupMember.current(this) == null,
                 "a task tried to wait for its own group, and so for itself. Call join() and close() from the producer.");
         joining.incrementAndGet();
         try {
-            await(joiners, () -> permits.held() == 0 ? Boolean.TRUE : null);
+            if (await(joiners, () -> permits.held() == 0 ? Boolean.TRUE : null, nanos) == null) {
+                return false;
+            }
         } finally {
             joining.decrementAndGet();
         }
         members.removeExited();
+        return true;
     }
 
     /** Returns whether the wait was interrupted, which has cancelled the group. */
@@ -227,7 +272,7 @@ public final class TaskGroupImpl implements TaskGroup {
         boolean interrupted = false;
         while (true) {
             try {
-                awaitExits();
+                awaitExits(Platform.FOREVER);
                 return interrupted;
             } catch (InterruptedException e) {
                 interrupted = true;

@@ -44,6 +44,9 @@ public final class CallbackThreads implements Executor {
     /** Threads that are waiting for a callback, or are being started to. */
     private int standbys;
 
+    /** Threads of this class's own that are in a callback. */
+    private int busy;
+
     public CallbackThreads(String name, ThreadFactory factory) {
         this.name = name;
         this.factory = factory;
@@ -110,14 +113,16 @@ public final class CallbackThreads implements Executor {
         Thread.interrupted(); // It was meant for the last callback.
         if (justStarted) {
             standbys--;
-        } else if (isRunner()) {
-            runner = null;
+        } else {
+            busy--;
+            runner = isRunner() ? null : runner;
         }
         long exitAt = System.nanoTime() + KEEP_ALIVE_NANOS;
         while (true) {
             Runnable callback = poll(STALL_NANOS);
             long remaining = (queue.isEmpty() ? exitAt : runnerStallsAt) - System.nanoTime();
             if (callback != null || (queue.isEmpty() && (closed || remaining <= 0))) {
+                busy += callback == null ? 0 : 1;
                 return callback;
             }
             standbys++;
@@ -152,6 +157,10 @@ public final class CallbackThreads implements Executor {
 
     synchronized boolean isRunner() {
         return runner == Thread.currentThread();
+    }
+
+    public synchronized boolean isIdle() {
+        return busy == 0 && queue.isEmpty();
     }
 
     /** From now on a thread exits as soon as no callback is queued. */

@@ -184,7 +184,9 @@ public abstract class WorkerManager {
     final Worker newWorker(@Nullable Runnable firstTask, boolean tokenWorker) {
         Worker worker =
                 new Worker(this, setup, new WorkerState(context, workers, firstTask == null), firstTask, tokenWorker);
-        worker.state().setThread(factory.newThread(worker));
+        Thread thread = factory.newThread(worker);
+        context.platform().track(thread);
+        worker.state().setThread(thread);
         return worker;
     }
 

@@ -108,7 +108,7 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> {
         try (KeyQueues locked = queues.lock()) {
             KeyQueue queue = locked.getOrCreate(task.keyId);
             task.foundKeyFull = queue.pending() >= capacityPerKey;
-            acquired = !task.foundKeyFull && permits.tryAcquire();
+            acquired = !task.foundKeyFull && tryAcquireRoom();
             added = acquired && isOpen();
             if (added) {
                 queue.append(task);

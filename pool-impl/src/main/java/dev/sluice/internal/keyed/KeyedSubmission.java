@@ -1,6 +1,7 @@
 package dev.sluice.internal.keyed;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.primitives.Ints;
 import dev.sluice.api.Deadlines;
@@ -106,7 +107,7 @@ final class KeyedSubmission extends KeyedTask implements SubmitTarget {
         int capacity = rejection.config().queueCapacity();
         return foundKeyFull
                 ? "this key's pending tasks have reached capacityPerKey " + core.capacityPerKey
-                : "its pending tasks have reached capacity " + capacity;
+                : requireNonNullElse(core.describeLaneBound(), "its pending tasks have reached capacity " + capacity);
     }
 
     @Override

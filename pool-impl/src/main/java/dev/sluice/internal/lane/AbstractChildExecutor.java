@@ -1,6 +1,7 @@
 package dev.sluice.internal.lane;
 
 import dev.sluice.api.Ending;
+import dev.sluice.api.Monitored;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.PoolState;
 import dev.sluice.api.PoolStats;
@@ -10,6 +11,7 @@ import dev.sluice.internal.executor.EndingRecorder;
 import dev.sluice.internal.executor.ExecutorContext;
 import dev.sluice.internal.executor.Lifecycle;
 import dev.sluice.internal.pool.ChildExecutor;
+import dev.sluice.internal.pool.LaneBound;
 import dev.sluice.internal.pool.ParentPool;
 import dev.sluice.internal.task.QueuedTasks;
 import dev.sluice.internal.util.StackSpace;
@@ -47,6 +49,12 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor, LaneDis
     protected final Permits permits;
     protected final LaneDispatcher dispatcher;
     private final Lifecycle lifecycle;
+
+    /** Timers wait for their time and not for a thread, so the task scheduler has none. */
+    private final @Nullable LaneBound laneBound;
+
+    private volatile @Nullable Monitored publicView;
+
     private final Runnable releasePermit = this::releasePermit;
 
     /** This executor's own state. Its pool's may be further on. */
@@ -70,6 +78,7 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor, LaneDis
         context = new ExecutorContext(pool.context(), name, overlay);
         permits = newPermits.apply(context);
         lifecycle = new ChildLifecycle();
+        laneBound = this instanceof LaneDispatcher.TimedTasks ? null : pool.laneBound();
         dispatcher = shared == null ? new LaneDispatcher(pool, this) : shared;
     }
 
@@ -88,7 +97,7 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor, LaneDis
 
     /** Returns false, and holds no permit, if this is full or shut down. */
     protected final boolean tryAcquirePermit() {
-        if (!permits.tryAcquire()) {
+        if (!tryAcquireRoom()) {
             return false;
         }
         if (isOpen()) { // Invariant 2.
@@ -96,6 +105,35 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor, LaneDis
         }
         releasePermit();
         return false;
+    }
+
+    /** The first half of {@link #tryAcquirePermit}. It runs no users' code, and so may be called under a lock. */
+    protected final boolean tryAcquireRoom() {
+        if (laneBound == null) {
+            return permits.tryAcquire();
+        }
+        // The pool's bound comes first, since giving a permit back could terminate this executor.
+        if (!permits.hasRoom() || !laneBound.tryAcquire(permits.held() < limit())) {
+            return false;
+        }
+        boolean acquired = permits.tryAcquire();
+        if (!acquired) {
+            laneBound.release();
+        }
+        return acquired;
+    }
+
+    /** For a rejection's message: why there was no room, if the reason was the pool's bound; or else null. */
+    public final @Nullable String describeLaneBound() {
+        return laneBound != null && laneBound.isFull() && permits.hasRoom()
+                ? "the tasks that wait in its pool's lanes have reached totalLaneCapacity " + laneBound.capacity()
+                : null;
+    }
+
+    private void onLeftQueue() {
+        if (laneBound != null) {
+            laneBound.release();
+        }
     }
 
     /** The result for a task that got no permit. */
@@ -136,6 +174,7 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor, LaneDis
 
     /** Runs a task that {@code worker} has just taken. */
     protected final void run(WorkerHandle worker, Runnable task, Recorder recorder) {
+        onLeftQueue();
         if (worker.enterScope(this)) {
             dispatcher.signalIfTasks(); // Before the task runs, since it may block.
             if (isStopping()) { // shutdownNow may have sent its interrupts before this worker was in the scope.
@@ -182,6 +221,7 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor, LaneDis
 
     /** Releases the permit of a task that no worker has taken. */
     protected final void releasePermit() {
+        onLeftQueue();
         permits.release(1);
         tryTerminate();
         checkIdle();
@@ -220,8 +260,13 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor, LaneDis
 
     @Override
     public final void limitsChanged() {
-        permits.available().signal(); // A submitter that gets room passes the signal on.
+        signalRoom();
         dispatcher.signalIfTasks();
+    }
+
+    @Override
+    public final void signalRoom() {
+        permits.available().signal();
     }
 
     /** Applies {@code change} to this executor's own settings: all at once or, if anything throws, not at all. */
@@ -253,6 +298,11 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor, LaneDis
             pool.unregister(this);
             ended = true; // Second, since a thread that sees this tells the pool to check for children.
         }
+        return ended;
+    }
+
+    /** Whether the last task has ended after a shutdown. The listeners may not have been told yet. */
+    public final boolean hasEnded() {
         return ended;
     }
 
@@ -339,6 +389,15 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor, LaneDis
     @Override
     public final ExecutorContext context() {
         return context;
+    }
+
+    @Override
+    public final @Nullable Monitored publicView() {
+        return publicView;
+    }
+
+    public final void setPublicView(Monitored view) {
+        publicView = view;
     }
 
     @Override

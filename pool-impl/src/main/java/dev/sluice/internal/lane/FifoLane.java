@@ -1,5 +1,7 @@
 package dev.sluice.internal.lane;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.collect.Streams;
 import com.google.common.primitives.Ints;
 import dev.sluice.api.Ending;
@@ -107,8 +109,10 @@ public class FifoLane extends AbstractChildExecutor<Runnable> implements SubmitT
     public String describeLoad(Rejection rejection) {
         PoolConfig limits = rejection.config();
         return rejection.reason() == RejectReason.FULL
-                ? "its unfinished tasks have reached " + limit() + " threads + " + limits.queueCapacity()
-                        + " queueCapacity"
+                ? requireNonNullElse(
+                        describeLaneBound(),
+                        "its unfinished tasks have reached " + limit() + " threads + " + limits.queueCapacity()
+                                + " queueCapacity")
                 : unfinished() + " unfinished";
     }
 

@@ -21,6 +21,7 @@ import dev.sluice.internal.util.StackSpace;
 import dev.sluice.internal.util.Timestamps;
 import java.time.Duration;
 import java.util.EnumSet;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.RejectedExecutionException;
@@ -211,6 +212,16 @@ public class LimiterImpl implements Limiter {
             settings = new LimiterSettingsImpl(before);
             change.accept(settings);
         } while (!calls.replaceConfig(before, settings.build()));
+    }
+
+    @Override
+    public Map<String, String> settings() {
+        return new LimiterSettingsImpl(config()).toSettings();
+    }
+
+    @Override
+    public void reconfigure(Map<?, ?> byName) {
+        reconfigure(settings -> settings.settings(byName));
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.sluice.internal.pool;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.ImmutableMap;
 import dev.sluice.internal.callback.CallbackThreads;
 import dev.sluice.internal.callback.Callbacks;
@@ -13,6 +15,7 @@ import java.util.function.Consumer;
 final class AlarmSchedulers {
 
     private static final String DEADLINES = "deadlines";
+    private static final String SAMPLER = "sampler";
 
     private final String poolName;
     private final CallbackThreads callbacks;
@@ -36,6 +39,10 @@ final class AlarmSchedulers {
         return named(ExpirySweep.SCHEDULER);
     }
 
+    AlarmScheduler forSamples() {
+        return named(SAMPLER);
+    }
+
     AlarmScheduler named(String name) {
         return named(name, factory);
     }
@@ -50,7 +57,10 @@ final class AlarmSchedulers {
         if (made == null) {
             // The watchdog has a factory of its own. It sets off no callback, and must not keep the pool reachable.
             Runnable onThreadStart = threads == factory ? () -> Callbacks.sendTo(callbacks) : () -> {};
-            made = new AlarmScheduler(poolName + "-" + name, threads, onThreadStart, spinner);
+            // A manual clock stops at each alarm of a tracked thread, which would be too often for those that poll.
+            boolean polls = threads != factory || name.equals(SAMPLER);
+            made = new AlarmScheduler(
+                    poolName + "-" + name, polls ? threads : this::newTracked, onThreadStart, spinner);
             if (closed) {
                 close(name, made);
             }
@@ -62,6 +72,12 @@ final class AlarmSchedulers {
         return made;
     }
 
+    private Thread newTracked(Runnable body) {
+        Thread thread = requireNonNull(factory.newThread(body), "the thread factory returned null");
+        spinner.platform().track(thread);
+        return thread;
+    }
+
     /** Starts the thread of any scheduler that has alarms and lacks one, or throws the reason why not. */
     void ensureThreads() {
         for (AlarmScheduler alarms : byName.values()) {
@@ -69,6 +85,10 @@ final class AlarmSchedulers {
                 alarms.ensureThread();
             }
         }
+    }
+
+    boolean hasCallbacks() {
+        return !callbacks.isIdle();
     }
 
     void interruptCallbacks() {

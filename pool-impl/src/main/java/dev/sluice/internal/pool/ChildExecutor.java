@@ -1,12 +1,14 @@
 package dev.sluice.internal.pool;
 
 import dev.sluice.api.Ending;
+import dev.sluice.api.Monitored;
 import dev.sluice.api.PoolState;
 import dev.sluice.internal.executor.ExecutorContext;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An executor that runs on a pool's workers, and holds its waiting tasks itself: a lane, a keyed executor or the task
@@ -15,6 +17,10 @@ import java.util.stream.Stream;
 public interface ChildExecutor {
 
     ExecutorContext context();
+
+    /** The lane or keyed executor that users hold for this, if there is one. */
+    @Nullable
+    Monitored publicView();
 
     PoolState state();
 
@@ -50,6 +56,9 @@ public interface ChildExecutor {
 
     /** Called after its limit or its bound may have risen. It may be repeated. */
     void limitsChanged();
+
+    /** Wakes a submitter that waits for room here, if there is one. It passes the signal on if it gets room. */
+    void signalRoom();
 
     /** Finishes a change of its own state that an error may have interrupted. */
     void recover();

@@ -67,7 +67,7 @@ final class LoadSampler {
     void onWorkerBusy() {
         if (needed && !scheduled.get() && !scheduled.getAndSet(true)) {
             try {
-                new NextSample(alarms.named("sampler")).schedule();
+                new NextSample(alarms.forSamples()).schedule();
             } catch (RuntimeException noThread) { // The next worker that gets busy tries again.
                 scheduled.set(false);
                 if (failureLog.tryAcquire(context.platform().nanoTime())) {

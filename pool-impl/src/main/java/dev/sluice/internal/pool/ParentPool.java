@@ -18,6 +18,10 @@ public interface ParentPool {
     /** Throws if the pool is on a plugged-in queue, which cannot have children. */
     TokenQueue tokenQueue();
 
+    /** Null unless the pool was built with a {@code totalLaneCapacity}. */
+    @Nullable
+    LaneBound laneBound();
+
     Submitter submitterFor(SubmitTarget target);
 
     /** The pool's alarm scheduler of this name. Its thread ends with the pool. */

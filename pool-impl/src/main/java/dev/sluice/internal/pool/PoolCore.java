@@ -67,6 +67,7 @@ public final class PoolCore implements ParentPool, PoolSignals {
     private final TaskRemover remover;
     private final SubmitRules rules;
     private final Submitter submitter;
+    private final @Nullable LaneBound laneBound;
     private final ChildRegistry children = new ChildRegistry();
 
     private final Recovery recovery = new Recovery(this::wakeWorkers, this::repeatSteps);
@@ -88,6 +89,7 @@ public final class PoolCore implements ParentPool, PoolSignals {
         spinner.setEnabled(spec.spinning());
         context = new ExecutorContext(spec.name(), control, spinner, recovery, queue::setTiming);
         alarms = new AlarmSchedulers(spec.name(), spec.alarmThreadFactory(), spinner);
+        laneBound = spec.config().totalLaneCapacity() == PoolConfig.UNBOUNDED ? null : new LaneBound(context, children);
         threadFactory = new WorkerThreadFactory(spec.threadFactory());
         ExitingThreads exiting = new ExitingThreads(spec.platform());
         WorkerSetup setup = new WorkerSetup(context, queue, workers, exiting, threadFactory, this, hooks);
@@ -318,6 +320,11 @@ public final class PoolCore implements ParentPool, PoolSignals {
         return children.all();
     }
 
+    /** Whether any of the users' code that an alarm has set off is waiting or running. */
+    public boolean hasCallbacks() {
+        return alarms.hasCallbacks();
+    }
+
     public void setDiagnostics(DiagnosticsHook hook) {
         diagnostics = hook;
     }
@@ -337,6 +344,11 @@ public final class PoolCore implements ParentPool, PoolSignals {
     @Override
     public TokenQueue tokenQueue() {
         return queue.tokenQueue();
+    }
+
+    @Override
+    public @Nullable LaneBound laneBound() {
+        return laneBound;
     }
 
     @Override

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.sluice.api.Ending;
 import dev.sluice.api.PoolState;
+import dev.sluice.internal.cancel.CancelScope;
 import dev.sluice.internal.engine.WorkerSetup;
 import dev.sluice.internal.executor.Lifecycle;
 import dev.sluice.internal.executor.PoolControl;
@@ -59,7 +60,7 @@ final class PoolLifecycle extends Lifecycle {
 
     @Override
     protected void stopTasks(List<Runnable> unrun) {
-        pool.workers().forEach(worker -> worker.thread().interrupt());
+        pool.workers().forEach(worker -> CancelScope.interrupt(worker.thread()));
         alarms.interruptCallbacks();
         Function<Runnable, Ending> handBack = task -> QueuedTasks.handBack(task, unrun);
         Runnable capacityFreed = pool.signals()::capacityFreed;

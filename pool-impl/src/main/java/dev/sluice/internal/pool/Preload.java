@@ -25,6 +25,7 @@ public final class Preload {
         "batch.GroupMember",
         "batch.TaskGroupImpl",
         "callback.Callbacks",
+        "cancel.CancelScope",
         "diagnostics.LabelReader",
         "engine.SourceDrainer",
         "engine.StartFailure$NullThread",

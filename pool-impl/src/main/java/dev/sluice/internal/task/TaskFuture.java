@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.api.Ending;
 import dev.sluice.internal.callback.Callbacks;
+import dev.sluice.internal.cancel.CancelScope;
 import dev.sluice.internal.util.Platform;
 import dev.sluice.internal.util.StackSpace;
 import dev.sluice.internal.util.Timestamps;
@@ -246,7 +247,7 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractW
             owner().platform().yieldNow();
         }
         boolean wasClear = !runner.isInterrupted();
-        runner.interrupt();
+        CancelScope.interrupt(runner);
         return wasClear;
     }
 
@@ -315,25 +316,28 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractW
 
     /** Wakes the waiters after an ending that the body did not cause, and runs the hooks through {@link Callbacks}. */
     private void notifyEnded(boolean neverRan) {
-        if (!wakeWaiters() && !hasUserCallbacks()) { // A listener that is added later finds the outcome, and runs.
-            if (neverRan) {
-                afterExit();
-            }
+        boolean hasListeners = wakeWaiters(); // A listener that is added later finds the outcome, and runs.
+        boolean hasHooks = hasUserCallbacks();
+        if (neverRan && !hasHooks) {
+            afterExit();
+        }
+        if (!hasListeners && !hasHooks) {
             return;
         }
+        boolean exits = neverRan && hasHooks;
         Runnable hooks;
         try {
-            hooks = () -> runHooks(neverRan);
+            hooks = () -> runHooks(exits);
         } catch (Error noMemory) { // Invariant 4.
-            runHooks(neverRan);
+            runHooks(exits);
             return;
         }
         Callbacks.run(hooks);
     }
 
-    private void runHooks(boolean neverRan) {
+    private void runHooks(boolean exits) {
         onDone(null);
-        if (neverRan) {
+        if (exits) {
             afterExit();
         }
     }

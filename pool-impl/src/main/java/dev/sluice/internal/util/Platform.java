@@ -52,6 +52,9 @@ public interface Platform {
         return Stripes.of(Thread.currentThread());
     }
 
+    /** Told of each worker, and each thread that fires timers or deadlines, before it starts. */
+    default void track(Thread thread) {}
+
     /** A thread for housekeeping, such as a dump. It is not started. */
     default Thread newDaemon(Runnable body) {
         return Threads.detached(Platform.class.getClassLoader(), body, "sluice", true);

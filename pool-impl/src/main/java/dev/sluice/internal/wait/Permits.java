@@ -8,6 +8,9 @@ public interface Permits {
 
     boolean tryAcquire();
 
+    /** Whether {@link #tryAcquire} would have succeeded a moment ago. */
+    boolean hasRoom();
+
     void release(long count);
 
     /** At least what was held when this was called, less what has been released by the time it returns. */

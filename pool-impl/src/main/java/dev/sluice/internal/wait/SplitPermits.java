@@ -23,7 +23,7 @@ public final class SplitPermits implements Permits {
         available = new EventCount(
                 spinner.platform(),
                 () -> EventCount.Order.OLDEST_FIRST,
-                () -> held() < limit.getAsLong(),
+                this::hasRoom,
                 new EventCount.Spin(spinner, () -> acquirers.getOpaque(ACQUIRED), released::getOpaque));
     }
 
@@ -44,6 +44,11 @@ public final class SplitPermits implements Permits {
                 return true;
             }
         }
+    }
+
+    @Override
+    public boolean hasRoom() {
+        return acquirers.getVolatile(ACQUIRED) - released.getVolatile() < limit.getAsLong(); // In tryAcquire's order.
     }
 
     @Override

@@ -31,7 +31,7 @@ public final class StripedPermits implements Permits {
         stripes = Stream.generate(() -> new PaddedLongs(3))
                 .limit(platform.stripes())
                 .toArray(PaddedLongs[]::new);
-        available = new EventCount(platform, () -> EventCount.Order.OLDEST_FIRST, () -> held() < limit, null);
+        available = new EventCount(platform, () -> EventCount.Order.OLDEST_FIRST, this::hasRoom, null);
     }
 
     @Override
@@ -64,6 +64,11 @@ public final class StripedPermits implements Permits {
             }
         }
         return false;
+    }
+
+    @Override
+    public boolean hasRoom() {
+        return held() < limit;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.sluice.internal.worker;
 
+import dev.sluice.internal.cancel.CancelScope;
 import dev.sluice.internal.util.Platform;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -53,7 +54,7 @@ public final class InterruptGuard {
     void interruptIfIn(Object wanted, Thread thread) {
         if (state.get() == wanted && state.compareAndSet(wanted, INTERRUPTING)) {
             try {
-                thread.interrupt();
+                CancelScope.interrupt(thread);
             } finally {
                 state.set(wanted);
             }

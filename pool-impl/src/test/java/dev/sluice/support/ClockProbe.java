@@ -2,25 +2,27 @@ package dev.sluice.support;
 
 import static dev.sluice.support.Fixture.eventually;
 
+import dev.sluice.Internals;
+import dev.sluice.ManualClock;
 import dev.sluice.internal.util.Platform;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
-/** A platform whose time moves only when a test says so. Threads really park. */
-public final class FakeClock implements Platform {
+/**
+ * Watches how a pool uses a {@link ManualClock}: its reads, parks and wake-ups. It keeps no time of its own. Here the waits
+ * of every thread follow the clock, the test's too, so that a caller's timeout can be tested without waiting for it.
+ */
+public final class ClockProbe implements Platform {
 
-    /** Just short of overflow, so that any comparison of deadlines shows up. */
-    private final AtomicLong now = new AtomicLong(Long.MAX_VALUE - 1_000);
-
+    private final ManualClock clock = new ManualClock(Instant.EPOCH);
+    private final Platform time = Internals.platformOf(clock);
     private final AtomicLong reads = new AtomicLong();
     private final AtomicLong parks = new AtomicLong();
     private final Map<Thread, Long> parkedThreads = new ConcurrentHashMap<>();
-    private final Set<Thread> readers = ConcurrentHashMap.newKeySet();
 
     private final Map<String, Duration> lastParks = new ConcurrentHashMap<>();
     private volatile Runnable beforeRead = () -> {};
@@ -43,10 +45,9 @@ public final class FakeClock implements Platform {
         beforeUnpark = hook;
     }
 
-    public void advance(Duration time) {
-        now.addAndGet(time.toNanos());
-        // Everybody who has read the time, since one of them may be just about to park on the strength of it.
-        readers.forEach(LockSupport::unpark);
+    /** Waits for nothing, since most tests keep tasks blocked while time passes. */
+    public void advance(Duration duration) {
+        clock.skip(duration);
     }
 
     /** From now on a signalled thread stays parked, as if it could not get a processor. */
@@ -86,9 +87,9 @@ public final class FakeClock implements Platform {
     @Override
     public long nanoTime() {
         reads.incrementAndGet();
-        readers.add(Thread.currentThread());
+        time.track(Thread.currentThread());
         beforeRead.run();
-        return now.get();
+        return time.nanoTime();
     }
 
     @Override
@@ -96,7 +97,8 @@ public final class FakeClock implements Platform {
         parks.incrementAndGet();
         lastParks.put(Thread.currentThread().getName(), Duration.ofNanos(nanos));
         parkedThreads.put(Thread.currentThread(), nanos);
-        LockSupport.park(blocker);
+        time.track(Thread.currentThread());
+        time.park(blocker, nanos);
         parkedThreads.remove(Thread.currentThread());
     }
 
@@ -105,7 +107,7 @@ public final class FakeClock implements Platform {
         beforeUnpark.accept(thread);
         if (!holding) {
             parkedThreads.remove(thread);
-            LockSupport.unpark(thread);
+            time.unpark(thread);
         }
     }
 
