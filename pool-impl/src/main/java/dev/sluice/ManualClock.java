@@ -74,8 +74,8 @@ public final class ManualClock extends Clock {
      * <p>It first waits for the tasks that were submitted before the call. One that stays blocked for a tenth of a
      * second is left to go on blocking, so that a test can let its deadline pass.
      *
-     * @throws IllegalStateException with a dump of the pools, if a task has not finished within the real-time limit; the
-     *     clock then stays where that happened. Also if called from a task of one of its pools.
+     * @throws IllegalStateException with a dump of the pools, if a task has not finished within the real-time limit.
+     *     Also if called from a task of one of its pools.
      */
     public void advance(Duration duration) {
         RestDetector detector = new RestDetector(time, pools, realTimeLimit, this);
@@ -122,7 +122,7 @@ public final class ManualClock extends Clock {
 
     /** A view of this clock in another zone. It moves when this one does. */
     @Override
-    @SuppressWarnings("UnnecessaryMethodReference") // The interface's own withZone is wanted, and not this one again.
+    @SuppressWarnings("UnnecessaryMethodReference") // Calling this class's withZone would recurse.
     public Clock withZone(ZoneId zone) {
         InstantSource source = this::instant;
         return source.withZone(zone);

@@ -128,10 +128,15 @@ class PoolImpl extends SluiceExecutor implements Pool, LaneMethods {
 
     private <C extends ForwardingChildExecutor> C publish(C child) {
         child.list();
-        if (shownOverJmx) {
-            child.showOverJmx();
+        try {
+            if (shownOverJmx) {
+                child.showOverJmx();
+            }
+            return child;
+        } catch (RuntimeException | Error thrown) {
+            child.shutdown(); // Its caller never gets it, and it would keep its name.
+            throw thrown;
         }
-        return child;
     }
 
     @Override

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Stopwatch;
+import dev.sluice.internal.cancel.CancelScope;
 import dev.sluice.internal.schedule.TaskScheduler;
 import dev.sluice.internal.time.ManualTime;
 import java.time.Duration;
@@ -22,8 +23,10 @@ import java.util.function.Predicate;
  */
 final class RestDetector {
 
-    /** How long an earlier task must be seen blocked. One that has just been woken looks blocked until it runs. */
-    private static final Duration BLOCKED_FOR = Duration.ofMillis(100);
+    private static final long POLL_NANOS = MILLISECONDS.toNanos(1);
+
+    /** Polls are counted, and not time, so that a pause of the whole JVM counts only once. */
+    private static final int BLOCKED_POLLS = 100;
 
     /** @param serial which of that thread's tasks it is */
     private record Task(Thread thread, long serial) {}
@@ -47,24 +50,19 @@ final class RestDetector {
     }
 
     void awaitEarlierTasks() {
-        Stopwatch blocked = Stopwatch.createStarted();
-        await(() -> {
-            if (!isAtRest(RestDetector::isBlocked)) {
-                blocked.reset().start();
-            }
-            return isAtRest(thread -> false) || blocked.elapsed().compareTo(BLOCKED_FOR) >= 0;
-        });
+        await(() -> staysAtRest(thread -> running().stream().anyMatch(task -> task.thread == thread)));
         earlier = running();
     }
 
     void awaitRest() {
-        await(this::isAtRest);
+        await(() -> isAtRest(this::isInEarlierTask));
     }
 
-    /** At rest, a task may still be waiting on one of Sluice's futures, or a due timer for a thread. */
+    /** At rest, a task may still be waiting on one of Sluice's futures, and a due timer may be waiting for a thread. */
     void awaitDueTasks() {
-        await(() ->
-                isAtRest() && earlier.containsAll(running()) && pools.stream().noneMatch(RestDetector::hasDueTimer));
+        await(() -> staysAtRest(this::isInEarlierTask)
+                && earlier.containsAll(running())
+                && pools.stream().noneMatch(RestDetector::hasDueTimer));
     }
 
     private static boolean hasDueTimer(PoolImpl pool) {
@@ -72,14 +70,21 @@ final class RestDetector {
                 && pool.core.children().stream().anyMatch(child -> child instanceof TaskScheduler && child.hasTask());
     }
 
-    private boolean isAtRest() {
-        return isAtRest(thread -> isInEarlierTask(thread) && isBlocked(thread));
+    /** A thread that has just been woken looks blocked until it runs, so a blocked one must be seen so for a while. */
+    private boolean staysAtRest(Predicate<Thread> mayBlock) {
+        for (int polls = 0; polls < BLOCKED_POLLS && !isAtRest(thread -> false); polls++) {
+            if (!isAtRest(mayBlock)) {
+                return false;
+            }
+            LockSupport.parkNanos(POLL_NANOS);
+        }
+        return isAtRest(mayBlock);
     }
 
-    private boolean isAtRest(Predicate<Thread> mayStayAwake) {
+    private boolean isAtRest(Predicate<Thread> mayBlock) {
         long before = time.changes(); // A thread could otherwise wake one that has been read already, and then park.
         return pools.stream().noneMatch(pool -> pool.core.hasCallbacks())
-                && time.awakeThreads().stream().allMatch(mayStayAwake)
+                && time.awakeThreads().stream().allMatch(thread -> mayBlock.test(thread) && isBlocked(thread))
                 && time.changes() == before;
     }
 
@@ -95,7 +100,10 @@ final class RestDetector {
                 .collect(toSet());
     }
 
-    private static boolean isBlocked(Thread thread) {
+    private boolean isBlocked(Thread thread) {
+        if (time.isParked(thread) || CancelScope.isHoldingInterruptOf(thread)) {
+            return false; // It has been woken, or is about to be.
+        }
         boolean waking = thread.isInterrupted(); // Read first, since the thread clears it once it runs.
         return switch (thread.getState()) {
             case WAITING, TIMED_WAITING -> !waking;
@@ -118,7 +126,7 @@ final class RestDetector {
             if (waited.elapsed(MILLISECONDS) == 0) {
                 time.yieldNow();
             } else {
-                LockSupport.parkNanos(MILLISECONDS.toNanos(1));
+                LockSupport.parkNanos(POLL_NANOS);
             }
         }
     }

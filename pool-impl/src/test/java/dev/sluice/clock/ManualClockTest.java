@@ -21,6 +21,7 @@ import dev.sluice.Sluice;
 import dev.sluice.api.Deadlines;
 import dev.sluice.api.Lane;
 import dev.sluice.api.Pool;
+import dev.sluice.api.RejectHandler;
 import dev.sluice.api.ScheduledPool;
 import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
@@ -35,6 +36,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
@@ -235,5 +237,27 @@ class ManualClockTest {
         assertThrows(IllegalArgumentException.class, () -> clock.skip(Duration.ofDays(100_000)));
         Sluice.Builder builder = Sluice.builder("p").clock(clock).queue(new LinkedBlockingQueue<>());
         assertMentions(assertThrows(IllegalArgumentException.class, builder::build), "clock(...)");
+    }
+
+    @Test
+    void advanceWaitsForTheCancelActionOfATaskThatOverruns() throws Exception {
+        CompletableFuture<Boolean> query = new CompletableFuture<>();
+        Pool pool = pool(1);
+        pool.submitWithin(Deadlines.running(MINUTE), () -> Sluice.onCancel(() -> query.complete(true), query::join));
+
+        clock.advance(MINUTE);
+
+        assertTrue(query.isDone());
+    }
+
+    @Test
+    void blockedSubmitterKeepsItsTaskWhileTheClockStandsStill() throws Exception {
+        Pool pool = pool(
+                Sluice.builder("p").threads(1).queueCapacity(0).onReject(RejectHandler.block(Duration.ofMillis(20))));
+        fixture.occupy(pool, 1);
+
+        assertThrows(
+                RejectedExecutionException.class,
+                () -> pool.submitWithin(Deadlines.inQueue(Duration.ofMillis(1)), () -> 1));
     }
 }

@@ -3,6 +3,7 @@ package dev.sluice.deadlines;
 import static dev.sluice.support.Fixture.MINUTE;
 import static dev.sluice.support.Fixture.PATIENCE;
 import static dev.sluice.support.Fixture.awaitIdle;
+import static dev.sluice.support.Fixture.inBackground;
 import static dev.sluice.support.Fixture.resultOf;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -15,6 +16,7 @@ import dev.sluice.api.CancelAction;
 import dev.sluice.api.Deadlines;
 import dev.sluice.api.Lane;
 import dev.sluice.api.Pool;
+import dev.sluice.api.RejectHandler;
 import dev.sluice.api.TaskGroup;
 import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
@@ -203,5 +205,37 @@ class CancelActionTest {
             racing.cancel(true);
             assertFalse(resultOf(pool.submit(Thread::interrupted)));
         }
+    }
+
+    @Test
+    void innerWorkDoesNotBeginWhileAnOuterScopeHoldsTheInterrupt() throws Exception {
+        Pool pool = fixture.pool(builder -> builder);
+        Future<?> future = pool.submit(() -> Sluice.onCancel(released::countDown, () -> {
+            started.countDown();
+            Uninterruptibles.awaitUninterruptibly(released);
+            return Sluice.onCancel(() -> {}, () -> events.add("began"));
+        }));
+        started.await();
+        future.cancel(true);
+
+        awaitIdle(pool);
+        assertEquals(List.of(), List.copyOf(events));
+    }
+
+    @Test
+    void taskThatRunsOnItsCallerLeavesTheCallersActionAlone() throws Exception {
+        Pool full = fixture.pool(builder -> builder.queueCapacity(0).onReject(RejectHandler.callerRuns()));
+        fixture.occupy(full, 1);
+        Future<Boolean> caller = inBackground(() -> {
+            Sluice.onCancel(
+                    () -> events.add("caller's action"),
+                    () -> full.submitWithin(Deadlines.running(MINUTE), this::query));
+            return Thread.interrupted();
+        });
+        started.await();
+        fixture.clock().advance(MINUTE);
+
+        assertFalse(resultOf(caller));
+        assertEquals(List.of("interrupted"), List.copyOf(events));
     }
 }

@@ -4,11 +4,13 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.Maps;
 import dev.sluice.api.AdaptiveMode;
 import dev.sluice.api.AfterFailure;
 import dev.sluice.api.KeyedSettings;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.RejectHandler;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -102,6 +104,11 @@ public final class KeyedSettingsImpl implements KeyedSettings, UnaryOperator<Poo
 
     public Map<String, String> toSettings() {
         return BY_NAME.print(this);
+    }
+
+    /** Those that cannot change once the executor is open. */
+    public Map<String, String> fixedSettings() {
+        return Maps.filterKeys(toSettings(), List.of("capacity-per-key", "after-failure")::contains);
     }
 
     @Override

@@ -242,6 +242,7 @@ final class GroupMember<T extends @Nullable Object> extends TaskFuture<T> implem
     private void stopGroupIfFailed() {
         Throwable failure = withdrawn || group.isStopped() ? null : failureOrCancellation();
         if (failure != null) {
+            wakeWaiters(); // First, since the stop runs the listeners of the other members.
             group.stop(failure);
         }
     }

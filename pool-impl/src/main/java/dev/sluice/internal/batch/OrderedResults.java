@@ -1,5 +1,6 @@
 package dev.sluice.internal.batch;
 
+import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.api.Lane.Mapper;
@@ -28,6 +29,9 @@ public final class OrderedResults<T extends @Nullable Object, R extends @Nullabl
     private final int inFlight;
     private final Mapper<T, R> function;
 
+    /** Volatile, since another thread may close the stream. */
+    private volatile boolean ended;
+
     private OrderedResults(TaskGroup group, Iterator<? extends T> inputs, int inFlight, Mapper<T, R> function) {
         super(Long.MAX_VALUE, ORDERED);
         this.group = group;
@@ -53,6 +57,7 @@ public final class OrderedResults<T extends @Nullable Object, R extends @Nullabl
 
     @Override
     public boolean tryAdvance(Consumer<? super R> action) {
+        checkState(!ended, "the stream has failed or been closed, and has no more results");
         boolean failed = true;
         try {
             boolean hasResult = fillWindow();
@@ -83,9 +88,7 @@ public final class OrderedResults<T extends @Nullable Object, R extends @Nullabl
 
     private R takeFirst() throws InterruptedException, ExecutionException {
         try {
-            R result = window.element().get();
-            window.remove(); // Only now, so that a reader who goes on after a failure skips nothing.
-            return result;
+            return window.remove().get();
         } catch (CancellationException | ExecutionException e) {
             group.join(); // Throws the first failure, which may be a later task's.
             throw e;
@@ -93,6 +96,7 @@ public final class OrderedResults<T extends @Nullable Object, R extends @Nullabl
     }
 
     private void cancelAndAwait() {
+        ended = true;
         group.cancel();
         try {
             group.close();

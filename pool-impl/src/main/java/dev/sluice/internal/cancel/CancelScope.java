@@ -1,5 +1,7 @@
 package dev.sluice.internal.cancel;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.sluice.api.CancelAction;
 import dev.sluice.internal.callback.CallbackThreads;
@@ -26,8 +28,8 @@ import org.jspecify.annotations.Nullable;
  * <p>Invariants:
  *
  * <ol>
- *   <li>A cancel is never missed. The task registers its scope and then reads its interrupt flag. A canceller that found
- *       no scope sets the flag and then looks again.
+ *   <li>A cancel is never missed. The task registers its scope, and then checks whether it has been cancelled. A
+ *       canceller sets the interrupt flag or cancels the scopes that it finds, and then looks for scopes again.
  *   <li>The action and the delayed interrupt are both over when the scope has closed, so neither hits later work.
  * </ol>
  */
@@ -48,7 +50,10 @@ public final class CancelScope extends AbstractAlarm implements Runnable {
     private final Thread thread = Thread.currentThread();
     private final @Nullable CancelScope outer = INNERMOST.get(thread);
     private final CountDownLatch actionEnded = new CountDownLatch(1);
-    private final CancelAction action;
+
+    // One of these two is null. A scope with no action only marks where an inline task begins.
+    private final @Nullable CancelAction action;
+    private final @Nullable Object inlineTask;
 
     // Guarded by this.
     private boolean cancelled;
@@ -56,20 +61,22 @@ public final class CancelScope extends AbstractAlarm implements Runnable {
     private boolean interrupted;
     private boolean closed;
 
-    private CancelScope(CancelAction action) {
+    private CancelScope(@Nullable CancelAction action, @Nullable Object inlineTask) {
         super(INTERRUPTS);
         this.action = action;
+        this.inlineTask = inlineTask;
     }
 
     /** See {@code Sluice.onCancel}. */
     public static <T extends @Nullable Object, X extends Exception> T call(
             CancelAction action, CancelAction.Work<T, X> work) throws X {
         StackSpace.check();
-        CancelScope scope = new CancelScope(action);
+        CancelScope scope = new CancelScope(action, null);
         try {
             INNERMOST.put(scope.thread, scope);
-            if (scope.thread.isInterrupted()) { // Invariant 1.
-                throw new CancellationException("the thread was interrupted before the work began");
+            // Invariant 1. The flag is read last, since an outer scope sets it as it stops holding the interrupt.
+            if (isHoldingInterruptOf(scope.thread) || scope.thread.isInterrupted()) {
+                throw new CancellationException("the task was cancelled or interrupted before the work began");
             }
             return work.call();
         } finally {
@@ -77,27 +84,63 @@ public final class CancelScope extends AbstractAlarm implements Runnable {
         }
     }
 
-    /** Interrupts a task's thread: at once, or after its actions if it has any. */
-    public static void interrupt(Thread thread) {
-        if (!cancelScopesOf(thread)) {
-            thread.interrupt();
-            cancelScopesOf(thread); // Invariant 1.
+    public static boolean isOpenOnCurrentThread() {
+        return INNERMOST.containsKey(Thread.currentThread());
+    }
+
+    /** Runs another task inside this thread's scopes, as under caller-runs. Cancelling that one leaves them alone. */
+    public static void runInline(Object task, Runnable run) {
+        CancelScope boundary = new CancelScope(null, task);
+        try {
+            INNERMOST.put(boundary.thread, boundary);
+            run.run();
+        } finally {
+            boundary.close();
         }
     }
 
+    /**
+     * Interrupts a thread: at once, or after its actions if it has any.
+     *
+     * @param task the one that is cancelled; or null for everything that the thread is running
+     */
+    public static void interrupt(Thread thread, @Nullable Object task) {
+        if (!cancelScopes(thread, task)) {
+            thread.interrupt();
+        }
+        cancelScopes(thread, task); // Invariant 1.
+    }
+
     /** Returns whether one of them will interrupt the thread. */
-    private static boolean cancelScopesOf(Thread thread) {
+    private static boolean cancelScopes(Thread thread, @Nullable Object task) {
         boolean willInterrupt = false;
         for (CancelScope scope = INNERMOST.get(thread); scope != null; scope = scope.outer) {
-            willInterrupt |= scope.cancel();
+            if (scope.action != null) {
+                willInterrupt |= scope.cancel();
+            } else if (scope.inlineTask == task) {
+                break;
+            }
         }
         return willInterrupt;
+    }
+
+    /** Whether the thread has been cancelled, and its interrupt is still to come. */
+    public static boolean isHoldingInterruptOf(Thread thread) {
+        CancelScope scope = INNERMOST.get(thread);
+        while (scope != null && !scope.isHoldingInterrupt()) {
+            scope = scope.outer;
+        }
+        return scope != null;
+    }
+
+    private synchronized boolean isHoldingInterrupt() {
+        return cancelled && !closed && !interrupted;
     }
 
     private boolean cancel() {
         synchronized (this) {
             if (closed || cancelled) {
-                return !closed && !interrupted;
+                return isHoldingInterrupt();
             }
             cancelled = true;
         }
@@ -118,6 +161,7 @@ public final class CancelScope extends AbstractAlarm implements Runnable {
             }
             actionStarted = true;
         }
+        CancelAction action = requireNonNull(this.action);
         boolean hasAlarm = trySetAlarm();
         try {
             action.cancel();
@@ -143,7 +187,7 @@ public final class CancelScope extends AbstractAlarm implements Runnable {
     /** Sends the interrupt that was held back. It does so under the monitor, which {@link #close} takes: invariant 2. */
     @Override
     public synchronized void fire() {
-        if (cancelled && !closed && !interrupted) {
+        if (isHoldingInterrupt()) {
             interrupted = true;
             thread.interrupt();
         }

@@ -60,7 +60,7 @@ final class PoolLifecycle extends Lifecycle {
 
     @Override
     protected void stopTasks(List<Runnable> unrun) {
-        pool.workers().forEach(worker -> CancelScope.interrupt(worker.thread()));
+        pool.workers().forEach(worker -> CancelScope.interrupt(worker.thread(), null));
         alarms.interruptCallbacks();
         Function<Runnable, Ending> handBack = task -> QueuedTasks.handBack(task, unrun);
         Runnable capacityFreed = pool.signals()::capacityFreed;

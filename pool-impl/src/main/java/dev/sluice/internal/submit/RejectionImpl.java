@@ -253,11 +253,19 @@ final class RejectionImpl implements Rejection, EndingRecorder {
         long nanos = TimeUnit.NANOSECONDS.convert(timeout);
         context.counters().addBlockedSubmitters(1);
         try {
-            long untilExpiry = task instanceof TaskFuture<?> future ? future.nanosUntilExpiry() : Platform.FOREVER;
-            long limit = Math.min(nanos, untilExpiry);
-            AdmissionResult latest = aware != null ? aware.awaitRoom(limit) : target.awaitRoom(task, limit);
-            if (latest == null && untilExpiry < nanos) {
-                return expire((TaskFuture<?>) task);
+            long left = nanos;
+            AdmissionResult latest;
+            while (true) {
+                long untilExpiry = task instanceof TaskFuture<?> future ? future.nanosUntilExpiry() : Platform.FOREVER;
+                long limit = Math.min(left, untilExpiry);
+                latest = aware != null ? aware.awaitRoom(limit) : target.awaitRoom(task, limit);
+                if (latest != null || limit == left) {
+                    break;
+                }
+                if (tryExpire((TaskFuture<?>) task)) {
+                    return true;
+                }
+                left -= limit; // The wait took real time, and a manual clock has not reached the queue limit.
             }
             if (latest == null) {
                 detail = " No room came within " + timeout + ".";
@@ -275,8 +283,11 @@ final class RejectionImpl implements Rejection, EndingRecorder {
     }
 
     /** A queue limit counts from the submit, and so ends a wait for room too. */
-    private boolean expire(TaskFuture<?> future) {
+    private boolean tryExpire(TaskFuture<?> future) {
         future.expireIfOverdue();
+        if (!future.isDone()) {
+            return false;
+        }
         settle(future.externalEnding());
         return true;
     }

@@ -60,7 +60,7 @@ public abstract class AbstractWaitableFuture<T extends @Nullable Object> extends
     }
 
     /** Wakes the waiting threads, and returns whether there is a listener for {@link #onDone} to call. */
-    final boolean wakeWaiters() {
+    protected final boolean wakeWaiters() {
         return waiters != null && WaitNode.wakeWaiters(waiters, owner.platform());
     }
 

@@ -15,7 +15,10 @@ public interface RunObserver {
     /** Whether the caller is the observed thread, and not another that runs the same future. */
     boolean observesCurrentThread();
 
-    /** Whether the observed thread is a worker of {@code owner}'s pool, and not a submitter that runs its own task. */
+    /** Whether the observed thread is a worker, and not a submitter that runs its own task. */
+    boolean isWorker();
+
+    /** Whether the observed thread is a worker of {@code owner}'s pool. */
     boolean isWorkerOf(FutureOwner owner);
 
     /** The alarm that the observed thread keeps from task to task; or null if it is not a worker. */

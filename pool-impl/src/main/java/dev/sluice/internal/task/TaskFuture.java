@@ -69,6 +69,14 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractW
         if (observer == null) {
             StackSpace.check();
         }
+        if ((observer == null || !observer.isWorker()) && CancelScope.isOpenOnCurrentThread()) {
+            CancelScope.runInline(this, () -> runIfWaiting(observer));
+        } else {
+            runIfWaiting(observer);
+        }
+    }
+
+    private void runIfWaiting(@Nullable RunObserver observer) {
         long now = expireIfOverdue();
         if (casState(WAITING, RUNNING)) {
             setRunner(Thread.currentThread());
@@ -247,7 +255,7 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractW
             owner().platform().yieldNow();
         }
         boolean wasClear = !runner.isInterrupted();
-        CancelScope.interrupt(runner);
+        CancelScope.interrupt(runner, this);
         return wasClear;
     }
 

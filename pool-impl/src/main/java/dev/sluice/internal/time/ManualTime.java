@@ -66,19 +66,25 @@ public final class ManualTime implements Platform {
         });
     }
 
-    /** The tracked threads that are alive, and are not parked here for good reason. */
+    /** The tracked threads that have started, and are not parked here or have been woken already. */
     public synchronized List<Thread> awakeThreads() {
         tracked.keySet().removeIf(thread -> thread.getState() == Thread.State.TERMINATED);
         List<Thread> awake = new ArrayList<>();
         tracked.forEach((thread, state) -> {
-            if (thread.isAlive() && (!state.parked || state.permit || thread.isInterrupted())) {
+            if (thread.getState() != Thread.State.NEW && (!state.parked || state.permit || thread.isInterrupted())) {
                 awake.add(thread);
             }
         });
         return awake;
     }
 
-    /** A count of threads made, parked and woken. Readings of several threads are of one moment if it has not moved. */
+    /** Whether the thread is inside {@link #park}. */
+    public synchronized boolean isParked(Thread thread) {
+        ParkState state = tracked.get(thread);
+        return state != null && state.parked;
+    }
+
+    /** A count of threads made, parked and woken. If it is the same before and after reading several threads, they form one snapshot. */
     public long changes() {
         return changes;
     }

@@ -40,7 +40,7 @@ final class WheelStripe {
         return requestScanIf(alarm.time() < nextScan);
     }
 
-    /** Like {@link #add}, for an alarm that may be set already. If there is no memory, it goes back to its old time. */
+    /** Like {@link #add}, for an alarm that may be set already. If there is no memory, this tries its old time. */
     boolean move(SharedAlarm alarm, long time) {
         long oldTime = alarm.setFor;
         boolean wasSet = remove(alarm);

@@ -54,7 +54,7 @@ public final class InterruptGuard {
     void interruptIfIn(Object wanted, Thread thread) {
         if (state.get() == wanted && state.compareAndSet(wanted, INTERRUPTING)) {
             try {
-                CancelScope.interrupt(thread);
+                CancelScope.interrupt(thread, null);
             } finally {
                 state.set(wanted);
             }

@@ -208,6 +208,11 @@ public final class TaskRunner implements RunObserver {
     }
 
     @Override
+    public boolean isWorker() {
+        return onWorker;
+    }
+
+    @Override
     public boolean isWorkerOf(FutureOwner owner) {
         return onWorker
                 && owner instanceof SubmitTarget target
