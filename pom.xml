@@ -17,6 +17,7 @@
     <module>pool-metrics</module>
     <module>pool-spring</module>
     <module>examples</module>
+    <module>examples/service</module>
     <module>examples/tracing</module>
     <module>stress</module>
     <module>benchmarks</module>

@@ -12,6 +12,8 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aot.AotDetector;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.config.DestructionAwareBeanPostProcessor;
 import org.springframework.beans.factory.support.AbstractBeanDefinition;
@@ -19,7 +21,9 @@ import org.springframework.beans.factory.support.MergedBeanDefinitionPostProcess
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.aot.AbstractAotProcessor;
 import org.springframework.core.PriorityOrdered;
+import org.springframework.core.SpringProperties;
 import org.springframework.util.ClassUtils;
 
 /**
@@ -82,20 +86,27 @@ final class ExecutorBeanRegistry
     /** {@code type} is the class of the instance, and not the type that the definition declares. */
     @Override
     public void postProcessMergedBeanDefinition(RootBeanDefinition definition, Class<?> type, String name) {
-        if (!ExecutorBean.isSluiceExecutor(type)) {
+        // Ahead of time there is no instance yet, and a change made now would be taken for the user's own.
+        if (!ExecutorBean.isSluiceExecutor(type) || SpringProperties.getFlag(AbstractAotProcessor.AOT_PROCESSING)) {
             return;
         }
         if (!definition.isSingleton()) {
             nonSingletons.add(name);
         }
-        String destroyMethod = definition.getDestroyMethodName();
-        if ((destroyMethod == null || destroyMethod.equals(AbstractBeanDefinition.INFER_METHOD))
-                && !DisposableBean.class.isAssignableFrom(type)) {
+        if (isInferred(definition.getDestroyMethodName()) && !DisposableBean.class.isAssignableFrom(type)) {
             stoppedBySluice.add(name);
             if (!overridesClose(type)) {
                 definition.setDestroyMethodName("");
             }
         }
+    }
+
+    /** Code that was generated ahead of time names the method that Spring inferred then. */
+    private static boolean isInferred(@Nullable String destroyMethod) {
+        return destroyMethod == null
+                || destroyMethod.equals(AbstractBeanDefinition.INFER_METHOD)
+                || (AotDetector.useGeneratedArtifacts()
+                        && List.of("close", "shutdown").contains(destroyMethod));
     }
 
     /** Spring still calls a subclass's own {@code close()}, after the stop. */

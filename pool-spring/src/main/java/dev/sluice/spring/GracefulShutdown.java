@@ -152,7 +152,7 @@ final class GracefulShutdown {
     }
 
     /** Whether this is a thread of the pool. A lane has no public reference to its pool, so that is found by name. */
-    private static boolean ownsCurrentThread(Monitored executor) {
+    static boolean ownsCurrentThread(Monitored executor) {
         if (!(executor instanceof Pool pool)) {
             return Sluice.pools().stream()
                     .anyMatch(live -> executor.name().startsWith(live.name() + "/") && ownsCurrentThread(live));

@@ -1,17 +1,14 @@
 package dev.sluice.spring;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static org.springframework.boot.actuate.endpoint.web.WebEndpointResponse.STATUS_BAD_REQUEST;
 import static org.springframework.boot.actuate.endpoint.web.WebEndpointResponse.STATUS_NOT_FOUND;
 
-import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Iterables;
-import com.google.common.collect.Maps;
-import dev.sluice.Sluice;
+import dev.sluice.api.Monitored;
 import dev.sluice.api.Pool;
-import dev.sluice.api.PoolStats;
 import dev.sluice.api.internal.SettingsParser;
+import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +18,7 @@ import org.springframework.boot.actuate.endpoint.annotation.Selector;
 import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
 import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
+import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
 import org.springframework.core.env.Environment;
 
 /**
@@ -34,159 +32,136 @@ final class PoolEndpoint {
     private static final String DEFAULT_ACCESS = "management.endpoints.access.default";
     private static final int STATUS_FORBIDDEN = 403;
 
-    private final ExecutorBeanRegistry executors;
-    private final @Nullable WebLimiter web;
+    private final EndpointTargets targets;
+    private final PoolReloader reloader;
 
     /** Boot also takes the older {@code enabled=true} for unrestricted access, though people set it in order to read. */
     private final boolean writable;
 
-    PoolEndpoint(ExecutorBeanRegistry executors, @Nullable WebLimiter web, Environment environment) {
-        this.executors = executors;
-        this.web = web;
+    PoolEndpoint(EndpointTargets targets, PoolReloader reloader, Environment environment) {
+        this.targets = targets;
+        this.reloader = reloader;
         Access byDefault = environment.getProperty(DEFAULT_ACCESS, Access.class, Access.READ_ONLY);
         writable = environment.getProperty(ACCESS, Access.class, byDefault) == Access.UNRESTRICTED;
     }
 
     @ReadOperation
     public Map<String, Object> list() {
-        return Map.of(
-                "pools",
-                new TreeMap<>(Maps.transformValues(pools(), PoolEndpoint::summary)),
-                "limiters",
-                web == null ? Map.of() : Map.of(WebLimiter.NAME, limiterSummary(web)));
+        return Map.of("pools", targets.summaries(targets.pools()), "limiters", targets.summaries(targets.limiters()));
     }
 
     @ReadOperation
     public WebEndpointResponse<Object> dump(@Selector String name) {
-        WebLimiter limiter = limiterNamed(name);
-        if (limiter != null) {
-            return new WebEndpointResponse<>(limiterSummary(limiter));
-        }
-        return respond(
-                name,
-                pool -> ImmutableMap.builder()
-                        .putAll(summary(pool))
-                        .put("dump", pool.dump().toString().lines().toList())
-                        .buildOrThrow());
+        return withTarget(name, target -> {
+            Map<String, Object> shown = new LinkedHashMap<>(targets.summary(target));
+            if (target instanceof Pool pool) {
+                shown.put("dump", pool.dump().toString().lines().toList());
+            }
+            return new WebEndpointResponse<>(shown);
+        });
     }
 
     @ReadOperation(produces = "text/plain;charset=UTF-8")
     public @Nullable String dumpAsText(@Selector String name) {
-        WebLimiter limiter = limiterNamed(name);
-        if (limiter != null) {
-            return limiter.limiter().toString();
-        }
-        Pool pool = pools().get(name);
-        return pool == null ? null : pool.dump().toString();
+        Monitored target = targets.poolsAndLimiters().get(name);
+        return target == null ? null : target instanceof Pool pool ? pool.dump().toString() : target.toString();
     }
 
-    /** The settings are one string, since the Actuator passes on only the members of a body that it can name. */
+    @ReadOperation
+    public WebEndpointResponse<Object> lane(@Selector String name, @Selector String lanes, @Selector String lane) {
+        return withLane(name, lanes, lane, target -> new WebEndpointResponse<>(targets.summary(target)));
+    }
+
+    @WriteOperation
+    public WebEndpointResponse<Object> reload() {
+        return write(() -> Map.of("changed", reloader.reload()));
+    }
+
+    /** The settings are one string, since the Actuator passes on only the JSON fields that match a parameter's name. */
     @WriteOperation
     public WebEndpointResponse<Object> reconfigure(@Selector String name, String settings) {
-        WebLimiter limiter = limiterNamed(name);
-        if (limiter != null) {
-            return ifWritable(() -> attempt(() -> {
-                limiter.reconfigure(SettingsParser.split(settings));
-                PoolLog.info(
-                        limiter.limiter(), "reconfigured through the Actuator: " + PoolLog.join(limiter.settings()));
-                return limiterSummary(limiter);
-            }));
-        }
-        return change(name, pool -> {
-            Map<String, String> byName = SettingsParser.split(settings);
-            pool.reconfigure(current -> current.settings(byName));
-            return changed(pool, "reconfigured through the Actuator: " + PoolLog.settingsOf(pool));
+        return withTarget(name, target -> reconfigure(target, settings));
+    }
+
+    @WriteOperation
+    public WebEndpointResponse<Object> reconfigureLane(
+            @Selector String name, @Selector String lanes, @Selector String lane, String settings) {
+        return withLane(name, lanes, lane, target -> reconfigure(target, settings));
+    }
+
+    private WebEndpointResponse<Object> reconfigure(Monitored target, String settings) {
+        return write(() -> {
+            targets.reconfigure(target, SettingsParser.split(settings));
+            PoolLog.info(target, "reconfigured through the Actuator: " + PoolLog.join(targets.settingsOf(target)));
+            return targets.summary(target);
         });
     }
 
     @WriteOperation
     public WebEndpointResponse<Object> pauseOrResume(@Selector String name, @Selector String action) {
-        return change(name, pool -> {
-            switch (action) {
-                case "pause" -> pool.pause();
-                case "resume" -> pool.resume();
-                default ->
-                    throw new IllegalArgumentException("action is \"" + action + "\", but must be pause or resume.");
-            }
-            return changed(pool, action + "d through the Actuator");
-        });
+        return with(
+                targets.pools(),
+                "pool",
+                name,
+                pool -> write(() -> {
+                    switch (action) {
+                        case "pause" -> {
+                            checkArgument(
+                                    !GracefulShutdown.ownsCurrentThread(pool),
+                                    "%s runs this request, and so could not run the one that resumes it. Give the Actuator a port of its own.",
+                                    name);
+                            pool.pause();
+                        }
+                        case "resume" -> pool.resume();
+                        default ->
+                            throw new IllegalArgumentException("action is \"" + action
+                                    + "\", but must be pause or resume. A lane is at " + name + "/lanes/<lane>.");
+                    }
+                    PoolLog.info(pool, action + "d through the Actuator");
+                    return targets.summary(pool);
+                }));
     }
 
-    private WebEndpointResponse<Object> change(String name, Function<Pool, Object> operation) {
-        return ifWritable(() -> respond(name, operation));
+    private WebEndpointResponse<Object> withTarget(
+            String name, Function<Monitored, WebEndpointResponse<Object>> operation) {
+        return with(targets.poolsAndLimiters(), "pool or limiter", name, operation);
     }
 
-    private WebEndpointResponse<Object> ifWritable(Supplier<WebEndpointResponse<Object>> operation) {
-        return writable
-                ? operation.get()
-                : error(STATUS_FORBIDDEN, "The pools are read-only here. Set " + ACCESS + " to unrestricted.");
+    /** The Actuator's paths have no fixed parts, so the word "lanes" is a selector too. */
+    private WebEndpointResponse<Object> withLane(
+            String name, String lanes, String lane, Function<Monitored, WebEndpointResponse<Object>> operation) {
+        return lanes.equals("lanes")
+                ? with(
+                        targets.pools(),
+                        "pool",
+                        name,
+                        pool -> with(EndpointTargets.lanesOf(pool), "lane", lane, operation))
+                : error(STATUS_NOT_FOUND, "A lane or a keyed executor is at " + name + "/lanes/" + lane + ".");
     }
 
-    private WebEndpointResponse<Object> respond(String name, Function<Pool, Object> operation) {
-        Map<String, Pool> pools = pools();
-        Pool pool = pools.get(name);
-        if (pool == null) {
-            return error(STATUS_NOT_FOUND, "No pool is named \"" + name + "\". The pools are " + pools.keySet() + ".");
-        }
-        return attempt(() -> operation.apply(pool));
+    private static <T> WebEndpointResponse<Object> with(
+            Map<String, T> known, String noun, String name, Function<T, WebEndpointResponse<Object>> operation) {
+        T found = known.get(name);
+        return found == null
+                ? error(
+                        STATUS_NOT_FOUND,
+                        "No " + noun + " is named \"" + name + "\". There are " + known.keySet() + ".")
+                : operation.apply(found);
     }
 
     /** An error goes in the body, since Boot hides the message of an exception. */
-    private static WebEndpointResponse<Object> attempt(Supplier<Object> operation) {
+    private WebEndpointResponse<Object> write(Supplier<Object> operation) {
+        if (!writable) {
+            return error(STATUS_FORBIDDEN, "The pools are read-only here. Set " + ACCESS + " to unrestricted.");
+        }
         try {
             return new WebEndpointResponse<>(operation.get());
-        } catch (IllegalArgumentException e) {
+        } catch (IllegalArgumentException | IllegalStateException | InvalidConfigurationPropertyValueException e) {
             return error(STATUS_BAD_REQUEST, String.valueOf(e.getMessage()));
         }
     }
 
-    private @Nullable WebLimiter limiterNamed(String name) {
-        return name.equals(WebLimiter.NAME) ? web : null;
-    }
-
-    /** Every live pool of the process. Of two with one name, a bean is the one shown. */
-    private Map<String, Pool> pools() {
-        Map<String, Pool> byName = new TreeMap<>();
-        Sluice.pools().forEach(pool -> byName.put(pool.name(), pool));
-        Iterables.filter(executors.all(), Pool.class).forEach(pool -> byName.put(pool.name(), pool));
-        return byName;
-    }
-
-    private static Map<String, Object> changed(Pool pool, String how) {
-        PoolLog.info(pool, how);
-        return summary(pool);
-    }
-
     private static WebEndpointResponse<Object> error(int status, String message) {
         return new WebEndpointResponse<>(Map.of("error", message), status);
-    }
-
-    private static Map<String, Object> summary(Pool pool) {
-        PoolStats stats = pool.stats();
-        return load(stats)
-                .put("state", stats.state())
-                .put("paused", pool.isPaused())
-                .put("threads", stats.threads())
-                .put("scheduled", stats.scheduled())
-                .put("settings", pool.config().toSettings())
-                .buildOrThrow();
-    }
-
-    private static Map<String, Object> limiterSummary(WebLimiter web) {
-        return load(web.limiter().stats())
-                .put("capacity", web.limiter().config().queueCapacity())
-                .put("settings", web.settings())
-                .buildOrThrow();
-    }
-
-    private static ImmutableMap.Builder<String, Object> load(PoolStats stats) {
-        return ImmutableMap.<String, Object>builder()
-                .put("limit", stats.limit())
-                .put("suggestedLimit", stats.suggestedLimit())
-                .put("limitReason", stats.limitReason())
-                .put("active", stats.active())
-                .put("queued", stats.queued())
-                .put("endings", stats.endings())
-                .put("rejections", stats.rejections());
     }
 }

@@ -47,6 +47,8 @@ final class PoolLifecycle implements SmartLifecycle {
         for (Monitored executor : executors.all()) {
             if (executor instanceof Pool) {
                 PoolLog.info(executor, PoolLog.settingsOf(executor) + " (processors: " + processors + ")");
+            } else if (!executor.settings().isEmpty()) {
+                PoolLog.info(executor, PoolLog.settingsOf(executor));
             }
         }
         running = true;

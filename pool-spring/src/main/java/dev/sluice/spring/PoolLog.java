@@ -3,6 +3,7 @@ package dev.sluice.spring;
 import com.google.common.base.Joiner;
 import dev.sluice.api.Limiter;
 import dev.sluice.api.Monitored;
+import dev.sluice.api.Pool;
 import java.util.Map;
 import org.springframework.core.log.LogAccessor;
 
@@ -26,8 +27,12 @@ final class PoolLog {
         LOG.error(cause, line(pool, message));
     }
 
+    static void error(String message, Throwable cause) {
+        LOG.error(cause, message);
+    }
+
     static String settingsOf(Monitored pool) {
-        return join(pool.config().toSettings());
+        return join(pool.settings());
     }
 
     static String join(Map<String, String> settings) {
@@ -35,6 +40,7 @@ final class PoolLog {
     }
 
     private static String line(Monitored pool, String message) {
-        return (pool instanceof Limiter ? "Limiter" : "Pool") + " \"" + pool.name() + "\": " + message;
+        return (pool instanceof Pool ? "Pool" : pool instanceof Limiter ? "Limiter" : "Lane") + " \"" + pool.name()
+                + "\": " + message;
     }
 }

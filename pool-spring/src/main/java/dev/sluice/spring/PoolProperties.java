@@ -1,8 +1,10 @@
 package dev.sluice.spring;
 
+import java.util.Map;
+
 /**
  * The keys under {@code sluice.pools.<name>}, for IDEs, which complete the keys of a map's values from their type.
- * Nothing is bound to it: the values go to {@link dev.sluice.api.PoolSettings#settings} as text.
+ * Nothing is bound to these types: the values go to {@link dev.sluice.api.PoolSettings#settings} and its like as text.
  */
 record PoolProperties(
         String threads,
@@ -11,6 +13,7 @@ record PoolProperties(
         String keepAlive,
         Boolean coreThreadsTimeOut,
         String queueCapacity,
+        String totalLaneCapacity,
         String growth,
         String adaptive,
         String maxWait,
@@ -25,4 +28,20 @@ record PoolProperties(
         Boolean jmx,
         Boolean scheduled,
         String maxTimers,
-        Boolean cancelTimersOnShutdown) {}
+        Boolean cancelTimersOnShutdown,
+        Map<String, OfLane> lanes,
+        Map<String, OfKeyed> keyed) {
+
+    record OfLane(String threads, String queueCapacity, String adaptive, String maxWait, String onReject) {}
+
+    record OfKeyed(
+            String threads,
+            String adaptive,
+            String capacity,
+            String capacityPerKey,
+            String afterFailure,
+            String onReject) {}
+
+    /** The keys under {@code sluice.limiters.<name>}. */
+    record OfLimiter(String threads, String capacity, String adaptive, String maxWait, Boolean jmx) {}
+}

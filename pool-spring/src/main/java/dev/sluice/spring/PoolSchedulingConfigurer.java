@@ -1,11 +1,19 @@
 package dev.sluice.spring;
 
+import static java.util.Objects.requireNonNullElseGet;
 import static org.springframework.beans.factory.BeanFactoryUtils.beanNamesForTypeIncludingAncestors;
 import static org.springframework.beans.factory.annotation.BeanFactoryAnnotationUtils.qualifiedBeanOfType;
 
+import dev.sluice.ManualClock;
 import dev.sluice.api.ScheduledPool;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanNotOfRequiredTypeException;
@@ -51,7 +59,7 @@ final class PoolSchedulingConfigurer implements SchedulingConfigurer {
             return onlyOrPrimary;
         }
         List<String> own = all.stream()
-                .filter(name -> !PoolBeanRegistrar.isDeclared(beans, name))
+                .filter(name -> !DeclaredBeans.isDeclared(beans, name))
                 .toList();
         Stream<String> chosen = own.size() == 1
                 ? own.stream()
@@ -72,6 +80,9 @@ final class PoolSchedulingConfigurer implements SchedulingConfigurer {
         /** Spring's own router. It has the fallback thread for when there is no scheduler bean, and Spring destroys it. */
         private final TaskScheduler springRouter;
 
+        @SuppressWarnings("ThreadLocalUsage") // It belongs to this context's router.
+        private final ThreadLocal<@Nullable Instant> lastReading = new ThreadLocal<>();
+
         Router(TaskScheduler springRouter) {
             this.springRouter = springRouter;
         }
@@ -87,8 +98,48 @@ final class PoolSchedulingConfigurer implements SchedulingConfigurer {
 
         @Override
         protected TaskScheduler determineDefaultScheduler() {
+            if (beans.containsBean(BootExecutors.SCHEDULER)
+                    && DeclaredBeans.isDeclared(beans, BootExecutors.SCHEDULER)
+                    && beans.getBean(BootExecutors.SCHEDULER) instanceof TaskScheduler named) {
+                return named;
+            }
             ScheduledExecutorService executor = defaultExecutor();
             return executor == null ? springRouter : adapt(executor);
+        }
+
+        /** Spring turns an initial delay into a start time by this clock, before it is known which scheduler gets the job. */
+        @Override
+        public Clock getClock() {
+            InstantSource remembering = () -> {
+                Instant now = Instant.now();
+                lastReading.set(now);
+                return now;
+            };
+            return remembering.withZone(ZoneId.systemDefault());
+        }
+
+        /** The same delay from now, on the clock of the job's scheduler, if that is a manual one. */
+        private Instant onItsClock(Runnable job, Instant start) {
+            Instant reading = requireNonNullElseGet(lastReading.get(), Instant::now);
+            lastReading.remove();
+            return determineTargetScheduler(job).getClock() instanceof ManualClock manual
+                    ? manual.instant().plus(Duration.between(reading, start))
+                    : start;
+        }
+
+        @Override
+        public ScheduledFuture<?> schedule(Runnable job, Instant start) {
+            return super.schedule(job, onItsClock(job, start));
+        }
+
+        @Override
+        public ScheduledFuture<?> scheduleAtFixedRate(Runnable job, Instant start, Duration period) {
+            return super.scheduleAtFixedRate(job, onItsClock(job, start), period);
+        }
+
+        @Override
+        public ScheduledFuture<?> scheduleWithFixedDelay(Runnable job, Instant start, Duration delay) {
+            return super.scheduleWithFixedDelay(job, onItsClock(job, start), delay);
         }
     }
 }

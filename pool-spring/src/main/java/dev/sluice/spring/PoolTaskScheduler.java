@@ -6,6 +6,7 @@ import com.google.common.util.concurrent.ListenableScheduledFuture;
 import dev.sluice.api.AfterFailure;
 import dev.sluice.api.Labelled;
 import dev.sluice.api.ScheduledPool;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.ScheduledFuture;
@@ -29,6 +30,12 @@ public class PoolTaskScheduler implements TaskScheduler {
     public PoolTaskScheduler(ScheduledPool pool) {
         this.pool = requireNonNull(pool, "pool is null. Give one from buildScheduled().");
         Submission.listenTo(pool);
+    }
+
+    /** The pool's, so that a cron job follows a {@code ManualClock}. */
+    @Override
+    public Clock getClock() {
+        return pool.clock();
     }
 
     @Override

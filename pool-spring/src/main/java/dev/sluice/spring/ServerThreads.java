@@ -1,7 +1,11 @@
 package dev.sluice.spring;
 
+import dev.sluice.api.Growth;
+import dev.sluice.api.Pool;
 import dev.sluice.api.PoolConfig;
 import java.util.Map;
+import java.util.Optional;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.MapPropertySource;
@@ -34,7 +38,14 @@ record ServerThreads(int capacity, int withoutLimiter) {
         }
     }
 
-    static ServerThreads in(ConfigurableEnvironment environment) {
+    static ServerThreads in(ConfigurableEnvironment environment, BeanFactory beans) {
+        Optional<String> pool = BootExecutors.beanNamedBy(environment, Declarations.TOMCAT_EXECUTOR);
+        if (pool.isPresent()) {
+            PoolConfig config = beans.getBean(pool.get(), Pool.class).config();
+            int threads =
+                    config.growth() == Growth.THREADS_FIRST ? config.maxThreads() : Math.max(1, config.coreThreads());
+            return new ServerThreads(lessReserve(threads), threads);
+        }
         if (areVirtual(environment)) {
             return new ServerThreads(PoolConfig.UNBOUNDED, PoolConfig.UNBOUNDED);
         }
@@ -42,10 +53,13 @@ record ServerThreads(int capacity, int withoutLimiter) {
                 .bind(MAX, Integer.class)
                 .map(threads -> threads > 0 ? threads : DEFAULT_MAX) // As Boot reads it.
                 .orElseGet(() -> DEFAULT_MAX);
-        // Without threads to spare, excess requests and health checks would queue in the server, and never get here.
-        int reserve = Math.max(2, max / 10);
         boolean raised = environment.getPropertySources().contains(RAISED_SOURCE);
-        return new ServerThreads(Math.max(1, max - reserve), raised ? DEFAULT_MAX : max);
+        return new ServerThreads(lessReserve(max), raised ? DEFAULT_MAX : max);
+    }
+
+    /** Without threads to spare, excess requests and health checks would queue in the server, and never get here. */
+    private static int lessReserve(int threads) {
+        return Math.max(1, threads - Math.max(2, threads / 10));
     }
 
     /** The rule of Boot's {@code Threading}, which is in another package in each Boot. */

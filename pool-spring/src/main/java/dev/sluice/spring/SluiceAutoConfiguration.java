@@ -14,13 +14,14 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.Lazy;
 import org.springframework.core.env.Environment;
 import org.springframework.web.servlet.config.annotation.AsyncSupportConfigurer;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 
 /**
- * Makes a {@link Pool} bean of each {@code sluice.pools.<name>}, and gives every pool bean meters, a graceful stop and
- * a place in the Actuator. With {@code sluice.web.adaptive}, it puts a {@link Limiter} in front of a servlet application.
+ * Makes a {@link Pool} bean of each {@code sluice.pools.<name>}, and beans of its lanes and of each {@code
+ * sluice.limiters.<name>}. It gives them meters, a graceful stop, reloading and a place in the Actuator. With {@code sluice.web.adaptive}, it puts a {@link Limiter} in front of a servlet application.
  * Spring Boot finds this class by itself; name it only to exclude it or to order another.
  */
 @AutoConfiguration
@@ -54,6 +55,15 @@ public final class SluiceAutoConfiguration {
         return new PoolLifecycle(context, executors);
     }
 
+    /** Not lazy, since it notes the properties as they are at start-up. */
+    @Bean
+    @Lazy(false)
+    PoolReloader sluicePoolReloader(
+            ConfigurableApplicationContext context, PoolBeanRegistrar registrar, ObjectProvider<WebLimiter> web) {
+        return new PoolReloader(
+                context.getEnvironment(), context.getBeanFactory(), registrar.declared(), web.getIfAvailable());
+    }
+
     @Bean
     ScheduledPoolPauser sluiceScheduledPoolPauser(
             ConfigurableApplicationContext context, ExecutorBeanRegistry executors) {
@@ -71,7 +81,7 @@ public final class SluiceAutoConfiguration {
                 ObjectProvider<MeterRegistry> registries,
                 Environment environment) {
             boolean timed = Binder.get(environment)
-                    .bind(PoolDefinitions.TIMERS, Boolean.class)
+                    .bind(Declarations.TIMERS, Boolean.class)
                     .orElseGet(() -> true);
             return new PoolMetricsRegistrar(executors, limiters, registries, timed);
         }
@@ -100,8 +110,13 @@ public final class SluiceAutoConfiguration {
         @Bean
         @ConditionalOnAvailableEndpoint
         PoolEndpoint sluiceEndpoint(
-                ExecutorBeanRegistry executors, ObjectProvider<WebLimiter> web, Environment environment) {
-            return new PoolEndpoint(executors, web.getIfAvailable(), environment);
+                ExecutorBeanRegistry executors,
+                ObjectProvider<Limiter> limiters,
+                ObjectProvider<WebLimiter> web,
+                PoolReloader reloader,
+                Environment environment) {
+            return new PoolEndpoint(
+                    new EndpointTargets(executors, limiters, web.getIfAvailable()), reloader, environment);
         }
     }
 }

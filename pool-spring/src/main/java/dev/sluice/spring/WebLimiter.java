@@ -7,22 +7,25 @@ import dev.sluice.api.Limiter;
 import dev.sluice.api.LimiterSettings;
 import dev.sluice.api.PoolConfig;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /** The limiter in front of a servlet application. It fits the settings that were asked for to the server's threads. */
 final class WebLimiter {
 
     static final String NAME = "web-requests";
 
-    private final ServerThreads server;
+    /** Read at each change, since a pool that serves the requests may have been resized. */
+    private final Supplier<ServerThreads> server;
+
     private final Limiter limiter;
 
     /** Kept apart from the limiter's own, so that they come back when it is switched on again. */
     private PoolConfig requested;
 
-    WebLimiter(PoolConfig requested, ServerThreads server) {
+    WebLimiter(PoolConfig requested, Supplier<ServerThreads> server) {
         this.server = server;
         this.requested = requested;
-        limiter = Sluice.limiter(NAME, settings -> fit(settings, requested, server));
+        limiter = Sluice.limiter(NAME, settings -> fit(settings, requested, server.get()));
     }
 
     Limiter limiter() {
@@ -31,9 +34,16 @@ final class WebLimiter {
 
     /** @throws IllegalArgumentException if any change is bad; none is then made */
     synchronized void reconfigure(Map<String, String> changes) {
-        PoolConfig changed = WebProperties.change(requested, changes);
-        limiter.reconfigure(settings -> fit(settings, changed, server));
+        replace(WebProperties.change(requested, changes));
+    }
+
+    synchronized void replace(PoolConfig changed) {
+        limiter.reconfigure(settings -> fit(settings, changed, server.get()));
         requested = changed;
+    }
+
+    synchronized void fitToServer() {
+        replace(requested);
     }
 
     /** The settings in force, by name. */

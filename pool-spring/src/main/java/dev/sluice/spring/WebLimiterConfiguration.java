@@ -3,6 +3,7 @@ package dev.sluice.spring;
 import dev.sluice.api.Limiter;
 import jakarta.servlet.DispatcherType;
 import java.util.List;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
@@ -46,8 +47,9 @@ final class WebLimiterConfiguration {
     }
 
     @Bean
-    WebLimiter sluiceWebLimiter(ConfigurableEnvironment environment) {
-        WebLimiter web = new WebLimiter(WebProperties.settings(environment), ServerThreads.in(environment));
+    WebLimiter sluiceWebLimiter(ConfigurableEnvironment environment, BeanFactory beans) {
+        WebLimiter web =
+                new WebLimiter(WebProperties.settings(environment), () -> ServerThreads.in(environment, beans));
         PoolLog.info(web.limiter(), PoolLog.join(web.settings()));
         return web;
     }

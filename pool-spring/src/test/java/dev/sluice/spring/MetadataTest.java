@@ -7,6 +7,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import com.google.common.base.CaseFormat;
 import com.google.common.collect.Lists;
 import dev.sluice.Sluice;
+import dev.sluice.api.Monitored;
+import dev.sluice.api.Pool;
 import dev.sluice.api.internal.PoolConfigBuilder;
 import dev.sluice.api.internal.Setting;
 import dev.sluice.api.internal.SettingsParser;
@@ -17,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -40,7 +43,7 @@ class MetadataTest {
                     .getAllProperties();
         }
         all.forEach((name, property) -> {
-            if (name.startsWith(ANY_POOL)) {
+            if (name.startsWith(ANY_POOL) && name.lastIndexOf('*') < ANY_POOL.length()) {
                 ofAPool.put(name.substring(ANY_POOL.length()), property);
             }
         });
@@ -49,8 +52,8 @@ class MetadataTest {
     @Test
     void theKeysAreThoseOfTheTable() {
         Set<String> keys = new HashSet<>(Lists.transform(Setting.all(), Setting::name));
-        keys.add(PoolDefinition.SCHEDULED);
-        keys.remove(PoolDefinition.STOP_ON_EXIT);
+        keys.addAll(List.of(Declaration.SCHEDULED, "lanes", "keyed"));
+        keys.remove(Declaration.STOP_ON_EXIT);
         assertEquals(keys, ofAPool.keySet());
         assertEquals(
                 keys,
@@ -59,9 +62,9 @@ class MetadataTest {
                         .collect(toSet()));
         assertEquals(
                 "java.util.Map<java.lang.String," + PoolProperties.class.getName() + ">",
-                all.get(PoolDefinitions.POOLS).getType());
-        assertEquals("java.lang.String", all.get(PoolDefinitions.TASK_EXECUTOR).getType());
-        assertEquals(true, all.get(PoolDefinitions.TIMERS).getDefaultValue());
+                all.get(Declarations.POOLS).getType());
+        assertEquals("java.lang.String", all.get(Declarations.TASK_EXECUTOR).getType());
+        assertEquals(true, all.get(Declarations.TIMERS).getDefaultValue());
         WebProperties.SETTINGS.forEach(key -> assertEquals(
                 "java.lang.String", all.get(WebProperties.PREFIX + key).getType()));
     }
@@ -79,7 +82,7 @@ class MetadataTest {
         for (RecordComponent component : PoolProperties.class.getRecordComponents()) {
             Setting<?> setting = SettingsParser.find(component.getName()).orElse(null);
             if (setting == null) {
-                continue; // "scheduled" is Spring's own.
+                continue; // "scheduled", "lanes" and "keyed" are Spring's own.
             }
             ConfigurationMetadataProperty property = ofAPool.get(setting.name());
             Object expected = setting.hasDefault() ? setting.defaultValue() : null;
@@ -94,5 +97,31 @@ class MetadataTest {
             // A declared pool cancels its timers unless it is told not to.
             assertEquals(setting.equals(Setting.CANCEL_TIMERS_ON_SHUTDOWN) ? true : expected, stated, setting.name());
         }
+    }
+
+    @Test
+    void theKeysAndDefaultsOfLanesAndLimitersAreTheirOwn() {
+        try (Pool pool = Sluice.single("p")) {
+            check(ANY_POOL + "lanes", PoolProperties.OfLane.class, pool.lane("lane", lane -> {}));
+            check(ANY_POOL + "keyed", PoolProperties.OfKeyed.class, pool.keyed("keys", keys -> {}));
+            check(Declarations.LIMITERS, PoolProperties.OfLimiter.class, Sluice.limiter("limiter", limiter -> {}));
+        }
+    }
+
+    private void check(String group, Class<?> type, Monitored withDefaults) {
+        Map<String, String> defaults = withDefaults.settings();
+        Map<String, Object> stated = new HashMap<>();
+        for (RecordComponent component : type.getRecordComponents()) {
+            String key = CaseFormat.LOWER_CAMEL.to(CaseFormat.LOWER_HYPHEN, component.getName());
+            stated.put(key, all.get(group + ".*." + key).getDefaultValue());
+        }
+        stated.remove(Declaration.JMX);
+        withDefaults.reconfigure(stated);
+
+        assertEquals(defaults.keySet(), stated.keySet());
+        assertEquals(defaults, withDefaults.settings());
+        assertEquals(
+                "java.util.Map<java.lang.String," + type.getName() + ">",
+                all.get(group).getType());
     }
 }

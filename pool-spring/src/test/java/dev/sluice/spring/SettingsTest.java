@@ -102,6 +102,16 @@ class SettingsTest {
             pools.a.stop-on-exit=5s                         | pools.a.stop-on-exit | Leave it out
             pools.a=4                                       | pools.a              | Write sluice.pools.a.threads
             pools.applicationTaskExecutor.threads=1         | pools.applicationTaskExecutor | Another bean is named
+            pools.a.lanes.b.threads=0                       | pools.a.lanes.b.threads | at least 1
+            pools.a.lanes.b.max-threads=2                   | pools.a.lanes.b.max-threads | Did you mean threads?
+            pools.a.lanes.b=2                               | pools.a.lanes.b      | Write sluice.pools.a.lanes.b.threads
+            pools.a.lanes.a.threads=1                       | pools.a.lanes.a      | Rename the lane
+            pools.a.lane.b.threads=1                        | pools.a.lane.b.threads | is not a setting
+            pools.a.keyed.b.on-reject=caller-runs           | pools.a.keyed.b.on-reject | Use block()
+            pools.a.keyed.b.after-failure=stop              | pools.a.keyed.b.after-failure | continue or halt
+            limiters.a.max-wait=5                           | limiters.a.max-wait  | a duration with its unit
+            pools.a.threads=1 task-scheduler=a              | task-scheduler       | scheduled=true
+            pools.a.threads=1 tomcat-executor=b             | tomcat-executor      | The pool beans are [a]
             pool.a.threads=4                                | pool.a.threads       | no such property
             web.max-wiat=1s                                 | web.max-wiat         | no such property
             pools.a.threads=1 task-executor=b               | task-executor        | The pool beans are [a]
@@ -167,7 +177,7 @@ class SettingsTest {
                 Throwables.getRootCause(assertThrows(RuntimeException.class, start)));
     }
 
-    private static SpringApplicationBuilder withVariables(Map<String, Object> variables) {
+    static SpringApplicationBuilder withVariables(Map<String, Object> variables) {
         StandardEnvironment environment = new StandardEnvironment();
         String name = StandardEnvironment.SYSTEM_ENVIRONMENT_PROPERTY_SOURCE_NAME;
         environment.getPropertySources().replace(name, new SystemEnvironmentPropertySource(name, variables));

@@ -1,6 +1,7 @@
 package dev.sluice.spring;
 
 import static dev.sluice.spring.Apps.resultOf;
+import static dev.sluice.spring.Apps.threadName;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -46,6 +47,11 @@ class WebApplicationTest {
         @GetMapping("/callable")
         Callable<String> callable() {
             return Apps::threadName;
+        }
+
+        @GetMapping("/thread")
+        String thread() {
+            return threadName();
         }
 
         @GetMapping("/stats")
@@ -121,6 +127,7 @@ class WebApplicationTest {
                 "spring.mvc.async.request-timeout=1h")) {
             Pool orders = app.getBean(Pool.class);
             assertEquals(403, post("/orders/pause", "{}").statusCode());
+            assertEquals(403, post("", "{}").statusCode());
             assertEquals(403, post("/orders", "{\"settings\": \"threads=5\"}").statusCode());
             assertFalse(orders.isPaused());
             assertEquals("orders-1", get("/callable").body());
@@ -132,6 +139,40 @@ class WebApplicationTest {
                         settings -> settings.settings(Map.of("queue-capacity", "0", "on-reject", "discard")));
                 assertEquals(503, get("/callable").statusCode());
             }
+        }
+    }
+
+    @Test
+    void tomcatStaysOnItsPoolUnderVirtualThreadsAndTheEndpointChangesLanesAndLimiters() throws Exception {
+        try (var app = start(
+                "management.endpoint.sluice.access=unrestricted",
+                "spring.threads.virtual.enabled=true",
+                "sluice.tomcat-executor=http",
+                "sluice.web.adaptive=true",
+                "sluice.pools.http.threads=20",
+                "sluice.pools.orders.lanes.db.threads=2",
+                "sluice.pools.orders.keyed.accounts=",
+                "sluice.limiters.partner.threads=3")) {
+            String thread = get("/thread").body();
+            assertTrue(thread.matches("http-[0-9]+"), thread);
+            assertEquals(18, at(get("/actuator/sluice/web-requests"), "capacity"));
+            post("/http", "{\"settings\": \"threads=50\"}");
+            assertEquals(400, post("/http/pause", "{}").statusCode());
+            assertEquals(45, at(get("/actuator/sluice/web-requests"), "capacity"));
+
+            assertEquals("2", at(get("/actuator/sluice"), "pools", "orders", "lanes", "db", "settings", "threads"));
+            for (String path : List.of("/orders/lanes/db", "/orders/lanes/accounts", "/partner")) {
+                assertEquals(7, at(post(path, "{\"settings\": \"threads=7\"}"), "limit"));
+                assertEquals(400, post(path, "{\"settings\": \"threads=0\"}").statusCode());
+                assertEquals("7", at(get("/actuator/sluice" + path), "settings", "threads"));
+            }
+            assertTrue(
+                    get("/actuator/prometheus").body().contains("executor_pool_max_threads{name=\"orders/db\"} 7.0"));
+            assertEquals(404, get("/actuator/sluice/orders/lanes/nothing").statusCode());
+
+            var reloaded = post("", "{}");
+            assertEquals(Map.of("threads", "2"), at(reloaded, "changed", "orders/db"), reloaded::body);
+            assertEquals(18, at(get("/actuator/sluice/web-requests"), "capacity"));
         }
     }
 

@@ -161,12 +161,12 @@ class WebLimiterTest {
                 "/readyz/",
                 "/readyz/more",
                 "/sluice/",
-                "/sluice/a/b/c",
+                "/sluice/a/b/c/d",
                 "/open/../orders",
                 "/orders/../open/a")) {
             assertEquals(503, get(path).statusCode(), path);
         }
-        for (String path : List.of("/up", "/up/", "/up/no/such/part", "/readyz", "/sluice/a/b")) {
+        for (String path : List.of("/up", "/up/", "/up/no/such/part", "/readyz", "/sluice/a/b", "/sluice/a/b/c")) {
             assertNotEquals("shop", post(path, "").body(), path);
             assertNotEquals(
                     "shop",

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Compiles and runs every Java block of README.md and docs/*.md, but for spring.md, which pool-spring tests. */
+/** Compiles and runs every block of code in README.md and docs/*.md, but for spring.md, which quotes examples/service. */
 class DocExamplesTest {
 
     private static final Path CHECKOUT = Path.of("..");

@@ -1,9 +1,11 @@
 package dev.sluice.examples.docs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -18,10 +20,17 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 
-/** A Java block of a Markdown page: a whole class with {@code main}, or the statements of one. */
-record Snippet(String page, int line, String code) {
+/**
+ * A Java or Kotlin block of a Markdown page: a whole program, or the statements of a Java {@code main}. It must print what
+ * each of its {@code // Prints:} comments says.
+ *
+ * @param release the Java that it needs, which its fence may give, as in "java 25"
+ */
+record Snippet(String page, int line, String code, boolean isKotlin, int release) {
 
-    private static final Pattern OPENING_FENCE = Pattern.compile("\\s*```\\s*java(\\s.*)?");
+    private static final Pattern PRINTS = Pattern.compile("// Prints: (.*)");
+
+    private static final Pattern OPENING_FENCE = Pattern.compile("\\s*```\\s*(java|kotlin)(?:\\s+(\\d+))?(\\s.*)?");
     private static final Pattern TOP_LEVEL_CLASS = Pattern.compile("(?m)^(?:public |final )*class (\\w+)");
     private static final Pattern PACKAGE = Pattern.compile("(?m)^package ([\\w.]+);");
     private static final String CLASS_PATH = System.getProperty("java.class.path");
@@ -40,14 +49,19 @@ record Snippet(String page, int line, String code) {
     static List<Snippet> allIn(String page, List<String> lines) {
         List<Snippet> snippets = new ArrayList<>();
         for (int fence = 0; fence < lines.size(); fence++) {
-            if (OPENING_FENCE.matcher(lines.get(fence)).matches()) {
+            Matcher opening = OPENING_FENCE.matcher(lines.get(fence));
+            if (opening.matches()) {
                 List<String> code = lines.stream()
                         .skip(fence + 1L)
                         .takeWhile(line -> !line.strip().startsWith("```"))
                         .toList();
                 assertTrue(fence + 1 + code.size() < lines.size(), page + ":" + (fence + 1) + " is never closed");
-                snippets.add(
-                        new Snippet(page, fence + 1, String.join("\n", code).stripIndent()));
+                snippets.add(new Snippet(
+                        page,
+                        fence + 1,
+                        String.join("\n", code).stripIndent(),
+                        opening.group(1).equals("kotlin"),
+                        Integer.parseInt(requireNonNullElse(opening.group(2), "17"))));
             }
         }
         return snippets;
@@ -55,13 +69,43 @@ record Snippet(String page, int line, String code) {
 
     /** Runs in a JVM of its own, which a pool that is left open keeps from ending. Returns what it printed. */
     String compileAndRun(Path folder, Duration limit) throws IOException, InterruptedException {
+        assumeTrue(Runtime.version().feature() >= release, this + " needs Java " + release);
+        String output = java(folder, limit, isKotlin ? compileKotlin(folder, limit) : compile(folder));
+        PRINTS.matcher(code)
+                .results()
+                .forEach(promise -> assertTrue(
+                        output.lines().anyMatch(promise.group(1)::equals),
+                        this + " did not print " + promise.group(1) + ":\n" + output));
+        return output;
+    }
+
+    private String compileKotlin(Path folder, Duration limit) throws IOException, InterruptedException {
+        Path file = Files.writeString(folder.resolve("Example.kt"), "\n".repeat(line) + code);
+        java(
+                folder,
+                limit,
+                "-XX:TieredStopAtLevel=1",
+                "org.jetbrains.kotlin.cli.jvm.K2JVMCompiler",
+                "-no-stdlib",
+                "-no-reflect",
+                "-jvm-target",
+                "17",
+                "-cp",
+                CLASS_PATH,
+                "-d",
+                folder.toString(),
+                file.toString());
+        return "ExampleKt";
+    }
+
+    private String java(Path folder, Duration limit, String... arguments) throws IOException, InterruptedException {
         Path log = folder.resolve("output.txt");
-        String mainClass = compile(folder);
-        Process process = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-classpath",
-                        folder + System.getProperty("path.separator") + CLASS_PATH,
-                        mainClass)
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-classpath",
+                folder + System.getProperty("path.separator") + CLASS_PATH));
+        command.addAll(List.of(arguments));
+        Process process = new ProcessBuilder(command)
                 .directory(folder.toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile())
@@ -93,7 +137,7 @@ record Snippet(String page, int line, String code) {
         Path file = Files.writeString(folder.resolve(name + ".java"), "\n".repeat(line) + source);
         String[] arguments = {
             "--release",
-            "17",
+            String.valueOf(release),
             "-encoding",
             "UTF-8",
             "-proc:none",

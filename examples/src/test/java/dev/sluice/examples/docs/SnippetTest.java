@@ -22,7 +22,9 @@ class SnippetTest {
     void findsJavaBlocksOnlyIndentedOnesIncluded() {
         List<String> page = List.of("```sh", "ls", "```", "```java", "a();", "```", "  ```java", "  b();", "  ```");
 
-        assertEquals(List.of(new Snippet("p", 4, "a();"), new Snippet("p", 7, "b();")), Snippet.allIn("p", page));
+        assertEquals(
+                List.of(new Snippet("p", 4, "a();", false, 17), new Snippet("p", 7, "b();", false, 17)),
+                Snippet.allIn("p", page));
         assertThrows(AssertionError.class, () -> Snippet.allIn("p", List.of("```java", "a();")));
     }
 
@@ -36,7 +38,9 @@ class SnippetTest {
                 }
                 """;
 
-        assertTrue(new Snippet("p", 1, code).compileAndRun(folder, AMPLE).endsWith("ran"));
+        assertTrue(new Snippet("p", 1, code, false, 17)
+                .compileAndRun(folder, AMPLE)
+                .endsWith("ran"));
     }
 
     @Test
@@ -54,9 +58,14 @@ class SnippetTest {
         assertFails("Sluice.single(\"x\").execute(() -> {});", Duration.ofSeconds(2), "did not end");
     }
 
+    @Test
+    void failsABlockThatDoesNotPrintWhatItSays() {
+        assertFails("System.out.println(41); // Prints: 42", AMPLE, "did not print 42");
+    }
+
     private void assertFails(String code, Duration limit, String expected) {
         String message = assertThrows(
-                        AssertionError.class, () -> new Snippet("p", 10, code).compileAndRun(folder, limit))
+                        AssertionError.class, () -> new Snippet("p", 10, code, false, 17).compileAndRun(folder, limit))
                 .getMessage();
         assertTrue(message.contains(expected), message);
     }
