@@ -12,6 +12,7 @@ import static dev.sluice.stress.faults.Shape.Trait.DECORATED;
 import static dev.sluice.stress.faults.Shape.Trait.EVICTING;
 import static dev.sluice.stress.faults.Shape.Trait.EXPIRING_THREADS;
 import static dev.sluice.stress.faults.Shape.Trait.HALTING_KEYS;
+import static dev.sluice.stress.faults.Shape.Trait.LANE_BOUND;
 import static dev.sluice.stress.faults.Shape.Trait.ONE_THREAD;
 import static dev.sluice.stress.faults.Shape.Trait.ON_LANE;
 import static dev.sluice.stress.faults.Shape.Trait.PRIORITIES;
@@ -48,8 +49,10 @@ import static dev.sluice.stress.faults.Step.KEY_HELD;
 import static dev.sluice.stress.faults.Step.KEY_PENDING;
 import static dev.sluice.stress.faults.Step.KEY_RESUME;
 import static dev.sluice.stress.faults.Step.KEY_SUBMIT;
+import static dev.sluice.stress.faults.Step.MAP;
 import static dev.sluice.stress.faults.Step.OPEN_LANE;
 import static dev.sluice.stress.faults.Step.OTHER_KEY_SUPPLY;
+import static dev.sluice.stress.faults.Step.OVERRUN_WITH_ACTION;
 import static dev.sluice.stress.faults.Step.PAUSE;
 import static dev.sluice.stress.faults.Step.POST;
 import static dev.sluice.stress.faults.Step.PRESTART;
@@ -409,6 +412,21 @@ record Script(String name, Shape shape, List<Step> steps) {
                 SUPPLY,
                 EXECUTE,
                 SETTLE);
+        add("cancel-action", Shape.of(), OVERRUN_WITH_ACTION, SETTLE, REST, SUBMIT, SETTLE);
+        add(
+                "lane-bound",
+                Shape.of(ON_LANE, LANE_BOUND, BLOCKING),
+                SUBMIT_SLOW,
+                SUBMIT_SLOW,
+                KEY_SUBMIT,
+                SUBMIT_SLOW,
+                KEY_SUBMIT,
+                SUBMIT_SLOW,
+                SUBMIT,
+                CANCEL,
+                SUBMIT,
+                SETTLE);
+        add("map", Shape.of(), MAP, SETTLE);
         add("group", Shape.of(), FORK, FORK, FORK, JOIN, FORK, FORK_FAILING, FORK, JOIN);
         add("group-cancel", Shape.of(ON_LANE), FORK, JOIN, FORK, FORK, CANCEL_GROUP, JOIN);
         add(

@@ -28,6 +28,7 @@ record Shape(QueueKind queue, Set<Trait> traits) {
         EXPIRING_THREADS,
         VIRTUAL_THREADS,
         ON_LANE,
+        LANE_BOUND,
         PRIORITIES,
         BOUND_PER_KEY,
         HALTING_KEYS,
@@ -110,6 +111,7 @@ record Shape(QueueKind queue, Set<Trait> traits) {
                 case EXPIRING_THREADS ->
                     builder.coreThreads(0).growth(Growth.THREADS_FIRST).keepAlive(BRIEF);
                 case VIRTUAL_THREADS -> builder.virtualThreads();
+                case LANE_BOUND -> builder.totalLaneCapacity(CAPACITY);
                 case PRIORITIES -> builder.priorities();
                 case TIMERS -> builder.maxTimers(MAX_TIMERS);
                 case CANCELS_TIMERS -> builder.cancelTimersOnShutdown();

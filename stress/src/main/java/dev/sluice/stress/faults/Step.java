@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.HOURS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.sluice.Sluice;
 import dev.sluice.api.AfterFailure;
 import dev.sluice.api.Deadlines;
 import dev.sluice.api.Priority;
@@ -11,6 +12,8 @@ import dev.sluice.stress.faults.Probe.Timing;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
@@ -64,6 +67,20 @@ enum Step {
     SUPPLY_OVERRUNNING(fixture -> {
         Probe task = fixture.probe(fixture.gate);
         task.future = fixture.target.supplyWithin(Deadlines.running(millis(1)), task);
+    }),
+    OVERRUN_WITH_ACTION(fixture -> {
+        Probe task = fixture.probe(fixture.gate);
+        task.future = fixture.target.supplyWithin(
+                Deadlines.running(millis(1)), () -> Sluice.onCancel(fixture.gate::open, task::get));
+    }),
+    MAP(fixture -> {
+        List<Probe> tasks =
+                List.of(fixture.probe(Fixture.SLOW), fixture.probe(Fixture.QUICK), fixture.probe(Fixture.FAILING));
+        try {
+            fixture.target.map(tasks, 2, Probe::get).forEach(result -> {});
+        } catch (CompletionException e) {
+            throw new ExecutionException(e.getCause()); // As a join reports it.
+        }
     }),
     INVOKE_ALL(
             fixture -> fixture.service().invokeAll(List.of(fixture.probe(Fixture.QUICK), fixture.probe(Fixture.SLOW)))),
