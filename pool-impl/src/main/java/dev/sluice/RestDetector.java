@@ -120,7 +120,8 @@ final class RestDetector {
         while (!condition.getAsBoolean()) {
             if (waited.elapsed().compareTo(limit) > 0) {
                 throw new IllegalStateException("The clock stopped at " + clock.instant()
-                        + ", since a task has not finished after " + limit + " of real time.\n"
+                        + ", since a task has not finished after " + limit
+                        + " of real time. To move the time while a task computes, use skip(...).\n"
                         + pools.stream().map(pool -> pool.dump().toString()).collect(joining("\n")));
             }
             if (waited.elapsed(MILLISECONDS) == 0) {

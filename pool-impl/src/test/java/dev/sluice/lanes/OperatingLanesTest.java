@@ -91,7 +91,7 @@ class OperatingLanesTest {
     @CsvSource({
         "max-threads, 2, Did you mean threads?",
         "adaptive, maybe, false or observe",
-        "keep-alive, 1s, is not a setting of a"
+        "run-deadline, 1s, Only a pool has it"
     })
     void badSettingChangesNothing(String name, String value, String hint) {
         for (Monitored each : List.of(lane, keyed, limiter)) {

@@ -3,8 +3,11 @@ package dev.sluice.spring;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
 import dev.sluice.Sluice;
 import dev.sluice.api.KeyedExecutor;
 import dev.sluice.api.Lane;
@@ -17,6 +20,7 @@ import dev.sluice.api.internal.PoolConfigBuilder;
 import dev.sluice.api.internal.Setting;
 import dev.sluice.api.internal.SettingsParser;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -193,11 +197,27 @@ final class Declaration {
             return step.get();
         } catch (IllegalArgumentException e) {
             String message = String.valueOf(e.getMessage());
-            String key = message.split("[ :(]", 2)[0];
-            throw invalid(
-                    has(key) || SettingsParser.find(key).isPresent() ? key : NO_KEY,
-                    message.replace("Use buildScheduled().", "Set " + property(SCHEDULED) + " to true."));
+            String key = keyAtFault(message);
+            if (kind == Kind.POOL
+                    && key.contains(".")
+                    && SettingsParser.find(key).isEmpty()) {
+                message = key + " is not a setting. A lane goes under " + property("lanes")
+                        + ", and a keyed executor under " + property("keyed") + ".";
+            } else if (kind == Kind.POOL && has("threads") && message.contains("must not exceed")) {
+                message += " " + property("threads") + " has set the other one.";
+            }
+            throw invalid(key, message.replace("Use buildScheduled().", "Set " + property(SCHEDULED) + " to true."));
         }
+    }
+
+    /** The first key in the message that was typed; or else the setting that the message starts with. */
+    private String keyAtFault(String message) {
+        List<String> words =
+                Splitter.on(CharMatcher.anyOf(" ,:(")).omitEmptyStrings().splitToList(message);
+        return words.stream()
+                .filter(this::has)
+                .findFirst()
+                .orElseGet(() -> SettingsParser.find(words.get(0)).isPresent() ? words.get(0) : NO_KEY);
     }
 
     InvalidConfigurationPropertyValueException invalid(String reason) {
@@ -206,10 +226,11 @@ final class Declaration {
 
     InvalidConfigurationPropertyValueException invalid(String key, String reason) {
         Value value = valueOf(key);
+        Value located = value == null && key.isEmpty() ? Iterables.getFirst(values.values(), null) : value;
         return new InvalidConfigurationPropertyValueException(
                 property(value == null ? canonicalKey(key) : value.key),
                 value == null ? "" : value.text.get(),
-                value == null || value.origin == null ? reason : reason + " It is set in " + value.origin + ".");
+                located == null || located.origin == null ? reason : reason + " It is set in " + located.origin + ".");
     }
 
     /** Such as {@code sluice.pools.shop}. */

@@ -44,7 +44,11 @@ final class FreshEnvironment {
         } catch (
                 RuntimeException
                         e) { // A parser's message quotes the file, which may hold secrets, so it is only logged.
-            PoolLog.error("The configuration files could not be read again", e);
+            List<String> files = original.getPropertySources().stream()
+                    .filter(FreshEnvironment::isFile)
+                    .map(PropertySource::getName)
+                    .toList();
+            PoolLog.error("A configuration file could not be read again. At start-up there were " + files, e);
             throw new IllegalStateException("The configuration files could not be read. The log says why.", e);
         } finally {
             Thread.currentThread().setContextClassLoader(callers);

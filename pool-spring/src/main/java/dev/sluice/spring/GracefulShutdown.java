@@ -8,6 +8,7 @@ import dev.sluice.Sluice;
 import dev.sluice.api.Monitored;
 import dev.sluice.api.Pool;
 import dev.sluice.api.PoolState;
+import dev.sluice.api.RejectReason;
 import dev.sluice.api.StopReport;
 import java.time.Duration;
 import java.util.HashMap;
@@ -102,6 +103,13 @@ final class GracefulShutdown {
     private void log(Pool pool, StopReport report) {
         long timers = cancelledTimers.getOrDefault(pool, 0L);
         String cancelled = timers == 1 ? "1 timer that was not yet due" : timers + " timers that were not yet due";
+        long late = pool.stats().rejections().getOrDefault(RejectReason.SHUTDOWN, 0L);
+        if (late > 0) {
+            PoolLog.warn(
+                    pool,
+                    "rejected " + late
+                            + " tasks that came after it had shut down. Tasks can submit others only during the first half of the grace period.");
+        }
         if (!report.drained()) {
             PoolLog.warn(
                     pool,

@@ -145,7 +145,8 @@ final class PoolEndpoint {
         return found == null
                 ? error(
                         STATUS_NOT_FOUND,
-                        "No " + noun + " is named \"" + name + "\". There are " + known.keySet() + ".")
+                        "No " + noun + " is named \"" + name + "\". There are " + known.keySet()
+                                + ". A lane is at <pool>/lanes/<lane>.")
                 : operation.apply(found);
     }
 

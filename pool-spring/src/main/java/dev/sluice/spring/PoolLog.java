@@ -1,6 +1,7 @@
 package dev.sluice.spring;
 
 import com.google.common.base.Joiner;
+import dev.sluice.api.Lane;
 import dev.sluice.api.Limiter;
 import dev.sluice.api.Monitored;
 import dev.sluice.api.Pool;
@@ -40,7 +41,9 @@ final class PoolLog {
     }
 
     private static String line(Monitored pool, String message) {
-        return (pool instanceof Pool ? "Pool" : pool instanceof Limiter ? "Limiter" : "Lane") + " \"" + pool.name()
-                + "\": " + message;
+        String kind = pool instanceof Pool
+                ? "Pool"
+                : pool instanceof Lane ? "Lane" : pool instanceof Limiter ? "Limiter" : "Keyed executor";
+        return kind + " \"" + pool.name() + "\": " + message;
     }
 }

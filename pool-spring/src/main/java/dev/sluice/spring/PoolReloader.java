@@ -2,6 +2,7 @@ package dev.sluice.spring;
 
 import static java.util.Objects.requireNonNullElseGet;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.MapDifference;
 import com.google.common.collect.Maps;
@@ -21,6 +22,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
 import org.springframework.core.env.ConfigurableEnvironment;
@@ -35,6 +37,9 @@ import org.springframework.core.env.Environment;
 public class PoolReloader {
 
     private static final String RESTART = "Undo the change, or restart the application.";
+
+    private static final ImmutableList<String> PROFILES =
+            ImmutableList.of("spring.profiles.active", "spring.profiles.include");
 
     private final ConfigurableEnvironment environment;
     private final ConfigurableListableBeanFactory beans;
@@ -180,6 +185,15 @@ public class PoolReloader {
         }
         Map<String, String> values = new HashMap<>(Maps.toMap(
                 names, name -> Binder.get(source).bind(name, String.class).orElseGet(() -> "")));
+        for (String name : PROFILES) { // The files of the old profiles would be read along with those of the new.
+            values.put(
+                    name,
+                    String.join(
+                            ",",
+                            Binder.get(source)
+                                    .bind(name, Bindable.listOf(String.class))
+                                    .orElseGet(List::of)));
+        }
         if (web != null) {
             values.put(WebProperties.EXCLUDED_PATHS, String.join(",", WebProperties.excludedPaths(source)));
         }

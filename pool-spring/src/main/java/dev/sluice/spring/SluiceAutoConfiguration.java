@@ -60,6 +60,7 @@ public final class SluiceAutoConfiguration {
     @Lazy(false)
     PoolReloader sluicePoolReloader(
             ConfigurableApplicationContext context, PoolBeanRegistrar registrar, ObjectProvider<WebLimiter> web) {
+        WebProperties.checkBuiltWith(context, web.getIfAvailable() != null);
         return new PoolReloader(
                 context.getEnvironment(), context.getBeanFactory(), registrar.declared(), web.getIfAvailable());
     }

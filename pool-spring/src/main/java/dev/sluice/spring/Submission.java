@@ -79,6 +79,12 @@ abstract sealed class Submission implements Labelled {
         return source.label();
     }
 
+    /** Spring names a rejected task by this. */
+    @Override
+    public final String toString() {
+        return label();
+    }
+
     /** Calls {@code submit}, which gives this to a pool. Throws if the pool rejects it, or a decorator throws. */
     final <F> F submit(Supplier<F> submit) {
         F future;

@@ -9,10 +9,12 @@ import dev.sluice.api.internal.SettingsParser;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.springframework.aot.AotDetector;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
+import org.springframework.context.ApplicationContext;
 import org.springframework.core.env.Environment;
 
 /** Reads the properties under {@code sluice.web}. Its settings are a pool's, so that they parse alike. */
@@ -38,6 +40,20 @@ final class WebProperties {
                 || SETTINGS.stream()
                         .map(key -> ConfigurationPropertyName.of(PREFIX + key))
                         .anyMatch(name::equals);
+    }
+
+    /** Ahead of time it is decided for good whether there is a limiter, and the property must not then be ignored. */
+    static void checkBuiltWith(ApplicationContext context, boolean hasLimiter) {
+        String adaptive = context.getEnvironment().getProperty(ADAPTIVE, "");
+        if (!hasLimiter
+                && !adaptive.isBlank()
+                && AotDetector.useGeneratedArtifacts()
+                && context.containsLocalBean("servletContext")) {
+            throw new InvalidConfigurationPropertyValueException(
+                    ADAPTIVE,
+                    adaptive,
+                    "It was not set when the application was processed ahead of time, so there is no limiter. Set it then too, if only to false.");
+        }
     }
 
     static PoolConfig settings(Environment environment) {

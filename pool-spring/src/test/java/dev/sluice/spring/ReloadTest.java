@@ -151,4 +151,15 @@ class ReloadTest {
                     child.getBean(PoolReloader.class).reload());
         }
     }
+
+    @Test
+    void changeOfProfileNeedsARestart() throws IOException {
+        try (var app = start()) {
+            write(AT_START + "spring.profiles.active=busy");
+
+            var error = assertThrows(
+                    InvalidConfigurationPropertyValueException.class, app.getBean(PoolReloader.class)::reload);
+            assertEquals("spring.profiles.active", error.getName());
+        }
+    }
 }

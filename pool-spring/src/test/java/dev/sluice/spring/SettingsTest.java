@@ -97,6 +97,8 @@ class SettingsTest {
             pools.a.threads=0                               | pools.a.threads      | at least 1
             pools.a.max-thraeds=4                           | pools.a.max-thraeds  | Did you mean max-threads?
             pools.a.core-threads=8 pools.a.max-threads=2    | pools.a.core-threads | must not exceed
+            pools.a.threads=8 pools.a.max-threads=2         | pools.a.max-threads  | sluice.pools.a.threads has set the other
+            pools.a.on-reject=block(5)                      | pools.a.on-reject    | the timeout of block(...) is "5"
             pools.a.max-timers=5                            | pools.a.max-timers   | Set sluice.pools.a.scheduled to true
             pools.a.scheduled=maybe                         | pools.a.scheduled    | true or false
             pools.a.stop-on-exit=5s                         | pools.a.stop-on-exit | Leave it out
@@ -106,7 +108,7 @@ class SettingsTest {
             pools.a.lanes.b.max-threads=2                   | pools.a.lanes.b.max-threads | Did you mean threads?
             pools.a.lanes.b=2                               | pools.a.lanes.b      | Write sluice.pools.a.lanes.b.threads
             pools.a.lanes.a.threads=1                       | pools.a.lanes.a      | Rename the lane
-            pools.a.lane.b.threads=1                        | pools.a.lane.b.threads | is not a setting
+            pools.a.lane.b.threads=1                        | pools.a.lane.b.threads | A lane goes under sluice.pools.a.lanes
             pools.a.keyed.b.on-reject=caller-runs           | pools.a.keyed.b.on-reject | Use block()
             pools.a.keyed.b.after-failure=stop              | pools.a.keyed.b.after-failure | continue or halt
             limiters.a.max-wait=5                           | limiters.a.max-wait  | a duration with its unit

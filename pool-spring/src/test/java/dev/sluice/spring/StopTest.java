@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.sluice.Sluice;
+import dev.sluice.api.Lane;
 import dev.sluice.api.Pool;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -106,5 +107,20 @@ class StopTest {
         resultOf(CompletableFuture.runAsync(app::close, app.getBean("a", Pool.class)));
         assertTrue(log.has("INFO Pool \"a\": not waited for"), log.lines::toString);
         assertTrue(log.has("INFO Pool \"b\": stopped, with every task finished"), log.lines::toString);
+    }
+
+    @Test
+    void tasksThatComeAfterTheShutdownAreReported() {
+        CapturedLog log = new CapturedLog();
+        var app = Apps.small()
+                .initializers(log)
+                .properties("sluice.pools.a.lanes.db=", GRACE + "1h")
+                .run();
+        Lane db = app.getBean("db", Lane.class);
+        db.shutdown();
+        assertFalse(db.tryExecute(() -> {}));
+        app.close();
+
+        assertTrue(log.has("WARN Pool \"a\": rejected 1 tasks"), log.lines::toString);
     }
 }

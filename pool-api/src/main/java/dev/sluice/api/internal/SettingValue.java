@@ -118,7 +118,7 @@ record SettingValue(String key, String text) {
     RejectHandler asHandler() {
         Matcher timed = BLOCK_FOR.matcher(Ascii.toLowerCase(text));
         if (timed.matches()) {
-            return RejectHandler.block(new SettingValue(key, timed.group(1)).asDuration());
+            return RejectHandler.block(new SettingValue("the timeout of block(...)", timed.group(1)).asDuration());
         }
         return switch (normalize(text).replace("()", "")) {
             case "abort" -> RejectHandler.abort();

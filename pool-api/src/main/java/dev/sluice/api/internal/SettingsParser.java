@@ -112,10 +112,12 @@ public final class SettingsParser {
                 .orElseThrow();
         Setting<?> ours = foreign.get(nearest);
         String shown = SettingValue.escape(typed);
+        boolean isPoolsOwn = find(typed).isPresent() && relativeEditDistance(normalized, normalizeName(nearest)) > 0.5;
+        String hint =
+                isPoolsOwn ? "Only a pool has it." : "Did you mean " + (ours == null ? nearest : ours.name()) + "?";
         return new IllegalArgumentException((shown.isBlank() ? '"' + shown + '"' : shown)
                 + " is not a setting" + (kind.isEmpty() ? "" : " of " + kind)
-                + ". Did you mean " + (ours == null ? nearest : ours.name())
-                + "? The settings are " + String.join(", ", names) + ".");
+                + ". " + hint + " The settings are " + String.join(", ", names) + ".");
     }
 
     /** The edit distance as a share of the longer name, so that a short name is not near to everything. */
