@@ -51,6 +51,7 @@
     <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>context-propagation</artifactId>
+      <version>${context-propagation.version}</version>
     </dependency>
     <dependency>
       <groupId>com.h2database</groupId>
