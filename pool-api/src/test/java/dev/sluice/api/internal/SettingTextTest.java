@@ -31,7 +31,9 @@ class SettingTextTest {
                 Arguments.of(Map.of("", "1"), "\"\" is not a setting."),
                 Arguments.of(Map.of("max\nthreads", "0"), "max\\nthreads: maxThreads is 0"),
                 Arguments.of(Map.of("threads", "4\r\n\u001B2"), "threads is \"4\\r\\n\\u001B2\", but"),
-                Arguments.of(Map.of("on-reject", "block(1\u200Bs)"), "on-reject is \"1\\u200Bs\", but"));
+                Arguments.of(
+                        Map.of("on-reject", "block(1\u200Bs)"),
+                        "on-reject: the timeout of block(...) is \"1\\u200Bs\", but"));
     }
 
     @ParameterizedTest(name = "{1}")
