@@ -8,9 +8,11 @@ import dev.sluice.api.internal.KeyedSettingsImpl;
 import dev.sluice.internal.keyed.KeyedCore;
 import dev.sluice.internal.task.Callables;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -78,6 +80,19 @@ class KeyedExecutorImpl<K> extends ForwardingChildExecutor implements KeyedExecu
                 key, Callables.of(task), (core, id, work) -> core.submitter(id).submitCompletable(work, deadlines));
     }
 
+    @Override
+    public <T extends @Nullable Object> CompletableFuture<T> composeAsync(
+            K key, Supplier<? extends CompletionStage<T>> task) {
+        return composeWithin(key, Deadlines.none(), task);
+    }
+
+    @Override
+    public <T extends @Nullable Object> CompletableFuture<T> composeWithin(
+            K key, Deadlines deadlines, Supplier<? extends CompletionStage<T>> task) {
+        ConfigChecks.checkDeadlines(deadlines);
+        return core.withId(key, task, (core, id, work) -> core.submitter(id).<T>submitComposed(work, deadlines));
+    }
+
     private <T extends @Nullable Object> CompletableFuture<T> callAsync(K key, Callable<T> task) {
         return core.withId(key, task, (core, id, work) -> core.submitter(id).submitCompletable(work, Deadlines.none()));
     }
@@ -116,6 +131,11 @@ class KeyedExecutorImpl<K> extends ForwardingChildExecutor implements KeyedExecu
     @SuppressWarnings("unchecked") // Every key came in as a K.
     public Set<K> haltedKeys() {
         return (Set<K>) core.haltedKeys();
+    }
+
+    @Override
+    public Optional<CompletableFuture<?>> retry(K key) {
+        return core.withId(key, key, (core, id, unused) -> core.retry(id));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.sluice;
 
+import static com.google.common.base.Preconditions.checkState;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.google.common.util.concurrent.ListenableFuture;
@@ -8,6 +9,7 @@ import dev.sluice.api.Deadlines;
 import dev.sluice.api.Ending;
 import dev.sluice.api.Lane;
 import dev.sluice.api.TaskGroup;
+import dev.sluice.api.internal.LaneSettingsImpl;
 import dev.sluice.internal.batch.CompletionQueue;
 import dev.sluice.internal.batch.OrderedResults;
 import dev.sluice.internal.batch.TaskGroupImpl;
@@ -21,6 +23,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -123,6 +126,22 @@ interface LaneMethods extends Lane {
     @Override
     default <T extends @Nullable Object> CompletableFuture<T> supplyWithin(Deadlines deadlines, Supplier<T> task) {
         return submitter().submitCompletable(Callables.of(task), ConfigChecks.checkDeadlines(deadlines));
+    }
+
+    @Override
+    default <T extends @Nullable Object> CompletableFuture<T> composeAsync(
+            Supplier<? extends CompletionStage<T>> task) {
+        return composeWithin(Deadlines.none(), task);
+    }
+
+    @Override
+    default <T extends @Nullable Object> CompletableFuture<T> composeWithin(
+            Deadlines deadlines, Supplier<? extends CompletionStage<T>> task) {
+        checkState(
+                submitter().target().context().overlay() instanceof LaneSettingsImpl,
+                "\"%s\" limits its threads, and so cannot limit tasks that hold none. Open a lane, and call this there.",
+                name());
+        return submitter().submitComposed(task, ConfigChecks.checkDeadlines(deadlines));
     }
 
     @Override

@@ -382,7 +382,8 @@ public class SluiceExecutor extends ThreadPoolExecutor implements AutoCloseable 
 
     @Override
     public int getActiveCount() {
-        return core.stats().active();
+        PoolStats stats = core.stats();
+        return Math.min(stats.active(), stats.threads()); // A lane's tasks can be active without a thread.
     }
 
     @Override

@@ -37,6 +37,7 @@ class ArchitectureTest {
                                     "callback",
                                     "time",
                                     "cancel",
+                                    "agent",
                                     "task",
                                     "stats",
                                     "adaptive",

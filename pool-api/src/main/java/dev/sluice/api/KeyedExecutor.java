@@ -3,9 +3,11 @@ package dev.sluice.api;
 import com.google.common.util.concurrent.ListenableFuture;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -59,6 +61,13 @@ public interface KeyedExecutor<K> extends Monitored, AutoCloseable {
     /** Like {@link #submitWithin}, with the future of {@link Lane#supplyAsync}. */
     <T extends @Nullable Object> CompletableFuture<T> supplyWithin(K key, Deadlines deadlines, Supplier<T> task);
 
+    /** Like {@link Lane#composeAsync}. The key's next task starts only once the stage has ended. */
+    <T extends @Nullable Object> CompletableFuture<T> composeAsync(K key, Supplier<? extends CompletionStage<T>> task);
+
+    /** Like {@link #composeAsync}, with limits of its own as in {@link #submitWithin}. */
+    <T extends @Nullable Object> CompletableFuture<T> composeWithin(
+            K key, Deadlines deadlines, Supplier<? extends CompletionStage<T>> task);
+
     /**
      * Like {@link Lane#cancelQueued}, for the tasks of all keys. It goes from each key's newest task to its oldest, so
      * cancelling all of them leaves no gap among those that ran. A halted key stays halted.
@@ -89,6 +98,14 @@ public interface KeyedExecutor<K> extends Monitored, AutoCloseable {
      *     stays halted
      */
     boolean resume(K key);
+
+    /**
+     * Runs a halted key's failed task again, ahead of its other tasks, whatever the capacity. If that succeeds the key
+     * goes on. If it fails, or is cancelled or discarded, the key halts again.
+     *
+     * @return the future of the new run; empty if the key was not halted
+     */
+    Optional<CompletableFuture<?>> retry(K key);
 
     /** Accepts no more tasks. Those of a halted key can never run now, so they are discarded, and that is logged. */
     void shutdown();

@@ -5,6 +5,7 @@ import com.google.common.util.concurrent.ListeningExecutorService;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -46,6 +47,21 @@ public interface Lane extends Monitored, ListeningExecutorService, AutoCloseable
 
     /** Like {@link #submitWithin}, with the future of {@link #supplyAsync(Supplier)}. */
     <T extends @Nullable Object> CompletableFuture<T> supplyWithin(Deadlines deadlines, Supplier<T> task);
+
+    /**
+     * Runs a task that returns a stage. The task counts as running until that stage ends, but holds no thread meanwhile.
+     * So the lane's {@code threads} bounds the stages in flight, and may be far above the pool's. A cancel, a run limit or
+     * {@code shutdownNow} cancels the stage.
+     *
+     * <pre>{@code lane.composeAsync(() -> client.sendAsync(request, BodyHandlers.ofString()));}</pre>
+     *
+     * @throws IllegalStateException on a pool itself or a lane of priority, whose limit is one of threads
+     */
+    <T extends @Nullable Object> CompletableFuture<T> composeAsync(Supplier<? extends CompletionStage<T>> task);
+
+    /** Like {@link #composeAsync}, with limits of its own as in {@link #submitWithin}. */
+    <T extends @Nullable Object> CompletableFuture<T> composeWithin(
+            Deadlines deadlines, Supplier<? extends CompletionStage<T>> task);
 
     /**
      * Removes the queued tasks that match, cancels their futures, and returns how many. On a pool this covers its

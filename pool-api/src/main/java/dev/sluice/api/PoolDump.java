@@ -29,6 +29,9 @@ public interface PoolDump {
     /** The counts of its open lanes, priority lanes and keyed executors, by name. */
     Map<String, PoolStats> lanes();
 
+    /** The first 1,000 halted keys of each keyed executor that has any, as their {@code toString()} shows them. */
+    Map<String, List<String>> haltedKeys();
+
     /** How many of each kind of task waited, commonest first; of the first 100,000. */
     Map<String, Integer> queued();
 

@@ -37,6 +37,9 @@ public interface PoolListener {
     /** The pool could not take a task. The reject handler, if it is consulted, comes next. */
     default void taskRejected(Object task, RejectReason reason) {}
 
+    /** A key of a {@link KeyedExecutor} has halted, and runs nothing until it is resumed or retried. */
+    default void keyHalted(Object key) {}
+
     /** This thread has joined the pool. */
     default void threadStarted(Thread thread) {}
 

@@ -32,7 +32,7 @@ public interface PoolStats {
     /** For people: how the adaptive or suggested limit last moved, and why. It is empty if that is off. */
     String limitReason();
 
-    /** Tasks that are on a worker. */
+    /** Tasks that are on a worker, or wait for the stage that they have returned. */
     int active();
 
     /** Tasks that wait for a worker. */

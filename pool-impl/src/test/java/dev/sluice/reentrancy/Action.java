@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.RejectedExecutionHandler;
@@ -63,7 +64,8 @@ record Action(String name, Kind kind, Consumer<Trial> body) {
             "(get|is|allows)[A-Z].*|name|state|config|settings|stats|lanes|keyedExecutors|clock|pending|haltedKeys|asPool|priority|toString");
 
     /** These wait for the caller's own work, or need something that the pool may not have. */
-    private static final Set<String> MAY_REJECT = Set.of("stop", "awaitIdle", "lane", "keyed", "priority");
+    private static final Set<String> MAY_REJECT =
+            Set.of("stop", "awaitIdle", "lane", "keyed", "priority", "composeAsync", "composeWithin");
 
     /** Every time is a millisecond, so a timed wait for the caller's own work soon gives up. */
     private static final ImmutableMap<Class<?>, Object> ARGUMENTS = ImmutableMap.<Class<?>, Object>builder()
@@ -76,7 +78,7 @@ record Action(String name, Kind kind, Consumer<Trial> body) {
             .put(String.class, "another")
             .put(Runnable.class, NOTHING)
             .put(Callable.class, (Callable<?>) () -> 1)
-            .put(Supplier.class, (Supplier<?>) () -> 1)
+            .put(Supplier.class, (Supplier<?>) () -> CompletableFuture.completedFuture(1))
             .put(Collection.class, List.<Callable<?>>of(() -> 1, () -> 2))
             .put(Iterable.class, List.of(1, 2))
             .put(Lane.Mapper.class, (Lane.Mapper<?, ?>) input -> input)

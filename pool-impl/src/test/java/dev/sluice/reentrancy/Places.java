@@ -119,6 +119,17 @@ final class Places {
                     listener(way, event, trial -> fill(trial, way));
                 }
             }
+            case "keyHalted" ->
+                add(
+                        "listener of a keyed executor: keyHalted",
+                        trial -> {
+                            trial.afterFailure = AfterFailure.HALT;
+                            trial.open();
+                            trial.keyed.addListener(listenerOf(trial, event));
+                            trial.arm();
+                            trial.track(trial.keyed.submit("halting", (Runnable) Places::failOnPurpose));
+                        },
+                        CALLBACK);
             case "threadStarted" -> listener(Way.POOL, event, trial -> Way.POOL.submit(trial, NOTHING), CALLBACK);
             case "threadRetired" ->
                 listener(

@@ -54,7 +54,8 @@ final class DumpText {
     private void summarize(PoolDump dump) {
         PoolStats stats = dump.stats();
         line("Pool \"" + dump.name() + "\" is " + stats.state() + (dump.paused() ? " and PAUSED" : "") + ": "
-                + stats.active() + " of " + stats.threads() + " threads busy, " + load(stats));
+                + Math.min(stats.active(), stats.threads()) + " of " + stats.threads() + " threads busy, "
+                + load(stats));
         dump.deadlocks().forEach(deadlock -> line("DEADLOCK: " + deadlock));
         explainSize(dump.config(), stats);
         explainLimit("", stats);
@@ -65,6 +66,7 @@ final class DumpText {
         line("Ended: " + nonZero(stats.endings()));
         line("Rejections: " + nonZero(stats.rejections()));
         listLanes(dump.lanes());
+        dump.haltedKeys().forEach((name, keys) -> line("HALTED keys of \"" + name + "\": " + abbreviate(keys)));
         line("Queued: " + taskCounts(dump.queued()));
     }
 

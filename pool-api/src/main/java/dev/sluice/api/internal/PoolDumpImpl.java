@@ -16,6 +16,7 @@ public record PoolDumpImpl(
         PoolConfig config,
         PoolStats stats,
         Map<String, PoolStats> lanes,
+        Map<String, List<String>> haltedKeys,
         Map<String, Integer> queued,
         List<Busy> busy,
         List<String> deadlocks)
@@ -23,6 +24,7 @@ public record PoolDumpImpl(
 
     public PoolDumpImpl {
         lanes = ImmutableMap.copyOf(lanes);
+        haltedKeys = ImmutableMap.copyOf(haltedKeys);
         queued = ImmutableMap.copyOf(queued);
         busy = List.copyOf(busy);
         deadlocks = List.copyOf(deadlocks);

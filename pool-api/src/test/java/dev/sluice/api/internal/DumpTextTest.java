@@ -67,6 +67,7 @@ class DumpTextTest {
                         stats,
                         Map.of(),
                         Map.of(),
+                        Map.of(),
                         List.of(busy),
                         List.of())
                 .toString()

@@ -45,7 +45,15 @@ class RecordTextTest {
                 List.of(),
                 Duration.ZERO);
         PoolDump dump = new PoolDumpImpl(
-                "p", false, new PoolConfigBuilder().build(), stats, Map.of(), Map.of(), List.of(busy), List.of());
+                "p",
+                false,
+                new PoolConfigBuilder().build(),
+                stats,
+                Map.of(),
+                Map.of(),
+                Map.of(),
+                List.of(busy),
+                List.of());
 
         assertEquals(
                 "PoolStats[state=RUNNING, threads=1, largestThreads=2, limit=13, suggestedLimit=14,"

@@ -7,6 +7,7 @@ import dev.sluice.api.TaskGroup.Task;
 import dev.sluice.internal.executor.AdmissionResult;
 import dev.sluice.internal.executor.SubmitTarget;
 import dev.sluice.internal.submit.RejectionAware;
+import dev.sluice.internal.task.EndObserver;
 import dev.sluice.internal.task.RunObserver;
 import dev.sluice.internal.task.TaskFuture;
 import java.util.ArrayDeque;
@@ -234,7 +235,7 @@ final class GroupMember<T extends @Nullable Object> extends TaskFuture<T> implem
 
     /** Stops the group as soon as the future has failed, since a task that is past its deadline may be slow to exit. */
     @Override
-    protected void onDone(@Nullable RunObserver observer) {
+    protected void onDone(@Nullable EndObserver observer) {
         stopGroupIfFailed();
         super.onDone(observer);
     }

@@ -6,10 +6,12 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
+import dev.sluice.api.Labelled;
 import dev.sluice.api.PoolDump;
 import dev.sluice.api.PoolStats;
 import dev.sluice.api.internal.PoolDumpImpl;
 import dev.sluice.internal.executor.ExecutorContext;
+import dev.sluice.internal.pool.ChildExecutor;
 import dev.sluice.internal.pool.PoolCore;
 import dev.sluice.internal.task.Wrapper;
 import dev.sluice.internal.worker.RunningTask;
@@ -32,6 +34,7 @@ import org.jspecify.annotations.Nullable;
 final class Dumper {
 
     private static final int MAX_QUEUED = 100_000;
+    private static final int MAX_HALTED = 1_000;
 
     private final ThreadMXBean jvm = ManagementFactory.getThreadMXBean();
     private final PoolCore pool;
@@ -70,9 +73,25 @@ final class Dumper {
                 pool.config(),
                 stats,
                 lanes,
+                haltedKeys(),
                 countCommonestFirst(TaskNames.ofAll(queued)),
                 busy,
                 detector.deadlocks(pool.context(), allBusy, pool.children(), jvm));
+    }
+
+    /** A key's {@code toString} is users' code, and so is read as a label is. */
+    private Map<String, List<String>> haltedKeys() {
+        Map<String, List<String>> byExecutor = new LinkedHashMap<>();
+        for (ChildExecutor child : pool.children()) {
+            List<Object> labels = child.haltedKeyList().stream()
+                    .limit(MAX_HALTED)
+                    .<Object>map(key -> (Labelled) key::toString)
+                    .toList();
+            if (!labels.isEmpty()) {
+                byExecutor.put(child.context().name(), List.copyOf(TaskNames.ofAll(labels)));
+            }
+        }
+        return byExecutor;
     }
 
     private void readQueue(ExecutorContext context, Stream<Runnable> tasks) {

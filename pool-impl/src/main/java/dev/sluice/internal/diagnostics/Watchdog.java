@@ -161,12 +161,16 @@ final class Watchdog {
         }
     }
 
+    private int detachedTasks() {
+        return pool.children().stream().mapToInt(ChildExecutor::detached).sum();
+    }
+
     private void checkQueue(Optional<Duration> threshold) {
         PoolStats stats = pool.stats();
         long rejections = stats.rejections(RejectReason.FULL) + stats.rejections(RejectReason.OVERLOADED);
         boolean saturated = rejections > lastRejections
                 || stats.blockedSubmitters() > 0
-                || (stats.queued() > 0 && stats.active() >= Math.max(1, stats.threads()))
+                || (stats.queued() > 0 && stats.active() - detachedTasks() >= Math.max(1, stats.threads()))
                 || pool.children().stream().anyMatch(Watchdog::isAtItsLimit);
         lastRejections = rejections;
         long now = alarms.now();

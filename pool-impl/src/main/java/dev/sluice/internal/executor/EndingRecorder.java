@@ -1,6 +1,8 @@
 package dev.sluice.internal.executor;
 
 import dev.sluice.api.Ending;
+import dev.sluice.internal.task.TaskFuture;
+import org.jspecify.annotations.Nullable;
 
 /** Records how a task ended, for the pool or child executor that the task was submitted to. */
 public interface EndingRecorder {
@@ -12,4 +14,9 @@ public interface EndingRecorder {
 
     /** Called after {@link #recordEnding}, if users' code is about to run on this thread. */
     default void beforeCallbacks() {}
+
+    /** For the task that is running: a place for it to keep without a thread; or null if this executor has none. */
+    default @Nullable DetachedPlace newDetachedPlace(TaskFuture<?> task) {
+        return null;
+    }
 }

@@ -2,22 +2,26 @@ package dev.sluice.internal.keyed;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Halts and resumes keys. An executor whose keys can halt has all its tasks in key queues. */
 record HaltedKeys(KeyQueues queues) {
 
     /**
      * Halts the key of a running task that has failed. A task that passes its run limit is reported again when it exits,
-     * and that must not undo a resume. It never throws.
+     * and that must not undo a resume. Returns whether this call halted the key. It never throws.
      */
-    void halt(KeyedTask failed) {
+    boolean halt(KeyedTask failed) {
         try (KeyQueues locked = queues.lock()) {
             KeyQueue queue = failed.keyQueue;
-            if (queue != null && failed.claimed && !failed.haltedKey && !failed.isFinished()) {
-                failed.haltedKey = true;
-                queue.halted = true;
-                locked.update(queue);
+            if (queue == null || !failed.claimed || failed.haltedKey || failed.isFinished()) {
+                return false;
             }
+            failed.haltedKey = true;
+            queue.halted = true;
+            queue.failedWork = failed.work;
+            locked.update(queue);
+            return true;
         }
     }
 
@@ -30,7 +34,17 @@ record HaltedKeys(KeyQueues queues) {
             }
             queue.halted = false;
             locked.update(queue);
+            queue.signalRoom();
             return true;
+        }
+    }
+
+    /** Returns null if the key is not halted. */
+    @Nullable
+    RepeatableWork failedWork(Object keyId) {
+        try (KeyQueues locked = queues.lock()) {
+            KeyQueue queue = locked.get(keyId);
+            return queue == null || !queue.halted ? null : queue.failedWork;
         }
     }
 

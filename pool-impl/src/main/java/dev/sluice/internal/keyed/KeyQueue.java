@@ -11,6 +11,10 @@ final class KeyQueue extends IntrusiveList.Node<KeyQueue> {
     final Object keyId;
     boolean halted;
 
+    /** What failed. It is kept until another task has left, since a resume may have to be undone. */
+    @Nullable
+    RepeatableWork failedWork;
+
     /** This queue's part of {@link KeyQueues#haltedTasks}. */
     int haltedTasks;
 
@@ -85,6 +89,25 @@ final class KeyQueue extends IntrusiveList.Node<KeyQueue> {
         size++;
     }
 
+    /** Adds {@code task} ahead of all that are waiting. */
+    void prepend(KeyedTask task) {
+        KeyedTask after = firstWaiting();
+        if (after == null) {
+            append(task);
+            return;
+        }
+        task.keyQueue = this;
+        task.previous = after.previous;
+        task.next = after;
+        if (after.previous == null) {
+            first = task;
+        } else {
+            after.previous.next = task;
+        }
+        after.previous = task;
+        size++;
+    }
+
     void remove(KeyedTask task) {
         if (task.previous == null) {
             first = task.next;
@@ -97,6 +120,8 @@ final class KeyQueue extends IntrusiveList.Node<KeyQueue> {
             task.next.previous = task.previous;
         }
         task.keyQueue = null; // Its future may be kept for long, and must keep no other task alive.
+        task.work = null;
+        failedWork = halted ? failedWork : null;
         task.previous = null;
         task.next = null;
         size--;

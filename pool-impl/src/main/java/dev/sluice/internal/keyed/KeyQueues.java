@@ -6,6 +6,7 @@ import dev.sluice.internal.wait.AdaptiveSpinner;
 import dev.sluice.internal.wait.EventCount;
 import dev.sluice.internal.wait.SpinParkLock;
 import java.util.Collection;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,11 +35,15 @@ final class KeyQueues implements AutoCloseable {
     private final KeyInterner ids;
     private final SpinParkLock lock;
     private final Runnable onReady;
-    private long haltedTasks;
+    /** Written under the lock. The bound on permits reads it without. */
+    private final AtomicLong haltedTasks;
+
+    private int blockedSubmitters;
     private boolean becameReady;
 
     /** {@code onReady} is called after an unlock, if a key queue has become ready. It must not throw. */
-    KeyQueues(AdaptiveSpinner spinner, KeyInterner ids, Runnable onReady) {
+    KeyQueues(AdaptiveSpinner spinner, KeyInterner ids, AtomicLong haltedTasks, Runnable onReady) {
+        this.haltedTasks = haltedTasks;
         this.ids = ids;
         this.onReady = onReady;
         platform = spinner.platform();
@@ -88,13 +93,18 @@ final class KeyQueues implements AutoCloseable {
 
     /** How many tasks are waiting in halted keys. */
     long haltedTasks() {
-        return haltedTasks;
+        return haltedTasks.get();
     }
 
     void update(KeyQueue queue) {
         int halted = queue.halted ? queue.waiting() : 0;
+        if (halted < queue.haltedTasks && blockedSubmitters > 0) {
+            // The halted keys share one capacity. Those who are woken need the lock, and so will see the new count.
+            haltedWithTasks.forEach(KeyQueue::signalRoom);
+            haltedEmpty.forEach(KeyQueue::signalRoom);
+        }
         if (halted != queue.haltedTasks) {
-            haltedTasks += halted - queue.haltedTasks;
+            haltedTasks.addAndGet(halted - queue.haltedTasks);
             queue.haltedTasks = halted;
         }
         moveToList(queue, listFor(queue));
@@ -132,6 +142,7 @@ final class KeyQueues implements AutoCloseable {
         EventCount room = EventCount.plain(platform);
         try (KeyQueues locked = lock()) {
             KeyQueue queue = locked.getOrCreate(keyId);
+            blockedSubmitters++;
             if (queue.blockedSubmitters++ == 0) {
                 queue.room = room;
             }
@@ -142,6 +153,7 @@ final class KeyQueues implements AutoCloseable {
     /** Never throws. */
     void removeBlockedSubmitter(KeyQueue queue) {
         try (KeyQueues locked = lock()) {
+            blockedSubmitters--;
             if (--queue.blockedSubmitters == 0) {
                 queue.room = null;
             }

@@ -83,6 +83,10 @@ final class KeyScheduler {
                 }
                 return removed;
             }
+            if (task.isRetry) { // Or the failed task would be skipped.
+                queue.halted = true;
+                queue.failedWork = task.work;
+            }
             queue.remove(task);
             locked.update(queue);
             queue.signalRoom();

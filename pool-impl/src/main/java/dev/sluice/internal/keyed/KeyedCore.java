@@ -11,11 +11,13 @@ import dev.sluice.api.PoolState;
 import dev.sluice.api.internal.KeyedSettingsImpl;
 import dev.sluice.internal.callback.Callbacks;
 import dev.sluice.internal.executor.AdmissionResult;
+import dev.sluice.internal.executor.DetachedPlace;
 import dev.sluice.internal.executor.ExecutorContext;
 import dev.sluice.internal.lane.AbstractChildExecutor;
 import dev.sluice.internal.pool.ParentPool;
 import dev.sluice.internal.submit.Submitter;
 import dev.sluice.internal.task.QueuedTasks;
+import dev.sluice.internal.task.TaskFuture;
 import dev.sluice.internal.util.Log;
 import dev.sluice.internal.util.StackSpace;
 import dev.sluice.internal.wait.EventCount;
@@ -24,7 +26,10 @@ import dev.sluice.internal.wait.SplitPermits;
 import dev.sluice.internal.worker.WorkerHandle;
 import java.lang.System.Logger.Level;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;
@@ -42,18 +47,30 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> {
     private final HaltedKeys halted;
     private final boolean haltsKeys;
 
+    /** Whether a key can be full by itself, so that each submit must find its key's queue. */
+    final boolean needsKeyQueue;
+
     public KeyedCore(ParentPool pool, String name, KeyedSettingsImpl settings) {
-        super(pool, name, settings, KeyedCore::newPermits, null);
+        this(pool, name, settings, new AtomicLong());
+    }
+
+    private KeyedCore(ParentPool pool, String name, KeyedSettingsImpl settings, AtomicLong haltedTasks) {
+        super(pool, name, settings, context -> newPermits(context, haltedTasks), null);
         capacityPerKey = settings.capacityPerKey();
         haltsKeys = settings.afterFailure() == AfterFailure.HALT;
-        queues = new KeyQueues(context.spinner(), ids, dispatcher::signal);
+        needsKeyQueue = haltsKeys || capacityPerKey != PoolConfig.UNBOUNDED;
+        queues = new KeyQueues(context.spinner(), ids, haltedTasks, dispatcher::signal);
         scheduler = new KeyScheduler(pool.tokenQueue().newTaskQueue(), queues, ids, context.spinner());
         halted = new HaltedKeys(queues);
         pool.register(this);
     }
 
-    private static Permits newPermits(ExecutorContext context) {
-        return new SplitPermits(context.spinner(), () -> boundOf(context.config(), 0));
+    /** The tasks of halted keys have a second capacity to themselves, so that they take no room from the other keys. */
+    private static Permits newPermits(ExecutorContext context, AtomicLong haltedTasks) {
+        return new SplitPermits(context.spinner(), () -> {
+            PoolConfig config = context.config();
+            return boundOf(config, (int) Math.min(haltedTasks.get(), config.queueCapacity()));
+        });
     }
 
     /** Something to do with a key's id. It is handed all that it needs, so that a lambda need not capture and allocate. */
@@ -79,7 +96,10 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> {
     }
 
     AdmissionResult admit(KeyedSubmission task) {
-        boolean needsKeyQueue = haltsKeys || capacityPerKey != PoolConfig.UNBOUNDED;
+        task.work = haltsKeys ? RepeatableWork.of(task.runnable()) : null;
+        if (task.isRetry) {
+            return admitRetry(task);
+        }
         if (!(needsKeyQueue ? tryAddToKeyQueue(task) : tryAddIncoming(task))) {
             return rejection();
         }
@@ -107,7 +127,9 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> {
         boolean added;
         try (KeyQueues locked = queues.lock()) {
             KeyQueue queue = locked.getOrCreate(task.keyId);
-            task.foundKeyFull = queue.pending() >= capacityPerKey;
+            task.foundHaltedFull =
+                    queue.halted && locked.haltedTasks() >= context.config().queueCapacity();
+            task.foundKeyFull = task.foundHaltedFull || queue.pending() >= capacityPerKey;
             acquired = !task.foundKeyFull && tryAcquireRoom();
             added = acquired && isOpen();
             if (added) {
@@ -145,18 +167,30 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> {
     /** Updates a task's key before the task's future completes, so that its caller finds the key as the task left it. */
     final class KeyRecorder extends Recorder {
         private @Nullable KeyedTask running;
+        private boolean haltedKey;
 
         void run(WorkerHandle worker, KeyedTask task) {
             running = task;
             worker.enqueueTime().set(task.enqueueTime);
             KeyedCore.this.run(worker, task.runnable(), this);
+            if (!task.detached) {
+                announceIfHalted(task);
+            }
+        }
+
+        /** Only after the task's future has completed, since a listener may wait for that. */
+        private void announceIfHalted(KeyedTask task) {
+            if (haltedKey) {
+                haltedKey = false;
+                announceHalt(task);
+            }
         }
 
         @Override
         public void recordEnding(Ending ending) {
             KeyedTask task = requireNonNull(running);
-            if (ending == Ending.FAILED) {
-                onFailure(task);
+            if (ending == Ending.FAILED || (task.isRetry && ending != Ending.COMPLETED)) {
+                haltedKey = haltIfWanted(task);
             }
             task.markFinished();
             permits.release(1);
@@ -164,15 +198,85 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> {
                 requireNonNull(task.keyQueue).signalRoom();
             }
         }
+
+        /** A slice ends when its task detaches, so this recorder stays that task's. */
+        @Override
+        public DetachedPlace newDetachedPlace(TaskFuture<?> future) {
+            KeyedTask task = requireNonNull(running);
+            return new Place(future, this) {
+                @Override
+                public void hold() {
+                    task.detached = true;
+                    super.hold();
+                }
+
+                @Override
+                public void release() {
+                    announceIfHalted(task);
+                    scheduler.end(task, false);
+                    discardHaltedIfShutDown();
+                    super.release();
+                }
+            };
+        }
     }
 
     // Halted keys.
 
-    /** Called for a running task that has failed. */
-    void onFailure(KeyedTask task) {
-        if (haltsKeys) {
-            halted.halt(task);
+    /** For a running task that has failed. Returns whether this call halted its key. */
+    boolean haltIfWanted(KeyedTask task) {
+        return haltsKeys && halted.halt(task);
+    }
+
+    void announceHalt(KeyedTask failed) {
+        signalRoom(); // The key's waiting tasks no longer count against the others.
+        context.listeners().keyHalted(KeyInterner.keyOf(failed.keyId));
+    }
+
+    @Override
+    public List<Object> haltedKeyList() {
+        return halted.keys();
+    }
+
+    public Optional<CompletableFuture<?>> retry(Object keyId) {
+        StackSpace.check();
+        RepeatableWork work = halted.failedWork(keyId);
+        if (work == null) {
+            return Optional.empty();
         }
+        KeyedSubmission task = new KeyedSubmission(this, keyId);
+        task.isRetry = true;
+        task.retried = work;
+        CompletableFuture<?> future = work.submitTo(pool.submitterFor(task));
+        return task.retried == null ? Optional.empty() : Optional.of(future);
+    }
+
+    /** If the key has been resumed or retried meanwhile, the task is dropped. Its caller has not yet seen its future. */
+    @SuppressWarnings("ReferenceEquality") // It asks whether this is still the same failure.
+    private AdmissionResult admitRetry(KeyedSubmission task) {
+        boolean added;
+        try (KeyQueues locked = queues.lock()) {
+            KeyQueue queue = locked.get(task.keyId);
+            if (queue == null || !queue.halted || queue.failedWork != task.retried) {
+                task.retried = null;
+                return AdmissionResult.ACCEPTED;
+            }
+            acquireRoomBeyondBounds();
+            added = isOpen();
+            if (added) {
+                queue.prepend(task);
+                queue.halted = false;
+                locked.update(queue);
+                queue.signalRoom();
+            }
+        }
+        if (!added) {
+            releasePermit();
+            return rejection();
+        }
+        AdmissionResult result = recheck(task);
+        discardHaltedIfShutDown(); // Taking the retry back halts its key again.
+        return result;
     }
 
     public ImmutableSet<Object> haltedKeys() {
@@ -199,11 +303,11 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> {
     @Override
     public boolean isBusy() {
         try (KeyQueues locked = queues.lock()) {
-            return permits.held() > locked.haltedTasks();
+            return permits.held() > locked.haltedTasks() || hasDetachedTasks();
         }
     }
 
-    private void discardHaltedIfShutDown() {
+    void discardHaltedIfShutDown() {
         try {
             if (!isOpen()) {
                 discardHalted();
@@ -237,7 +341,7 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> {
 
     /** The life cycle wakes only those who wait for a permit. */
     private void wakeBlockedSubmitters() {
-        if (capacityPerKey != PoolConfig.UNBOUNDED) {
+        if (needsKeyQueue) {
             queues.wakeBlockedSubmitters();
         }
     }
@@ -255,6 +359,7 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> {
                 endRemoved(task.runnable(), ender);
             }
         }
+        discardHaltedIfShutDown(); // Removing a retry halts its key again.
     }
 
     @Override

@@ -9,6 +9,7 @@ import dev.sluice.api.Ending;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.RejectReason;
 import dev.sluice.api.Rejection;
+import dev.sluice.internal.callback.Callbacks;
 import dev.sluice.internal.executor.AdmissionResult;
 import dev.sluice.internal.executor.ExecutorContext;
 import dev.sluice.internal.executor.SubmitTarget;
@@ -20,6 +21,16 @@ final class KeyedSubmission extends KeyedTask implements SubmitTarget {
 
     /** Whether the last admission failed at its key's bound, and not the executor's. Only the submitter uses this. */
     boolean foundKeyFull;
+
+    /** Whether that was because its key is halted, and the halted keys are full. */
+    boolean foundHaltedFull;
+
+    /** For a retry: the failed work that its key must still have. Admission clears it if that is not so. */
+    @Nullable
+    RepeatableWork retried;
+
+    /** Only the thread that keeps time uses this. */
+    private boolean haltedAtDeadline;
 
     @SuppressWarnings("FieldCanBeFinal") // See KeyedTask.
     private KeyedCore core;
@@ -44,7 +55,7 @@ final class KeyedSubmission extends KeyedTask implements SubmitTarget {
     /** Waits at whichever bound rejected the task last, so that a task that ends need wake only one submitter. */
     @Override
     public @Nullable AdmissionResult awaitRoom(Runnable task, long nanos) throws InterruptedException {
-        if (core.capacityPerKey == PoolConfig.UNBOUNDED) {
+        if (!core.needsKeyQueue) {
             return core.room().await(() -> admit(task).unlessFull(), nanos);
         }
         long start = platform().startOfWait(nanos);
@@ -86,12 +97,23 @@ final class KeyedSubmission extends KeyedTask implements SubmitTarget {
     }
 
     private boolean remove(@Nullable KeyedTask task, Runnable expected, Ending ending) {
-        return task != null && task.runnable == expected && core.recordIf(core.scheduler.remove(task), ending);
+        if (task == null || task.runnable != expected || !core.recordIf(core.scheduler.remove(task), ending)) {
+            return false;
+        }
+        core.discardHaltedIfShutDown(); // Removing a retry halts its key again.
+        return true;
     }
 
     @Override
     public void onRunDeadline() {
-        core.onFailure(this);
+        haltedAtDeadline = core.haltIfWanted(this);
+    }
+
+    @Override
+    public void afterRunDeadline() {
+        if (haltedAtDeadline) {
+            Callbacks.run(() -> core.announceHalt(this));
+        }
     }
 
     @Override
@@ -105,6 +127,9 @@ final class KeyedSubmission extends KeyedTask implements SubmitTarget {
             return core.unfinished() + " pending";
         }
         int capacity = rejection.config().queueCapacity();
+        if (foundHaltedFull) {
+            return "this key is halted, and the tasks of halted keys have reached capacity " + capacity;
+        }
         return foundKeyFull
                 ? "this key's pending tasks have reached capacityPerKey " + core.capacityPerKey
                 : requireNonNullElse(core.describeLaneBound(), "its pending tasks have reached capacity " + capacity);

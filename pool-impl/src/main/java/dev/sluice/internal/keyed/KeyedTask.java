@@ -44,6 +44,16 @@ class KeyedTask extends IndexedElement {
     /** Whether a worker has taken this task to run it. */
     boolean claimed;
 
+    /** Whether it has left its worker, and is to be ended by whoever ends its stage. Only that worker uses this. */
+    boolean detached;
+
+    /** Whether it goes ahead of its key's other tasks, and resumes the key. */
+    boolean isRetry;
+
+    /** Kept until the task ends, if its key can halt. */
+    @Nullable
+    RepeatableWork work;
+
     /** Whether this task has failed, and so halted its key. */
     boolean haltedKey;
 

@@ -41,12 +41,16 @@ final class SliceRunner {
             try {
                 recorder.run(worker, task);
                 // A halt ends the slice, so that after a shutdown its key's tasks are discarded before another starts.
-                goesOn = !task.haltedKey && !slice.isOver() && worker.mayContinue() && core.state() != PoolState.STOP;
+                goesOn = !task.haltedKey
+                        && !task.detached
+                        && !slice.isOver()
+                        && worker.mayContinue()
+                        && core.state() != PoolState.STOP;
                 if (slice.timeIfSlow() > 0) {
                     core.scheduler.distributeAfterSlowTasks(slice.timeIfSlow());
                 }
             } finally {
-                task = core.scheduler.end(task, goesOn);
+                task = task.detached ? null : core.scheduler.end(task, goesOn);
             }
         }
         core.scheduler.standByIfContended(endsBefore, ends);

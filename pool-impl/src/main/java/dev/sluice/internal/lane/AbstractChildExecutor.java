@@ -7,6 +7,7 @@ import dev.sluice.api.PoolState;
 import dev.sluice.api.PoolStats;
 import dev.sluice.api.RejectReason;
 import dev.sluice.internal.executor.AdmissionResult;
+import dev.sluice.internal.executor.DetachedPlace;
 import dev.sluice.internal.executor.EndingRecorder;
 import dev.sluice.internal.executor.ExecutorContext;
 import dev.sluice.internal.executor.Lifecycle;
@@ -14,6 +15,7 @@ import dev.sluice.internal.pool.ChildExecutor;
 import dev.sluice.internal.pool.LaneBound;
 import dev.sluice.internal.pool.ParentPool;
 import dev.sluice.internal.task.QueuedTasks;
+import dev.sluice.internal.task.TaskFuture;
 import dev.sluice.internal.util.StackSpace;
 import dev.sluice.internal.wait.Permits;
 import dev.sluice.internal.worker.WorkerHandle;
@@ -53,6 +55,7 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor, LaneDis
     /** Timers wait for their time and not for a thread, so the task scheduler has none. */
     private final @Nullable LaneBound laneBound;
 
+    private final DetachedTasks detached = new DetachedTasks();
     private volatile @Nullable Monitored publicView;
 
     private final Runnable releasePermit = this::releasePermit;
@@ -121,6 +124,14 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor, LaneDis
             laneBound.release();
         }
         return acquired;
+    }
+
+    /** Like {@link #tryAcquireRoom}, but it cannot fail. */
+    protected final void acquireRoomBeyondBounds() {
+        permits.acquireBeyondLimit();
+        if (laneBound != null) {
+            laneBound.tryAcquire(true);
+        }
     }
 
     /** For a rejection's message: why there was no room, if the reason was the pool's bound; or else null. */
@@ -200,6 +211,61 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor, LaneDis
         @Override
         public void recordEnding(Ending ending) {
             permits.release(1);
+        }
+
+        @Override
+        public DetachedPlace newDetachedPlace(TaskFuture<?> task) {
+            return new Place(task, this);
+        }
+    }
+
+    /** Counts against the limit, and keeps the task's permit, until the task ends. */
+    protected class Place extends DetachedTasks.Entry implements DetachedPlace {
+
+        private final Recorder recorder;
+
+        public Place(TaskFuture<?> task, Recorder recorder) {
+            super(task);
+            this.recorder = recorder;
+        }
+
+        @Override
+        public ExecutorContext context() {
+            return context;
+        }
+
+        @Override
+        public void hold() {
+            dispatcher.holdDetached();
+            detached.add(this);
+        }
+
+        @Override
+        public boolean isStopping() {
+            return AbstractChildExecutor.this.isStopping();
+        }
+
+        @Override
+        public void recordEnding(Ending ending) {
+            detached.onEnding();
+            recorder.recordEnding(ending);
+        }
+
+        @Override
+        public void beforeFinish() {
+            finisher = Thread.currentThread();
+        }
+
+        @Override
+        public void release() {
+            detached.remove(this);
+            try {
+                dispatcher.releaseDetached();
+                tryTerminate();
+                checkIdle();
+            } catch (Error noMemory) {
+                context.recovery().request();
+            }
         }
     }
 
@@ -293,7 +359,7 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor, LaneDis
 
     /** Returns {@link #ended}, and unregisters this from its pool as soon as that is true. */
     private boolean checkEnded() {
-        if (!ended && state.get() != PoolState.RUNNING && permits.held() == 0) {
+        if (!ended && state.get() != PoolState.RUNNING && permits.held() == 0 && !hasDetachedTasks()) {
             context.regulator().onEnded();
             pool.unregister(this);
             ended = true; // Second, since a thread that sees this tells the pool to check for children.
@@ -315,7 +381,7 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor, LaneDis
 
     /** Whether termination waits for the calling thread: it runs one of these tasks, or a callback of the shutdown. */
     public final boolean isOwnThread() {
-        return lifecycle.isInCallback() || pool.isCurrentWorkerIn(this);
+        return lifecycle.isInCallback() || pool.isCurrentWorkerIn(this) || isCurrentThreadFinishing();
     }
 
     private final class ChildLifecycle extends Lifecycle {
@@ -338,6 +404,8 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor, LaneDis
             permits.available().signalAll();
             if (state() == PoolState.SHUTDOWN) {
                 onShutdown();
+            } else if (state() == PoolState.STOP) {
+                detached.cancelAll();
             }
             tryTerminate();
         }
@@ -377,13 +445,28 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor, LaneDis
     }
 
     @Override
+    public final int detached() {
+        return detached.running();
+    }
+
+    /** A worker would count as busy until the task's future had completed, and a detached task has none. */
+    protected final boolean hasDetachedTasks() {
+        return !detached.isEmpty();
+    }
+
+    @Override
+    public final boolean isCurrentThreadFinishing() {
+        return detached.isCurrentThreadFinishing();
+    }
+
+    @Override
     public long scheduled() {
         return 0;
     }
 
     @Override
     public boolean isBusy() {
-        return permits.held() > 0;
+        return permits.held() > 0 || hasDetachedTasks();
     }
 
     @Override

@@ -99,6 +99,16 @@ public final class LaneDispatcher extends WorkSource {
         }
     }
 
+    /** Called in a drain, for a task that goes on without its worker. It counts as a drain until {@link #releaseDetached}. */
+    void holdDetached() {
+        state.getAndAdd(DRAIN);
+    }
+
+    void releaseDetached() {
+        state.getAndAdd(-DRAIN);
+        signalIfTasks();
+    }
+
     private boolean needsToken(long seen) {
         return (seen & TOKEN) == 0 && seen / DRAIN < tasks.limit();
     }

@@ -4,6 +4,7 @@ import dev.sluice.api.Ending;
 import dev.sluice.api.Monitored;
 import dev.sluice.api.PoolState;
 import dev.sluice.internal.executor.ExecutorContext;
+import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;
@@ -38,6 +39,17 @@ public interface ChildExecutor {
 
     /** How many tasks wait for a thread, or for another task. */
     long queued();
+
+    /** How many tasks are running without a thread, until their stages end. */
+    int detached();
+
+    /** Whether the calling thread has ended the stage of a detached task, and is in its listeners or callbacks. */
+    boolean isCurrentThreadFinishing();
+
+    /** The keys that have halted. */
+    default List<Object> haltedKeyList() {
+        return List.of();
+    }
 
     /** How many tasks wait for their time. */
     long scheduled();

@@ -2,6 +2,7 @@ package dev.sluice.internal.pool;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import com.google.common.collect.Iterables;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.PoolState;
 import dev.sluice.api.PoolStats;
@@ -162,7 +163,7 @@ public final class PoolCore implements ParentPool, PoolSignals {
 
     public boolean awaitIdle(long nanos) throws InterruptedException {
         checkState(
-                workers.current() == null,
+                workers.current() == null && !isFinishingDetachedTask(),
                 "awaitIdle was called from a task of pool \"%s\", which would wait for itself. Call it from outside.",
                 name());
         StackSpace.check();
@@ -298,7 +299,11 @@ public final class PoolCore implements ParentPool, PoolSignals {
 
     /** Whether termination waits for the calling thread. */
     public boolean isOwnThread() {
-        return lifecycle.waitsForCurrentThread();
+        return lifecycle.waitsForCurrentThread() || isFinishingDetachedTask();
+    }
+
+    private boolean isFinishingDetachedTask() {
+        return Iterables.any(children.all(), ChildExecutor::isCurrentThreadFinishing);
     }
 
     // Statistics and diagnostics.

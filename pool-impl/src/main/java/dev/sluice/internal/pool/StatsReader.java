@@ -32,6 +32,7 @@ record StatsReader(ExecutorContext pool, WorkQueue queue, WorkerSet workers, Chi
         StatsCounter counters = pool.counters();
         Duration busyTime = busyTime(pool);
         Map<Ending, Long> ended = byKind(Ending.values(), ending -> counters.ended(ending) + workers.ended(ending));
+        int detached = (int) sumOfChildren(ChildExecutor::detached);
         int active = workers.active();
         int size = queue.asBlockingQueue().size();
         int handedOff = queue.handedOff(size);
@@ -45,7 +46,7 @@ record StatsReader(ExecutorContext pool, WorkQueue queue, WorkerSet workers, Chi
                 pool.limit(),
                 suggestedLimit(pool),
                 pool.regulator().limitReason(pool.config()),
-                Math.min(active + handedOff, threads),
+                Math.min(active + handedOff, threads) + detached,
                 Ints.saturatedCast(size - handedOff + inChildren),
                 Ints.saturatedCast(inChildren),
                 Ints.saturatedCast(sumOfChildren(ChildExecutor::scheduled)),
@@ -72,7 +73,7 @@ record StatsReader(ExecutorContext pool, WorkQueue queue, WorkerSet workers, Chi
         int active = counters.active();
         return new PoolStatsImpl(
                 state,
-                active,
+                Math.max(0, active - child.detached()),
                 0,
                 child.context().limit(),
                 suggestedLimit(child.context()),

@@ -7,7 +7,7 @@ import dev.sluice.internal.executor.ExecutorContext;
 import dev.sluice.internal.executor.SubmitTarget;
 import dev.sluice.internal.schedule.PeriodicTask.Series;
 import dev.sluice.internal.submit.Submitter;
-import dev.sluice.internal.task.RunObserver;
+import dev.sluice.internal.task.EndObserver;
 import dev.sluice.internal.task.TaskFuture;
 import dev.sluice.internal.task.Wrapper;
 import dev.sluice.internal.time.AlarmScheduler;
@@ -160,7 +160,7 @@ final class PeriodicRuns {
         }
 
         @Override
-        protected void onDone(@Nullable RunObserver observer) {
+        protected void onDone(@Nullable EndObserver observer) {
             Throwable failure = failure();
             if (observer == null && failure != null) {
                 task.fail(failure);

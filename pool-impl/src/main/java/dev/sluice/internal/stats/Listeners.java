@@ -28,6 +28,7 @@ public final class Listeners {
     private static final Event FAILED = (listener, task, cause, none) -> listener.taskFailed(task, (Throwable) cause);
     private static final Event REJECTED =
             (listener, task, why, none) -> listener.taskRejected(task, (RejectReason) why);
+    private static final Event HALTED = (listener, none, key, zero) -> listener.keyHalted(key);
     private static final Event THREAD = (listener, thread, none, zero) -> listener.threadStarted((Thread) thread);
     private static final Event RETIRED = (listener, thread, none, zero) -> listener.threadRetired((Thread) thread);
     private static final Event TROUBLE = (listener, found, none, zero) -> listener.troubleFound((Trouble) found);
@@ -102,6 +103,10 @@ public final class Listeners {
 
     public void taskRejected(Object task, RejectReason reason) {
         sendTaskEvent(false, REJECTED, task, reason, 0);
+    }
+
+    public void keyHalted(Object key) {
+        sendTaskEvent(false, HALTED, this, key, 0);
     }
 
     private void sendTaskEvent(boolean timed, Event event, Object task, Object detail, long nanos) {

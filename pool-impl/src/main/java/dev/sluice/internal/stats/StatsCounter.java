@@ -62,6 +62,11 @@ public final class StatsCounter {
         }
     }
 
+    /** For a child's task that a worker began, and that has ended on another thread. */
+    public void countDetachedEnding(Ending ending) {
+        add(ENDED_ON_WORKERS + ending.ordinal(), 1);
+    }
+
     public void countRejection(RejectReason reason) {
         add(REJECTIONS + reason.ordinal(), 1);
     }
@@ -100,7 +105,7 @@ public final class StatsCounter {
         return counters.sum(ENDED_ON_WORKERS, REJECTIONS);
     }
 
-    /** How many of a child executor's tasks are on a worker. */
+    /** How many of a child executor's tasks are on a worker, or have detached from one. */
     public int active() {
         return (int) Math.max(0, counters.sum(STARTED_ON_WORKERS) - endedOnWorkers());
     }

@@ -6,10 +6,11 @@ import com.google.common.util.concurrent.Futures;
 import dev.sluice.api.Deadlines;
 import dev.sluice.api.Ending;
 import dev.sluice.api.TaskDecorator;
+import dev.sluice.internal.agent.Agents;
 import dev.sluice.internal.executor.SubmitTarget;
-import dev.sluice.internal.task.Agents;
 import dev.sluice.internal.task.Callables;
 import dev.sluice.internal.task.CompletableTask;
+import dev.sluice.internal.task.ComposedTask;
 import dev.sluice.internal.task.DeadlineCallable;
 import dev.sluice.internal.task.DecoratedCallable;
 import dev.sluice.internal.task.DecoratedRunnable;
@@ -20,9 +21,11 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The start of every task's way: makes its future, applies the decorator and deadlines, and has it admitted. */
@@ -118,6 +121,12 @@ public final class Submitter {
 
     public <T extends @Nullable Object> CompletableFuture<T> submitCompletable(Callable<T> work, Deadlines deadlines) {
         return submitPrepared(new CompletableTask<T>(prepare(work, deadlines), target))
+                .completable();
+    }
+
+    public <T extends @Nullable Object> CompletableFuture<T> submitComposed(
+            Supplier<? extends CompletionStage<T>> work, Deadlines deadlines) {
+        return submitPrepared(new ComposedTask<T>(prepare(Callables.of(work), deadlines), target))
                 .completable();
     }
 

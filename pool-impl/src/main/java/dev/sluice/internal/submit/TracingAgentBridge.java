@@ -2,9 +2,9 @@ package dev.sluice.internal.submit;
 
 import com.google.common.util.concurrent.ForwardingExecutorService;
 import dev.sluice.api.Ending;
+import dev.sluice.internal.agent.Agents;
 import dev.sluice.internal.executor.AdmissionResult;
 import dev.sluice.internal.executor.SubmitTarget;
-import dev.sluice.internal.task.Agents;
 import dev.sluice.internal.task.PoolFuture;
 import dev.sluice.internal.task.TaskFuture;
 import java.util.concurrent.CompletableFuture;

@@ -43,7 +43,7 @@ public abstract class AbstractWaitableFuture<T extends @Nullable Object> extends
     }
 
     /** Runs once, after the outcome is published. */
-    protected void onDone(@Nullable RunObserver observer) {
+    protected void onDone(@Nullable EndObserver observer) {
         if (waiters == null) {
             return;
         }

@@ -14,8 +14,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** A task whose caller holds a {@code CompletableFuture}. Whichever of the two ends first ends the other. */
-@SuppressWarnings("FieldCanBeFinal") // See AbstractWaitableFuture.owner.
-public final class CompletableTask<T extends @Nullable Object> extends TaskFuture<T> {
+@SuppressWarnings({"FieldCanBeFinal", "this-escape"}) // See AbstractWaitableFuture.owner.
+public sealed class CompletableTask<T extends @Nullable Object> extends TaskFuture<T> permits ComposedTask {
 
     /** The owner of such a task. */
     public interface Owner extends FutureOwner {
@@ -46,7 +46,7 @@ public final class CompletableTask<T extends @Nullable Object> extends TaskFutur
     }
 
     @Override
-    protected void onDone(@Nullable RunObserver observer) {
+    protected void onDone(@Nullable EndObserver observer) {
         if (observer != null) {
             observer.beforeCallbacks(); // Always: a dependent stage can be added up to the last moment.
         }

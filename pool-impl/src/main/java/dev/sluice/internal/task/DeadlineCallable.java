@@ -67,7 +67,14 @@ public final class DeadlineCallable<T extends @Nullable Object> implements Calla
         this.future = future;
     }
 
-    static <T extends @Nullable Object> Callable<T> withoutDeadlines(Callable<T> work) {
+    /** The run limit of {@code work}, if it has one. */
+    public static Deadlines runLimitOf(Callable<?> work) {
+        return work instanceof DeadlineCallable<?> limited
+                ? limited.deadlines.run().map(Deadlines::running).orElse(Deadlines.none())
+                : Deadlines.none();
+    }
+
+    public static <T extends @Nullable Object> Callable<T> withoutDeadlines(Callable<T> work) {
         return work instanceof DeadlineCallable<T> deadlines ? deadlines.work : work;
     }
 

@@ -22,6 +22,9 @@ public interface FutureOwner {
     /** A task has passed its run deadline, which its future is about to show. It must not block or run users' code. */
     default void onRunDeadline() {}
 
+    /** Follows {@link #onRunDeadline}, once the future has failed. */
+    default void afterRunDeadline() {}
+
     /** A task has passed its queue deadline, and nobody is waiting or listening for its future. */
     void onUnobservedExpiry(Throwable cause);
 

@@ -3,6 +3,7 @@ package dev.sluice.internal.task;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.api.Ending;
+import dev.sluice.internal.agent.Agents;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.function.Predicate;
@@ -60,7 +61,7 @@ public final class QueuedTasks {
 
     /** The one place that ends the future of a task that will not run, if that future is of the given kind. */
     private static void end(Runnable queued, Class<?> kind, @Nullable Throwable cause) {
-        Agents.forget(queued);
+        Agents.forget(Wrapper.unwrap(queued));
         Runnable task = original(queued);
         if (!kind.isInstance(task)) {
             return;

@@ -1,6 +1,5 @@
 package dev.sluice.internal.task;
 
-import dev.sluice.api.Ending;
 import dev.sluice.internal.time.AlarmScheduler;
 import dev.sluice.internal.time.RunAlarm;
 import dev.sluice.internal.util.Timestamps;
@@ -10,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * The thread that runs a future, as that future sees it. The future reports here from inside its {@code run}, so that
  * the ending is recorded, and the worker is free, before anybody can read the result.
  */
-public interface RunObserver {
+public interface RunObserver extends EndObserver {
 
     /** Whether the caller is the observed thread, and not another that runs the same future. */
     boolean observesCurrentThread();
@@ -31,10 +30,7 @@ public interface RunObserver {
      */
     boolean beforeBody(Object work, long now);
 
-    void afterBody(Object work, @Nullable Throwable failure);
-
-    void recordEnding(Ending ending);
-
-    /** Says, after {@link #recordEnding}, that users' code is about to run on this thread. */
-    void beforeCallbacks();
+    /** For the task that is running. Returns null if its executor keeps no place for it once it has left this thread. */
+    @Nullable
+    DetachedRun newDetachedRun(TaskFuture<?> task);
 }

@@ -97,7 +97,8 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractW
             }
             boolean calledListeners = observer != null && observer.beforeBody(body, now);
             if (body instanceof DeadlineCallable<?> deadlines) {
-                deadlines.onStart(calledListeners ? owner().platform().nanoTime() : now, observer);
+                deadlines.onStart(
+                        calledListeners ? owner().platform().nanoTime() : now, mayOutliveItsThread() ? null : observer);
             }
             if (stripped) {
                 Callables.run(body);
@@ -108,8 +109,18 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractW
             failure = thrown;
         }
         if (work != null) {
-            finishRun(body, result, failure, observer);
+            onReturn(body, result, failure, observer);
         }
+    }
+
+    /** Called when the work has returned or thrown. It must lead to one call of {@link #finishRun}. */
+    void onReturn(Object body, @Nullable T result, @Nullable Throwable failure, @Nullable RunObserver observer) {
+        finishRun(body, result, failure, observer);
+    }
+
+    /** Whether another thread may call {@link #finishRun}, after this one has gone on. */
+    boolean mayOutliveItsThread() {
+        return false;
     }
 
     /** Calls the work. If an override calls {@link #finishRun} itself, what it then returns or throws is ignored. */
@@ -117,8 +128,8 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractW
         return body.call();
     }
 
-    /** Ends this future with the work's result or failure, on the thread that ran it. */
-    final void finishRun(Object body, @Nullable T result, @Nullable Throwable failure, @Nullable RunObserver observer) {
+    /** Ends this future with the work's result or failure. */
+    final void finishRun(Object body, @Nullable T result, @Nullable Throwable failure, @Nullable EndObserver observer) {
         releaseWork();
         Throwable reported = failure != null && currentState() == RUNNING ? failure : null;
         if (observer != null) {
@@ -137,21 +148,27 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractW
     }
 
     /** Finishes a run whose future a cancel or the run deadline has ended first. */
-    private void exitAlreadyEnded(Object body, boolean failureReported, @Nullable RunObserver observer) {
+    private void exitAlreadyEnded(Object body, boolean failureReported, @Nullable EndObserver observer) {
         casState(CANCELLED_RUNNING, CANCELLED);
-        while (currentState() == INTERRUPTING || currentState() == TIMING_OUT) { // Invariant 3.
-            owner().platform().yieldNow();
-        }
+        clearOwnInterrupt(body);
         boolean timedOut = currentState() == FAILED;
-        if (body instanceof DeadlineCallable<?> deadlines && deadlines.ownsInterrupt()) {
-            Thread.interrupted(); // This may be the submitter's own thread, which nobody meant to interrupt.
-        }
         if (!timedOut) {
             setRunner(null);
         }
         if (observer != null) {
             observer.afterBody(body, timedOut && !failureReported ? failure() : null);
             observer.recordEnding(timedOut ? Ending.FAILED : Ending.CANCELLED);
+        }
+    }
+
+    /** Waits for an interrupt that is under way: invariant 3. It then clears the run deadline's, once. */
+    final void clearOwnInterrupt(Object body) {
+        while (currentState() == INTERRUPTING || currentState() == TIMING_OUT) {
+            owner().platform().yieldNow();
+        }
+        if (body instanceof DeadlineCallable<?> deadlines && deadlines.ownsInterrupt()) {
+            deadlines.setInterruptFlag = false;
+            Thread.interrupted(); // This may be the submitter's own thread, which nobody meant to interrupt.
         }
     }
 
@@ -210,6 +227,7 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractW
                 publish(FAILED, cause);
                 notifyEnded(false);
             }
+            owner().afterRunDeadline();
         } else if (casState(CANCELLED_RUNNING, INTERRUPTING)) {
             try {
                 deadlines.setInterruptFlag = interruptRunner();
@@ -249,7 +267,7 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractW
     }
 
     /** Returns false if the thread had been interrupted already. */
-    private boolean interruptRunner() {
+    boolean interruptRunner() {
         Thread runner;
         while ((runner = runner()) == null) { // It is between its CAS to RUNNING and setRunner().
             owner().platform().yieldNow();
@@ -356,6 +374,12 @@ public non-sealed class TaskFuture<T extends @Nullable Object> extends AbstractW
         }
         work = null;
         forgetSlot();
+    }
+
+    /** The work with its decorator and deadlines, for a submitter whose future has not started; or null if it has ended. */
+    public final @Nullable Callable<T> preparedWork() {
+        Object prepared = work;
+        return prepared == null ? null : asCallable(prepared);
     }
 
     @SuppressWarnings("unchecked") // The constructor was given a Callable<T>.

@@ -1,6 +1,9 @@
 package dev.sluice.internal.task;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.api.Ending;
+import dev.sluice.internal.agent.Agents;
 import dev.sluice.internal.util.Timestamps;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
@@ -15,7 +18,7 @@ public final class TrackedFutureTask<T extends @Nullable Object> extends FutureT
     private @Nullable Runnable whenDone;
 
     public TrackedFutureTask(Callable<T> work) {
-        super(Agents.carry(work));
+        super(Agents.needCarrying() ? new DecoratedCallable<T>(requireNonNull(work, "task"), Agents::carry) : work);
         this.work = work;
     }
 

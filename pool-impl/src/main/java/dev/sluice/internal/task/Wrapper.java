@@ -1,5 +1,7 @@
 package dev.sluice.internal.task;
 
+import dev.sluice.internal.agent.Agents;
+
 /** Something that Sluice put around a user's task. */
 public interface Wrapper {
 

@@ -8,6 +8,11 @@ public interface Permits {
 
     boolean tryAcquire();
 
+    /** For a task that takes the place of one that has ended, even if another has that one's permit by now. */
+    default void acquireBeyondLimit() {
+        throw new UnsupportedOperationException("these permits are fixed in number");
+    }
+
     /** Whether {@link #tryAcquire} would have succeeded a moment ago. */
     boolean hasRoom();
 

@@ -47,6 +47,11 @@ public final class SplitPermits implements Permits {
     }
 
     @Override
+    public void acquireBeyondLimit() {
+        acquirers.getAndAdd(ACQUIRED, 1);
+    }
+
+    @Override
     public boolean hasRoom() {
         return acquirers.getVolatile(ACQUIRED) - released.getVolatile() < limit.getAsLong(); // In tryAcquire's order.
     }

@@ -2,6 +2,7 @@ package dev.sluice.internal.worker;
 
 import dev.sluice.api.Ending;
 import dev.sluice.api.PoolListener;
+import dev.sluice.internal.executor.DetachedPlace;
 import dev.sluice.internal.executor.EndingRecorder;
 import dev.sluice.internal.executor.ExecutorContext;
 import dev.sluice.internal.executor.PoolControl;
@@ -10,6 +11,7 @@ import dev.sluice.internal.queue.EnqueueTime;
 import dev.sluice.internal.stats.Listeners;
 import dev.sluice.internal.stats.StatsCounter;
 import dev.sluice.internal.task.DecoratedRunnable;
+import dev.sluice.internal.task.DetachedRun;
 import dev.sluice.internal.task.FutureOwner;
 import dev.sluice.internal.task.PoolFuture;
 import dev.sluice.internal.task.QueuedTasks;
@@ -246,6 +248,21 @@ public final class TaskRunner implements RunObserver {
                     enqueued == Timestamps.UNKNOWN ? PoolListener.UNKNOWN_WAIT : Math.max(0, startedAt - enqueued));
         }
         return timing;
+    }
+
+    @Override
+    public @Nullable DetachedRun newDetachedRun(TaskFuture<?> task) {
+        DetachedPlace place = recorder.newDetachedPlace(task);
+        return place == null ? null : new DetachedRunner(place, startedAt, this::onDetached);
+    }
+
+    /** The thread's part of the task counts as busy time. The rest is recorded where the task ends. */
+    private void onDetached() {
+        if (startedAt != Timestamps.UNKNOWN) {
+            recorder.context().counters().addBusyNanos(platform.nanoTime() - startedAt);
+            startedAt = Timestamps.UNKNOWN;
+        }
+        recorded = true;
     }
 
     @Override

@@ -8,6 +8,7 @@ import dev.sluice.internal.queue.SegmentedQueue;
 import dev.sluice.internal.wait.AdaptiveSpinner;
 import dev.sluice.internal.wait.ScriptedPlatform;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -17,7 +18,7 @@ class KeySchedulerTest {
     private final ScriptedPlatform platform = new ScriptedPlatform();
     private final AdaptiveSpinner spinner = new AdaptiveSpinner(platform);
     private final KeyInterner ids = new KeyInterner();
-    private final KeyQueues queues = new KeyQueues(spinner, ids, () -> {});
+    private final KeyQueues queues = new KeyQueues(spinner, ids, new AtomicLong(), () -> {});
     private final SegmentedQueue<KeyedTask> incoming = new SegmentedQueue<>(Integer.MAX_VALUE, 32, platform);
     private final KeyScheduler scheduler = new KeyScheduler(incoming, queues, ids, spinner);
 

@@ -28,6 +28,7 @@ import static dev.sluice.stress.faults.Step.CANCEL_GROUP;
 import static dev.sluice.stress.faults.Step.CANCEL_QUEUED;
 import static dev.sluice.stress.faults.Step.CLOSE;
 import static dev.sluice.stress.faults.Step.CLOSE_LANE;
+import static dev.sluice.stress.faults.Step.COMPOSE;
 import static dev.sluice.stress.faults.Step.DRAIN;
 import static dev.sluice.stress.faults.Step.DUMP;
 import static dev.sluice.stress.faults.Step.EXECUTE;
@@ -43,6 +44,7 @@ import static dev.sluice.stress.faults.Step.INTERRUPT;
 import static dev.sluice.stress.faults.Step.INVOKE_ALL;
 import static dev.sluice.stress.faults.Step.INVOKE_ANY;
 import static dev.sluice.stress.faults.Step.JOIN;
+import static dev.sluice.stress.faults.Step.KEY_COMPOSE;
 import static dev.sluice.stress.faults.Step.KEY_EXECUTE;
 import static dev.sluice.stress.faults.Step.KEY_FAILING;
 import static dev.sluice.stress.faults.Step.KEY_HELD;
@@ -426,6 +428,7 @@ record Script(String name, Shape shape, List<Step> steps) {
                 CANCEL,
                 SUBMIT,
                 SETTLE);
+        add("compose", Shape.of(ON_LANE), COMPOSE, KEY_COMPOSE, KEY_SUBMIT, SETTLE, COMPOSE, SUBMIT, SETTLE);
         add("map", Shape.of(), MAP, SETTLE);
         add("group", Shape.of(), FORK, FORK, FORK, JOIN, FORK, FORK_FAILING, FORK, JOIN);
         add("group-cancel", Shape.of(ON_LANE), FORK, JOIN, FORK, FORK, CANCEL_GROUP, JOIN);

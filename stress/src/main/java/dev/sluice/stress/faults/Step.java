@@ -73,6 +73,14 @@ enum Step {
         task.future = fixture.target.supplyWithin(
                 Deadlines.running(millis(1)), () -> Sluice.onCancel(fixture.gate::open, task::get));
     }),
+    COMPOSE(fixture -> {
+        Probe task = fixture.probe(Fixture.SLOW);
+        task.future = fixture.target.composeAsync(() -> fixture.pool.supplyAsync(task));
+    }),
+    KEY_COMPOSE(fixture -> {
+        Probe task = fixture.probe(Fixture.SLOW);
+        task.future = fixture.keys().composeAsync("a", () -> fixture.pool.supplyAsync(task));
+    }),
     MAP(fixture -> {
         List<Probe> tasks =
                 List.of(fixture.probe(Fixture.SLOW), fixture.probe(Fixture.QUICK), fixture.probe(Fixture.FAILING));

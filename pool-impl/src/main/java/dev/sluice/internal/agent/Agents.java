@@ -1,4 +1,4 @@
-package dev.sluice.internal.task;
+package dev.sluice.internal.agent;
 
 import static java.util.Objects.requireNonNull;
 
@@ -58,11 +58,6 @@ public final class Agents {
         }
     }
 
-    /** Like {@link #carry(Runnable)}, for the work of a future. */
-    static <T extends @Nullable Object> Callable<T> carry(Callable<T> work) {
-        return TTL == null ? work : new DecoratedCallable<>(requireNonNull(work, "task"), Agents::carry);
-    }
-
     /** {@code decorator}, if any, inside the calling thread's context. Null if there is nothing to do. */
     public static @Nullable TaskDecorator around(@Nullable TaskDecorator decorator) {
         if (TTL == null) {
@@ -83,11 +78,11 @@ public final class Agents {
         }
     }
 
-    /** Removes the submitter's context from a task that will not run, or its next submission would run in it. */
-    public static void forget(Runnable unrun) {
+    /** Removes the submitter's context from an unwrapped task that will not run, or its next submission would run in it. */
+    public static void forget(Object unrun) {
         try {
             if (OPEN_TELEMETRY != null) {
-                OPEN_TELEMETRY.forgetSpan(Wrapper.unwrap(unrun));
+                OPEN_TELEMETRY.forgetSpan(unrun);
             }
         } catch (ReflectiveOperationException e) {
             throw unchecked(e);

@@ -1,4 +1,4 @@
-package dev.sluice.internal.task;
+package dev.sluice.internal.agent;
 
 import java.lang.reflect.Method;
 import org.jspecify.annotations.Nullable;
