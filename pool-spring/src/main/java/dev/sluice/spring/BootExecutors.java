@@ -59,9 +59,12 @@ record BootExecutors(Environment environment, DefaultListableBeanFactory beans) 
 
     private Optional<String> named(String property, Class<?> type, String noun) {
         Optional<String> name = beanNamedBy(environment, property);
+        if (name.isEmpty()) {
+            return name;
+        }
         List<String> candidates =
                 List.of(BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, type, false, false));
-        if (name.isPresent() && !candidates.contains(name.get())) {
+        if (!candidates.contains(name.get())) {
             throw new InvalidConfigurationPropertyValueException(
                     property,
                     name.get(),

@@ -41,9 +41,8 @@ final class FreshEnvironment {
         try {
             Thread.currentThread().setContextClassLoader(loader);
             ConfigDataEnvironmentPostProcessor.applyTo(fresh); // This adds the files last.
-        } catch (
-                RuntimeException
-                        e) { // A parser's message quotes the file, which may hold secrets, so it is only logged.
+        } catch (RuntimeException e) {
+            // A parser's message quotes the file, which may hold secrets, so it is only logged.
             List<String> files = original.getPropertySources().stream()
                     .filter(FreshEnvironment::isFile)
                     .map(PropertySource::getName)

@@ -103,7 +103,7 @@ final class GracefulShutdown {
     private void log(Pool pool, StopReport report) {
         long timers = cancelledTimers.getOrDefault(pool, 0L);
         String cancelled = timers == 1 ? "1 timer that was not yet due" : timers + " timers that were not yet due";
-        long late = pool.stats().rejections().getOrDefault(RejectReason.SHUTDOWN, 0L);
+        long late = pool.stats().rejections(RejectReason.SHUTDOWN);
         if (late > 0) {
             PoolLog.warn(
                     pool,

@@ -78,6 +78,11 @@ public final class Agents {
         }
     }
 
+    /** Whether an agent puts the submitter's context on the task itself, so that {@link #forget} has work to do. */
+    public static boolean needForgetting() {
+        return OPEN_TELEMETRY != null;
+    }
+
     /** Removes the submitter's context from an unwrapped task that will not run, or its next submission would run in it. */
     public static void forget(Object unrun) {
         try {

@@ -5,6 +5,7 @@ import dev.sluice.api.Ending;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.Rejection;
 import dev.sluice.internal.task.CompletableTask;
+import dev.sluice.internal.task.DeadlineCallable;
 import dev.sluice.internal.task.ExpirySweep;
 import dev.sluice.internal.util.Platform;
 import dev.sluice.internal.util.StackSpace;
@@ -64,8 +65,7 @@ public interface SubmitTarget extends CompletableTask.Owner {
 
     /** For a target whose tasks must not expire while they wait. */
     default Deadlines runLimitOnly() {
-        Deadlines all = context().config().deadlines();
-        return all.isNone() ? all : all.run().map(Deadlines::running).orElse(Deadlines.none());
+        return DeadlineCallable.withoutQueueLimit(context().config().deadlines());
     }
 
     @Override

@@ -119,7 +119,10 @@ public final class ComposedTask<T extends @Nullable Object> extends CompletableT
         }
     }
 
-    /** Where each task's stage is the future of another, one completion nests them all, and the stage would hide an overflow. */
+    /**
+     * Moves the finish to a new thread if this one's stack is nearly full, and returns whether it did. That happens in a long
+     * chain of tasks that each return the previous one's future. An overflow in a stage's callback would be swallowed.
+     */
     private boolean tryFinishOnFreshStack(Detached finishing) {
         try {
             StackSpace.check();

@@ -69,9 +69,11 @@ public final class DeadlineCallable<T extends @Nullable Object> implements Calla
 
     /** The run limit of {@code work}, if it has one. */
     public static Deadlines runLimitOf(Callable<?> work) {
-        return work instanceof DeadlineCallable<?> limited
-                ? limited.deadlines.run().map(Deadlines::running).orElse(Deadlines.none())
-                : Deadlines.none();
+        return work instanceof DeadlineCallable<?> limited ? withoutQueueLimit(limited.deadlines) : Deadlines.none();
+    }
+
+    public static Deadlines withoutQueueLimit(Deadlines all) {
+        return all.isNone() ? all : all.run().map(Deadlines::running).orElse(Deadlines.none());
     }
 
     public static <T extends @Nullable Object> Callable<T> withoutDeadlines(Callable<T> work) {

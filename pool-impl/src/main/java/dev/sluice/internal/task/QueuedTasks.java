@@ -61,7 +61,9 @@ public final class QueuedTasks {
 
     /** The one place that ends the future of a task that will not run, if that future is of the given kind. */
     private static void end(Runnable queued, Class<?> kind, @Nullable Throwable cause) {
-        Agents.forget(Wrapper.unwrap(queued));
+        if (Agents.needForgetting()) {
+            Agents.forget(Wrapper.unwrap(queued));
+        }
         Runnable task = original(queued);
         if (!kind.isInstance(task)) {
             return;
