@@ -16,10 +16,12 @@
     <module>pool-impl</module>
     <module>pool-metrics</module>
     <module>pool-spring</module>
+    <module>pool-kafka</module>
     <module>examples</module>
     <module>examples/service</module>
     <module>examples/tracing</module>
     <module>stress</module>
+    <module>stress/broker</module>
     <module>benchmarks</module>
     <module>benchmarks/service</module>
   </modules>
@@ -36,6 +38,7 @@
     <guava.version>33.8.0-jre</guava.version>
     <micrometer.version>1.18.0</micrometer.version>
     <context-propagation.version>1.2.1</context-propagation.version>
+    <kafka.version>4.4.0</kafka.version>
     <jetty.version>12.1.15</jetty.version>
     <tomcat.version>11.0.29</tomcat.version>
     <slf4j.version>2.0.20</slf4j.version>
