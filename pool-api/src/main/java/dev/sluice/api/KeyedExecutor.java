@@ -15,7 +15,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs the tasks of one key one at a time, in the order that they were accepted, and different keys in parallel.
+ * Runs the tasks of one key one at a time, in the order that they were accepted, and different keys in parallel. With
+ * {@link KeyedSettings#threadsPerKey}, it is a bulkhead in which each key runs up to that many.
  *
  * <p>Keys are compared by {@code equals}, and must not change while an equal key has tasks. Null and arrays are not
  * accepted. A key's {@code hashCode} and {@code equals} run only on the thread that passes it in, with no lock held. Each
@@ -78,7 +79,8 @@ public interface KeyedExecutor<K> extends Monitored, AutoCloseable {
      * Changes any number of settings in one step. Tasks that are running or waiting go on.
      *
      * @param change given the current settings to edit; called again if another change gets in first
-     * @throws IllegalArgumentException for a change of {@code capacityPerKey} or {@code afterFailure}, which are fixed
+     * @throws IllegalArgumentException for a change of {@code capacityPerKey}, {@code oldestFirst} or {@code
+     *     afterFailure}, which are fixed; or to give it a {@code threadsPerKey} if it was opened with none
      */
     void reconfigure(Consumer<KeyedSettings> change);
 

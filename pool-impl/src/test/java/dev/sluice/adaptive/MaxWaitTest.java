@@ -22,6 +22,9 @@ import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
 import dev.sluice.support.Waiting;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
@@ -234,5 +237,24 @@ class MaxWaitTest {
         assertMentions(
                 assertThrows(IllegalArgumentException.class, () -> builder.maxWait(Duration.ZERO)),
                 "maxWait is PT0S, but must be positive");
+    }
+
+    @Test
+    void laneOfStagesKeepsItsWholeLimitOnAPoolOfOneThread() {
+        pool = test.pool(builder -> builder);
+        Lane lane = pool.lane("lane", settings -> settings.threads(20).maxWait(MAX_WAIT));
+        List<Future<?>> calls = new ArrayList<>();
+        for (int i = 0; i < 20; i++) {
+            calls.add(lane.composeAsync(CompletableFuture::new));
+        }
+        eventually().until(() -> lane.stats().active() == 20);
+        for (int i = 0; i < 20; i++) { // So slow that no task may wait.
+            advanceUntilRejecting(lane);
+            test.clock().advance(Duration.ofMillis(40));
+        }
+
+        calls.subList(0, 10).forEach(call -> call.cancel(true));
+
+        assertTrue(lane.tryExecute(NOTHING));
     }
 }

@@ -61,7 +61,8 @@ class OperatingLanesTest {
                 "{threads=1, queue-capacity=65536, adaptive=false, max-wait=none, on-reject=abort()}",
                 lane.settings().toString());
         assertEquals(
-                "{threads=all, adaptive=false, capacity=65536, capacity-per-key=1000, after-failure=halt, on-reject=abort()}",
+                "{threads=all, adaptive=false, capacity=65536, capacity-per-key=1000, threads-per-key=none,"
+                        + " max-wait=none, oldest-first=false, after-failure=halt, on-reject=abort()}",
                 keyed.settings().toString());
         assertEquals(
                 "{threads=1000, capacity=65536, adaptive=false, max-wait=PT1.5S}",

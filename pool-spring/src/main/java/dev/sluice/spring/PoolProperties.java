@@ -39,6 +39,9 @@ record PoolProperties(
             String adaptive,
             String capacity,
             String capacityPerKey,
+            String threadsPerKey,
+            String maxWait,
+            Boolean oldestFirst,
             String afterFailure,
             String onReject) {}
 

@@ -4,19 +4,25 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
-import com.google.common.collect.Maps;
 import dev.sluice.api.AdaptiveMode;
 import dev.sluice.api.AfterFailure;
 import dev.sluice.api.KeyedSettings;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.RejectHandler;
+import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Collects the settings of a keyed executor. As a function, it makes them from those of its pool. */
 public final class KeyedSettingsImpl implements KeyedSettings, UnaryOperator<PoolConfig> {
+
+    private static final String THREADS_PER_KEY = "threads-per-key";
+    private static final String NONE = "none";
 
     private static final SettingsByName<KeyedSettingsImpl> BY_NAME = new SettingsByName<KeyedSettingsImpl>(
                     "a keyed executor")
@@ -28,6 +34,16 @@ public final class KeyedSettingsImpl implements KeyedSettings, UnaryOperator<Poo
                     Setting.QUEUE_CAPACITY,
                     keys -> keys.capacityPerKey,
                     KeyedSettingsImpl::capacityPerKey)
+            .withText(THREADS_PER_KEY, KeyedSettingsImpl::printThreadsPerKey, KeyedSettingsImpl::parseThreadsPerKey)
+            .with(
+                    "max-wait",
+                    Setting.MAX_WAIT,
+                    keys -> Optional.ofNullable(keys.lane.maxWait),
+                    (keys, limit) -> keys.maxWait(limit.orElse(null)))
+            .withText(
+                    "oldest-first",
+                    keys -> String.valueOf(keys.oldestFirst),
+                    (keys, text) -> keys.oldestFirst(text.asBoolean()))
             .withText(
                     "after-failure",
                     keys -> Ascii.toLowerCase(keys.afterFailure.name()),
@@ -36,6 +52,8 @@ public final class KeyedSettingsImpl implements KeyedSettings, UnaryOperator<Poo
 
     private final LaneSettingsImpl lane;
     private int capacityPerKey = PoolConfig.UNBOUNDED;
+    private @Nullable Integer threadsPerKey;
+    private boolean oldestFirst;
     private AfterFailure afterFailure = AfterFailure.CONTINUE;
 
     /** Starts from the defaults. */
@@ -46,6 +64,8 @@ public final class KeyedSettingsImpl implements KeyedSettings, UnaryOperator<Poo
     private KeyedSettingsImpl(KeyedSettingsImpl other) {
         lane = new LaneSettingsImpl(other.lane);
         capacityPerKey = other.capacityPerKey;
+        threadsPerKey = other.threadsPerKey;
+        oldestFirst = other.oldestFirst;
         afterFailure = other.afterFailure;
     }
 
@@ -75,6 +95,50 @@ public final class KeyedSettingsImpl implements KeyedSettings, UnaryOperator<Poo
 
     public int capacityPerKey() {
         return capacityPerKey;
+    }
+
+    @Override
+    public KeyedSettings threadsPerKey(int threads) {
+        checkArgument(
+                threads >= 1, "threadsPerKey is %s, but must be at least 1. Leave it out for the default.", threads);
+        threadsPerKey = threads;
+        return this;
+    }
+
+    public int threadsPerKey() {
+        return threadsPerKey == null ? 1 : threadsPerKey;
+    }
+
+    public boolean isBulkhead() {
+        return threadsPerKey != null;
+    }
+
+    private String printThreadsPerKey() {
+        return threadsPerKey == null ? NONE : Setting.THREADS.print(threadsPerKey);
+    }
+
+    private void parseThreadsPerKey(SettingValue text) {
+        if (SettingValue.normalize(text.text()).equals(NONE)) {
+            threadsPerKey = null;
+        } else {
+            threadsPerKey(text.asThreads());
+        }
+    }
+
+    @Override
+    public KeyedSettings maxWait(@Nullable Duration limit) {
+        lane.maxWait(limit);
+        return this;
+    }
+
+    @Override
+    public KeyedSettings oldestFirst(boolean oldestFirst) {
+        this.oldestFirst = oldestFirst;
+        return this;
+    }
+
+    public boolean isOldestFirst() {
+        return oldestFirst;
     }
 
     @Override
@@ -108,11 +172,28 @@ public final class KeyedSettingsImpl implements KeyedSettings, UnaryOperator<Poo
 
     /** Those that cannot change once the executor is open. */
     public Map<String, String> fixedSettings() {
-        return Maps.filterKeys(toSettings(), List.of("capacity-per-key", "after-failure")::contains);
+        Map<String, String> fixed = new LinkedHashMap<>(toSettings());
+        fixed.keySet().retainAll(List.of("capacity-per-key", "oldest-first", "after-failure"));
+        fixed.put(THREADS_PER_KEY, isBulkhead() ? "a number" : NONE); // One number can be changed for another.
+        return fixed;
     }
 
     @Override
     public PoolConfig apply(PoolConfig pool) {
+        checkArgument(
+                threadsPerKey() == 1 || afterFailure != AfterFailure.HALT,
+                "threadsPerKey is %s, but must be 1 under afterFailure HALT, since a key's later tasks would have started"
+                        + " before it halts. Change one of the two.",
+                threadsPerKey);
+        checkArgument(
+                !isBulkhead() || !oldestFirst,
+                "oldestFirst is true, but must be false with threadsPerKey, since a key with a backlog would go ahead of all"
+                        + " others. Leave one of the two out.");
+        checkArgument(
+                lane.maxWait == null || isBulkhead(),
+                "maxWait is %s, but a keyed executor can have one only with threadsPerKey. Open it with threadsPerKey(1),"
+                        + " which keeps each key's order.",
+                lane.maxWait);
         return lane.apply(pool);
     }
 
@@ -127,6 +208,10 @@ public final class KeyedSettingsImpl implements KeyedSettings, UnaryOperator<Poo
         change.accept(changed);
         checkUnchanged("capacityPerKey", capacityPerKey, changed.capacityPerKey);
         checkUnchanged("afterFailure", afterFailure, changed.afterFailure);
+        checkUnchanged("oldestFirst", oldestFirst, changed.oldestFirst);
+        if (isBulkhead() != changed.isBulkhead()) {
+            checkUnchanged("threadsPerKey", isBulkhead() ? "a number" : NONE, changed.printThreadsPerKey());
+        }
         return changed.copy();
     }
 

@@ -35,7 +35,10 @@ public final class LaneSettingsImpl implements LaneSettings, UnaryOperator<PoolC
     private @Nullable Integer threads;
     int queueCapacity = Setting.QUEUE_CAPACITY.defaultValue();
     AdaptiveMode adaptive = Setting.ADAPTIVE.defaultValue();
-    private @Nullable Duration maxWait;
+
+    @Nullable
+    Duration maxWait;
+
     RejectHandler rejectHandler = Setting.ON_REJECT.defaultValue();
 
     /** Starts from the defaults. */

@@ -37,11 +37,12 @@ final class SourceDrainer implements WorkerHandle {
     }
 
     void drain(WorkSource taken, boolean asTokenWorker) {
-        source = taken;
+        WorkSource next = manager.queue.tokenQueue().exchangeIfAhead(taken);
+        source = next;
         this.asTokenWorker = asTokenWorker;
         hasRunTask = false;
         try {
-            taken.drain(this);
+            next.drain(this);
         } finally {
             source = null; // An idle worker must not keep a closed lane alive.
             startOthersUnlessDone();

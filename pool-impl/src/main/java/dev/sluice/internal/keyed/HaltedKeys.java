@@ -52,7 +52,7 @@ record HaltedKeys(KeyQueues queues) {
     boolean undoResume(Object keyId) {
         try (KeyQueues locked = queues.lock()) {
             KeyQueue queue = locked.get(keyId);
-            if (queue == null || !queue.canStart()) {
+            if (queue == null || !queue.canStart(1)) {
                 return false;
             }
             queue.halted = true;

@@ -1,15 +1,22 @@
 package dev.sluice.internal.keyed;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.internal.queue.VirtualTime;
 import dev.sluice.internal.util.IntrusiveList;
 import dev.sluice.internal.wait.EventCount;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The tasks of one key, in order. Only the first can be claimed. It is guarded by the lock of {@link KeyQueues}. */
+/** The tasks of one key, in order. Those that are claimed come first. It is guarded by the lock of {@link KeyQueues}. */
 final class KeyQueue extends IntrusiveList.Node<KeyQueue> {
 
     final Object keyId;
+    final VirtualTime.Account<KeyQueue> account = new VirtualTime.Account<>(this);
     boolean halted;
+
+    /** Whether it is counted in {@link KeyQueues#activeKeys}. */
+    boolean active;
 
     /** What failed. It is kept until another task has left, since a resume may have to be undone. */
     @Nullable
@@ -29,29 +36,34 @@ final class KeyQueue extends IntrusiveList.Node<KeyQueue> {
     IntrusiveList<KeyQueue> list;
 
     private @Nullable KeyedTask first;
+    private @Nullable KeyedTask firstWaiting;
     private @Nullable KeyedTask last;
     private int size;
+    private int claimed;
 
     KeyQueue(Object keyId) {
         this.keyId = keyId;
     }
 
-    @Nullable
-    KeyedTask first() {
-        return first;
+    int size() {
+        return size;
     }
 
-    /** Leaves out a finished task, which stays here until its worker next takes the lock. */
+    /** Leaves out finished tasks, which stay here until their workers next take the lock. */
     int pending() {
-        return first != null && first.isFinished() ? size - 1 : size;
+        int pending = size;
+        for (KeyedTask task = first; task != null && task.claimed; task = task.next) {
+            pending -= task.isFinished() ? 1 : 0;
+        }
+        return pending;
     }
 
     int waiting() {
-        return first != null && first.claimed ? size - 1 : size;
+        return size - claimed;
     }
 
-    boolean canStart() {
-        return !halted && first != null && !first.claimed;
+    boolean canStart(int threadsPerKey) {
+        return !halted && firstWaiting != null && claimed < threadsPerKey;
     }
 
     boolean isUnused() {
@@ -60,7 +72,15 @@ final class KeyQueue extends IntrusiveList.Node<KeyQueue> {
 
     @Nullable
     KeyedTask firstWaiting() {
-        return first != null && first.claimed ? first.next : first;
+        return firstWaiting;
+    }
+
+    KeyedTask claimFirstWaiting() {
+        KeyedTask task = requireNonNull(firstWaiting);
+        task.claimed = true;
+        firstWaiting = task.next;
+        claimed++;
+        return task;
     }
 
     void addWaitingTo(List<KeyedTask> tasks) {
@@ -77,6 +97,7 @@ final class KeyQueue extends IntrusiveList.Node<KeyQueue> {
         }
     }
 
+    /** A task that is claimed already can be added only to an empty queue. */
     void append(KeyedTask task) {
         task.keyQueue = this;
         task.previous = last;
@@ -87,6 +108,11 @@ final class KeyQueue extends IntrusiveList.Node<KeyQueue> {
         }
         last = task;
         size++;
+        if (task.claimed) {
+            claimed++;
+        } else if (firstWaiting == null) {
+            firstWaiting = task;
+        }
     }
 
     /** Adds {@code task} ahead of all that are waiting. */
@@ -105,10 +131,16 @@ final class KeyQueue extends IntrusiveList.Node<KeyQueue> {
             after.previous.next = task;
         }
         after.previous = task;
+        firstWaiting = task;
         size++;
     }
 
     void remove(KeyedTask task) {
+        if (task.claimed) {
+            claimed--;
+        } else if (task == firstWaiting) {
+            firstWaiting = task.next;
+        }
         if (task.previous == null) {
             first = task.next;
         } else {

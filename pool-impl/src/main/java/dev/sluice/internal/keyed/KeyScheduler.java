@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides which task may start, so that each key runs one task at a time, in order.
+ * Decides which task may start, so that each key starts its tasks in order, and runs no more at once than it may.
  *
  * <p>Tasks wait in their {@link KeyQueue}, or in one {@link #incoming} queue for all keys. Submitters add to that without
  * the lock, and one worker at a time runs its first task in place. So a stream of short tasks needs no key queues, which
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <ol>
  *   <li>A key's tasks are, in order, those in its key queue and then those in the incoming queue.
- *   <li>A task stays in its place while it runs. Either it is first in its key queue; or it is first in the incoming
+ *   <li>A task stays in its place while it runs. Either it is at the front of its key queue; or it is first in the incoming
  *       queue, and its key has no key queue.
  *   <li>Each task in the incoming queue holds a reference to its id.
  *   <li>A step allocates before it changes anything, so running out of memory leaves these invariants true.
@@ -113,16 +113,15 @@ final class KeyScheduler {
         }
     }
 
-    /** Removes the task that the caller has run, and may then {@link #start}. It never throws. */
+    /** Removes the task that the caller has run for {@code nanos}, and may then {@link #start}. It never throws. */
     @Nullable
-    KeyedTask end(KeyedTask done, boolean startAnother) {
+    KeyedTask end(KeyedTask done, long nanos, boolean startAnother) {
         try (KeyQueues locked = queues.lock()) {
             KeyQueue queue = done.keyQueue;
             if (queue == null) {
                 removeFirstIncoming(done); // Invariant 2.
             } else {
-                queue.remove(done);
-                locked.update(queue);
+                locked.end(queue, done, nanos);
             }
             ends.setOpaque(ends() + 1);
             try {
@@ -135,12 +134,9 @@ final class KeyScheduler {
 
     private @Nullable KeyedTask claimNext() {
         for (int distributed = 0; distributed < MAX_SEARCH; distributed++) {
-            KeyQueue ready = queues.ready.first();
+            KeyedTask ready = queues.claim();
             if (ready != null) {
-                KeyedTask first = requireNonNull(ready.first());
-                first.claimed = true;
-                queues.update(ready);
-                return first;
+                return ready;
             }
             KeyedTask first = incoming.peek();
             if (first == null) {
@@ -203,7 +199,9 @@ final class KeyScheduler {
         List<KeyedTask> tasks = new ArrayList<>();
         waitingIncoming().findFirst().ifPresent(tasks::add);
         try (KeyQueues locked = queues.lock()) {
-            Optional.ofNullable(locked.ready.first()).map(KeyQueue::first).ifPresent(tasks::add);
+            Optional.ofNullable(locked.ready.first())
+                    .map(KeyQueue::firstWaiting)
+                    .ifPresent(tasks::add);
             locked.haltedWithTasks.forEach(
                     queue -> Optional.ofNullable(queue.firstWaiting()).ifPresent(tasks::add));
         }
@@ -237,7 +235,7 @@ final class KeyScheduler {
     private void distributeFirst(KeyedTask first) {
         KeyQueue queue = queues.getOrCreate(first.keyId);
         removeFirstIncoming(first);
-        queue.append(first);
+        queues.append(queue, first);
         queues.update(queue);
     }
 

@@ -14,6 +14,7 @@ import dev.sluice.internal.executor.AdmissionResult;
 import dev.sluice.internal.executor.DetachedPlace;
 import dev.sluice.internal.executor.ExecutorContext;
 import dev.sluice.internal.lane.AbstractChildExecutor;
+import dev.sluice.internal.lane.TimeSlice;
 import dev.sluice.internal.pool.ParentPool;
 import dev.sluice.internal.submit.Submitter;
 import dev.sluice.internal.task.QueuedTasks;
@@ -41,14 +42,12 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> {
 
     final KeyQueues queues;
     final KeyScheduler scheduler;
-    final int capacityPerKey;
+    final KeyBounds bounds;
+    final boolean timesTasks;
 
     private final KeyInterner ids = new KeyInterner();
     private final HaltedKeys halted;
     private final boolean haltsKeys;
-
-    /** Whether a key can be full by itself, so that each submit must find its key's queue. */
-    final boolean needsKeyQueue;
 
     public KeyedCore(ParentPool pool, String name, KeyedSettingsImpl settings) {
         this(pool, name, settings, new AtomicLong());
@@ -56,13 +55,21 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> {
 
     private KeyedCore(ParentPool pool, String name, KeyedSettingsImpl settings, AtomicLong haltedTasks) {
         super(pool, name, settings, context -> newPermits(context, haltedTasks), null);
-        capacityPerKey = settings.capacityPerKey();
+        bounds = new KeyBounds(context, permits, settings);
         haltsKeys = settings.afterFailure() == AfterFailure.HALT;
-        needsKeyQueue = haltsKeys || capacityPerKey != PoolConfig.UNBOUNDED;
-        queues = new KeyQueues(context.spinner(), ids, haltedTasks, dispatcher::signal);
+        KeyOrder order = settings.isOldestFirst() ? new KeyOrder.OldestFirst() : new KeyOrder.ByTime();
+        timesTasks = order.timesTasks();
+        queues = new KeyQueues(context.spinner(), ids, order, haltedTasks, dispatcher::signal);
         scheduler = new KeyScheduler(pool.tokenQueue().newTaskQueue(), queues, ids, context.spinner());
         halted = new HaltedKeys(queues);
+        onSettings();
         pool.register(this);
+    }
+
+    @Override
+    protected void onSettings() {
+        queues.setThreadsPerKey(() -> ((KeyedSettingsImpl) context.overlay()).threadsPerKey());
+        wakeBlockedSubmitters();
     }
 
     /** The tasks of halted keys have a second capacity to themselves, so that they take no room from the other keys. */
@@ -100,7 +107,7 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> {
         if (task.isRetry) {
             return admitRetry(task);
         }
-        if (!(needsKeyQueue ? tryAddToKeyQueue(task) : tryAddIncoming(task))) {
+        if (!(bounds.apply ? tryAddToKeyQueue(task) : tryAddIncoming(task))) {
             return rejection();
         }
         discardHaltedIfShutDown(); // Its key may be halted, and a shutdown have just missed it.
@@ -127,13 +134,12 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> {
         boolean added;
         try (KeyQueues locked = queues.lock()) {
             KeyQueue queue = locked.getOrCreate(task.keyId);
-            task.foundHaltedFull =
-                    queue.halted && locked.haltedTasks() >= context.config().queueCapacity();
-            task.foundKeyFull = task.foundHaltedFull || queue.pending() >= capacityPerKey;
-            acquired = !task.foundKeyFull && tryAcquireRoom();
+            task.bound = bounds.reached(locked, queue);
+            task.waitsForOwnKey = task.bound != null && (queue.halted || queue.pending() > 0);
+            acquired = task.bound == null && tryAcquireRoom();
             added = acquired && isOpen();
             if (added) {
-                queue.append(task);
+                locked.append(queue, task);
             }
             locked.update(queue);
         }
@@ -166,8 +172,13 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> {
 
     /** Updates a task's key before the task's future completes, so that its caller finds the key as the task left it. */
     final class KeyRecorder extends Recorder {
+        private final TimeSlice slice;
         private @Nullable KeyedTask running;
         private boolean haltedKey;
+
+        KeyRecorder(TimeSlice slice) {
+            this.slice = slice;
+        }
 
         void run(WorkerHandle worker, KeyedTask task) {
             running = task;
@@ -194,7 +205,7 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> {
             }
             task.markFinished();
             permits.release(1);
-            if (capacityPerKey != PoolConfig.UNBOUNDED) {
+            if (bounds.countsTasks) {
                 requireNonNull(task.keyQueue).signalRoom();
             }
         }
@@ -203,6 +214,7 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> {
         @Override
         public DetachedPlace newDetachedPlace(TaskFuture<?> future) {
             KeyedTask task = requireNonNull(running);
+            long start = slice.lapStart();
             return new Place(future, this) {
                 @Override
                 public void hold() {
@@ -213,7 +225,7 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> {
                 @Override
                 public void release() {
                     announceIfHalted(task);
-                    scheduler.end(task, false);
+                    scheduler.end(task, context.platform().nanoTime() - start, false);
                     discardHaltedIfShutDown();
                     super.release();
                 }
@@ -264,7 +276,7 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> {
             acquireRoomBeyondBounds();
             added = isOpen();
             if (added) {
-                queue.prepend(task);
+                locked.prepend(queue, task);
                 queue.halted = false;
                 locked.update(queue);
                 queue.signalRoom();
@@ -341,7 +353,7 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> {
 
     /** The life cycle wakes only those who wait for a permit. */
     private void wakeBlockedSubmitters() {
-        if (needsKeyQueue) {
+        if (bounds.apply) {
             queues.wakeBlockedSubmitters();
         }
     }
@@ -415,7 +427,8 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> {
                 .filter(running -> running.context() == context)
                 .flatMap(running ->
                         Stream.ofNullable(running.recorder() instanceof KeyRecorder own ? own.running : null))
-                .flatMap(task -> Stream.ofNullable(task.next));
+                .flatMap(task -> Stream.ofNullable(task.keyQueue))
+                .flatMap(queue -> Stream.ofNullable(queue.firstWaiting()));
         return Stream.concat(scheduler.oldest().stream(), behindRunning).mapToLong(task -> task.enqueueTime);
     }
 }

@@ -19,11 +19,11 @@ import org.jspecify.annotations.Nullable;
 /** The target of one submit, as its reject handler and its future see it. It is also the task, to save an object. */
 final class KeyedSubmission extends KeyedTask implements SubmitTarget {
 
-    /** Whether the last admission failed at its key's bound, and not the executor's. Only the submitter uses this. */
-    boolean foundKeyFull;
+    /** The bound of its key at which the last admission failed, if any. Only the submitter uses this, and the next. */
+    KeyBounds.@Nullable Bound bound;
 
-    /** Whether that was because its key is halted, and the halted keys are full. */
-    boolean foundHaltedFull;
+    /** Whether room will then be signalled at its key, and not at the executor. */
+    boolean waitsForOwnKey;
 
     /** For a retry: the failed work that its key must still have. Admission clears it if that is not so. */
     @Nullable
@@ -47,6 +47,15 @@ final class KeyedSubmission extends KeyedTask implements SubmitTarget {
 
     @Override
     public AdmissionResult admit(Runnable task) {
+        AdmissionResult result = tryAdmit(task);
+        if (bound != KeyBounds.Bound.MAX_WAIT || result.reason() != RejectReason.FULL) {
+            return result;
+        }
+        context().onNotAdmitted(result); // The regulator must hear of it, but does not know one key's wait.
+        return new AdmissionResult(RejectReason.OVERLOADED, result.threads(), null);
+    }
+
+    private AdmissionResult tryAdmit(Runnable task) {
         runnable = task;
         enqueueTime = context().enqueueTimeNow();
         return core.admit(this);
@@ -55,19 +64,19 @@ final class KeyedSubmission extends KeyedTask implements SubmitTarget {
     /** Waits at whichever bound rejected the task last, so that a task that ends need wake only one submitter. */
     @Override
     public @Nullable AdmissionResult awaitRoom(Runnable task, long nanos) throws InterruptedException {
-        if (!core.needsKeyQueue) {
-            return core.room().await(() -> admit(task).unlessFull(), nanos);
+        if (!core.bounds.apply) {
+            return core.room().await(() -> tryAdmit(task).unlessFull(), nanos);
         }
         long start = platform().startOfWait(nanos);
         KeyQueue queue = core.queues.addBlockedSubmitter(keyId);
         try {
             while (true) {
-                boolean atKey = foundKeyFull;
+                boolean atKey = waitsForOwnKey;
                 EventCount room = atKey ? requireNonNull(queue.room) : core.room();
                 AdmissionResult result = room.await(
                         () -> {
-                            AdmissionResult latest = admit(task);
-                            return foundKeyFull == atKey ? latest.unlessFull() : latest;
+                            AdmissionResult latest = tryAdmit(task);
+                            return waitsForOwnKey == atKey ? latest.unlessFull() : latest;
                         },
                         platform().remaining(start, nanos));
                 if (result == null || result.reason() != RejectReason.FULL) {
@@ -123,15 +132,12 @@ final class KeyedSubmission extends KeyedTask implements SubmitTarget {
 
     @Override
     public String describeLoad(Rejection rejection) {
-        if (rejection.reason() != RejectReason.FULL) {
+        if (!rejection.reason().isLackOfRoom()) {
             return core.unfinished() + " pending";
         }
         int capacity = rejection.config().queueCapacity();
-        if (foundHaltedFull) {
-            return "this key is halted, and the tasks of halted keys have reached capacity " + capacity;
-        }
-        return foundKeyFull
-                ? "this key's pending tasks have reached capacityPerKey " + core.capacityPerKey
+        return bound != null
+                ? core.bounds.describe(bound, capacity)
                 : requireNonNullElse(core.describeLaneBound(), "its pending tasks have reached capacity " + capacity);
     }
 

@@ -41,6 +41,9 @@ class KeyedTask extends IndexedElement {
     @Nullable
     KeyedTask next;
 
+    /** For its {@link KeyOrder}: its place among all tasks, or what it was charged at its start. */
+    long orderNote;
+
     /** Whether a worker has taken this task to run it. */
     boolean claimed;
 

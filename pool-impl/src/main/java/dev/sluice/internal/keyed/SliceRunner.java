@@ -18,8 +18,8 @@ final class SliceRunner {
             TimeSlice slice;
             KeyedTask first;
             try {
-                recorder = core.new KeyRecorder();
                 slice = new TimeSlice(core.context().platform());
+                recorder = core.new KeyRecorder(slice);
                 first = core.scheduler.start();
             } catch (OutOfMemoryError e) {
                 Backoff.afterError();
@@ -39,18 +39,21 @@ final class SliceRunner {
         for (KeyedTask task = first; task != null; ends++) {
             boolean goesOn = false;
             try {
+                // A stale read can only leave a task's time to be measured together with its neighbours'.
+                boolean timed = core.timesTasks && task.keyQueue != null;
                 recorder.run(worker, task);
+                boolean over = !task.detached && (timed ? slice.isOverNow() : slice.isOver());
                 // A halt ends the slice, so that after a shutdown its key's tasks are discarded before another starts.
                 goesOn = !task.haltedKey
                         && !task.detached
-                        && !slice.isOver()
+                        && !over
                         && worker.mayContinue()
                         && core.state() != PoolState.STOP;
                 if (slice.timeIfSlow() > 0) {
                     core.scheduler.distributeAfterSlowTasks(slice.timeIfSlow());
                 }
             } finally {
-                task = task.detached ? null : core.scheduler.end(task, goesOn);
+                task = task.detached ? null : core.scheduler.end(task, slice.takeLap(), goesOn);
             }
         }
         core.scheduler.standByIfContended(endsBefore, ends);

@@ -96,6 +96,9 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor, LaneDis
     /** Called after a shutdown, perhaps more than once. */
     protected void onShutdown() {}
 
+    /** Called after any change of settings, perhaps more than once. */
+    protected void onSettings() {}
+
     // Admission.
 
     /** Returns false, and holds no permit, if this is full or shut down. */
@@ -319,6 +322,7 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor, LaneDis
             lifecycle.moveTo(context.poolControl().isStopping() ? PoolState.STOP : PoolState.SHUTDOWN);
         }
         context.inheritSettings();
+        onSettings();
         permits.available().signalAll();
         dispatcher.signalIfTasks();
         dispatcher.withdrawIfUseless();
@@ -447,6 +451,11 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor, LaneDis
     @Override
     public final int detached() {
         return detached.running();
+    }
+
+    @Override
+    public final boolean hasHadDetached() {
+        return detached.wasUsed();
     }
 
     /** A worker would count as busy until the task's future had completed, and a detached task has none. */

@@ -28,7 +28,14 @@ final class DetachedTasks {
     /** Those whose endings have not been recorded. */
     private final AtomicInteger running = new AtomicInteger();
 
+    private boolean used;
+
+    synchronized boolean wasUsed() {
+        return used;
+    }
+
     synchronized void add(Entry entry) {
+        used = true;
         entries.add(entry);
         running.incrementAndGet();
     }

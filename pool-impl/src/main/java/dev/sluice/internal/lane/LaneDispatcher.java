@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  *       volatile write and then reads the state. Whoever starts or ends a drain changes the state and then checks for
  *       tasks. At least one sees the other, and adds the next token.
  *   <li>At most one token is out, and it goes to the back of the queue, so busy child executors share the workers,
- *       unless it carries over a {@link #share}.
+ *       unless it carries over a {@link #share}. Among tokens alone, the one that has used the least time goes first.
  *       Timers instead keep their place in time: each starts after the tasks that were queued before it was due.
  * </ol>
  */
@@ -135,6 +135,12 @@ public final class LaneDispatcher extends WorkSource {
     }
 
     @Override
+    protected void requeueToken() {
+        tokens.add(this, false);
+        withdrawIfUseless(); // Whoever removed the last task meanwhile found no token to take back.
+    }
+
+    @Override
     protected boolean isOverdue() {
         return isTokenOut() && tokens.startsWithTask() && isDueBeforeQueue(false);
     }
@@ -165,12 +171,28 @@ public final class LaneDispatcher extends WorkSource {
 
     /** Runs at least {@code ownShare} tasks, and then yields when asked to. */
     private void runTimeSlice(WorkerHandle worker, long ownShare) {
-        TimeSlice slice = worker.shouldYield() ? new TimeSlice(platform) : null;
-        for (long ran = 1; runNext(worker); ran++) {
-            if (ran >= ownShare && (slice == null || slice.isOver()) && worker.shouldYield()) {
-                return;
+        long ran = worker.shouldYield() ? runWhileOthersWait(worker) : 0;
+        while ((ran == 0 || ran < ownShare || !worker.shouldYield()) && runNext(worker)) {
+            ran++;
+        }
+    }
+
+    /** Runs for one time slice, and returns how many tasks that was. */
+    private long runWhileOthersWait(WorkerHandle worker) {
+        TimeSlice slice = new TimeSlice(platform);
+        boolean charged = tokens.hasOnlyTokens();
+        long estimate = charged ? tokens.order().startTurn(this) : 0;
+        long ran = 0;
+        try {
+            for (boolean over = false; !over && runNext(worker); over = slice.isOver()) {
+                ran++;
+            }
+        } finally {
+            if (charged) {
+                tokens.order().endTurn(this, estimate, slice.takeLap());
             }
         }
+        return ran;
     }
 
     /**

@@ -18,6 +18,7 @@ public final class TimeSlice {
     private final long start;
     private int tasks;
     private long elapsed;
+    private long lapStart;
 
     public TimeSlice(Platform platform) {
         this.platform = platform;
@@ -30,6 +31,25 @@ public final class TimeSlice {
             elapsed = platform.nanoTime() - start;
         }
         return elapsed >= LENGTH || tasks == MOST_TASKS;
+    }
+
+    /** Like {@link #isOver}, for a task whose own time is wanted. */
+    public boolean isOverNow() {
+        tasks++;
+        elapsed = platform.nanoTime() - start;
+        return elapsed >= LENGTH || tasks >= MOST_TASKS;
+    }
+
+    /** The nanoseconds up to the last reading that no earlier call has returned. */
+    public long takeLap() {
+        long lap = elapsed - lapStart;
+        lapStart = elapsed;
+        return lap;
+    }
+
+    /** The reading of the clock at which the next lap began. */
+    public long lapStart() {
+        return start + lapStart;
     }
 
     /** How many nanoseconds it took, if it is over because its tasks were not tiny; else 0. */

@@ -43,6 +43,9 @@ public interface ChildExecutor {
     /** How many tasks are running without a thread, until their stages end. */
     int detached();
 
+    /** Whether it has had such a task, so that it can run more tasks at once than the pool has threads. */
+    boolean hasHadDetached();
+
     /** Whether the calling thread has ended the stage of a detached task, and is in its listeners or callbacks. */
     boolean isCurrentThreadFinishing();
 

@@ -146,21 +146,22 @@ final class LoadSampler {
             if (Regulator.isNeeded(own.config())) {
                 anyNeeded = true;
                 if (child.unfinished() > 0 || !own.regulator().isIdle()) {
-                    allIdle &= sample(own, loadOf(child), blocked, now);
+                    int mostThreads = child.hasHadDetached() ? Integer.MAX_VALUE : context.limit();
+                    allIdle &= sample(own, loadOf(child), mostThreads, blocked, now);
                 }
                 child.limitsChanged();
             }
         }
         if (Regulator.isNeeded(context.config())) {
             anyNeeded = true;
-            allIdle &= sample(context, loadOfPool(), blockedOnPool, now);
+            allIdle &= sample(context, loadOfPool(), context.limit(), blockedOnPool, now);
             applyToPool.run();
         }
         return anyNeeded && (!allIdle || hasBusyWorker());
     }
 
     /** Returns whether the executor is idle. A paused one counts as that, since it says nothing of its limit. */
-    private boolean sample(ExecutorContext executor, Load load, int blockedSubmitters, long now) {
+    private boolean sample(ExecutorContext executor, Load load, int mostThreads, int blockedSubmitters, long now) {
         Regulator regulator = executor.regulator();
         boolean paused = context.poolControl().isPaused();
         if (blockedSubmitters > 0 && !paused) { // They have found no room, and go on finding none.
@@ -169,7 +170,7 @@ final class LoadSampler {
         Load shown = paused ? new Load(0, false, load.succeeded(), load.finished()) : load;
         // A child's task that is only on its way to a free worker does not show that there are no more threads.
         boolean getsNoMore = shown.waiting() && (executor == context || isOutOfThreads());
-        int threads = getsNoMore ? Math.max(1, shown.running()) : context.limit();
+        int threads = getsNoMore ? Math.max(1, shown.running()) : mostThreads;
         regulator.update(executor.config(), shown, threads, now, () -> areAllParked(executor));
         return regulator.isIdle();
     }

@@ -32,6 +32,7 @@ public final class Preload {
         "engine.StartFailure$NullThread",
         "engine.Worker",
         "executor.AdmissionResult",
+        "keyed.KeyBounds$Bound",
         "keyed.KeyedSubmission",
         "lane.LaneDispatcher",
         "pool.LoadSampler",

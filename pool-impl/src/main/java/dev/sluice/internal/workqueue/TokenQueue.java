@@ -15,8 +15,9 @@ import org.jspecify.annotations.Nullable;
  * The tokens of {@link WorkSource}s, which wait among the tasks in the pool's built-in queue. A token takes no capacity,
  * so it is never rejected, but like a task it uses one worker's credit. Users of the queue do not see it.
  *
- * <p>A source has at most one token out. Tokens are taken in order, with three exceptions: that of a timer which was
- * due before the first task arrived, one that a worker was started for, and one that its source adds ahead of the queue.
+ * <p>A source has at most one token out. Tokens are taken in order, with four exceptions: that of a timer which was
+ * due before the first task arrived, one that a worker was started for, one that its source adds ahead of the queue, and one
+ * whose source has used less time.
  */
 public final class TokenQueue {
 
@@ -25,6 +26,7 @@ public final class TokenQueue {
     private final PoolControl control;
     private final PoolSignals signals;
     private final Recovery recovery;
+    private final TokenOrder order;
 
     /** Raised before a token is queued, and lowered after it has been taken. */
     private final AtomicInteger count = new AtomicInteger();
@@ -49,13 +51,16 @@ public final class TokenQueue {
         this.signals = signals;
         this.recovery = recovery;
         slots = queue.slots();
+        order = new TokenOrder(slots.spinner());
     }
 
     // For sources.
 
     /** Queues the token, and sees to it that a worker comes. It never throws: recovery replaces a token that is lost. */
     public void add(WorkSource source, boolean aheadOfQueue) {
-        count.incrementAndGet();
+        if (count.incrementAndGet() > 1 && source != timers) {
+            order.list(source);
+        }
         long seen = control.get();
         boolean canGrow = control.isBelowLimit(seen);
         if (canGrow) {
@@ -103,6 +108,15 @@ public final class TokenQueue {
     /** How many of the pool's own tasks are queued. */
     public long poolTasks() {
         return queue.size();
+    }
+
+    /** Whether tokens are waiting and none of the pool's own tasks is, so that turns go by {@link #order}. */
+    public boolean hasOnlyTokens() {
+        return count() > 0 && poolTasks() == 0;
+    }
+
+    public TokenOrder order() {
+        return order;
     }
 
     /** Whether the first element of the queue is one of the pool's own tasks. */
@@ -163,9 +177,24 @@ public final class TokenQueue {
         return null;
     }
 
+    /**
+     * Returns the source that the calling worker should drain: {@code taken}, or else one that has used less time, in which
+     * case {@code taken} goes to the back. Behind the pool's own tasks it could then wait for ever, since they are not charged.
+     */
+    public WorkSource exchangeIfAhead(WorkSource taken) {
+        WorkSource behind = taken != timers && hasOnlyTokens() ? order.furthestBehind(taken) : null;
+        if (behind == null || !slots.remove(behind)) {
+            return taken;
+        }
+        onTaken(behind);
+        taken.requeueToken();
+        return behind;
+    }
+
     /** Called by whoever has taken a token out of the queue, before the source can add another. */
     public void onTaken(WorkSource source) {
         source.forgetSlot();
+        order.unlist(source);
         if (newest == source) {
             newest = null;
         }

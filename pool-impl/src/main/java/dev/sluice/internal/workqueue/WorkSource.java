@@ -1,6 +1,7 @@
 package dev.sluice.internal.workqueue;
 
 import dev.sluice.internal.queue.IndexedElement;
+import dev.sluice.internal.queue.VirtualTime;
 import dev.sluice.internal.worker.WorkerHandle;
 
 /**
@@ -12,11 +13,21 @@ import dev.sluice.internal.worker.WorkerHandle;
  */
 public abstract class WorkSource extends IndexedElement implements Runnable {
 
+    /** Guarded by the lock of {@link TokenOrder}. */
+    @SuppressWarnings("this-escape") // It is only stored.
+    final VirtualTime.Account<WorkSource> account = new VirtualTime.Account<>(this);
+
+    /** Whether {@link TokenOrder} has listed the token. Only whoever holds the token uses this. */
+    boolean listed;
+
     /** The token has been taken by the calling worker. Runs tasks on it, for as long as this source sees fit. */
     public abstract void drain(WorkerHandle worker);
 
     /** The token has left the queue, and no worker has it. */
     protected abstract void onTokenRemoved();
+
+    /** Queues a token that a worker has taken, and has given up for that of another source. */
+    protected abstract void requeueToken();
 
     /** Whether the token should be taken ahead of the first task in the queue. */
     protected abstract boolean isOverdue();

@@ -18,7 +18,7 @@ class KeySchedulerTest {
     private final ScriptedPlatform platform = new ScriptedPlatform();
     private final AdaptiveSpinner spinner = new AdaptiveSpinner(platform);
     private final KeyInterner ids = new KeyInterner();
-    private final KeyQueues queues = new KeyQueues(spinner, ids, new AtomicLong(), () -> {});
+    private final KeyQueues queues = new KeyQueues(spinner, ids, new KeyOrder.ByTime(), new AtomicLong(), () -> {});
     private final SegmentedQueue<KeyedTask> incoming = new SegmentedQueue<>(Integer.MAX_VALUE, 32, platform);
     private final KeyScheduler scheduler = new KeyScheduler(incoming, queues, ids, spinner);
 
@@ -36,7 +36,7 @@ class KeySchedulerTest {
         for (KeyedTask task : tasks) {
             assertSame(task, running);
             assertEquals(0, queues.all().size());
-            running = scheduler.end(task, true);
+            running = scheduler.end(task, 0, true);
         }
         assertNull(running);
     }
@@ -49,7 +49,7 @@ class KeySchedulerTest {
         assertSame(tasks.get(2), scheduler.start());
 
         assertEquals(2, incoming.size());
-        assertSame(tasks.get(1), scheduler.end(tasks.get(0), true));
+        assertSame(tasks.get(1), scheduler.end(tasks.get(0), 0, true));
     }
 
     @Test
@@ -77,7 +77,7 @@ class KeySchedulerTest {
         for (int i = 0; i <= many; i++) {
             KeyedTask task = add("a");
             scheduler.start();
-            scheduler.end(task, false);
+            scheduler.end(task, 0, false);
         }
 
         scheduler.standByIfContended(0, many + 1);

@@ -1,0 +1,81 @@
+package dev.sluice.internal.queue;
+
+/**
+ * Shares threads by the time that is used, among the keys of an executor or the lanes of a pool. This is start-time fair
+ * queuing. Each sharer has an {@link Account}, whose <em>tag</em> grows by the nanoseconds that its tasks take, and the lowest
+ * tag goes next. The virtual time follows the lowest tag. A sharer that has been idle is brought up to it, and so cannot save
+ * up a claim. It needs a lock.
+ */
+public final class VirtualTime {
+
+    /** A smaller lead is noise, and not worth remembering or reordering for. */
+    private static final long TOLERANCE = 100_000;
+
+    /** However long a task was, its sharer then waits only until each of the others has used this much. */
+    private static final long LONGEST_LEAD = 10_000_000_000L;
+
+    /** A task's time counts for one part in this many of the mean. */
+    private static final int SMOOTHING = 4;
+
+    /** What one sharer has used. It is also that sharer's place in a heap. */
+    public static final class Account<T> extends PairingHeap.Node<T> {
+        private long tag;
+        private long meanNanos;
+        private boolean charged;
+
+        public Account(T sharer) {
+            super(sharer);
+        }
+
+        /** How long its tasks have lately taken, or 0 if none has ended. */
+        public long meanNanos() {
+            return meanNanos;
+        }
+    }
+
+    private long now;
+
+    /** Brings the tag into range, and returns it as the rank to wait with. */
+    public long rank(Account<?> account) {
+        long lead = account.charged ? Math.max(0, Math.min(account.tag - now, LONGEST_LEAD)) : 0;
+        account.tag = now + lead;
+        return account.tag;
+    }
+
+    /** Whether {@code account} has used more than its share. */
+    public boolean isAhead(Account<?> account) {
+        return account.charged && account.tag - now > TOLERANCE;
+    }
+
+    /** Whether {@code account} has used more than {@code other}. */
+    public boolean isAhead(Account<?> account, Account<?> other) {
+        return isAhead(account) && account.tag - other.tag > TOLERANCE;
+    }
+
+    /**
+     * Charges for a task that starts, and returns the estimate that it charged. If it waited for the task's end, one sharer
+     * could take every thread meanwhile.
+     *
+     * @param inTurn whether no lower tag is waiting
+     */
+    public long start(Account<?> account, boolean inTurn) {
+        long tag = rank(account);
+        now = inTurn ? tag : now;
+        account.tag += account.meanNanos;
+        account.charged = true;
+        return account.meanNanos;
+    }
+
+    /** Replaces the {@code estimate} for a task by the time that it took. */
+    public void end(Account<?> account, long estimate, long nanos, int sharers) {
+        account.tag += nanos - estimate;
+        if (account.meanNanos == 0) {
+            // A stream of new sharers all start at the present time. Unless they moved it, one that is ahead would
+            // starve.
+            now += Math.min(nanos, LONGEST_LEAD) / sharers;
+            account.meanNanos = nanos;
+        } else {
+            account.meanNanos += (nanos - account.meanNanos) / SMOOTHING;
+        }
+    }
+}
