@@ -10,6 +10,7 @@ import dev.sluice.kafka.Delivery.State;
 import java.lang.System.Logger.Level;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -104,7 +105,9 @@ final class Dispatcher implements Delivery.Owner {
             if (failure == null) {
                 onSuccess(delivery);
             } else if (delivery.state == State.RUNNING && !keys.isShutdown()) {
-                onFailure(delivery, failure);
+                // A CompletableFuture wraps a failure for its callbacks.
+                boolean wrapped = failure instanceof CompletionException && failure.getCause() != null;
+                onFailure(delivery, wrapped ? requireNonNull(failure.getCause()) : failure);
             } else if (!delivery.isDropped()) {
                 throw new IllegalStateException(delivery + " was cancelled through the consumer's pool", failure);
             }
