@@ -33,6 +33,13 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
+    <!-- Kafka brings version 1, which does not find the provider below. -->
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+      <version>${slf4j.version}</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-jdk14</artifactId>
