@@ -3,6 +3,7 @@ package dev.sluice.kafka;
 import static com.google.common.base.Preconditions.checkArgument;
 import static org.apache.kafka.clients.consumer.ConsumerConfig.AUTO_OFFSET_RESET_CONFIG;
 import static org.apache.kafka.clients.consumer.ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG;
+import static org.apache.kafka.clients.consumer.ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG;
 import static org.apache.kafka.clients.consumer.ConsumerConfig.GROUP_ID_CONFIG;
 import static org.apache.kafka.clients.consumer.ConsumerConfig.KEY_DESERIALIZER_CLASS_CONFIG;
 import static org.apache.kafka.clients.consumer.ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG;
@@ -37,6 +38,8 @@ final class ClientProperties {
         properties.put(ENABLE_AUTO_COMMIT_CONFIG, false);
         // Under Kafka's "latest", a crash before the group's first commit would lose the records that were in flight.
         properties.putIfAbsent(AUTO_OFFSET_RESET_CONFIG, "earliest");
+        // A resumed partition waits for the fetch in flight, which a broker holds this long if the others are idle.
+        properties.putIfAbsent(FETCH_MAX_WAIT_MS_CONFIG, 50);
         properties.put(KEY_DESERIALIZER_CLASS_CONFIG, ByteArrayDeserializer.class);
         properties.put(VALUE_DESERIALIZER_CLASS_CONFIG, ByteArrayDeserializer.class);
     }
