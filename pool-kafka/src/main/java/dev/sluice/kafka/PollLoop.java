@@ -15,6 +15,8 @@ import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.StaleMemberEpochException;
+import org.apache.kafka.common.errors.UnknownMemberIdException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -133,7 +135,8 @@ final class PollLoop implements Runnable {
     private ConsumerRecords<byte[], byte[]> poll(long millis) {
         try {
             return client.poll(Duration.ofMillis(millis));
-        } catch (RetriableException passing) {
+        } catch (RetriableException | UnknownMemberIdException | StaleMemberEpochException passing) {
+            // The last two come when a member is evicted as it asks for its offsets. The client rejoins by itself.
             log.log(Level.WARNING, () -> "could not poll, and will try again", passing);
             return ConsumerRecords.empty();
         }
