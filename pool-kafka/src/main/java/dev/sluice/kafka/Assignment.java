@@ -7,6 +7,7 @@ import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.common.TopicPartition;
@@ -48,10 +49,13 @@ final class Assignment implements ConsumerRebalanceListener {
         committer.commitSync(revoked);
     }
 
-    /** Another consumer may own them already, so it is too late to wait or to commit. */
+    /**
+     * Another consumer may own them already, so it is too late to wait or to commit. The client always loses all, but under
+     * the consumer protocol it leaves out of {@code partitions} those that were assigned as it was evicted.
+     */
     @Override
     public void onPartitionsLost(Collection<TopicPartition> partitions) {
-        remove(partitions);
+        remove(List.copyOf(windows.keySet()));
     }
 
     private Map<TopicPartition, PartitionWindow> remove(Collection<TopicPartition> partitions) {
