@@ -24,6 +24,7 @@
     <module>stress/broker</module>
     <module>benchmarks</module>
     <module>benchmarks/service</module>
+    <module>benchmarks/kafka</module>
   </modules>
 
   <properties>
