@@ -108,7 +108,7 @@ public final class KafkaBenchmark {
         return topic;
     }
 
-    /** Shows that commits were on. It trails what was finished, since the child does not close its consumer. */
+    /** Shows that commits were on. It is not the count of finished records, since the child ends abruptly. */
     private long committed(String group) throws InterruptedException, ExecutionException {
         return broker.admin().listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata().get().values().stream()
                 .mapToLong(OffsetAndMetadata::offset)

@@ -35,17 +35,14 @@ final class Tuning {
     }
 
     private static List<String> smallRye(Row row) {
-        if (row.isEmpty()) {
-            return List.of("groups:64", "groups:8", "groups:256", "poll:2000,groups:64");
-        }
-        // A hot key fills a short queue, and large fetches bring its partition's records all together.
-        return row.keys() == Keys.SKEWED
+        // With few groups, a hot key has fewer others ahead of it in the workers' queue.
+        return row.keys() == Keys.SKEWED && !row.isEmpty()
                 ? List.of(
                         "groups:64,queue:128,fetch:16",
-                        "groups:64,queue:128",
-                        "groups:256,queue:128,fetch:16",
+                        "groups:64",
+                        "groups:32,queue:128",
                         "groups:1024,queue:8,fetch:64")
-                : List.of("groups:128,queue:8", "groups:64", "groups:256,queue:32", "groups:1024,queue:8,fetch:64");
+                : List.of("groups:1024,queue:8", "groups:64", "groups:16384,queue:32", "groups:1024,queue:8,fetch:64");
     }
 
     private static List<String> batch(Row row) {
