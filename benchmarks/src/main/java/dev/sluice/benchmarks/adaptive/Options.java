@@ -23,6 +23,7 @@ record Options(
         List<PhaseKind> phases,
         List<Contender> contenders,
         boolean maxWait,
+        boolean tenants,
         boolean reuseSweeps,
         boolean trace,
         Path folder) {
@@ -30,7 +31,7 @@ record Options(
     private static final String USAGE = """
             Options, in any order:
               seed=N        draws the order and the parameters of the phases; by default, 1
-              only=NAMES    these contenders, with a saved sweep if there is one; or maxwait; or sweep
+              only=NAMES    these contenders, with a saved sweep if there is one; or maxwait, tenants or sweep
               phases=NAMES  these phases, in this order
               trace         print Sluice's limit, throughput and reason every 100 ms
               out=FOLDER    where to write; by default, benchmarks/target/results
@@ -64,14 +65,22 @@ record Options(
             List<Contender> all = Arrays.stream(Contender.values())
                     .filter(Contender::runsOnThisJdk)
                     .toList();
-            return new Options(seed, kinds, all, phases.isEmpty(), false, trace, folder);
+            return new Options(seed, kinds, all, phases.isEmpty(), false, false, trace, folder);
         }
         boolean maxWait = only.remove("maxwait");
+        boolean tenants = only.remove("tenants");
         boolean sweep = only.remove("sweep");
         List<Contender> contenders = find(only, Contender.values(), Contender::id);
         contenders.forEach(one -> checkArgument(one.runsOnThisJdk(), "%s needs JDK 21 or later.", one.id()));
         return new Options(
-                seed, sweep || !contenders.isEmpty() ? kinds : List.of(), contenders, maxWait, !sweep, trace, folder);
+                seed,
+                sweep || !contenders.isEmpty() ? kinds : List.of(),
+                contenders,
+                maxWait,
+                tenants,
+                !sweep,
+                trace,
+                folder);
     }
 
     private static <T> List<T> find(Set<String> names, T[] values, Function<T, String> id) {

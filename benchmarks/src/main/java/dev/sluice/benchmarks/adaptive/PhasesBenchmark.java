@@ -56,6 +56,10 @@ public final class PhasesBenchmark {
                     "maxwait",
                     "# maxWait under overload\n\n" + platform + ".\n\n" + MaxWaitBenchmark.run(options.seed()));
         }
+        if (options.tenants()) {
+            String tenants = TenantsBenchmark.run(options.seed());
+            report("tenants", "# Tenants\n\n" + platform + ".\n\n" + tenants + "\n" + SharingBenchmark.run());
+        }
         System.out.println("Written to " + options.folder());
     }
 

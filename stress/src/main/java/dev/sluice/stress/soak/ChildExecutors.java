@@ -32,6 +32,7 @@ final class ChildExecutors {
     private final Plan plan;
     private final Pool pool;
     private final Occupancy narrowUse;
+    private final boolean bulkhead;
 
     /** The lane whose limit is checked. */
     private @Nullable Lane narrow;
@@ -63,11 +64,18 @@ final class ChildExecutors {
             Stream.of(Priority.values()).map(pool::priority).forEach(lanes::add);
         }
         opened.addAll(lanes.subList(1, lanes.size()));
-        keys = Stream.generate(KeyOrder::new).limit(1 << random.below(5)).toList();
+        bulkhead = random.oneIn(2);
+        int threadsPerKey = bulkhead && !plan.has(Feature.HALTING_KEYS) ? 1 + random.below(3) : 1;
+        keys = Stream.generate(() -> new KeyOrder(threadsPerKey))
+                .limit(1 << random.below(5))
+                .toList();
         if (plan.has(Feature.KEYS) || plan.has(Feature.HALTING_KEYS)) {
             keyed = pool.keyed(
                     "keys",
-                    settings -> settings.threads(1 + random.below(4))
+                    settings -> (bulkhead
+                                    ? settings.threadsPerKey(threadsPerKey)
+                                    : settings.oldestFirst(random.oneIn(3)))
+                            .threads(1 + random.below(4))
                             .capacity(random.pick(CAPACITIES))
                             .capacityPerKey(random.oneIn(2) ? Integer.MAX_VALUE : random.pick(CAPACITIES))
                             .afterFailure(plan.has(Feature.HALTING_KEYS) ? AfterFailure.HALT : AfterFailure.CONTINUE)
@@ -118,7 +126,7 @@ final class ChildExecutors {
             disposable.reconfigure(settings -> settings.adaptive(mode).maxWait(maxWait));
         }
         if (keyed != null) {
-            keyed.reconfigure(settings -> settings.adaptive(mode));
+            keyed.reconfigure(settings -> settings.adaptive(mode).maxWait(bulkhead ? maxWait : null));
         }
     }
 
