@@ -18,6 +18,7 @@ import dev.sluice.api.KeyedSettings;
 import dev.sluice.api.Pool;
 import dev.sluice.api.RejectHandler;
 import dev.sluice.api.RejectReason;
+import dev.sluice.internal.util.Platform;
 import dev.sluice.support.Fixture;
 import dev.sluice.support.Gate;
 import java.lang.ref.WeakReference;
@@ -84,7 +85,7 @@ class BulkheadTest {
             int key = i % 3;
             tenants.execute(key, () -> {
                 most.accumulateAndGet(running.incrementAndGet(key), Math::max);
-                Thread.yield();
+                Platform.system().yieldNow();
                 running.decrementAndGet(key);
             });
         }

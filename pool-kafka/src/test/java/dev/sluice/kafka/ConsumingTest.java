@@ -15,6 +15,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.Deserializer;
@@ -158,7 +159,7 @@ class ConsumingTest {
         AtomicInteger inside = new AtomicInteger();
         Deserializer<Integer> counting = (topic, bytes) -> {
             int callers = inside.incrementAndGet();
-            IntStream.range(0, 20).forEach(i -> Thread.yield());
+            LockSupport.parkNanos(200_000); // Time for another worker to come in.
             inside.decrementAndGet();
             return callers;
         };

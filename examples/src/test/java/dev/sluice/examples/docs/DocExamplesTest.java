@@ -14,7 +14,7 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Compiles and runs every block of code in README.md and docs/*.md, but for spring.md, which quotes examples/service. */
+/** Compiles and runs every block of code in README.md and docs/*.md, but for spring.md and kafka.md, which other tests run. */
 class DocExamplesTest {
 
     private static final Path CHECKOUT = Path.of("..");
@@ -25,7 +25,7 @@ class DocExamplesTest {
         try (Stream<Path> docs = Files.list(CHECKOUT.resolve("docs"))) {
             List<Path> pages = Stream.concat(Stream.of(CHECKOUT.resolve("README.md")), docs.sorted())
                     .filter(page -> page.toString().endsWith(".md") && Files.exists(page))
-                    .filter(page -> !page.endsWith("spring.md"))
+                    .filter(page -> !page.endsWith("spring.md") && !page.endsWith("kafka.md"))
                     .toList();
             for (Path page : pages) {
                 snippets.addAll(Snippet.allIn(CHECKOUT.relativize(page).toString(), Files.readAllLines(page)));

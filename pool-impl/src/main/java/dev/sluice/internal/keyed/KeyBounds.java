@@ -77,7 +77,8 @@ final class KeyBounds {
             KeyQueues locked, KeyQueue queue, int pending, long unfinished, PoolConfig config) {
         long ahead = Math.min(unfinished, (pending + 1L) * locked.activeKeys());
         int threads = Math.min(locked.threadsPerKey(), context.limit());
-        double ownWait = (double) (pending / threads) * queue.account.meanNanos();
+        int turns = pending / threads;
+        double ownWait = (double) turns * queue.account.meanNanos();
         return ahead >= context.regulator().mostUnfinished(config)
                 || ownWait > NANOSECONDS.convert(config.maxWait().orElseThrow());
     }

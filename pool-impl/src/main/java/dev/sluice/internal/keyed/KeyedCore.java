@@ -136,7 +136,7 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> {
             KeyQueue queue = locked.getOrCreate(task.keyId);
             task.bound = bounds.reached(locked, queue);
             task.waitsForOwnKey = task.bound != null && (queue.halted || queue.pending() > 0);
-            acquired = task.bound == null && tryAcquireRoom();
+            acquired = task.bound == null && childBounds.tryAcquire();
             added = acquired && isOpen();
             if (added) {
                 locked.append(queue, task);
@@ -147,6 +147,11 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> {
             releasePermit(); // Outside the lock, since it may terminate this executor and call its listeners.
         }
         return added;
+    }
+
+    @Nullable
+    String describeLaneBound() {
+        return childBounds.describeLaneBound();
     }
 
     /** Where submitters wait while the executor as a whole is full. */
@@ -273,7 +278,7 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> {
                 task.retried = null;
                 return AdmissionResult.ACCEPTED;
             }
-            acquireRoomBeyondBounds();
+            childBounds.acquireBeyondBounds();
             added = isOpen();
             if (added) {
                 locked.prepend(queue, task);

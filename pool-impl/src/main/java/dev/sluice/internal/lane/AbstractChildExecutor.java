@@ -12,7 +12,6 @@ import dev.sluice.internal.executor.EndingRecorder;
 import dev.sluice.internal.executor.ExecutorContext;
 import dev.sluice.internal.executor.Lifecycle;
 import dev.sluice.internal.pool.ChildExecutor;
-import dev.sluice.internal.pool.LaneBound;
 import dev.sluice.internal.pool.ParentPool;
 import dev.sluice.internal.task.QueuedTasks;
 import dev.sluice.internal.task.TaskFuture;
@@ -50,10 +49,8 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor, LaneDis
     protected final ExecutorContext context;
     protected final Permits permits;
     protected final LaneDispatcher dispatcher;
+    protected final ChildBounds childBounds;
     private final Lifecycle lifecycle;
-
-    /** Timers wait for their time and not for a thread, so the task scheduler has none. */
-    private final @Nullable LaneBound laneBound;
 
     private final DetachedTasks detached = new DetachedTasks();
     private volatile @Nullable Monitored publicView;
@@ -81,7 +78,9 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor, LaneDis
         context = new ExecutorContext(pool.context(), name, overlay);
         permits = newPermits.apply(context);
         lifecycle = new ChildLifecycle();
-        laneBound = this instanceof LaneDispatcher.TimedTasks ? null : pool.laneBound();
+        // Timers wait for their time and not for a thread, so they do not count against the pool's bound.
+        childBounds =
+                new ChildBounds(context, permits, this instanceof LaneDispatcher.TimedTasks ? null : pool.laneBound());
         dispatcher = shared == null ? new LaneDispatcher(pool, this) : shared;
     }
 
@@ -103,7 +102,7 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor, LaneDis
 
     /** Returns false, and holds no permit, if this is full or shut down. */
     protected final boolean tryAcquirePermit() {
-        if (!tryAcquireRoom()) {
+        if (!childBounds.tryAcquire()) {
             return false;
         }
         if (isOpen()) { // Invariant 2.
@@ -111,43 +110,6 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor, LaneDis
         }
         releasePermit();
         return false;
-    }
-
-    /** The first half of {@link #tryAcquirePermit}. It runs no users' code, and so may be called under a lock. */
-    protected final boolean tryAcquireRoom() {
-        if (laneBound == null) {
-            return permits.tryAcquire();
-        }
-        // The pool's bound comes first, since giving a permit back could terminate this executor.
-        if (!permits.hasRoom() || !laneBound.tryAcquire(permits.held() < limit())) {
-            return false;
-        }
-        boolean acquired = permits.tryAcquire();
-        if (!acquired) {
-            laneBound.release();
-        }
-        return acquired;
-    }
-
-    /** Like {@link #tryAcquireRoom}, but it cannot fail. */
-    protected final void acquireRoomBeyondBounds() {
-        permits.acquireBeyondLimit();
-        if (laneBound != null) {
-            laneBound.tryAcquire(true);
-        }
-    }
-
-    /** For a rejection's message: why there was no room, if the reason was the pool's bound; or else null. */
-    public final @Nullable String describeLaneBound() {
-        return laneBound != null && laneBound.isFull() && permits.hasRoom()
-                ? "the tasks that wait in its pool's lanes have reached totalLaneCapacity " + laneBound.capacity()
-                : null;
-    }
-
-    private void onLeftQueue() {
-        if (laneBound != null) {
-            laneBound.release();
-        }
     }
 
     /** The result for a task that got no permit. */
@@ -188,7 +150,7 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor, LaneDis
 
     /** Runs a task that {@code worker} has just taken. */
     protected final void run(WorkerHandle worker, Runnable task, Recorder recorder) {
-        onLeftQueue();
+        childBounds.onLeftQueue();
         if (worker.enterScope(this)) {
             dispatcher.signalIfTasks(); // Before the task runs, since it may block.
             if (isStopping()) { // shutdownNow may have sent its interrupts before this worker was in the scope.
@@ -290,7 +252,7 @@ public abstract class AbstractChildExecutor<E> implements ChildExecutor, LaneDis
 
     /** Releases the permit of a task that no worker has taken. */
     protected final void releasePermit() {
-        onLeftQueue();
+        childBounds.onLeftQueue();
         permits.release(1);
         tryTerminate();
         checkIdle();

@@ -110,7 +110,7 @@ public class FifoLane extends AbstractChildExecutor<Runnable> implements SubmitT
         PoolConfig limits = rejection.config();
         return rejection.reason() == RejectReason.FULL
                 ? requireNonNullElse(
-                        describeLaneBound(),
+                        childBounds.describeLaneBound(),
                         "its unfinished tasks have reached " + limit() + " threads + " + limits.queueCapacity()
                                 + " queueCapacity")
                 : unfinished() + " unfinished";

@@ -7,6 +7,8 @@ enum Contender {
     REACTOR("reactor-kafka"),
     SMALLRYE("smallrye"),
     BATCH("batch"),
+    /** At Kafka's default size of a poll, as most such consumers run. */
+    SMALL_BATCH("batch-500"),
     SPRING("spring-kafka"),
     BARE("bare-loop");
 
@@ -17,7 +19,7 @@ enum Contender {
     }
 
     boolean isKeyParallelPeer() {
-        return this == REACTOR || this == SMALLRYE || this == BATCH;
+        return this == REACTOR || this == SMALLRYE || this == BATCH || this == SMALL_BATCH;
     }
 
     AutoCloseable start(Setup setup) {
@@ -26,7 +28,7 @@ enum Contender {
             case ADAPTIVE -> SluiceConsumer.startAdaptive(setup);
             case REACTOR -> ReactorConsumer.start(setup);
             case SMALLRYE -> SmallRyeConsumer.start(setup);
-            case BATCH -> BatchConsumer.start(setup);
+            case BATCH, SMALL_BATCH -> BatchConsumer.start(setup);
             case SPRING -> SpringConsumer.start(setup);
             case BARE -> PlainLoop.startBare(setup);
         };

@@ -13,6 +13,7 @@ final class Tuning {
             case REACTOR -> reactor(row);
             case SMALLRYE -> smallRye(row);
             case BATCH -> batch(row);
+            case SMALL_BATCH -> List.of("poll:500");
             case SPRING -> row.isEmpty() ? List.of("poll:5000", "poll:500") : List.of("poll:500");
             case BARE -> List.of("poll:5000", "poll:500");
         };
