@@ -38,6 +38,10 @@ public final class PairingHeap<T> {
     }
 
     private @Nullable Node<T> root;
+
+    /** The last of a run of nodes that came in order. Those form a chain, and so leave in constant time. */
+    private @Nullable Node<T> tail;
+
     private long lastSerial;
 
     public @Nullable T first() {
@@ -50,10 +54,17 @@ public final class PairingHeap<T> {
         node.rank = rank;
         node.serial = ++lastSerial;
         node.heap = this;
-        root = meld(root, node);
+        if (tail != null && rank - tail.rank >= 0) {
+            adopt(tail, node);
+            tail = node;
+        } else {
+            root = meld(root, node);
+            tail = tail == null ? node : tail;
+        }
     }
 
     private void remove(Node<T> node) {
+        tail = node == tail ? null : tail;
         Node<T> previous = node.previous;
         if (previous == null) {
             root = null;
@@ -102,16 +113,19 @@ public final class PairingHeap<T> {
             parent = one.rank == other.rank
                     ? (one.serial < other.serial ? one : other)
                     : (one.rank - other.rank < 0 ? one : other);
-            Node<T> child = parent == one ? other : one;
-            child.previous = parent;
-            child.next = parent.firstChild;
-            if (child.next != null) {
-                child.next.previous = child;
-            }
-            parent.firstChild = child;
+            adopt(parent, parent == one ? other : one);
         }
         parent.previous = null;
         parent.next = null;
         return parent;
+    }
+
+    private static <T> void adopt(Node<T> parent, Node<T> child) {
+        child.previous = parent;
+        child.next = parent.firstChild;
+        if (child.next != null) {
+            child.next.previous = child;
+        }
+        parent.firstChild = child;
     }
 }

@@ -35,11 +35,15 @@ public final class VirtualTime {
 
     private long now;
 
-    /** Brings the tag into range, and returns it as the rank to wait with. */
+    /** The rank to wait with. Sharers that are not ahead get the present time, and so go in the order that they came. */
     public long rank(Account<?> account) {
+        bringIntoRange(account);
+        return isAhead(account) ? account.tag : now;
+    }
+
+    private void bringIntoRange(Account<?> account) {
         long lead = account.charged ? Math.max(0, Math.min(account.tag - now, LONGEST_LEAD)) : 0;
         account.tag = now + lead;
-        return account.tag;
     }
 
     /** Whether {@code account} has used more than its share. */
@@ -59,8 +63,8 @@ public final class VirtualTime {
      * @param inTurn whether no lower tag is waiting
      */
     public long start(Account<?> account, boolean inTurn) {
-        long tag = rank(account);
-        now = inTurn ? tag : now;
+        bringIntoRange(account);
+        now = inTurn ? account.tag : now;
         account.tag += account.meanNanos;
         account.charged = true;
         return account.meanNanos;
