@@ -40,6 +40,14 @@ final class KeyScheduler {
     /** Slow tasks pay for distributing one task with this much of their time, so a default capacity takes 27 ms. */
     static final int NANOS_PER_DISTRIBUTED_TASK = 400;
 
+    /**
+     * Each task that ends excuses this many nanoseconds of slowness, up to {@link #MOST_EXCUSED}. Otherwise a wait for the lock
+     * or for a processor would count as a slow task, and the distributing would cause more such waits.
+     */
+    static final int EXCUSED_PER_TASK = 1_000;
+
+    private static final int MOST_EXCUSED = 20_000_000;
+
     /** A worker that takes a contended lock this often in one time slice spends more on the lock than on its tasks. */
     static final int MANY_ENDS = 16;
 
@@ -50,6 +58,9 @@ final class KeyScheduler {
 
     /** Calls of {@link #end}. Written under the lock, and read opaquely, since only the back-off depends on it. */
     private final PaddedLong ends = new PaddedLong();
+
+    /** The value of {@link #ends} up to which the excuse has been used. Guarded by the lock. */
+    private long endsUsed;
 
     KeyScheduler(SegmentedQueue<KeyedTask> incoming, KeyQueues queues, KeyInterner ids, AdaptiveSpinner spinner) {
         this.incoming = incoming;
@@ -216,11 +227,13 @@ final class KeyScheduler {
 
     /**
      * Distributes after tasks that took {@code nanos}, so that no key waits behind the whole backlog of a slow one. The
-     * amount is in proportion to that time, since a short task whose thread was preempted looks slow too.
+     * amount is in proportion to that time.
      */
     void distributeAfterSlowTasks(long nanos) {
         try (KeyQueues locked = queues.lock()) {
-            distribute(nanos / NANOS_PER_DISTRIBUTED_TASK);
+            long excused = Math.min((ends() - endsUsed) * EXCUSED_PER_TASK, MOST_EXCUSED);
+            endsUsed = ends() - Math.max(0, excused - nanos) / EXCUSED_PER_TASK;
+            distribute((nanos - excused) / NANOS_PER_DISTRIBUTED_TASK);
         } catch (OutOfMemoryError e) {
             // The rest still run, in the order that they came.
         }

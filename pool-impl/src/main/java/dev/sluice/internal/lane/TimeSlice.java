@@ -11,9 +11,6 @@ public final class TimeSlice {
     private static final long LENGTH = 20_000;
     private static final int MOST_TASKS = 64;
 
-    /** Running a task can cost this many nanoseconds by itself. */
-    private static final long TINY = 500;
-
     /** The clock is read after the first task, and then this often. A reading costs as much as a tiny task. */
     private static final int TASKS_PER_READING = 8;
 
@@ -55,8 +52,8 @@ public final class TimeSlice {
         return start + lapStart;
     }
 
-    /** If it is over because its tasks were not tiny, how many nanoseconds longer they took than tiny ones; else 0. */
+    /** How many nanoseconds it took, if it is over because its tasks were not tiny; else 0. */
     public long timeIfSlow() {
-        return elapsed >= LENGTH ? Math.max(0, elapsed - tasks * TINY) : 0;
+        return elapsed >= LENGTH ? elapsed : 0;
     }
 }

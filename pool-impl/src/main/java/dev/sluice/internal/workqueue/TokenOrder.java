@@ -18,8 +18,7 @@ public final class TokenOrder {
     private final PairingHeap<WorkSource> waiting = new PairingHeap<>();
     private final VirtualTime time = new VirtualTime();
 
-    /** Written under the lock. A stale read without it costs at most one turn out of order. */
-    private volatile int listed;
+    private int listed;
 
     TokenOrder(AdaptiveSpinner spinner) {
         lock = new SpinParkLock(spinner);
@@ -30,7 +29,7 @@ public final class TokenOrder {
         source.listed = true;
         lock.lock();
         waiting.put(source.account, time.rank(source.account));
-        addToListed(1);
+        listed++;
         lock.unlock();
     }
 
@@ -40,20 +39,15 @@ public final class TokenOrder {
             source.listed = false;
             lock.lock();
             source.account.leave();
-            addToListed(-1);
+            listed--;
             lock.unlock();
         }
-    }
-
-    @SuppressWarnings("NonAtomicVolatileUpdate") // The lock is held.
-    private void addToListed(int change) {
-        listed += change;
     }
 
     /** The waiting source that has used the least time, if that is less than {@code source} has. */
     @Nullable
     WorkSource furthestBehind(WorkSource source) {
-        if (listed == 0) {
+        if (!time.isAhead(source.account)) { // Without the lock: a stale read costs at most one turn out of order.
             return null;
         }
         lock.lock();

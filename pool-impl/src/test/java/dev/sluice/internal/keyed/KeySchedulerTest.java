@@ -72,6 +72,21 @@ class KeySchedulerTest {
     }
 
     @Test
+    void manyTinyTasksExcuseAPauseOnce() {
+        for (int i = 0; i < 100; i++) {
+            KeyedTask task = add("a");
+            scheduler.start();
+            scheduler.end(task, 0, false);
+        }
+        add("a");
+
+        scheduler.distributeAfterSlowTasks(100 * KeyScheduler.EXCUSED_PER_TASK);
+        assertEquals(1, incoming.size());
+        scheduler.distributeAfterSlowTasks(100 * KeyScheduler.EXCUSED_PER_TASK);
+        assertEquals(0, incoming.size());
+    }
+
+    @Test
     void aWorkerStandsByOnlyIfItOftenTookALockThatAnotherTookToo() {
         int many = KeyScheduler.MANY_ENDS;
         for (int i = 0; i <= many; i++) {

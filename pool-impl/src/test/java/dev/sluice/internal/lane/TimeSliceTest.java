@@ -24,7 +24,7 @@ class TimeSliceTest {
     @Test
     void aLongTaskHasASliceToItself() {
         assertEquals(1, tasksUntilOver(1_000_000));
-        assertTrue(slice.timeIfSlow() >= 999_000);
+        assertTrue(slice.timeIfSlow() >= 1_000_000);
     }
 
     @Test
