@@ -11,7 +11,7 @@ final class Tuning {
         List<String> candidates = switch (contender) {
             case SLUICE, ADAPTIVE -> List.of("", "poll:5000", "fetch:64");
             case REACTOR -> reactor(row);
-            case SMALLRYE -> smallRye(row);
+            case SMALLRYE -> smallRye();
             case BATCH -> batch(row);
             case SMALL_BATCH -> List.of("poll:500");
             case SPRING -> row.isEmpty() ? List.of("poll:5000", "poll:500") : List.of("poll:500");
@@ -23,27 +23,25 @@ final class Tuning {
     private static List<String> reactor(Row row) {
         if (row.isEmpty()) {
             return List.of(
-                    "poll:2000,groups:8,prefetch:4096,queue:1024,commit:100",
                     "poll:2000,groups:2,prefetch:4096,queue:1024,commit:100",
+                    "poll:2000,groups:8,prefetch:4096,queue:1024,commit:100",
                     "poll:500,groups:2,prefetch:1024,queue:256,commit:20",
                     "poll:2000,groups:64,prefetch:4096,queue:256");
         }
         return List.of(
-                "groups:1024,prefetch:16384,queue:32",
                 "groups:4096,prefetch:4096,queue:32",
+                "groups:1024,prefetch:16384,queue:32",
                 "groups:256,prefetch:65536,queue:32",
                 "groups:1024,prefetch:16384,queue:32,fetch:64");
     }
 
-    private static List<String> smallRye(Row row) {
-        // With few groups, a hot key has fewer others ahead of it in the workers' queue.
-        return row.keys() == Keys.SKEWED && !row.isEmpty()
-                ? List.of(
-                        "groups:64,queue:128,fetch:16",
-                        "groups:64",
-                        "groups:32,queue:128",
-                        "groups:1024,queue:8,fetch:64")
-                : List.of("groups:1024,queue:8", "groups:64", "groups:16384,queue:32", "groups:1024,queue:8,fetch:64");
+    private static List<String> smallRye() {
+        return List.of(
+                "groups:64",
+                "groups:32,queue:128",
+                "groups:64,queue:128,fetch:16",
+                "groups:1024,queue:8",
+                "groups:16384,queue:32");
     }
 
     private static List<String> batch(Row row) {
