@@ -247,4 +247,36 @@ class BulkheadTest {
     private void assertRefused(Consumer<KeyedSettings> settings, String... parts) {
         assertMentions(assertThrows(IllegalArgumentException.class, () -> pool.keyed("bad", settings)), parts);
     }
+
+    @Test
+    void aHeavyKeyLeavesRoomUnderThePoolsBoundOnAllLanesToo() throws Exception {
+        KeyedExecutor<Object> tenants = fixture.pool(
+                        builder -> builder.threads(4).totalLaneCapacity(90))
+                .keyed("tenants", keys -> keys.threadsPerKey(1));
+        fixture.occupy(task -> tenants.execute("heavy", task), 1);
+
+        assertEquals(80, fill(tenants, "heavy", NOTHING));
+
+        resultOf(tenants.submit("quiet", NOTHING));
+    }
+
+    @Test
+    void underMaxWaitATaskThatCanStartAtOnceIsAcceptedWhateverBacklogAnotherKeyHas() throws Exception {
+        KeyedExecutor<Object> tenants = open(8, keys -> keys.threadsPerKey(4).maxWait(Duration.ofMillis(100)));
+        Gate noisy = fixture.occupy(task -> tenants.execute("noisy", task), 4);
+        for (int i = 0; i < 100; i++) {
+            tenants.execute("noisy", noisy);
+        }
+        Gate other = fixture.occupy(task -> tenants.execute("other", task), 4);
+        eventually().until(() -> {
+            fixture.clock().advance(Duration.ofMillis(20));
+            return !tenants.tryExecute("noisy", noisy);
+        });
+        other.open();
+        eventually().until(() -> tenants.pending("other") == 0);
+
+        fixture.occupy(task -> tenants.execute("light", task), 4);
+
+        assertEquals(8, tenants.stats().active());
+    }
 }

@@ -153,6 +153,43 @@ class TimeSharingTest {
         assertEquals(11, runs.indexOf(new Run("long", 1)), 1);
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void theTasksAfterAVeryLongOneAreNotFree(Sharers kind) throws Exception {
+        Pool pool = fixture.pool(builder -> builder);
+        Function<String, Executor> sharers = kind.on(pool);
+        Gate gate = fixture.occupy(pool, 1);
+        queue(sharers, "long", 1, 3_600_000);
+        queue(sharers, "long", 30, 5_000);
+        queue(sharers, "other", 200, 1_000);
+
+        gate.open();
+        awaitNoTask(pool);
+
+        assertEquals(45_000, millisOf("long", 3_700_000) - 3_600_000, 10_000);
+    }
+
+    @Test
+    void aLanesLeadLapsesWhileLanesDoNotCompete() throws Exception {
+        Pool pool = fixture.pool(builder -> builder);
+        Function<String, Executor> lanes = Sharers.LANES.on(pool);
+        Gate gate = fixture.occupy(pool, 1);
+        queue(lanes, "a", 1, 10_000);
+        queue(lanes, "b", 1, 10);
+        gate.open();
+        awaitNoTask(pool);
+        fixture.clock().advance(Duration.ofMinutes(1));
+        runs.clear();
+
+        gate = fixture.occupy(pool, 1);
+        queue(lanes, "b", 100, 10);
+        queue(lanes, "a", 100, 10);
+        gate.open();
+        awaitNoTask(pool);
+
+        assertEquals(500, millisOf("a", 1_000), 300);
+    }
+
     @Test
     void aKeyThatSubmitsOneLongTaskAfterAnotherIsNotTakenForANewOne() throws Exception {
         Pool pool = fixture.pool(builder -> builder);

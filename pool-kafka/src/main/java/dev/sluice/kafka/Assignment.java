@@ -19,6 +19,9 @@ final class Assignment implements ConsumerRebalanceListener {
 
     final Map<TopicPartition, PartitionWindow> windows = new HashMap<>();
 
+    /** Set once a close has had its own grace period. */
+    boolean closing;
+
     private final Dispatcher dispatcher;
     private final Committer committer;
     private final Duration gracePeriod;
@@ -50,8 +53,8 @@ final class Assignment implements ConsumerRebalanceListener {
     }
 
     /**
-     * Another consumer may own them already, so it is too late to wait or to commit. The client always loses all, but under
-     * the consumer protocol it leaves out of {@code partitions} those that were assigned as it was evicted.
+     * Another consumer may own them already, so it is too late to wait or to commit. The client always loses all of its partitions,
+     * but under the consumer protocol {@code partitions} leaves out those that were assigned as it was evicted.
      */
     @Override
     public void onPartitionsLost(Collection<TopicPartition> partitions) {
@@ -63,7 +66,7 @@ final class Assignment implements ConsumerRebalanceListener {
         for (TopicPartition partition : partitions) {
             PartitionWindow window = windows.remove(partition);
             if (window != null) {
-                window.dropAll();
+                window.cutoff.dropAll();
                 removed.put(partition, window);
             }
         }
@@ -76,7 +79,7 @@ final class Assignment implements ConsumerRebalanceListener {
     /** It checks now and then, so that a record need not signal anybody when it ends. */
     private void awaitRunning(Map<TopicPartition, PartitionWindow> revoked) {
         long start = System.nanoTime();
-        while (running(revoked) > 0) {
+        while (!closing && running(revoked) > 0) {
             if (System.nanoTime() - start >= gracePeriod.toNanos()) {
                 log.log(
                         Level.WARNING,

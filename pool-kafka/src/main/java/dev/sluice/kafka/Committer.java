@@ -62,7 +62,7 @@ final class Committer {
     }
 
     /** Like {@link #commitSync}, but it lets a rebalance finish first, by calling {@code poll}. That may remove windows. */
-    void commitAfterRebalance(Map<TopicPartition, PartitionWindow> windows, Runnable poll) {
+    void commitOnClose(Map<TopicPartition, PartitionWindow> windows, Runnable poll) {
         long start = System.nanoTime();
         try {
             while (true) {

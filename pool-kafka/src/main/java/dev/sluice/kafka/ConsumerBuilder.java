@@ -139,7 +139,7 @@ public final class ConsumerBuilder<K, V> {
         return this;
     }
 
-    /** Pauses a partition whose keys and values past its finished prefix reach its share of this. By default, 64 MiB. */
+    /** Pauses a partition whose records past its finished prefix take its share of this much memory. By default, 64 MiB. */
     public ConsumerBuilder<K, V> maxBufferedBytes(long bytes) {
         checkArgument(
                 bytes >= 1, "maxBufferedBytes is %s, but must be at least 1. Leave it out for the default.", bytes);
@@ -206,10 +206,10 @@ public final class ConsumerBuilder<K, V> {
 
     private OrderedConsumer start(int mostRecords, int threads, AsyncRecordHandler<byte[], byte[]> handler) {
         checkState(subscription != null, "consumer \"%s\" has no topics. Call topics(...) before you start it.", name);
-        ScheduledPool pool = newPool(threads);
+        Pools pools = new Pools(newPool(threads));
         Consumer<byte[], byte[]> client = null;
         try {
-            KeyedExecutor<Object> keys = pool.keyed(
+            KeyedExecutor<Object> keys = pools.handlers.keyed(
                     "records",
                     settings -> settings.threads(mostRecords)
                             .adaptive(adaptive)
@@ -219,16 +219,16 @@ public final class ConsumerBuilder<K, V> {
                             .capacity(Integer.MAX_VALUE)); // FlowControl bounds it.
             Log log = new Log(name);
             RetryPolicy retries = new RetryPolicy(tries, firstBackoff, longestBackoff, deadLetter);
-            Dispatcher dispatcher = new Dispatcher(pool, keys, handler, retries, log);
+            Dispatcher dispatcher = new Dispatcher(pools, keys, handler, retries, log);
             client = requireNonNull(newClient.apply(properties.toMap()), "the client's factory returned null");
             FlowControl flowControl = new FlowControl(maxAhead, maxBufferedBytes);
-            PollLoop loop = new PollLoop(client, pool, dispatcher, flowControl, timing(), log);
+            PollLoop loop = new PollLoop(client, pools, dispatcher, flowControl, timing(), log);
             subscription.accept(client, loop.assignment);
-            OrderedConsumer consumer = new OrderedConsumer(name, pool, keys, dispatcher, loop);
+            OrderedConsumer consumer = new OrderedConsumer(name, pools, keys, dispatcher, loop);
             consumer.start();
             return consumer;
         } catch (RuntimeException | Error thrown) {
-            pool.close();
+            pools.shutdownNow();
             if (client != null) {
                 client.close();
             }

@@ -18,7 +18,7 @@ public interface ConsumerStats {
     /** The records that the dead-letter hook has taken. */
     long deadLettered();
 
-    /** The records that have failed their last try with no dead-letter hook, and hold up their keys. */
+    /** The records that have failed their last try and hold up their keys: there is no dead-letter hook, or it fails. */
     int halted();
 
     /** The partitions that are assigned to this consumer. */

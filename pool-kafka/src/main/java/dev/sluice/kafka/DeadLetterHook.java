@@ -2,7 +2,7 @@ package dev.sluice.kafka;
 
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
-/** Takes a record whose last try has failed. It may block, and is called on many threads at once. */
+/** Takes a record whose last try has failed. It may block, and is called on up to 16 threads at once. */
 @FunctionalInterface
 public interface DeadLetterHook {
 

@@ -2,12 +2,8 @@ package dev.sluice.kafka;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.sluice.api.Monitored;
-import dev.sluice.api.Pool;
-import dev.sluice.api.PoolListener;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.jspecify.annotations.Nullable;
 
@@ -31,26 +27,16 @@ public final class OrderedConsumer implements AutoCloseable {
     private final Dispatcher dispatcher;
     private final PollLoop loop;
     private final Thread pollingThread;
-    private final Set<Thread> workers = ConcurrentHashMap.newKeySet();
+    private final Pools pools;
 
-    OrderedConsumer(String name, Pool pool, Monitored executor, Dispatcher dispatcher, PollLoop loop) {
+    OrderedConsumer(String name, Pools pools, Monitored executor, Dispatcher dispatcher, PollLoop loop) {
         this.name = name;
         this.executor = executor;
         this.dispatcher = dispatcher;
         this.loop = loop;
         pollingThread = new Thread(null, loop, name + "-poller", 0, false);
         pollingThread.setDaemon(false);
-        pool.addListener(new PoolListener() {
-            @Override
-            public void threadStarted(Thread thread) {
-                workers.add(thread);
-            }
-
-            @Override
-            public void threadRetired(Thread thread) {
-                workers.remove(thread);
-            }
-        });
+        this.pools = pools;
     }
 
     /**
@@ -78,11 +64,11 @@ public final class OrderedConsumer implements AutoCloseable {
         PartitionGauges gauges = loop.gauges;
         return new StatsSnapshot(
                 gauges.lag,
-                loop.ended.isDone() ? 0 : dispatcher.inFlight(),
+                loop.stopped.isDone() ? 0 : dispatcher.inFlight(),
                 dispatcher.handled.sum(),
                 dispatcher.retries.sum(),
-                dispatcher.deadLettered.sum(),
-                dispatcher.halted(),
+                dispatcher.failed.deadLettered.sum(),
+                dispatcher.failed.halted(),
                 gauges.assigned,
                 gauges.paused);
     }
@@ -92,9 +78,9 @@ public final class OrderedConsumer implements AutoCloseable {
         return executor;
     }
 
-    /** Gives each record that has halted its key all of its tries again, and returns how many there were. */
+    /** Gives each record that has halted its key all of its tries again, and returns how many. With a hook, that is 0. */
     public int retryHalted() {
-        return dispatcher.retryHalted();
+        return dispatcher.failed.retryHalted();
     }
 
     /**
@@ -102,12 +88,12 @@ public final class OrderedConsumer implements AutoCloseable {
      * broker denies it access. Cancelling it has no effect on the consumer.
      */
     public CompletableFuture<@Nullable Void> termination() {
-        return loop.ended.copy();
+        return loop.termination.copy();
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // It only repeats the consumer's own failure.
+    @SuppressWarnings("FutureReturnValueIgnored") // A meter that cannot be removed does no harm.
     void onEnd(Runnable action) {
-        loop.ended.whenComplete((unused, failure) -> action.run());
+        loop.stopped.thenRun(action);
     }
 
     /** Starts to {@linkplain #close close}, and returns at once. */
@@ -125,8 +111,8 @@ public final class OrderedConsumer implements AutoCloseable {
     public void close() {
         shutdown();
         Thread caller = Thread.currentThread();
-        if (caller != pollingThread && !workers.contains(caller)) {
-            Uninterruptibles.joinUninterruptibly(pollingThread);
+        if (caller != pollingThread && !pools.isWorker(caller)) {
+            Uninterruptibles.awaitUninterruptibly(loop.closed);
         }
     }
 

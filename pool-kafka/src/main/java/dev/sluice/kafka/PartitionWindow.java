@@ -1,6 +1,5 @@
 package dev.sluice.kafka;
 
-import com.google.common.collect.Streams;
 import dev.sluice.kafka.Delivery.State;
 import java.util.ArrayDeque;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -14,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class PartitionWindow {
 
+    final Cutoff cutoff = new Cutoff();
     boolean paused;
 
     /** What the broker is known to have. */
@@ -21,7 +21,6 @@ final class PartitionWindow {
     OffsetAndMetadata committed;
 
     private final ArrayDeque<Delivery> deliveries = new ArrayDeque<>();
-    private final Delivery.Cutoff cutoff = new Delivery.Cutoff();
     private long added;
     private long bytes;
 
@@ -31,7 +30,7 @@ final class PartitionWindow {
     Delivery add(ConsumerRecord<byte[], byte[]> record, Object key, Delivery.Owner owner) {
         Delivery delivery = new Delivery(record, key, added++, cutoff, owner);
         deliveries.add(delivery);
-        bytes += delivery.bytes();
+        bytes += delivery.bytes;
         return delivery;
     }
 
@@ -43,7 +42,7 @@ final class PartitionWindow {
     /** Extends the finished prefix as far as it goes. */
     void removeDone() {
         while (!deliveries.isEmpty() && deliveries.getFirst().state == State.DONE) {
-            bytes -= deliveries.removeFirst().bytes();
+            bytes -= deliveries.removeFirst().bytes;
         }
     }
 
@@ -69,23 +68,7 @@ final class PartitionWindow {
         return bytes;
     }
 
-    /** From now on, no record starts a try. */
-    void dropAll() {
-        cutoff.index = -1;
-    }
-
-    /** Keeps only the records up to the last that has started. Once those are done, none will be handled twice. */
-    void dropAfterLastStarted() {
-        cutoff.index = Streams.stream(deliveries.descendingIterator())
-                .filter(delivery -> delivery.state != State.NEW)
-                .mapToLong(delivery -> delivery.index)
-                .findFirst()
-                .orElse(-1);
-    }
-
     long running() {
-        return deliveries.stream()
-                .filter(delivery -> delivery.state == State.RUNNING)
-                .count();
+        return deliveries.stream().filter(Delivery::isRunning).count();
     }
 }

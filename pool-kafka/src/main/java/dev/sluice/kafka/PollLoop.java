@@ -1,12 +1,12 @@
 package dev.sluice.kafka;
 
 import com.google.common.collect.Iterables;
-import dev.sluice.api.Pool;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -40,10 +40,14 @@ final class PollLoop implements Runnable {
 
     final Assignment assignment;
     final PartitionGauges gauges = new PartitionGauges();
-    final CompletableFuture<@Nullable Void> ended = new CompletableFuture<>();
+
+    // These three mark the end, in this order. Users' callbacks come last, since one may block or exit the JVM.
+    final CompletableFuture<@Nullable Void> stopped = new CompletableFuture<>();
+    final CountDownLatch closed = new CountDownLatch(1);
+    final CompletableFuture<@Nullable Void> termination = new CompletableFuture<>();
 
     private final Consumer<byte[], byte[]> client;
-    private final Pool pool;
+    private final Pools pools;
     private final Dispatcher dispatcher;
     private final FlowControl flowControl;
     private final Timing timing;
@@ -56,13 +60,13 @@ final class PollLoop implements Runnable {
 
     PollLoop(
             Consumer<byte[], byte[]> client,
-            Pool pool,
+            Pools pools,
             Dispatcher dispatcher,
             FlowControl flowControl,
             Timing timing,
             Log log) {
         this.client = client;
-        this.pool = pool;
+        this.pools = pools;
         this.dispatcher = dispatcher;
         this.flowControl = flowControl;
         this.timing = timing;
@@ -84,10 +88,12 @@ final class PollLoop implements Runnable {
     private final List<Step> steps = List.of(
             this::pollUntilShutdown,
             this::finishStartedRecords,
+            this::stopPools,
             this::commitLast,
             this::closeClient,
-            this::stopPool,
-            this::logFailure);
+            this::logFailure,
+            () -> stopped.complete(null),
+            closed::countDown);
 
     @Override
     public void run() {
@@ -99,9 +105,9 @@ final class PollLoop implements Runnable {
             }
         }
         if (failure == null) {
-            ended.complete(null);
+            termination.complete(null);
         } else {
-            ended.completeExceptionally(failure);
+            termination.completeExceptionally(failure);
         }
     }
 
@@ -135,9 +141,9 @@ final class PollLoop implements Runnable {
     private ConsumerRecords<byte[], byte[]> poll(long millis) {
         try {
             return client.poll(Duration.ofMillis(millis));
-        } catch (RetriableException | UnknownMemberIdException | StaleMemberEpochException passing) {
+        } catch (RetriableException | UnknownMemberIdException | StaleMemberEpochException transientError) {
             // The last two come when a member is evicted as it asks for its offsets. The client rejoins by itself.
-            log.log(Level.WARNING, () -> "could not poll, and will try again", passing);
+            log.log(Level.WARNING, () -> "could not poll, and will try again", transientError);
             return ConsumerRecords.empty();
         }
     }
@@ -162,7 +168,7 @@ final class PollLoop implements Runnable {
         if (fault != null) {
             throw fault;
         }
-        if (pool.isShutdown()) {
+        if (pools.isShutdown()) {
             throw new IllegalStateException("the consumer's pool was shut down. Close the consumer instead.");
         }
     }
@@ -170,16 +176,25 @@ final class PollLoop implements Runnable {
     // Closing.
 
     private void finishStartedRecords() throws InterruptedException {
-        windows.values().forEach(PartitionWindow::dropAfterLastStarted);
+        windows.values().forEach(window -> window.cutoff.dropUnstarted());
         dispatcher.removeDropped();
-        if (!pool.awaitIdle(timing.gracePeriod())) {
+        if (!pools.awaitIdle(timing.gracePeriod())) {
             log.log(Level.WARNING, () -> "closes with records that did not finish in its grace period", null);
         }
     }
 
+    /** Before it leaves the group, so that the next owner does not start beside a handler that could be stopped. */
+    private void stopPools() throws InterruptedException {
+        pools.shutdownNow();
+        if (!pools.awaitTermination(EXIT_TIMEOUT)) {
+            log.log(Level.WARNING, () -> "closes, though a handler that it interrupted is still running", null);
+        }
+    }
+
     private void commitLast() {
-        windows.values().forEach(PartitionWindow::dropAll);
-        committer.commitAfterRebalance(windows, () -> poll(LONGEST_POLL_MILLIS)); // Its records are never added.
+        assignment.closing = true;
+        // What such a poll returns is discarded, and the commit does not pass it.
+        committer.commitOnClose(windows, () -> poll(LONGEST_POLL_MILLIS));
     }
 
     private void closeClient() {
@@ -187,13 +202,6 @@ final class PollLoop implements Runnable {
         gauges.count(windows);
         gauges.lag = 0;
         client.close(CloseOptions.timeout(timing.requestTimeout()));
-    }
-
-    private void stopPool() throws InterruptedException {
-        pool.shutdownNow();
-        if (!pool.awaitTermination(EXIT_TIMEOUT)) {
-            log.log(Level.WARNING, () -> "has closed, but a handler that it interrupted is still running", null);
-        }
     }
 
     private void logFailure() {

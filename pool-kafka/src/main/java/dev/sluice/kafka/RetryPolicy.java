@@ -12,7 +12,7 @@ record RetryPolicy(
         Duration longestBackoff,
         @Nullable DeadLetterHook deadLetter) {
 
-    /** Doubles with each failure. Up to a fifth is taken off at random, so that records which failed together part. */
+    /** Doubles with each failure. Up to a fifth is taken off at random, so that records do not all retry together. */
     long backoffNanos(int failures) {
         double doubled = Math.scalb((double) TimeUnit.NANOSECONDS.convert(firstBackoff), failures - 1);
         double capped = Math.min(doubled, (double) TimeUnit.NANOSECONDS.convert(longestBackoff));

@@ -113,7 +113,7 @@ class ConsumingTest {
 
         scene.awaitPolls();
 
-        assertEquals(4, consumer.stats().inFlight());
+        assertEquals(3, consumer.stats().inFlight());
         release.countDown();
         scene.awaitCommit(0, 50);
     }

@@ -17,8 +17,10 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.logging.Level;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -86,8 +88,8 @@ class FailuresTest {
         assertEquals(List.of(5L, 5L, 5L), tries);
         assertEquals(5, client.committed(0));
         assertEquals(1, consumer.stats().halted());
-        assertEquals(Level.SEVERE, scene.log.element().getLevel());
-        assertSame(failure, scene.log.element().getThrown());
+        assertTrue(scene.log.stream()
+                .anyMatch(line -> line.getLevel().equals(Level.SEVERE) && line.getThrown() == failure));
 
         broken = false;
         assertEquals(1, consumer.retryHalted());
@@ -111,6 +113,7 @@ class FailuresTest {
 
         assertEquals(List.of(0L, 0L), tries);
         scene.awaitCommit(0, 0);
+        eventually().until(() -> consumer.stats().halted() == 1);
         hookWorks.set(true);
 
         scene.awaitCommit(0, 2);
@@ -138,24 +141,21 @@ class FailuresTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"fails", "is cancelled", "is null", "throws an Error", "passes its deadline"})
+    @ValueSource(strings = {"fails", "is cancelled", "is null", "throws an Error"})
     void aStageThatDoesNotSucceedIsTriedAgainAheadOfItsKey(String how) {
-        scene.manage(scene.builder()
-                .pool(pool -> pool.deadlines(
-                        how.contains("deadline") ? Deadlines.none().withRun(Duration.ofSeconds(1)) : Deadlines.none()))
-                .startAsync(record -> {
-                    tries.add(record.offset());
-                    CompletableFuture<Object> stage = new CompletableFuture<>();
-                    switch (tries.size() > 1 ? "succeeds" : how) {
-                        case "succeeds" -> stage.complete(null);
-                        case "fails" -> stage.completeExceptionally(failure);
-                        case "is cancelled" -> stage.cancel(true);
-                        case "is null" -> stage = null;
-                        case "throws an Error" -> throw new StackOverflowError();
-                        default -> {}
-                    }
-                    return stage;
-                }));
+        scene.manage(scene.builder().startAsync(record -> {
+            tries.add(record.offset());
+            CompletableFuture<Object> stage = new CompletableFuture<>();
+            switch (tries.size() > 1 ? "succeeds" : how) {
+                case "succeeds" -> stage.complete(null);
+                case "fails" -> stage.completeExceptionally(failure);
+                case "is cancelled" -> stage.cancel(true);
+                case "is null" -> stage = null;
+                case "throws an Error" -> throw new StackOverflowError();
+                default -> throw new AssertionError(how);
+            }
+            return stage;
+        }));
 
         client.send(0, 0, "a", "");
         client.send(0, 1, "a", "");
@@ -212,5 +212,64 @@ class FailuresTest {
 
         assertThrows(ExecutionException.class, consumer.termination()::get);
         assertEquals(4, client.committed(0));
+    }
+
+    @Test
+    void aStageThatPassesItsRunLimitKeepsItsKeyUntilItEnds() {
+        ManualClock clock = new ManualClock();
+        CompletableFuture<Object> slow = new CompletableFuture<>();
+        scene.manage(scene.builder()
+                .pool(pool -> pool.clock(clock).deadlines(Deadlines.none().withRun(Duration.ofSeconds(1))))
+                .startAsync(record -> {
+                    tries.add(record.offset());
+                    return tries.size() == 1 ? slow : CompletableFuture.completedFuture(null);
+                }));
+        client.send(0, 0, "a", "");
+        client.send(0, 1, "a", "");
+        eventually().until(() -> !tries.isEmpty());
+
+        clock.advance(Duration.ofMinutes(1));
+        assertEquals(List.of(0L), tries);
+        slow.complete(null);
+
+        eventually().until(() -> {
+            clock.advance(Duration.ofMillis(1));
+            return client.committed(0) == 2;
+        });
+        assertEquals(List.of(0L, 0L, 1L), tries);
+    }
+
+    @Test
+    void aDecoratorThatFailsATryAndItsTimerOnlyDelaysTheRecord() {
+        AtomicInteger runs = new AtomicInteger();
+        start(scene.builder()
+                .pool(pool -> pool.decorator(task -> () -> {
+                    if (runs.incrementAndGet() <= 2) {
+                        throw new IllegalStateException("no context");
+                    }
+                    task.run();
+                })));
+
+        client.send(0, 0, "a", "");
+        client.send(0, 1, "a", "");
+
+        scene.awaitCommit(0, 2);
+        assertEquals(List.of(0L, 1L), tries);
+    }
+
+    @Test
+    void aHookThatBlocksHoldsUpOnlyItsOwnKey() {
+        CountDownLatch stored = new CountDownLatch(1);
+        OrderedConsumer consumer =
+                start(scene.builder().concurrency(1).tries(1).deadLetter((record, cause) -> stored.await()));
+        client.send(0, 0, "a", "bad");
+        client.send(0, 1, "a", "");
+        client.send(0, 2, "b", "");
+
+        eventually().until(() -> consumer.stats().handled() == 1);
+
+        assertEquals(List.of(0L, 2L), tries);
+        stored.countDown();
+        scene.awaitCommit(0, 3);
     }
 }

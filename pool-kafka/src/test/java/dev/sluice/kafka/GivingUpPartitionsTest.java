@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.sluice.Sluice;
+import dev.sluice.api.Deadlines;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -171,5 +172,51 @@ class GivingUpPartitionsTest {
 
         own.get().termination().get(20, TimeUnit.SECONDS);
         assertEquals(1, client.committed(0));
+    }
+
+    @Test
+    void aHandlerThatSwallowsTheInterruptOfACloseDoesNotGetItsRecordCommitted() {
+        OrderedConsumer consumer =
+                scene.manage(scene.builder().gracePeriod(Duration.ZERO).start(record -> {
+                    try {
+                        release.acquire();
+                    } catch (InterruptedException swallowed) {
+                        started.add("interrupted");
+                    }
+                }));
+        client.send(0, 3, "a", "");
+        eventually().until(release::hasQueuedThreads);
+
+        consumer.close();
+
+        eventually().until(() -> started.contains("interrupted"));
+        assertEquals(3, client.committed(0));
+    }
+
+    @Test
+    void aRebalanceWaitsForAHandlerThatGoesOnPastItsRunLimit() {
+        OrderedConsumer consumer = scene.manage(scene.builder()
+                .gracePeriod(Duration.ofMillis(10))
+                .pool(pool -> pool.deadlines(Deadlines.none().withRun(Duration.ofMillis(50))))
+                .start(record -> release.acquireUninterruptibly()));
+        client.send(0, 0, "a", "");
+        eventually().until(() -> release.hasQueuedThreads() && scene.logged("will try"));
+
+        client.revoke(0, false);
+
+        eventually().until(() -> scene.logged("1 records still running"));
+        release.release();
+        eventually().until(() -> consumer.stats().inFlight() == 0);
+    }
+
+    @Test
+    void aCallbackOfTheTerminationThatBlocksDoesNotHoldUpAClose() {
+        OrderedConsumer consumer = start(scene.builder());
+        consumer.termination().thenRun(release::acquireUninterruptibly);
+
+        consumer.close();
+
+        eventually().until(release::hasQueuedThreads);
+        release.release();
     }
 }

@@ -18,6 +18,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.logging.Handler;
+import java.util.logging.Level;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 import org.apache.kafka.clients.consumer.CloseOptions;
@@ -110,6 +111,7 @@ final class Scene implements BeforeEachCallback, AfterEachCallback {
     @Override
     public void beforeEach(ExtensionContext context) {
         logger.setUseParentHandlers(false);
+        logger.setLevel(Level.ALL);
         logger.addHandler(capture);
     }
 
@@ -117,6 +119,7 @@ final class Scene implements BeforeEachCallback, AfterEachCallback {
     public void afterEach(ExtensionContext context) {
         consumers.forEach(OrderedConsumer::close);
         logger.removeHandler(capture);
+        logger.setLevel(null);
         logger.setUseParentHandlers(true);
     }
 

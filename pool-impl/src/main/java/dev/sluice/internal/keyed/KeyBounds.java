@@ -6,6 +6,7 @@ import dev.sluice.api.AfterFailure;
 import dev.sluice.api.PoolConfig;
 import dev.sluice.api.internal.KeyedSettingsImpl;
 import dev.sluice.internal.executor.ExecutorContext;
+import dev.sluice.internal.lane.ChildBounds;
 import dev.sluice.internal.wait.Permits;
 import org.jspecify.annotations.Nullable;
 
@@ -24,22 +25,24 @@ final class KeyBounds {
 
     private final ExecutorContext context;
     private final Permits permits;
+    private final ChildBounds childBounds;
     private final int capacityPerKey;
     private final boolean bulkhead;
 
     /** Whether a bound can refuse a key until one of its own tasks ends. */
-    final boolean countsTasks;
+    final boolean limitsEachKey;
 
     /** Whether any bound can be reached, so that each submit must find its key's queue. */
-    final boolean apply;
+    final boolean anyCanBeReached;
 
-    KeyBounds(ExecutorContext context, Permits permits, KeyedSettingsImpl settings) {
+    KeyBounds(ExecutorContext context, Permits permits, ChildBounds childBounds, KeyedSettingsImpl settings) {
         this.context = context;
         this.permits = permits;
+        this.childBounds = childBounds;
         capacityPerKey = settings.capacityPerKey();
         bulkhead = settings.isBulkhead();
-        countsTasks = bulkhead || capacityPerKey != PoolConfig.UNBOUNDED;
-        apply = countsTasks || settings.afterFailure() == AfterFailure.HALT;
+        limitsEachKey = bulkhead || capacityPerKey != PoolConfig.UNBOUNDED;
+        anyCanBeReached = limitsEachKey || settings.afterFailure() == AfterFailure.HALT;
     }
 
     /** The bound that another task of this key would pass, if any. */
@@ -48,13 +51,7 @@ final class KeyBounds {
         if (queue.halted && locked.haltedTasks() >= context.config().queueCapacity()) {
             return Bound.HALTED_CAPACITY;
         }
-        // The size comes first, since the exact count visits each running task.
-        return countsTasks && reached(locked, queue, queue.size()) != null
-                ? reached(locked, queue, queue.pending())
-                : null;
-    }
-
-    private @Nullable Bound reached(KeyQueues locked, KeyQueue queue, int pending) {
+        int pending = queue.pending();
         if (pending >= capacityPerKey) {
             return Bound.CAPACITY_PER_KEY;
         }
@@ -63,13 +60,18 @@ final class KeyBounds {
         }
         PoolConfig config = context.config();
         long unfinished = permits.held() - Math.min(locked.haltedTasks(), config.queueCapacity());
-        // The less room there is, the lighter a key must be. The last place is kept for a key that has no task.
-        if (pending > 0 && pending > TASKS_PER_FREE_PLACE * (config.queueCapacity() - unfinished - 1)) {
+        if (isTooMany(pending, config.queueCapacity() - unfinished)
+                || isTooMany(queue.waiting(), childBounds.freePlacesInLanes())) {
             return Bound.SHARE_OF_CAPACITY;
         }
         return config.maxWait().isPresent() && wouldWaitTooLong(locked, queue, pending, unfinished, config)
                 ? Bound.MAX_WAIT
                 : null;
+    }
+
+    /** The less room there is, the lighter a key must be. The last place is kept for a key that has no task. */
+    private static boolean isTooMany(int tasks, long freePlaces) {
+        return tasks > 0 && tasks > TASKS_PER_FREE_PLACE * (freePlaces - 1);
     }
 
     /** A task waits for the earlier ones of its own key. Meanwhile each other key runs as many, if it has that many. */
@@ -78,6 +80,9 @@ final class KeyBounds {
         long ahead = Math.min(unfinished, (pending + 1L) * locked.activeKeys());
         int threads = Math.min(locked.threadsPerKey(), context.limit());
         int turns = pending / threads;
+        if (turns == 0 && locked.ready.isEmpty()) {
+            return false; // It would be the next to start, whatever backlog other keys have behind their own limits.
+        }
         double ownWait = (double) turns * queue.account.meanNanos();
         return ahead >= context.regulator().mostUnfinished(config)
                 || ownWait > NANOSECONDS.convert(config.maxWait().orElseThrow());
@@ -93,7 +98,8 @@ final class KeyBounds {
             return "this key is halted, and the tasks of halted keys have reached capacity " + capacity;
         }
         return bound == Bound.SHARE_OF_CAPACITY
-                ? "what is left of capacity " + capacity + " is kept for keys with fewer tasks"
+                ? "what is left of capacity " + capacity
+                        + ", or of its pool's totalLaneCapacity, is kept for keys with fewer tasks"
                 : "this key's task would wait too long";
     }
 }

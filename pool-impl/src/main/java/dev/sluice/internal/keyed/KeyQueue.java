@@ -6,6 +6,7 @@ import dev.sluice.internal.queue.VirtualTime;
 import dev.sluice.internal.util.IntrusiveList;
 import dev.sluice.internal.wait.EventCount;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** The tasks of one key, in order. Those that are claimed come first. It is guarded by the lock of {@link KeyQueues}. */
@@ -41,7 +42,11 @@ final class KeyQueue extends IntrusiveList.Node<KeyQueue> {
     private int size;
     private int claimed;
 
-    KeyQueue(Object keyId) {
+    /** How many of the claimed tasks have finished. Where a key runs one task at a time, this may be left out. */
+    private final @Nullable AtomicInteger finished;
+
+    KeyQueue(Object keyId, boolean countsFinished) {
+        finished = countsFinished ? new AtomicInteger() : null;
         this.keyId = keyId;
     }
 
@@ -51,11 +56,16 @@ final class KeyQueue extends IntrusiveList.Node<KeyQueue> {
 
     /** Leaves out finished tasks, which stay here until their workers next take the lock. */
     int pending() {
-        int pending = size;
-        for (KeyedTask task = first; task != null && task.claimed; task = task.next) {
-            pending -= task.isFinished() ? 1 : 0;
+        if (finished != null) {
+            return size - finished.get();
         }
-        return pending;
+        return first != null && first.isFinished() ? size - 1 : size;
+    }
+
+    /** For a queue that counts finished tasks. It needs no lock. */
+    void onTaskFinished() {
+        requireNonNull(finished).incrementAndGet();
+        signalRoom();
     }
 
     int waiting() {
@@ -138,6 +148,9 @@ final class KeyQueue extends IntrusiveList.Node<KeyQueue> {
     void remove(KeyedTask task) {
         if (task.claimed) {
             claimed--;
+            if (finished != null && task.isFinished()) {
+                finished.decrementAndGet();
+            }
         } else if (task == firstWaiting) {
             firstWaiting = task.next;
         }

@@ -51,6 +51,7 @@ final class KeyQueues implements AutoCloseable {
     private final AtomicLong haltedTasks;
 
     private final KeyOrder order;
+    private final boolean countsFinished;
 
     private int threadsPerKey = 1;
     private int activeKeys;
@@ -58,8 +59,15 @@ final class KeyQueues implements AutoCloseable {
     private boolean becameReady;
 
     /** {@code onReady} is called after an unlock, if a key queue has become ready. It must not throw. */
-    KeyQueues(AdaptiveSpinner spinner, KeyInterner ids, KeyOrder order, AtomicLong haltedTasks, Runnable onReady) {
+    KeyQueues(
+            AdaptiveSpinner spinner,
+            KeyInterner ids,
+            KeyOrder order,
+            boolean countsFinished,
+            AtomicLong haltedTasks,
+            Runnable onReady) {
         this.order = order;
+        this.countsFinished = countsFinished;
         this.haltedTasks = haltedTasks;
         this.ids = ids;
         this.onReady = onReady;
@@ -97,7 +105,7 @@ final class KeyQueues implements AutoCloseable {
     KeyQueue getOrCreate(Object keyId) {
         KeyQueue queue = byId.get(keyId);
         if (queue == null) {
-            queue = new KeyQueue(keyId);
+            queue = new KeyQueue(keyId, countsFinished);
             byId.put(keyId, queue);
             KeyInterner.retain(keyId);
         }

@@ -41,12 +41,12 @@ final class KeyScheduler {
     static final int NANOS_PER_DISTRIBUTED_TASK = 400;
 
     /**
-     * Each task that ends excuses this many nanoseconds of slowness, up to {@link #MOST_EXCUSED}. Otherwise a wait for the lock
-     * or for a processor would count as a slow task, and the distributing would cause more such waits.
+     * Each task that ends adds this many nanoseconds to an allowance for noise, up to {@link #MOST_NOISE}. Only time beyond that
+     * counts as slow. Otherwise a wait for the lock or for a processor would, and the distributing would cause more such waits.
      */
-    static final int EXCUSED_PER_TASK = 1_000;
+    static final int NOISE_PER_TASK = 1_000;
 
-    private static final int MOST_EXCUSED = 20_000_000;
+    private static final int MOST_NOISE = 20_000_000;
 
     /** A worker that takes a contended lock this often in one time slice spends more on the lock than on its tasks. */
     static final int MANY_ENDS = 16;
@@ -59,8 +59,8 @@ final class KeyScheduler {
     /** Calls of {@link #end}. Written under the lock, and read opaquely, since only the back-off depends on it. */
     private final PaddedLong ends = new PaddedLong();
 
-    /** The value of {@link #ends} up to which the excuse has been used. Guarded by the lock. */
-    private long endsUsed;
+    /** The value of {@link #ends} up to which the allowance for noise has been spent. Guarded by the lock. */
+    private long endsSpent;
 
     KeyScheduler(SegmentedQueue<KeyedTask> incoming, KeyQueues queues, KeyInterner ids, AdaptiveSpinner spinner) {
         this.incoming = incoming;
@@ -231,9 +231,9 @@ final class KeyScheduler {
      */
     void distributeAfterSlowTasks(long nanos) {
         try (KeyQueues locked = queues.lock()) {
-            long excused = Math.min((ends() - endsUsed) * EXCUSED_PER_TASK, MOST_EXCUSED);
-            endsUsed = ends() - Math.max(0, excused - nanos) / EXCUSED_PER_TASK;
-            distribute((nanos - excused) / NANOS_PER_DISTRIBUTED_TASK);
+            long allowance = Math.min((ends() - endsSpent) * NOISE_PER_TASK, MOST_NOISE);
+            endsSpent = ends() - Math.max(0, allowance - nanos) / NOISE_PER_TASK;
+            distribute((nanos - allowance) / NANOS_PER_DISTRIBUTED_TASK);
         } catch (OutOfMemoryError e) {
             // The rest still run, in the order that they came.
         }

@@ -55,11 +55,11 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> {
 
     private KeyedCore(ParentPool pool, String name, KeyedSettingsImpl settings, AtomicLong haltedTasks) {
         super(pool, name, settings, context -> newPermits(context, haltedTasks), null);
-        bounds = new KeyBounds(context, permits, settings);
+        bounds = new KeyBounds(context, permits, childBounds, settings);
         haltsKeys = settings.afterFailure() == AfterFailure.HALT;
         KeyOrder order = settings.isOldestFirst() ? new KeyOrder.OldestFirst() : new KeyOrder.ByTime();
         timesTasks = order.timesTasks();
-        queues = new KeyQueues(context.spinner(), ids, order, haltedTasks, dispatcher::signal);
+        queues = new KeyQueues(context.spinner(), ids, order, bounds.limitsEachKey, haltedTasks, dispatcher::signal);
         scheduler = new KeyScheduler(pool.tokenQueue().newTaskQueue(), queues, ids, context.spinner());
         halted = new HaltedKeys(queues);
         onSettings();
@@ -107,7 +107,7 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> {
         if (task.isRetry) {
             return admitRetry(task);
         }
-        if (!(bounds.apply ? tryAddToKeyQueue(task) : tryAddIncoming(task))) {
+        if (!(bounds.anyCanBeReached ? tryAddToKeyQueue(task) : tryAddIncoming(task))) {
             return rejection();
         }
         discardHaltedIfShutDown(); // Its key may be halted, and a shutdown have just missed it.
@@ -210,8 +210,8 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> {
             }
             task.markFinished();
             permits.release(1);
-            if (bounds.countsTasks) {
-                requireNonNull(task.keyQueue).signalRoom();
+            if (bounds.limitsEachKey) {
+                requireNonNull(task.keyQueue).onTaskFinished();
             }
         }
 
@@ -358,7 +358,7 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> {
 
     /** The life cycle wakes only those who wait for a permit. */
     private void wakeBlockedSubmitters() {
-        if (bounds.apply) {
+        if (bounds.anyCanBeReached) {
             queues.wakeBlockedSubmitters();
         }
     }

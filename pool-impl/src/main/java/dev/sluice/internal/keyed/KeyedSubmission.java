@@ -64,7 +64,7 @@ final class KeyedSubmission extends KeyedTask implements SubmitTarget {
     /** Waits at whichever bound rejected the task last, so that a task that ends need wake only one submitter. */
     @Override
     public @Nullable AdmissionResult awaitRoom(Runnable task, long nanos) throws InterruptedException {
-        if (!core.bounds.apply) {
+        if (!core.bounds.anyCanBeReached) {
             return core.room().await(() -> tryAdmit(task).unlessFull(), nanos);
         }
         long start = platform().startOfWait(nanos);

@@ -41,7 +41,7 @@ class KeyedTask extends IndexedElement {
     @Nullable
     KeyedTask next;
 
-    /** For its {@link KeyOrder}: its place among all tasks, or what it was charged at its start. */
+    /** For its {@link KeyOrder}: its place among all tasks, or what it was charged at its start. One field keeps it small. */
     long orderNote;
 
     /** Whether a worker has taken this task to run it. */

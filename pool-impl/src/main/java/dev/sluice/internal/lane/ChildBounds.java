@@ -52,6 +52,11 @@ public final class ChildBounds {
         }
     }
 
+    /** How many more tasks may wait in the pool's lanes. */
+    public long freePlacesInLanes() {
+        return laneBound == null ? Integer.MAX_VALUE : laneBound.freePlaces();
+    }
+
     /** For a rejection's message: why there was no room, if the reason was the pool's bound; or else null. */
     public @Nullable String describeLaneBound() {
         return laneBound != null && laneBound.isFull() && permits.hasRoom()

@@ -181,15 +181,21 @@ public final class LaneDispatcher extends WorkSource {
     private long runWhileOthersWait(WorkerHandle worker) {
         TimeSlice slice = new TimeSlice(platform);
         boolean charged = tokens.hasOnlyTokens();
-        long estimate = charged ? tokens.order().startTurn(this) : 0;
+        long estimate = charged ? tokens.order().startTurn(this, slice.lapStart()) : 0;
         long ran = 0;
         try {
-            for (boolean over = false; !over && runNext(worker); over = slice.isOver()) {
+            boolean over = false;
+            while (!over && runNext(worker)) {
                 ran++;
+                over = slice.isOver();
+            }
+            if (charged && !over && ran > 1) { // The clock may not have been read after the last tasks.
+                slice.isOverNow();
             }
         } finally {
             if (charged) {
-                tokens.order().endTurn(this, estimate, slice.takeLap());
+                long nanos = slice.takeLap();
+                tokens.order().endTurn(this, estimate, nanos, slice.lapStart());
             }
         }
         return ran;

@@ -47,7 +47,7 @@ public final class TimeSlice {
         return lap;
     }
 
-    /** The reading of the clock at which the next lap began. */
+    /** The reading of the clock at which the current lap began. */
     public long lapStart() {
         return start + lapStart;
     }

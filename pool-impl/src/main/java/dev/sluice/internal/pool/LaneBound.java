@@ -47,6 +47,10 @@ public final class LaneBound {
         return waiting.getVolatile() >= capacity();
     }
 
+    public long freePlaces() {
+        return capacity() - waiting.getVolatile();
+    }
+
     public int capacity() {
         return pool.config().totalLaneCapacity();
     }

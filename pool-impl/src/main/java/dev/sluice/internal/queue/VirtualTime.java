@@ -57,23 +57,27 @@ public final class VirtualTime {
     }
 
     /**
-     * Charges for a task that starts, and returns the estimate that it charged. If it waited for the task's end, one sharer
-     * could take every thread meanwhile.
+     * Charges for a task that starts, and returns the estimate that it charged. If the charge waited for the task's end, one
+     * sharer could take every thread meanwhile.
      *
      * @param inTurn whether no lower tag is waiting
      */
     public long start(Account<?> account, boolean inTurn) {
         bringIntoRange(account);
-        now = inTurn ? account.tag : now;
-        account.tag += account.meanNanos;
+        if (inTurn && isAhead(account)) { // Small leads are left to add up.
+            now = account.tag;
+        }
+        long estimate = Math.min(account.meanNanos, LONGEST_LEAD - (account.tag - now));
+        account.tag += estimate;
         account.charged = true;
-        return account.meanNanos;
+        return estimate;
     }
 
     /** Replaces the {@code estimate} for a task by the time that it took. */
     public void end(Account<?> account, long estimate, long nanos, int sharers) {
         account.tag += nanos - estimate;
-        if (account.meanNanos == 0) {
+        boolean isFirstTask = account.meanNanos == 0;
+        if (isFirstTask) {
             // A stream of new sharers all start at the present time. Unless they moved it, one that is ahead would
             // starve.
             now += Math.min(nanos, LONGEST_LEAD) / sharers;
@@ -81,5 +85,10 @@ public final class VirtualTime {
         } else {
             account.meanNanos += (nanos - account.meanNanos) / SMOOTHING;
         }
+    }
+
+    /** Shortens every lead, for a time in which nobody was charged. */
+    public void advance(long nanos) {
+        now += Math.max(0, Math.min(nanos, LONGEST_LEAD));
     }
 }

@@ -19,6 +19,8 @@ public final class TokenOrder {
     private final VirtualTime time = new VirtualTime();
 
     private int listed;
+    private int turnsRunning;
+    private long lastTurnEnded;
 
     TokenOrder(AdaptiveSpinner spinner) {
         lock = new SpinParkLock(spinner);
@@ -62,16 +64,21 @@ public final class TokenOrder {
     }
 
     /** Charges an estimate for a turn, and returns it for {@link #endTurn}. */
-    public long startTurn(WorkSource source) {
+    public long startTurn(WorkSource source, long nanoTime) {
         lock.lock();
+        if (turnsRunning++ == 0) { // Or a lead would still count after hours in which sources did not compete.
+            time.advance(nanoTime - lastTurnEnded);
+        }
         long estimate = time.start(source.account, behind(source) == null);
         rankAgain(source);
         lock.unlock();
         return estimate;
     }
 
-    public void endTurn(WorkSource source, long estimate, long nanos) {
+    public void endTurn(WorkSource source, long estimate, long nanos, long nanoTime) {
         lock.lock();
+        turnsRunning--;
+        lastTurnEnded = nanoTime;
         time.end(source.account, estimate, nanos, listed + 1);
         rankAgain(source);
         lock.unlock();

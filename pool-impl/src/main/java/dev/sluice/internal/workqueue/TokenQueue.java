@@ -179,7 +179,8 @@ public final class TokenQueue {
 
     /**
      * Returns the source that the calling worker should drain: {@code taken}, or else one that has used less time, in which
-     * case {@code taken} goes to the back. Behind the pool's own tasks it could then wait for ever, since they are not charged.
+     * case {@code taken} goes to the back. There is no exchange while any of the pool's own tasks is queued: those are not
+     * charged, so {@code taken} could go behind them for ever.
      */
     public WorkSource exchangeIfAhead(WorkSource taken) {
         WorkSource behind = taken != timers && hasOnlyTokens() ? order.furthestBehind(taken) : null;

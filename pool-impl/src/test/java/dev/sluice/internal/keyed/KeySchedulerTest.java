@@ -18,7 +18,8 @@ class KeySchedulerTest {
     private final ScriptedPlatform platform = new ScriptedPlatform();
     private final AdaptiveSpinner spinner = new AdaptiveSpinner(platform);
     private final KeyInterner ids = new KeyInterner();
-    private final KeyQueues queues = new KeyQueues(spinner, ids, new KeyOrder.ByTime(), new AtomicLong(), () -> {});
+    private final KeyQueues queues =
+            new KeyQueues(spinner, ids, new KeyOrder.ByTime(), false, new AtomicLong(), () -> {});
     private final SegmentedQueue<KeyedTask> incoming = new SegmentedQueue<>(Integer.MAX_VALUE, 32, platform);
     private final KeyScheduler scheduler = new KeyScheduler(incoming, queues, ids, spinner);
 
@@ -72,7 +73,7 @@ class KeySchedulerTest {
     }
 
     @Test
-    void manyTinyTasksExcuseAPauseOnce() {
+    void afterManyTinyTasksOnePauseCountsAsNoise() {
         for (int i = 0; i < 100; i++) {
             KeyedTask task = add("a");
             scheduler.start();
@@ -80,9 +81,9 @@ class KeySchedulerTest {
         }
         add("a");
 
-        scheduler.distributeAfterSlowTasks(100 * KeyScheduler.EXCUSED_PER_TASK);
+        scheduler.distributeAfterSlowTasks(100 * KeyScheduler.NOISE_PER_TASK);
         assertEquals(1, incoming.size());
-        scheduler.distributeAfterSlowTasks(100 * KeyScheduler.EXCUSED_PER_TASK);
+        scheduler.distributeAfterSlowTasks(100 * KeyScheduler.NOISE_PER_TASK);
         assertEquals(0, incoming.size());
     }
 
