@@ -12,6 +12,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.sluice.Sluice;
 import dev.sluice.api.AfterFailure;
 import dev.sluice.api.KeyedExecutor;
 import dev.sluice.api.KeyedSettings;
@@ -278,5 +279,19 @@ class BulkheadTest {
         fixture.occupy(task -> tenants.execute("light", task), 4);
 
         assertEquals(8, tenants.stats().active());
+    }
+
+    @Test
+    void aBlockedKeyGoesOnWhenTheTasksOfOtherKeysMakeRoom() throws Exception {
+        KeyedExecutor<Object> tenants = fixture.build(Sluice.builder("p").threads(10))
+                .keyed("tenants", keys -> keys.threadsPerKey(8).capacity(10).onReject(RejectHandler.block()));
+        fixture.occupy(task -> tenants.execute("stuck", task), 1);
+        Gate others = fixture.occupy(task -> tenants.execute("other", task), 8);
+        Future<Future<?>> blocked = inBackground(() -> tenants.submit("stuck", NOTHING));
+        eventually().until(() -> tenants.stats().blockedSubmitters() == 1);
+
+        others.open();
+
+        resultOf(resultOf(blocked));
     }
 }

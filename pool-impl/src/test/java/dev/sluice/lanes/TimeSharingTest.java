@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.sluice.ManualClock;
 import dev.sluice.Sluice;
+import dev.sluice.api.AfterFailure;
 import dev.sluice.api.KeyedExecutor;
 import dev.sluice.api.Pool;
 import dev.sluice.api.ScheduledPool;
@@ -269,7 +270,7 @@ class TimeSharingTest {
             @Override
             public void run() {
                 if (runs.size() < 2 && rounds.incrementAndGet() < 10_000) {
-                    pool.execute(NOTHING);
+                    pool.execute(() -> fixture.clock().advance(Duration.ofMillis(10)));
                     lanes.apply("tiny").execute(this);
                 }
             }
@@ -279,6 +280,66 @@ class TimeSharingTest {
         awaitNoTask(pool);
 
         assertTrue(rounds.get() < 200, () -> rounds + " rounds");
+    }
+
+    @Test
+    void aTrickleOfThePoolsOwnTasksDoesNotStopLanesSharingByTime() throws Exception {
+        Pool pool = fixture.pool(builder -> builder);
+        Function<String, Executor> lanes = Sharers.LANES.on(pool);
+        Function<String, Executor> withTrickle = name -> {
+            Executor lane = lanes.apply(name);
+            return task -> lane.execute(() -> {
+                task.run();
+                pool.execute(NOTHING);
+            });
+        };
+        Gate gate = fixture.occupy(pool, 1);
+        queue(withTrickle, "slow", 100, 40);
+        queue(withTrickle, "quick", 2_000, 2);
+
+        gate.open();
+        awaitNoTask(pool);
+
+        assertEquals(2_000, millisOf("slow", 4_000), 200);
+    }
+
+    @Test
+    void aBacklogOfSlowStagesHoldsUpNoOtherOrderedKey() throws Exception {
+        Pool pool = fixture.pool(builder -> builder);
+        KeyedExecutor<String> keyed = pool.keyed("k", keys -> keys.threads(1));
+        CompletableFuture<Object> first = new CompletableFuture<>();
+        keyed.composeAsync("slow", () -> first);
+        keyed.composeAsync("slow", CompletableFuture::new);
+        Future<?> other = keyed.submit("other", NOTHING);
+        resultOf(pool.submit(NOTHING)); // The first task has detached by now.
+
+        fixture.clock().advance(Duration.ofMillis(40));
+        first.complete(null);
+
+        resultOf(other);
+    }
+
+    @Test
+    void underOldestFirstOnlyAFirstRetryGoesBeforeOlderTasks() throws Exception {
+        Pool pool = fixture.pool(builder -> builder);
+        KeyedExecutor<String> keyed =
+                pool.keyed("k", keys -> keys.oldestFirst(true).afterFailure(AfterFailure.HALT));
+        keyed.submit("bad", () -> {
+            task("bad", 1).run();
+            throw new IllegalStateException("on purpose");
+        });
+        for (int i = 0; i < 2; i++) {
+            awaitNoTask(pool);
+            Gate gate = fixture.occupy(pool, 1);
+            keyed.execute("good", task("good", 1));
+            keyed.retry("bad");
+            gate.open();
+        }
+        awaitNoTask(pool);
+
+        assertEquals(
+                List.of("bad", "bad", "good", "good", "bad"),
+                runs.stream().map(Run::sharer).toList());
     }
 
     @Test

@@ -8,6 +8,7 @@ import static dev.sluice.support.Fixture.eventually;
 import static dev.sluice.support.Fixture.inBackground;
 import static dev.sluice.support.Fixture.resultOf;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.sluice.api.KeyedExecutor;
@@ -97,9 +98,14 @@ class TotalLaneCapacityTest {
         for (Lane lane : List.of(second, second, evicting)) {
             producers.add(inBackground(() -> {
                 for (int i = 0; i < 5_000; i++) {
-                    Future<?> future = lane.submit(NOTHING);
-                    if (i % 3 == 0) {
-                        future.cancel(false);
+                    try {
+                        Future<?> future = lane.submit(NOTHING);
+                        if (i % 3 == 0) {
+                            future.cancel(false);
+                        }
+                    } catch (RejectedExecutionException nothingToEvict) {
+                        assertSame(
+                                evicting, lane); // Its only task is running, and the other lane has filled the bound.
                     }
                 }
                 return true;

@@ -14,7 +14,7 @@ import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** The hand-offs of a bulkhead, of a stage, and of lanes that exchange their tokens. A stranded task shows as a hang. */
+/** The hand-offs of a bulkhead, of a stage, and of a lane that gives up its turn. A stranded task shows as a hang. */
 @Timeout(ModelChecker.TIMEOUT_SECONDS)
 class SharingModelTest {
 
@@ -64,7 +64,7 @@ class SharingModelTest {
                 quick.execute(() -> {});
             }));
 
-            release.raise(); // The worker takes the slow lane's token next, and exchanges it.
+            release.raise(); // The worker takes the slow lane's token next, and gives the turn to the quick one.
             pool.pause();
             slow.cancelQueued(task -> true);
             quick.cancelQueued(task -> true);

@@ -214,8 +214,7 @@ public final class ConsumerBuilder<K, V> {
                     settings -> settings.threads(mostRecords)
                             .adaptive(adaptive)
                             .afterFailure(AfterFailure.HALT)
-                            .oldestFirst(
-                                    true) // Old records hold back the commit, and a hot key must never wait its turn.
+                            .oldestFirst(true) // Old records hold back the commit, and a hot key has no time to lose.
                             .capacity(Integer.MAX_VALUE)); // FlowControl bounds it.
             Log log = new Log(name);
             RetryPolicy retries = new RetryPolicy(tries, firstBackoff, longestBackoff, deadLetter);

@@ -47,7 +47,7 @@ final class Delivery implements Supplier<CompletionStage<Object>>, BiConsumer<Ob
     /** This outlasts {@code RUNNING} when a try has failed by passing its run limit. */
     volatile boolean inHandler;
 
-    // One try at a time uses these. The executor orders each try after the callback of the one before.
+    // One try at a time uses these. Each try is started by the callback of the one before, or by its timer.
     boolean droppedAtStart;
     int failures;
 

@@ -103,7 +103,8 @@ public final class OrderedConsumer implements AutoCloseable {
 
     /**
      * Stops polling, lets the records that have started and those before them finish, commits, and leaves the group. A
-     * handler that is still running after the grace period is interrupted, and its record is not committed.
+     * handler that is still running after the grace period is interrupted, and its record is not committed. Nor is one
+     * that is backing off, which this does not wait for.
      *
      * <p>This waits for all of that, unless the caller is one of the consumer's own threads.
      */

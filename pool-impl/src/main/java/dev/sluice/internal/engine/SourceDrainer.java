@@ -9,6 +9,7 @@ import dev.sluice.internal.queue.EnqueueTime;
 import dev.sluice.internal.worker.TaskRunner;
 import dev.sluice.internal.worker.WorkerHandle;
 import dev.sluice.internal.worker.WorkerState;
+import dev.sluice.internal.workqueue.TokenQueue;
 import dev.sluice.internal.workqueue.WorkSource;
 import org.jspecify.annotations.Nullable;
 
@@ -37,12 +38,17 @@ final class SourceDrainer implements WorkerHandle {
     }
 
     void drain(WorkSource taken, boolean asTokenWorker) {
-        WorkSource next = manager.queue.tokenQueue().exchangeIfAhead(taken);
-        source = next;
+        WorkSource joined = manager.queue.tokenQueue().order().joinLessUsed(taken);
+        source = joined == null ? taken : joined;
         this.asTokenWorker = asTokenWorker;
         hasRunTask = false;
         try {
-            next.drain(this);
+            if (joined == null) {
+                taken.drain(this);
+            } else {
+                taken.requeueToken();
+                joined.drainJoined(this);
+            }
         } finally {
             source = null; // An idle worker must not keep a closed lane alive.
             startOthersUnlessDone();
@@ -78,7 +84,9 @@ final class SourceDrainer implements WorkerHandle {
     /** A token worker stays with its source while the pool can grow, or another would be started in its place. */
     @Override
     public boolean shouldYield() {
-        return manager.queue.tokenQueue().hasOtherThan(requireNonNull(source))
+        TokenQueue tokens = manager.queue.tokenQueue();
+        WorkSource own = requireNonNull(source);
+        return (tokens.hasOtherThan(own) || tokens.order().hasRival(own))
                 && !(asTokenWorker && control.isBelowLimit(control.get()));
     }
 

@@ -27,7 +27,9 @@ final class KeyBounds {
     private final Permits permits;
     private final ChildBounds childBounds;
     private final int capacityPerKey;
-    private final boolean bulkhead;
+
+    /** Whether a key's bound also depends on the tasks of other keys. */
+    final boolean bulkhead;
 
     /** Whether a bound can refuse a key until one of its own tasks ends. */
     final boolean limitsEachKey;
@@ -74,7 +76,7 @@ final class KeyBounds {
         return tasks > 0 && tasks > TASKS_PER_FREE_PLACE * (freePlaces - 1);
     }
 
-    /** A task waits for the earlier ones of its own key. Meanwhile each other key runs as many, if it has that many. */
+    /** A task waits for the earlier ones of its own key. Each other key gets at most as many turns in that time. */
     private boolean wouldWaitTooLong(
             KeyQueues locked, KeyQueue queue, int pending, long unfinished, PoolConfig config) {
         long ahead = Math.min(unfinished, (pending + 1L) * locked.activeKeys());

@@ -15,7 +15,7 @@ abstract class KeyOrder {
         return false;
     }
 
-    void onAdded(KeyedTask task) {}
+    void onAdded(KeyQueue queue, KeyedTask task) {}
 
     /** @param inTurn false for a task that was started in the incoming queue */
     void onStart(KeyQueue queue, KeyedTask task, boolean inTurn) {}
@@ -23,7 +23,7 @@ abstract class KeyOrder {
     void onEnd(KeyQueue queue, KeyedTask task, long nanos, int activeKeys) {}
 
     /** Whether a key has used more than its share, and so must be remembered even if it has no task. */
-    boolean isAhead(KeyQueue queue) {
+    boolean hasUsedMore(KeyQueue queue) {
         return false;
     }
 
@@ -52,14 +52,17 @@ abstract class KeyOrder {
         }
 
         @Override
-        boolean isAhead(KeyQueue queue) {
-            return time.isAhead(queue.account);
+        boolean hasUsedMore(KeyQueue queue) {
+            return time.hasUsedMore(queue.account);
         }
     }
 
-    /** The key whose next task was accepted first. A retry stands for an old task, and goes ahead of all others. */
+    /**
+     * The key whose next task was accepted first. A first retry stands for an old task, and goes before all others. A later one
+     * does not, or keys that keep failing could take every thread.
+     */
     static final class OldestFirst extends KeyOrder {
-        private static final long AHEAD_OF_ALL = Long.MAX_VALUE / 2;
+        private static final long BEFORE_ALL = Long.MAX_VALUE / 2;
 
         private long added;
 
@@ -69,8 +72,13 @@ abstract class KeyOrder {
         }
 
         @Override
-        void onAdded(KeyedTask task) {
-            task.orderNote = added++ - (task.isRetry ? AHEAD_OF_ALL : 0);
+        void onAdded(KeyQueue queue, KeyedTask task) {
+            task.orderNote = added++ - (task.isRetry && !queue.lastWasRetry ? BEFORE_ALL : 0);
+        }
+
+        @Override
+        void onStart(KeyQueue queue, KeyedTask task, boolean inTurn) {
+            queue.lastWasRetry = task.isRetry;
         }
     }
 }

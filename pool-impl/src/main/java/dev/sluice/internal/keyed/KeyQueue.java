@@ -19,6 +19,9 @@ final class KeyQueue extends IntrusiveList.Node<KeyQueue> {
     /** Whether it is counted in {@link KeyQueues#activeKeys}. */
     boolean active;
 
+    /** For its {@link KeyOrder}: whether the last task to start was a retry. */
+    boolean lastWasRetry;
+
     /** What failed. It is kept until another task has left, since a resume may have to be undone. */
     @Nullable
     RepeatableWork failedWork;

@@ -133,7 +133,7 @@ final class KeyQueues implements AutoCloseable {
     /** Adds a task, which may be running already. The caller must then {@link #update}. */
     void append(KeyQueue queue, KeyedTask task) {
         queue.append(task);
-        order.onAdded(task);
+        order.onAdded(queue, task);
         if (task.claimed) {
             order.onStart(queue, task, false);
         }
@@ -142,7 +142,7 @@ final class KeyQueues implements AutoCloseable {
     /** Like {@link #append}, ahead of the key's waiting tasks. */
     void prepend(KeyQueue queue, KeyedTask task) {
         queue.prepend(task);
-        order.onAdded(task);
+        order.onAdded(queue, task);
     }
 
     /** Claims a task of the key whose turn it is, if any key is ready. */
@@ -190,7 +190,7 @@ final class KeyQueues implements AutoCloseable {
     }
 
     private boolean isToRemember(KeyQueue queue) {
-        return activeKeys > 0 && order.isAhead(queue);
+        return activeKeys > 0 && order.hasUsedMore(queue);
     }
 
     private void forget(KeyQueue queue) {

@@ -230,7 +230,11 @@ public final class KeyedCore extends AbstractChildExecutor<KeyedTask> {
                 @Override
                 public void release() {
                     announceIfHalted(task);
-                    scheduler.end(task, context.platform().nanoTime() - start, false);
+                    long nanos = context.platform().nanoTime() - start;
+                    if (!bounds.anyCanBeReached) { // Otherwise there is no incoming queue.
+                        scheduler.distributeAfterSlowTasks(nanos);
+                    }
+                    scheduler.end(task, nanos, false);
                     discardHaltedIfShutDown();
                     super.release();
                 }

@@ -19,7 +19,12 @@ import org.jspecify.annotations.Nullable;
 /** The target of one submit, as its reject handler and its future see it. It is also the task, to save an object. */
 final class KeyedSubmission extends KeyedTask implements SubmitTarget {
 
-    /** The bound of its key at which the last admission failed, if any. Only the submitter uses this, and the next. */
+    // How often a submitter looks again if the tasks of other keys can make room for it, since those signal only their
+    // own.
+    private static final long FIRST_RECHECK_NANOS = 10_000_000;
+    private static final long LONGEST_RECHECK_NANOS = 500_000_000;
+
+    /** The bound of its key at which the last admission failed, if any. Only the submitter uses this. */
     KeyBounds.@Nullable Bound bound;
 
     /** Whether room will then be signalled at its key, and not at the executor. */
@@ -70,16 +75,18 @@ final class KeyedSubmission extends KeyedTask implements SubmitTarget {
         long start = platform().startOfWait(nanos);
         KeyQueue queue = core.queues.addBlockedSubmitter(keyId);
         try {
-            while (true) {
+            for (long recheck = FIRST_RECHECK_NANOS; ; recheck = Math.min(2 * recheck, LONGEST_RECHECK_NANOS)) {
                 boolean atKey = waitsForOwnKey;
+                long left = platform().remaining(start, nanos);
+                long wait = atKey && core.bounds.bulkhead ? Math.min(left, recheck) : left;
                 EventCount room = atKey ? requireNonNull(queue.room) : core.room();
                 AdmissionResult result = room.await(
                         () -> {
                             AdmissionResult latest = tryAdmit(task);
                             return waitsForOwnKey == atKey ? latest.unlessFull() : latest;
                         },
-                        platform().remaining(start, nanos));
-                if (result == null || result.reason() != RejectReason.FULL) {
+                        wait);
+                if (result == null ? wait == left : result.reason() != RejectReason.FULL) {
                     return result;
                 }
             }

@@ -2,6 +2,8 @@ package dev.sluice.internal.lane;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.math.LongMath;
+import dev.sluice.internal.executor.PoolControl;
 import dev.sluice.internal.pool.ParentPool;
 import dev.sluice.internal.util.PaddedLong;
 import dev.sluice.internal.util.Platform;
@@ -22,7 +24,8 @@ import org.jspecify.annotations.Nullable;
  *       volatile write and then reads the state. Whoever starts or ends a drain changes the state and then checks for
  *       tasks. At least one sees the other, and adds the next token.
  *   <li>At most one token is out, and it goes to the back of the queue, so busy child executors share the workers,
- *       unless it carries over a {@link #share}. Among tokens alone, the one that has used the least time goes first.
+ *       unless it carries over a {@link #share}. The turn may go to a child that has used less time, in a drain that
+ *       <em>joins</em> without a token.
  *       Timers instead keep their place in time: each starts after the tasks that were queued before it was due.
  * </ol>
  */
@@ -58,6 +61,7 @@ public final class LaneDispatcher extends WorkSource {
 
     private final TokenQueue tokens;
     private final Platform platform;
+    private final PoolControl control;
     private final Tasks tasks;
     private final @Nullable TimedTasks timed;
 
@@ -68,10 +72,14 @@ public final class LaneDispatcher extends WorkSource {
      */
     private long share;
 
+    /** While there is a share: when the token began to wait for others, and not for a drain of this child. */
+    private volatile long waitingSince;
+
     public LaneDispatcher(ParentPool pool, Tasks tasks) {
         this.tasks = tasks;
         tokens = pool.tokenQueue();
         platform = pool.context().platform();
+        control = pool.context().poolControl();
         timed = tasks instanceof TimedTasks timers ? timers : null;
         if (timed != null) {
             tokens.setTimers(this);
@@ -85,11 +93,19 @@ public final class LaneDispatcher extends WorkSource {
                 boolean carriedOver = share > 0;
                 if (!carriedOver) {
                     share = tokens.poolTasks();
+                    restartWait();
                 }
                 tokens.add(this, carriedOver);
                 withdrawIfUseless(); // The task may have been run already, by a worker that has retired since.
                 return;
             }
+        }
+    }
+
+    /** After a drain this reads the share without the token. A stale one can only make the next turn longer or shorter. */
+    private void restartWait() {
+        if (share > 1 && timed == null) {
+            waitingSince = platform.nanoTime();
         }
     }
 
@@ -131,11 +147,12 @@ public final class LaneDispatcher extends WorkSource {
     @Override
     protected void onTokenRemoved() {
         share = 0;
+        tokens.order().unlist(this);
         state.getAndAdd(-TOKEN);
     }
 
     @Override
-    protected void requeueToken() {
+    public void requeueToken() {
         tokens.add(this, false);
         withdrawIfUseless(); // Whoever removed the last task meanwhile found no token to take back.
     }
@@ -156,6 +173,27 @@ public final class LaneDispatcher extends WorkSource {
         // No more carries over than there are tasks of the pool's own still waiting, so an unused share lapses.
         share = timed == null && worker.runsOneTask() ? Math.min(ownShare - 1, tokens.poolTasks()) : 0;
         state.getAndAdd(DRAIN - TOKEN);
+        runDrain(worker, ownShare);
+    }
+
+    @Override
+    protected boolean tryJoin() {
+        long seen;
+        do {
+            seen = state.getVolatile();
+            if (seen / DRAIN >= tasks.limit() || !tasks.hasTask()) {
+                return false;
+            }
+        } while (!state.compareAndSet(seen, seen + DRAIN));
+        return true;
+    }
+
+    @Override
+    public void drainJoined(WorkerHandle worker) {
+        runDrain(worker, 0);
+    }
+
+    private void runDrain(WorkerHandle worker, long ownShare) {
         try {
             if (timed == null) {
                 runTimeSlice(worker, ownShare);
@@ -166,21 +204,38 @@ public final class LaneDispatcher extends WorkSource {
             worker.exitScope();
             state.getAndAdd(-DRAIN);
             signalIfTasks();
+            restartWait();
+            if (!isTokenOut()) { // Otherwise the token's drain, or its removal, does this.
+                tokens.order().unlist(this);
+            }
         }
     }
 
-    /** Runs at least {@code ownShare} tasks, and then yields when asked to. */
+    /**
+     * Yields when asked to, once it has run {@code ownShare} tasks or has had as much thread time as passed while it waited.
+     * By count alone, a few tiny tasks of the pool's would earn as many slow ones, during which more tiny ones would arrive.
+     */
     private void runTimeSlice(WorkerHandle worker, long ownShare) {
-        long ran = worker.shouldYield() ? runWhileOthersWait(worker) : 0;
-        while ((ran == 0 || ran < ownShare || !worker.shouldYield()) && runNext(worker)) {
-            ran++;
+        long start = ownShare > 1 ? platform.nanoTime() : 0;
+        long earned = LongMath.saturatedMultiply(start - waitingSince, control.workers());
+        long ran = 0;
+        while (true) {
+            boolean othersWait = worker.shouldYield();
+            if (othersWait && ran > 0 && (ran >= ownShare || platform.nanoTime() - start > earned)) {
+                return;
+            }
+            long more = othersWait ? runWhileOthersWait(worker) : runNext(worker) ? 1 : 0;
+            if (more == 0) {
+                return;
+            }
+            ran += more;
         }
     }
 
     /** Runs for one time slice, and returns how many tasks that was. */
     private long runWhileOthersWait(WorkerHandle worker) {
         TimeSlice slice = new TimeSlice(platform);
-        boolean charged = tokens.hasOnlyTokens();
+        boolean charged = tokens.hasTokens() || tokens.order().hasRival(this);
         long estimate = charged ? tokens.order().startTurn(this, slice.lapStart()) : 0;
         long ran = 0;
         try {

@@ -3,7 +3,8 @@ package dev.sluice.internal.queue;
 /**
  * Shares threads by the time that is used, among the keys of an executor or the lanes of a pool. This is start-time fair
  * queuing. Each sharer has an {@link Account}, whose <em>tag</em> grows by the nanoseconds that its tasks take, and the lowest
- * tag goes next. The virtual time follows the lowest tag. A sharer that has been idle is brought up to it, and so cannot save
+ * tag goes next. The virtual time follows the lowest tag, and a tag's <em>lead</em> is how far it is past that.
+ * A sharer that has been idle is brought up to it, and so cannot save
  * up a claim. It needs a lock.
  */
 public final class VirtualTime {
@@ -35,10 +36,10 @@ public final class VirtualTime {
 
     private long now;
 
-    /** The rank to wait with. Sharers that are not ahead get the present time, and so go in the order that they came. */
+    /** The rank to wait with. Sharers within their share get the present time, and so go in the order that they came. */
     public long rank(Account<?> account) {
         bringIntoRange(account);
-        return isAhead(account) ? account.tag : now;
+        return hasUsedMore(account) ? account.tag : now;
     }
 
     private void bringIntoRange(Account<?> account) {
@@ -47,13 +48,13 @@ public final class VirtualTime {
     }
 
     /** Whether {@code account} has used more than its share. */
-    public boolean isAhead(Account<?> account) {
+    public boolean hasUsedMore(Account<?> account) {
         return account.charged && account.tag - now > TOLERANCE;
     }
 
     /** Whether {@code account} has used more than {@code other}. */
-    public boolean isAhead(Account<?> account, Account<?> other) {
-        return isAhead(account) && account.tag - other.tag > TOLERANCE;
+    public boolean hasUsedMore(Account<?> account, Account<?> other) {
+        return hasUsedMore(account) && account.tag - other.tag > TOLERANCE;
     }
 
     /**
@@ -64,7 +65,7 @@ public final class VirtualTime {
      */
     public long start(Account<?> account, boolean inTurn) {
         bringIntoRange(account);
-        if (inTurn && isAhead(account)) { // Small leads are left to add up.
+        if (inTurn && hasUsedMore(account)) { // Small leads are left to add up.
             now = account.tag;
         }
         long estimate = Math.min(account.meanNanos, LONGEST_LEAD - (account.tag - now));
@@ -78,7 +79,7 @@ public final class VirtualTime {
         account.tag += nanos - estimate;
         boolean isFirstTask = account.meanNanos == 0;
         if (isFirstTask) {
-            // A stream of new sharers all start at the present time. Unless they moved it, one that is ahead would
+            // A stream of new sharers all start at the present time. Unless they moved it, one with a lead would
             // starve.
             now += Math.min(nanos, LONGEST_LEAD) / sharers;
             account.meanNanos = nanos;

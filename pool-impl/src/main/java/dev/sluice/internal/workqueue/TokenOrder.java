@@ -7,18 +7,21 @@ import dev.sluice.internal.wait.SpinParkLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Ranks the sources whose tokens are queued by the time that they have used. No method throws.
+ * Ranks the sources that compete for workers by the time that they have used. No method throws.
  *
- * <p>A token that finds no other in the queue is not listed, and a turn that no other token waits for is not charged. So a
- * pool whose children do not compete never takes this lock. An unlisted token loses nothing, since it is taken first.
+ * <p>A source is <em>listed</em> when it queues a token while another wants a worker. So a pool whose children do not compete
+ * never takes this lock. It stays listed while a worker has its token in hand, or it would lose its turn each time. It leaves
+ * when it is found to need no worker. The list only guides the order: one that is missing from it still has its token.
  */
 public final class TokenOrder {
 
     private final SpinParkLock lock;
-    private final PairingHeap<WorkSource> waiting = new PairingHeap<>();
+    private final PairingHeap<WorkSource> competing = new PairingHeap<>();
     private final VirtualTime time = new VirtualTime();
 
-    private int listed;
+    /** Written under the lock. A stale read without it costs at most one turn out of order. */
+    private volatile int listed;
+
     private int turnsRunning;
     private long lastTurnEnded;
 
@@ -26,50 +29,61 @@ public final class TokenOrder {
         lock = new SpinParkLock(spinner);
     }
 
-    /** For whoever holds the token, just before it is queued. */
-    void list(WorkSource source) {
-        source.listed = true;
-        lock.lock();
-        waiting.put(source.account, time.rank(source.account));
-        listed++;
-        lock.unlock();
+    /** Called before the token is queued, so that the drain which takes it comes later, and can unlist it. */
+    void onQueuing(WorkSource source, boolean otherTokens) {
+        if (!source.listed && (otherTokens || listed > 0)) {
+            setListed(source, true);
+        }
     }
 
-    /** For whoever has taken the token out of the queue. */
-    void unlist(WorkSource source) {
+    public void unlist(WorkSource source) {
         if (source.listed) {
-            source.listed = false;
-            lock.lock();
-            source.account.leave();
-            listed--;
-            lock.unlock();
+            setListed(source, false);
         }
     }
 
-    /** The waiting source that has used the least time, if that is less than {@code source} has. */
-    @Nullable
-    WorkSource furthestBehind(WorkSource source) {
-        if (!time.isAhead(source.account)) { // Without the lock: a stale read costs at most one turn out of order.
-            return null;
-        }
+    @SuppressWarnings("NonAtomicVolatileUpdate") // The lock is held.
+    private void setListed(WorkSource source, boolean wanted) {
         lock.lock();
-        WorkSource behind = behind(source);
+        if (source.listed != wanted) {
+            source.listed = wanted;
+            listed += wanted ? 1 : -1;
+            rankAgain(source);
+        }
         lock.unlock();
-        return behind;
     }
 
-    private @Nullable WorkSource behind(WorkSource source) {
-        WorkSource first = waiting.first();
-        return first != null && time.isAhead(source.account, first.account) ? first : null;
+    public boolean hasRival(WorkSource source) {
+        return source.listed && listed > 1;
+    }
+
+    /** For a worker that has taken this token: joins and returns the source that has used the least time, if that is less. */
+    public @Nullable WorkSource joinLessUsed(WorkSource taken) {
+        while (time.hasUsedMore(taken.account)) { // Without the lock, like the count.
+            lock.lock();
+            WorkSource less = lessUsedThan(taken);
+            lock.unlock();
+            if (less == null || less.tryJoin()) {
+                return less;
+            }
+            unlist(less);
+        }
+        return null;
+    }
+
+    private @Nullable WorkSource lessUsedThan(WorkSource source) {
+        WorkSource first = competing.first();
+        return first != null && time.hasUsedMore(source.account, first.account) ? first : null;
     }
 
     /** Charges an estimate for a turn, and returns it for {@link #endTurn}. */
     public long startTurn(WorkSource source, long nanoTime) {
         lock.lock();
-        if (turnsRunning++ == 0) { // Or a lead would still count after hours in which sources did not compete.
+        // The time since the last turn went to the pool's own tasks, or to no competition. Leads must lapse meanwhile.
+        if (turnsRunning++ == 0) {
             time.advance(nanoTime - lastTurnEnded);
         }
-        long estimate = time.start(source.account, behind(source) == null);
+        long estimate = time.start(source.account, lessUsedThan(source) == null);
         rankAgain(source);
         lock.unlock();
         return estimate;
@@ -85,8 +99,10 @@ public final class TokenOrder {
     }
 
     private void rankAgain(WorkSource source) {
-        if (source.account.isIn(waiting)) {
-            waiting.put(source.account, time.rank(source.account));
+        if (source.listed) {
+            competing.put(source.account, time.rank(source.account));
+        } else {
+            source.account.leave();
         }
     }
 }

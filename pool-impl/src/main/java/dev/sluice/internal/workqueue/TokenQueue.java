@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
  * The tokens of {@link WorkSource}s, which wait among the tasks in the pool's built-in queue. A token takes no capacity,
  * so it is never rejected, but like a task it uses one worker's credit. Users of the queue do not see it.
  *
- * <p>A source has at most one token out. Tokens are taken in order, with four exceptions: that of a timer which was
- * due before the first task arrived, one that a worker was started for, one that its source adds ahead of the queue, and one
- * whose source has used less time.
+ * <p>A source has at most one token out. Tokens are taken in order, with three exceptions: that of a timer which was
+ * due before the first task arrived, one that a worker was started for, and one that its source adds ahead of the queue. The
+ * worker that takes one may still give the turn to another source: see {@link TokenOrder}.
  */
 public final class TokenQueue {
 
@@ -58,8 +58,9 @@ public final class TokenQueue {
 
     /** Queues the token, and sees to it that a worker comes. It never throws: recovery replaces a token that is lost. */
     public void add(WorkSource source, boolean aheadOfQueue) {
-        if (count.incrementAndGet() > 1 && source != timers) {
-            order.list(source);
+        boolean otherTokens = count.incrementAndGet() > 1;
+        if (source != timers) {
+            order.onQueuing(source, otherTokens);
         }
         long seen = control.get();
         boolean canGrow = control.isBelowLimit(seen);
@@ -110,9 +111,8 @@ public final class TokenQueue {
         return queue.size();
     }
 
-    /** Whether tokens are waiting and none of the pool's own tasks is, so that turns go by {@link #order}. */
-    public boolean hasOnlyTokens() {
-        return count() > 0 && poolTasks() == 0;
+    public boolean hasTokens() {
+        return count() > 0;
     }
 
     public TokenOrder order() {
@@ -177,25 +177,9 @@ public final class TokenQueue {
         return null;
     }
 
-    /**
-     * Returns the source that the calling worker should drain: {@code taken}, or else one that has used less time, in which
-     * case {@code taken} goes to the back. There is no exchange while any of the pool's own tasks is queued: those are not
-     * charged, so {@code taken} could go behind them for ever.
-     */
-    public WorkSource exchangeIfAhead(WorkSource taken) {
-        WorkSource behind = taken != timers && hasOnlyTokens() ? order.furthestBehind(taken) : null;
-        if (behind == null || !slots.remove(behind)) {
-            return taken;
-        }
-        onTaken(behind);
-        taken.requeueToken();
-        return behind;
-    }
-
     /** Called by whoever has taken a token out of the queue, before the source can add another. */
     public void onTaken(WorkSource source) {
         source.forgetSlot();
-        order.unlist(source);
         if (newest == source) {
             newest = null;
         }

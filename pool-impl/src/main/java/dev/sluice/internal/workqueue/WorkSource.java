@@ -17,8 +17,8 @@ public abstract class WorkSource extends IndexedElement implements Runnable {
     @SuppressWarnings("this-escape") // It is only stored.
     final VirtualTime.Account<WorkSource> account = new VirtualTime.Account<>(this);
 
-    /** Whether {@link TokenOrder} has listed the token. Only whoever holds the token uses this. */
-    boolean listed;
+    /** Whether {@link TokenOrder} has listed this. Written under its lock. */
+    volatile boolean listed;
 
     /** The token has been taken by the calling worker. Runs tasks on it, for as long as this source sees fit. */
     public abstract void drain(WorkerHandle worker);
@@ -26,8 +26,13 @@ public abstract class WorkSource extends IndexedElement implements Runnable {
     /** The token has left the queue, and no worker has it. */
     protected abstract void onTokenRemoved();
 
-    /** Queues a token that a worker has taken, and has given up for that of another source. */
-    protected abstract void requeueToken();
+    /** Queues the token again, for a worker that has taken it but drains another source. */
+    public abstract void requeueToken();
+
+    /** Starts a drain without the token, if there is a task that could run. The caller must then {@link #drainJoined}. */
+    protected abstract boolean tryJoin();
+
+    public abstract void drainJoined(WorkerHandle worker);
 
     /** Whether the token should be taken ahead of the first task in the queue. */
     protected abstract boolean isOverdue();
