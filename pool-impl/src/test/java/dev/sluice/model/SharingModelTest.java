@@ -52,7 +52,7 @@ class SharingModelTest {
 
     @Test
     void laneThatGivesUpItsTurnLeavesNoTokenBehindInAPause() throws Exception {
-        explore(40, model -> {
+        explore(60, model -> {
             Pool pool = model.pool(builder -> builder.threads(1));
             Lane slow = model.withoutPreemption(() -> pool.lane("slow", lane -> {}));
             Lane quick = model.withoutPreemption(() -> pool.lane("quick", lane -> {}));
@@ -60,7 +60,10 @@ class SharingModelTest {
             model.untilParked(() -> pool.tryExecute(() -> {
                 slow.execute(() -> model.elapse(Duration.ofSeconds(1)));
                 slow.execute(() -> {});
-                quick.execute(release::await);
+                quick.execute(() -> {
+                    model.elapse(Duration.ofMillis(1)); // So that it ends its time slice.
+                    release.await();
+                });
                 quick.execute(() -> {});
             }));
 
