@@ -5,18 +5,16 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.sluice.api.KeyedExecutor;
-import dev.sluice.api.Lane;
 import dev.sluice.api.Pool;
 import dev.sluice.api.RejectHandler;
-import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** The hand-offs of a bulkhead, of a stage, and of a lane that gives up its turn. A stranded task shows as a hang. */
+/** The hand-offs of a bulkhead and of a stage. A stranded task shows as a hang. */
 @Timeout(ModelChecker.TIMEOUT_SECONDS)
-class SharingModelTest {
+class BulkheadModelTest {
 
     @Test
     void heavyKeysSubmitterGoesOnWhenItsTaskEnds() throws Exception {
@@ -47,32 +45,6 @@ class SharingModelTest {
             release.raise();
             stage.complete(1);
             assertTrue(second.get());
-        });
-    }
-
-    @Test
-    void laneThatGivesUpItsTurnLeavesNoTokenBehindInAPause() throws Exception {
-        explore(60, model -> {
-            Pool pool = model.pool(builder -> builder.threads(1));
-            Lane slow = model.withoutPreemption(() -> pool.lane("slow", lane -> {}));
-            Lane quick = model.withoutPreemption(() -> pool.lane("quick", lane -> {}));
-            var release = model.flag();
-            model.untilParked(() -> pool.tryExecute(() -> {
-                slow.execute(() -> model.elapse(Duration.ofSeconds(1)));
-                slow.execute(() -> {});
-                quick.execute(() -> {
-                    model.elapse(Duration.ofMillis(1)); // So that it ends its time slice.
-                    release.await();
-                });
-                quick.execute(() -> {});
-            }));
-
-            release.raise(); // The worker takes the slow lane's token next, and gives the turn to the quick one.
-            pool.pause();
-            slow.cancelQueued(task -> true);
-            quick.cancelQueued(task -> true);
-
-            assertTrue(pool.awaitIdle(Duration.ofDays(1)));
         });
     }
 }
