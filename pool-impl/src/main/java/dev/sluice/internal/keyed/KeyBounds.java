@@ -31,7 +31,7 @@ final class KeyBounds {
     /** Whether a key's bound also depends on the tasks of other keys. */
     final boolean bulkhead;
 
-    /** Whether a bound can refuse a key until one of its own tasks ends. */
+    /** Whether a bound goes by how many tasks a key has, so that the end of each must be counted and signalled. */
     final boolean limitsEachKey;
 
     /** Whether any bound can be reached, so that each submit must find its key's queue. */

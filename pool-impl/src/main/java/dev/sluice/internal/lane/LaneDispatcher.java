@@ -68,7 +68,7 @@ public final class LaneDispatcher extends WorkSource {
     /**
      * How many tasks this may run before it yields. For fairness, that is as many of the pool's own as its token has waited
      * behind. Where each worker runs one task, the rest carries over to the next token, which skips the queue. Only the
-     * thread that has the token uses this.
+     * thread that has the token writes this.
      */
     private long share;
 

@@ -3,9 +3,8 @@ package dev.sluice.internal.queue;
 /**
  * Shares threads by the time that is used, among the keys of an executor or the lanes of a pool. This is start-time fair
  * queuing. Each sharer has an {@link Account}, whose <em>tag</em> grows by the nanoseconds that its tasks take, and the lowest
- * tag goes next. The virtual time follows the lowest tag, and a tag's <em>lead</em> is how far it is past that.
- * A sharer that has been idle is brought up to it, and so cannot save
- * up a claim. It needs a lock.
+ * tag goes next. The virtual time follows the lowest tag, and a tag's <em>lead</em> is how far it is past that. A tag that has
+ * fallen behind is brought up to the virtual time, so an idle sharer saves nothing up. It needs a lock.
  */
 public final class VirtualTime {
 
@@ -79,8 +78,7 @@ public final class VirtualTime {
         account.tag += nanos - estimate;
         boolean isFirstTask = account.meanNanos == 0;
         if (isFirstTask) {
-            // A stream of new sharers all start at the present time. Unless they moved it, one with a lead would
-            // starve.
+            // New sharers start at the present time. Unless they moved it, a stream of them would starve the rest.
             now += Math.min(nanos, LONGEST_LEAD) / sharers;
             account.meanNanos = nanos;
         } else {
