@@ -7,7 +7,7 @@ module dev.sluice.kafka {
     requires transitive kafka.clients;
     requires com.google.common;
     requires static org.jspecify;
-    requires static transitive micrometer.core;
+    requires static micrometer.core;
 
     exports dev.sluice.kafka;
 }

@@ -108,7 +108,7 @@ public final class ConsumerBuilder<K, V> {
         return this;
     }
 
-    /** How often the handler gets a record, the first time included. By default, 10. */
+    /** How many times the handler gets a record, the first time included. By default, 10. */
     public ConsumerBuilder<K, V> tries(int tries) {
         this.tries = checkPositive("tries", tries);
         return this;
@@ -185,7 +185,10 @@ public final class ConsumerBuilder<K, V> {
         return this;
     }
 
-    /** Starts a consumer whose handler blocks. It keeps the JVM alive until it is closed. */
+    /**
+     * Starts a consumer whose handler blocks. It keeps the JVM alive until it is closed. A record is done when the handler
+     * returns, so give one that returns a stage to {@link #startAsync}.
+     */
     public OrderedConsumer start(RecordHandler<K, V> handler) {
         requireNonNull(handler, "handler is null. Give one.");
         int most = requireNonNullElse(concurrency, MOST_THREADS);
