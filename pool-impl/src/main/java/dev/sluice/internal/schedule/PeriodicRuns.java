@@ -120,6 +120,10 @@ final class PeriodicRuns {
             permits.release(1);
         } else if (!isOpen.getAsBoolean()) { // Invariant 2.
             task.cancelNow(false);
+            // That does nothing if it was cancelled just before it was added, and no worker will take it now.
+            if (due.remove(task)) {
+                permits.release(1);
+            }
         }
     }
 
