@@ -87,6 +87,8 @@ final class Round {
         checkTerminated();
         // A late submitter may have started one after the end. It must go by itself.
         threads.timerThreads().forEach(Uninterruptibles::joinUninterruptibly);
+        // That one may in turn have started a thread for a callback, which is what ends an expired task's future.
+        threads.timerThreads().forEach(Uninterruptibles::joinUninterruptibly);
         if (plan.has(Plan.Feature.VIRTUAL_THREADS)) { // That pool makes such threads itself, so they cannot be joined.
             auditRunning();
         } else {
